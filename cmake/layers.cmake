@@ -1,0 +1,16 @@
+# Gives `target` the language level, warnings and private headers of the project's own code.
+function(cutwater_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<BOOL:${CUTWATER_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# Declares one layer of the library as the object library `cutwater_<name>`.
+function(cutwater_layer name)
+  add_library(cutwater_${name} OBJECT ${ARGN})
+  cutwater_configure(cutwater_${name})
+  target_sources(cutwater PRIVATE $<TARGET_OBJECTS:cutwater_${name}>)
+endfunction()

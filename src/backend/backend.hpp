@@ -1,0 +1,182 @@
+#pragma once
+
+// The one interface between the runtime and a kind of device. A backend does as it is told: lifetimes,
+// ordering, pooling and argument checks are the runtime's. Any thread may call any function, and
+// failures are thrown as cutwater's errors. Destructors neither throw nor wait.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cutwater/dim3.hpp"
+
+namespace cutwater::backend {
+
+/// An address in a device's memory.
+using Address = std::uint64_t;
+
+struct Properties {
+  std::string name;
+  int architecture = 0;    ///< 90 for compute capability 9.0.
+  bool runs_cubin = true;  ///< Otherwise it loads PTX only.
+  int driver_version = 0;  ///< 13000 for CUDA 13.0; 0 where there is no driver.
+  int multiprocessors = 0;
+  int max_threads_per_multiprocessor = 0;
+  int max_threads_per_block = 0;
+  Dim3 max_block;
+  Dim3 max_grid;
+  std::size_t max_shared_per_block = 0;  ///< Static and dynamic together, after opting in.
+  std::size_t total_memory = 0;
+};
+
+struct FunctionAttributes {
+  int max_threads_per_block = 0;
+  int registers = 0;
+  std::size_t static_shared = 0;
+};
+
+/// A kernel's entry point. Its module owns it.
+class Function {
+ public:
+  virtual ~Function() = default;
+  virtual const FunctionAttributes& attributes() const = 0;
+};
+
+struct Region {
+  Address address = 0;
+  std::size_t bytes = 0;
+};
+
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  /// The entry point with this linker name, or null. Throws LoadError if the device cannot run it.
+  virtual Function* function(const std::string& name) = 0;
+
+  /// The `__device__` or `__constant__` variable with this linker name.
+  virtual std::optional<Region> global(const std::string& name) = 0;
+
+  /// Unloads now, reporting failure. No work of the module may be pending. The destructor does the same,
+  /// silently.
+  virtual void unload() = 0;
+};
+
+/// The name that a fault report gives to the allocation holding `address`.
+struct Label {
+  Address address = 0;
+  std::string_view name;
+};
+
+/// One launch. Nothing that it points to is needed once `Stream::launch` returns, except the function.
+struct Launch {
+  Function* function = nullptr;
+  Dim3 grid;
+  Dim3 block;
+  std::size_t shared = 0;                 ///< Dynamic bytes; the backend opts in where it must.
+  std::span<const std::byte> parameters;  ///< Laid out as the kernel declares them.
+  std::string_view name;                  ///< For fault reports; empty means the linker name.
+  std::span<const Label> labels;
+  /// A global read that needs part of an aligned 16-byte word may read the whole word, even where the
+  /// rest is unwritten or outside the allocation. Hardware allows this; array kernels rely on it.
+  bool reads_whole_words = false;
+  /// The kernel runs `griddepcontrol.wait` before it touches memory, so a device that can may start it
+  /// while the one before it drains.
+  bool starts_early = false;
+};
+
+class Event {
+ public:
+  virtual ~Event() = default;
+
+  /// Whether the work before the latest record has ended. An event that was never recorded is done.
+  virtual bool done() = 0;
+
+  /// Blocks until `done()`. Throws KernelFault as `Stream::synchronize` does.
+  virtual void synchronize() = 0;
+
+  /// Both events must be timed, recorded and done.
+  virtual double seconds_since(Event& start) = 0;
+};
+
+/// An in-order queue that has no implicit order with any other. Only `synchronize` waits.
+/// Work that is queued when it is destroyed still runs.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Host memory must come from `Device::allocate_pinned`, and stay untouched until the copy has run.
+  virtual void upload(Address target, const void* pinned, std::size_t bytes) = 0;
+  virtual void download(void* pinned, Address source, std::size_t bytes) = 0;
+
+  /// Copies within the device. The ranges do not overlap.
+  virtual void copy(Address target, Address source, std::size_t bytes) = 0;
+
+  /// Writes `count` copies of `pattern`, which has 1, 2, 4 or 8 bytes. `target` is aligned to that size.
+  virtual void fill(Address target, std::span<const std::byte> pattern, std::size_t count) = 0;
+
+  virtual void launch(const Launch& launch) = 0;
+
+  /// Runs `callback` on another thread, holding up the stream meanwhile. It must not use a device.
+  virtual void call(std::function<void()> callback) = 0;
+
+  /// Recording an event again leaves the waits that were already queued alone.
+  virtual void record(Event& event) = 0;
+
+  /// The event is one of this device's.
+  virtual void wait(Event& event) = 0;
+
+  /// Blocks until the work queued so far has ended. Throws KernelFault if that work, or work that it
+  /// waited for, faulted and no wait has reported it yet.
+  virtual void synchronize() = 0;
+
+  /// The `CUstream`, or null where there is none.
+  virtual void* native_handle() = 0;
+};
+
+/// A device lives until the process ends.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// Known without starting a context.
+  virtual const Properties& properties() const = 0;
+  virtual std::size_t free_memory() = 0;
+
+  /// Unset memory, aligned to 256 bytes. `bytes` is not zero. Throws OutOfMemoryError.
+  virtual Address allocate(std::size_t bytes) = 0;
+
+  /// No work that uses the memory may be pending.
+  virtual void free(Address address) noexcept = 0;
+
+  /// Tells a device that checks accesses what work queued from now on may touch: the first `bytes` of
+  /// the allocation at `address`, as memory that nothing has written, or none of it if `bytes` is zero.
+  /// Work that is already queued keeps the extent that it had. The pool calls this as it reuses blocks.
+  virtual void set_extent(Address address, std::size_t bytes) noexcept = 0;
+
+  /// Admits memory that someone else owns, until a matching `detach`. Regions may overlap each other and
+  /// our own allocations. Throws ValueError if the device can tell that it cannot reach the memory.
+  virtual void attach(Region region) = 0;
+  virtual void detach(Region region) noexcept = 0;
+
+  /// Host memory for transfers, aligned to 256 bytes. Throws OutOfMemoryError.
+  virtual void* allocate_pinned(std::size_t bytes) = 0;
+  virtual void free_pinned(void* memory) noexcept = 0;
+
+  virtual std::unique_ptr<Stream> create_stream() = 0;
+
+  /// Wraps a `CUstream` without owning it. Throws ValueError where the device has no native streams.
+  virtual std::unique_ptr<Stream> adopt_stream(void* handle) = 0;
+
+  virtual std::unique_ptr<Event> create_event(bool timed) = 0;
+
+  /// Loads PTX, or where `runs_cubin` a cubin or fatbin that is known to be whole. Throws LoadError.
+  virtual std::unique_ptr<Module> load(const std::string& image) = 0;
+};
+
+}  // namespace cutwater::backend

@@ -1,0 +1,99 @@
+#include "cutwater/settings.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <cstdio>
+#include <mutex>
+
+#include "core/environment.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater {
+namespace {
+
+constexpr int most_cpu_devices = 64;
+
+std::atomic<unsigned> logged_topics{0};
+
+unsigned parse_topics(std::string_view list) {
+  constexpr std::string_view names[] = {"compiles", "source", "launches"};
+  if (list == "0") return 0;
+  if (list == "1") return 1;
+  unsigned topics = 0;
+  while (!list.empty()) {
+    const std::string_view word = list.substr(0, list.find(','));
+    const auto* found = std::ranges::find(names, word);
+    if (found == std::end(names)) {
+      throw ValueError(
+          cat("The log setting (CUTWATER_LOG) has no topic \"", word, "\". Choose from: ", join(names), '.'));
+    }
+    topics |= 1U << (found - names);
+    list.remove_prefix(std::min(list.size(), word.size() + 1));
+  }
+  return topics;
+}
+
+int integer_variable(const char* name, int fallback) {
+  const std::string text = environment_variable(name);
+  if (text.empty()) return fallback;
+  int value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) {
+    throw ValueError(cat(name, " is \"", text, "\". Set it to a whole number, or unset it."));
+  }
+  return value;
+}
+
+class SettingsStore {
+ public:
+  SettingsStore() {
+    set({.device = environment_variable("CUTWATER_DEVICE"),
+         .cache_dir = environment_variable("CUTWATER_CACHE_DIR"),
+         .nvrtc = environment_variable("CUTWATER_NVRTC"),
+         .check = integer_variable("CUTWATER_CHECK", 0) != 0,
+         .cpu_devices = integer_variable("CUTWATER_CPU_DEVICES", 1),
+         .log = environment_variable("CUTWATER_LOG")});
+  }
+
+  Settings get() {
+    const std::lock_guard lock(mutex_);
+    return settings_;
+  }
+
+  void set(const Settings& settings) {
+    if (settings.cpu_devices < 1 || settings.cpu_devices > most_cpu_devices) {
+      throw ValueError(cat("The cpu_devices setting (CUTWATER_CPU_DEVICES) is ", settings.cpu_devices,
+                           ". Choose a number from 1 to ", most_cpu_devices, '.'));
+    }
+    const unsigned topics = parse_topics(settings.log);
+    const std::lock_guard lock(mutex_);
+    settings_ = settings;
+    logged_topics = topics;
+  }
+
+ private:
+  std::mutex mutex_;
+  Settings settings_;
+};
+
+SettingsStore& store() {
+  static auto* const instance = new SettingsStore;  // Never destroyed: threads may outlive main.
+  return *instance;
+}
+
+}  // namespace
+
+Settings settings() { return store().get(); }
+
+void configure(const Settings& settings) { store().set(settings); }
+
+bool logs(LogTopic topic) noexcept {
+  return (logged_topics.load(std::memory_order_relaxed) >> static_cast<int>(topic) & 1U) != 0;
+}
+
+void log_line(std::string_view line) { std::fputs(cat("cutwater: ", line, '\n').c_str(), stderr); }
+
+}  // namespace cutwater

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+
+#include "cutwater/dim3.hpp"
+#include "cutwater/dtype.hpp"
+
+namespace cutwater {
+
+// `cat` writes any type for which an `append` is declared in the type's namespace.
+inline void append(std::string& text, std::string_view part) { text += part; }
+void append(std::string& text, double number);
+void append(std::string& text, DType dtype);
+void append(std::string& text, const Dim3& size);
+
+template <std::integral T>
+void append(std::string& text, T value) {
+  if constexpr (std::same_as<T, char>) {
+    text += value;
+  } else {
+    text += std::to_string(value);
+  }
+}
+
+/// The parts, written one after another. It is cold because it mostly builds error messages.
+template <class... Parts>
+[[gnu::cold]] std::string cat(const Parts&... parts) {
+  std::string text;
+  (append(text, parts), ...);
+  return text;
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator = ", ") {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) {
+    text += before;
+    append(text, item);
+    before = separator;
+  }
+  return text;
+}
+
+}  // namespace cutwater

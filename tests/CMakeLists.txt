@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Declares the program `<name>_tests` from SOURCES. It links the given LAYERS, or else the whole library.
+function(cutwater_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LAYERS")
+  add_executable(${name}_tests ${arg_SOURCES})
+  cutwater_configure(${name}_tests)
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${name}_tests PRIVATE -O0)  # Halves the time that the tests take to build.
+  if(arg_LAYERS)
+    list(TRANSFORM arg_LAYERS PREPEND cutwater_)
+    target_link_libraries(${name}_tests PRIVATE ${arg_LAYERS} Threads::Threads ${CMAKE_DL_LIBS})
+  else()
+    target_link_libraries(${name}_tests PRIVATE cutwater)
+  endif()
+  target_link_libraries(${name}_tests PRIVATE GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(ptx)
+add_subdirectory(backend/cpu)
+add_subdirectory(backend/cuda)
+add_subdirectory(compile)
+add_subdirectory(runtime)
+add_subdirectory(array)
