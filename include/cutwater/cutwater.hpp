@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cutwater/array.hpp"
+#include "cutwater/buffer.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/creation.hpp"
+#include "cutwater/device.hpp"
+#include "cutwater/elementwise.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/event.hpp"
+#include "cutwater/kernel.hpp"
+#include "cutwater/module.hpp"
+#include "cutwater/reductions.hpp"
+#include "cutwater/settings.hpp"
+#include "cutwater/stream.hpp"
+#include "cutwater/views.hpp"

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include "cutwater/dtype.hpp"
+
+namespace cutwater {
+
+/// A number on the host. Like a Python number it is weak: it takes the type of the array or parameter that
+/// it meets, where it fits. `typed` gives one that keeps a type of its own, as a NumPy scalar does.
+class Scalar {
+ public:
+  constexpr Scalar(bool value) : bits_(value ? 1 : 0), held_as_(DType::bool_) {}
+  template <std::signed_integral T>
+  constexpr Scalar(T value) : bits_(static_cast<std::uint64_t>(value)), held_as_(DType::int64) {}
+  template <std::unsigned_integral T>
+  constexpr Scalar(T value) : bits_(value), held_as_(bits_ >> 63 != 0 ? DType::uint64 : DType::int64) {}
+  constexpr Scalar(double value) : bits_(std::bit_cast<std::uint64_t>(value)), held_as_(DType::float64) {}
+  Scalar(Float16 value) : Scalar(static_cast<float>(value)) {}
+  Scalar(BFloat16 value) : Scalar(static_cast<float>(value)) {}
+  Scalar(const volatile void*) = delete;  // A pointer would pass as a bool.
+
+  /// This number as a `dtype`. Throws OverflowError if an integer type cannot hold it.
+  Scalar typed(DType dtype) const;
+
+  /// The type that `typed` gave it.
+  constexpr std::optional<DType> dtype() const { return dtype_; }
+
+  /// bool, int64, float64, or uint64 for an integer that int64 cannot hold.
+  constexpr DType held_as() const { return held_as_; }
+
+  double to_double() const noexcept;
+
+  /// The value as one element of `dtype`, in the low bytes. A real number rounds to a floating type, to
+  /// infinity if it must, and truncates to an integer type. Empty if an integer type cannot hold it.
+  std::optional<std::uint64_t> to_bits(DType dtype) const noexcept;
+
+  /// The reverse of `to_bits`.
+  static Scalar from_bits(std::uint64_t bits, DType dtype) noexcept;
+
+ private:
+  std::uint64_t bits_;
+  DType held_as_;
+  std::optional<DType> dtype_;
+};
+
+}  // namespace cutwater

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cutwater/array.hpp"
+
+// Each function gives a view that shares its argument's memory, unless it says otherwise.
+
+namespace cutwater {
+
+Array permute_dims(const Array& array, const Axes& axes);
+
+/// Reverses the order of the axes.
+Array transpose(const Array& array);
+
+/// Swaps the last two axes.
+Array matrix_transpose(const Array& array);
+
+Array moveaxis(const Array& array, const Axes& source, const Axes& destination);
+
+/// One length may be -1. By default this copies only where no view exists; `copy` forces or forbids a copy.
+Array reshape(const Array& array, const Shape& shape, std::optional<bool> copy = {});
+
+/// A view that repeats elements cannot be written.
+Array broadcast_to(const Array& array, const Shape& shape);
+
+/// The shape that operands of these two shapes give. Throws ValueError if they do not broadcast.
+Shape broadcast_shapes(const Shape& a, const Shape& b);
+
+/// Reverses the given axes, or all of them.
+Array flip(const Array& array, const std::optional<Axes>& axes = {});
+
+/// Inserts axes of length one, at these positions of the result.
+Array expand_dims(const Array& array, const Axes& axes);
+
+/// Removes the given axes, or all of length one.
+Array squeeze(const Array& array, const std::optional<Axes>& axes = {});
+
+/// Any view of the array's storage. `strides` and `offset` count elements, from the array's first one.
+/// Throws IndexError if the view would reach outside the storage.
+Array as_strided(const Array& array, const Shape& shape, const Strides& strides, std::int64_t offset = 0);
+
+}  // namespace cutwater
