@@ -13,15 +13,15 @@ namespace cutwater {
 /// it meets, where it fits. `typed` gives one that keeps a type of its own, as a NumPy scalar does.
 class Scalar {
  public:
-  constexpr Scalar(bool value) : bits_(value ? 1 : 0), held_as_(DType::bool_) {}
   template <std::signed_integral T>
   constexpr Scalar(T value) : bits_(static_cast<std::uint64_t>(value)), held_as_(DType::int64) {}
   template <std::unsigned_integral T>
-  constexpr Scalar(T value) : bits_(value), held_as_(bits_ >> 63 != 0 ? DType::uint64 : DType::int64) {}
+  constexpr Scalar(T value) : bits_(value), held_as_(bits_ >> 63 != 0 ? DType::uint64 : DType::int64) {
+    if (std::same_as<T, bool>) held_as_ = DType::bool_;
+  }
   constexpr Scalar(double value) : bits_(std::bit_cast<std::uint64_t>(value)), held_as_(DType::float64) {}
   Scalar(Float16 value) : Scalar(static_cast<float>(value)) {}
   Scalar(BFloat16 value) : Scalar(static_cast<float>(value)) {}
-  Scalar(const volatile void*) = delete;  // A pointer would pass as a bool.
 
   /// This number as a `dtype`. Throws OverflowError if an integer type cannot hold it.
   Scalar typed(DType dtype) const;

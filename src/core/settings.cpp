@@ -8,6 +8,7 @@
 
 #include "core/environment.hpp"
 #include "core/log.hpp"
+#include "core/settings_version.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 constexpr int most_cpu_devices = 64;
 
 std::atomic<unsigned> logged_topics{0};
+std::atomic<unsigned> version{0};
 
 unsigned parse_topics(std::string_view list) {
   constexpr std::string_view names[] = {"compiles", "source", "launches"};
@@ -72,6 +74,7 @@ class SettingsStore {
     const std::lock_guard lock(mutex_);
     settings_ = settings;
     logged_topics = topics;
+    ++version;
   }
 
  private:
@@ -89,6 +92,8 @@ SettingsStore& store() {
 Settings settings() { return store().get(); }
 
 void configure(const Settings& settings) { store().set(settings); }
+
+unsigned settings_version() noexcept { return version.load(std::memory_order_acquire); }
 
 bool logs(LogTopic topic) noexcept {
   return (logged_topics.load(std::memory_order_relaxed) >> static_cast<int>(topic) & 1U) != 0;

@@ -1,0 +1,49 @@
+#include "cutwater/device.hpp"
+
+#include "runtime/internals.hpp"
+#include "runtime/registry.hpp"
+#include "runtime/scopes.hpp"
+
+namespace cutwater {
+
+Device::Device(std::string_view name) : Device(detail::find_device(name)) {}
+
+Device::Device(std::int64_t number) : Device(detail::find_device(number)) {}
+
+Device Device::current() { return Device(detail::current_device()); }
+
+DeviceKind Device::kind() const noexcept { return state_->kind(); }
+
+int Device::index() const noexcept { return state_->index(); }
+
+const std::string& Device::name() const noexcept { return state_->name(); }
+
+const std::string& Device::model() const noexcept { return state_->properties().name; }
+
+int Device::architecture() const noexcept { return state_->properties().architecture; }
+
+std::size_t Device::total_memory() const noexcept { return state_->properties().total_memory; }
+
+void Device::synchronize() const { state_->synchronize(); }
+
+std::vector<Device> devices() {
+  std::vector<Device> result;
+  for (detail::DeviceState* state : detail::all_devices())
+    result.push_back(detail::Internals::handle(*state));
+  return result;
+}
+
+void synchronize() { detail::current_device().synchronize(); }
+
+Stats stats() {
+  Stats totals;
+  for (detail::DeviceState* device : detail::known_devices()) {
+    const std::lock_guard lock(device->lock);
+    totals.launches += device->launches;
+    totals.bytes_in_use += device->pool.bytes_in_use();
+    totals.bytes_reserved += device->pool.bytes_reserved();
+  }
+  return totals;
+}
+
+}  // namespace cutwater

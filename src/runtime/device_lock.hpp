@@ -1,0 +1,73 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "core/blocking.hpp"
+
+namespace cutwater::detail {
+
+/// Guards one device's bookkeeping: histories, pool, streams and deferred graph. It is recursive, since
+/// dropping a handle takes it. It is never held while compiling, waiting, or running a user's code.
+class DeviceLock {
+ public:
+  void lock() {
+    const std::thread::id self = std::this_thread::get_id();
+    if (owner_.load(std::memory_order_relaxed) != self) {
+      if (!mutex_.try_lock()) {
+        about_to_block();
+        mutex_.lock();
+      }
+      owner_.store(self, std::memory_order_relaxed);
+    }
+    ++depth_;
+  }
+
+  void unlock() noexcept {
+    if (--depth_ != 0) return;
+    owner_.store({}, std::memory_order_relaxed);
+    if (postponed_.empty()) {
+      mutex_.unlock();
+    } else {
+      unlock_and_run_postponed();
+    }
+  }
+
+  /// Runs `action`, and destroys it, once this thread has let go of the lock.
+  void postpone(std::function<void()> action) { postponed_.push_back(std::move(action)); }
+
+ private:
+  friend class Unlocked;
+  void unlock_and_run_postponed() noexcept;
+
+  std::mutex mutex_;
+  std::atomic<std::thread::id> owner_;
+  int depth_ = 0;
+  std::vector<std::function<void()>> postponed_;
+};
+
+/// Lets go of a held lock, however deeply it is held, for a wait or a compile. Anything that the lock
+/// guards may have changed afterwards.
+class Unlocked {
+ public:
+  explicit Unlocked(DeviceLock& lock) : lock_(lock), depth_(lock.depth_) {
+    lock.depth_ = 1;
+    lock.unlock();
+    about_to_block();
+  }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() {
+    lock_.lock();
+    lock_.depth_ = depth_;
+  }
+
+ private:
+  DeviceLock& lock_;
+  int depth_;
+};
+
+}  // namespace cutwater::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "cutwater/device.hpp"
+#include "runtime/device_lock.hpp"
+#include "runtime/memory/pool.hpp"
+#include "runtime/stream_state.hpp"
+
+namespace cutwater::detail {
+
+/// All that the runtime keeps for one device. It lives until the process ends.
+class DeviceState {
+ public:
+  DeviceState(std::unique_ptr<backend::Device> device, DeviceKind kind, int index);
+
+  backend::Device& backend() const noexcept { return *device_; }
+  const backend::Properties& properties() const noexcept { return properties_; }
+  DeviceKind kind() const noexcept { return kind_; }
+  int index() const noexcept { return index_; }
+  const std::string& name() const noexcept { return name_; }
+
+  /// These take the lock themselves.
+  StreamState& default_stream() {
+    StreamState* stream = default_stream_.load(std::memory_order_acquire);
+    return stream != nullptr ? *stream : start_default_stream();
+  }
+  Ref<StreamState> create_stream();
+  Ref<StreamState> adopt_stream(void* handle);
+  void synchronize();
+
+  /// Runs `release`, outside the lock, once the uses in `history` have ended. It does not wait: waits and
+  /// later calls notice. These need the lock.
+  void retire(const History& history, std::function<void()> release) noexcept;
+  void release_retired() noexcept;
+
+  DeviceLock lock;
+  Pool pool{*this};            ///< Needs the lock.
+  std::uint64_t launches = 0;  ///< Needs the lock.
+
+ private:
+  friend StreamState;
+
+  struct Retired {
+    History history;
+    std::function<void()> release;
+  };
+
+  StreamState& start_default_stream();
+  StreamState& add_stream(std::unique_ptr<backend::Stream> stream);
+
+  std::unique_ptr<backend::Device> device_;
+  backend::Properties properties_;
+  DeviceKind kind_;
+  int index_;
+  std::string name_;
+  std::atomic<StreamState*> default_stream_{nullptr};
+  std::vector<std::unique_ptr<StreamState>> streams_;
+  std::vector<StreamState*> idle_streams_;
+  int streams_in_use_ = 0;
+  std::vector<Retired> retired_;
+};
+
+}  // namespace cutwater::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "runtime/history.hpp"
+
+namespace cutwater::detail {
+
+/// One allocation of the backend's. Its history outlives each owner, so the next owner's first write is
+/// ordered after the last owner's work like any other write.
+struct Block {
+  backend::Address address = 0;
+  std::size_t capacity = 0;
+  History history;
+  std::uint64_t released_at = 0;
+};
+
+/// Keeps released blocks for reuse, so that a steady program never calls the backend to allocate. Blocks are
+/// never split, so a small result cannot hold down a large one. Everything here needs the device's lock.
+class Pool {
+ public:
+  explicit Pool(DeviceState& device) : device_(device) {}
+
+  /// A block of at least `bytes` for first use on `stream`, or null if the device is out of memory.
+  Block* try_take(std::size_t bytes, StreamState& stream);
+
+  /// `bytes` is what the block was taken for.
+  void give_back(Block& block, std::size_t bytes) noexcept;
+
+  /// Waits for the cached blocks and frees them, so that `try_take(bytes)` can succeed; or throws
+  /// OutOfMemoryError. It lets go of the lock meanwhile.
+  void make_room(std::size_t bytes);
+
+  std::size_t bytes_in_use() const noexcept { return in_use_; }
+  std::size_t bytes_reserved() const noexcept { return reserved_; }
+
+ private:
+  using Bin = std::vector<Block*>;  // Oldest first.
+
+  Block* find_cached(std::size_t capacity, StreamState& stream);
+  Block* allocate(std::size_t capacity);
+  void shed(std::size_t wanted);
+  void free(Block& block) noexcept;
+  std::vector<Block*> cached_blocks() const;
+
+  DeviceState& device_;
+  std::array<Bin, 65> bins_;  // By the bit width of the capacity.
+  std::size_t in_use_ = 0;
+  std::size_t reserved_ = 0;
+  std::size_t taken_ = 0;  // Capacity, as is the next.
+  std::size_t most_taken_ = 0;
+  std::uint64_t releases_ = 0;
+};
+
+}  // namespace cutwater::detail

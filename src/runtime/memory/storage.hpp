@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "backend/backend.hpp"
+#include "core/link.hpp"
+#include "runtime/history.hpp"
+
+namespace cutwater::detail {
+
+struct Block;
+
+/// Deferred work that will read some storage. `array/` implements it.
+class DeferredReader {
+ public:
+  /// Takes a step towards having no inputs, by evaluating what needs them. Call it under the device's lock,
+  /// which it may let go of, until the storage has no readers.
+  virtual void stop_reading() = 0;
+
+ protected:
+  ~DeferredReader() = default;
+};
+
+/// The memory that handles and views share. The device's lock guards the fields that are not constant.
+class Storage : public Counted {
+ public:
+  DeviceState& device() const noexcept { return device_; }
+  std::size_t bytes() const noexcept { return bytes_; }
+
+  /// Gives a deferred storage its memory and enqueues its contents. Call it under the device's lock, which
+  /// it may let go of.
+  virtual void evaluate() {}
+
+  backend::Address address = 0;  ///< Zero while deferred, and where there are no bytes.
+  History* history = nullptr;    ///< Null while deferred.
+  Link<DeferredReader>* readers = nullptr;
+  int exposures =
+      0;  ///< How many outsiders may write the memory at any time. Work on it is then not deferred.
+  bool deferred = false;
+  bool closed = false;  ///< The memory has gone.
+
+ protected:
+  Storage(DeviceState& device, std::size_t bytes) noexcept : device_(device), bytes_(bytes) {}
+
+ private:
+  DeviceState& device_;
+  std::size_t bytes_;
+};
+
+/// Storage whose memory comes from the device's pool.
+class PooledStorage : public Storage {
+ public:
+  /// Unset memory, for first use on `stream`. It takes the device's lock, and may let go of it.
+  static Ref<Storage> create(std::size_t bytes, StreamState& stream);
+
+  /// Takes memory unless that needs a wait, in which case call `Pool::make_room` and try again.
+  /// It needs the device's lock, and keeps it.
+  bool try_allocate(StreamState& stream);
+
+ protected:
+  using Storage::Storage;
+
+  /// Gives the memory back. It needs the device's lock.
+  void deallocate() noexcept;
+
+ private:
+  void dispose() noexcept override;
+
+  Block* block_ = nullptr;
+};
+
+/// Storage whose memory someone else owns.
+class ForeignStorage final : public Storage {
+ public:
+  /// `release` runs, and is destroyed, outside the device's lock once this has gone and its uses have ended.
+  /// `earlier` holds the work that the first use must wait for.
+  static Ref<Storage> create(DeviceState& device, backend::Region region, const History& earlier,
+                             std::function<void()> release);
+
+ private:
+  using Storage::Storage;
+  void dispose() noexcept override;
+
+  History history_;
+  std::function<void()> release_;
+};
+
+}  // namespace cutwater::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "core/link.hpp"
+#include "runtime/history.hpp"
+
+namespace cutwater::detail {
+
+/// A backend stream and its numbered operations. It lives as long as its device, so histories point to it
+/// without counting: the references are users' handles, and when those have gone it serves a later Stream.
+/// Everything here needs the device's lock.
+class StreamState final : public Counted {
+ public:
+  StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream);
+  ~StreamState() override = default;
+
+  DeviceState& device() const noexcept { return device_; }
+  backend::Stream& backend() const noexcept { return *stream_; }
+
+  /// The work enqueued so far.
+  Use latest() noexcept { return {this, enqueued_}; }
+
+  /// Numbers the operation that was just enqueued.
+  Use count_operation() noexcept;
+
+  /// Whether enqueuing may block, because so much may be queued already.
+  bool may_be_full() const noexcept { return enqueued_ - completed_ >= queue_depth; }
+
+  /// Whether the work up to `ticket` has ended. It does not wait.
+  bool reached(std::uint64_t ticket);
+
+  /// Makes later work here wait for `use`, which is on another stream.
+  void follow(const Use& use);
+
+  /// Each blocks, and lets go of the device's lock meanwhile.
+  void wait_until(std::uint64_t ticket);
+  void wait_all();
+
+  /// Evaluates the results in `deferred` that nothing consumes. It may let go of the device's lock.
+  void evaluate_deferred();
+
+  /// The results of this stream's lines that no kernel has computed yet, newest first.
+  Link<Storage>* deferred = nullptr;
+
+ private:
+  friend DeviceState;
+
+  /// The driver queues about a thousand launches before a launch blocks.
+  static constexpr std::uint64_t queue_depth = 1000;
+
+  /// An event that was recorded right after operation `ticket`.
+  struct Mark {
+    std::uint64_t ticket;
+    std::shared_ptr<backend::Event> event;
+  };
+
+  void dispose() noexcept override;
+  const Mark& mark_after(std::uint64_t ticket);
+  void add_mark();
+  void complete(std::uint64_t ticket);
+  void retire_oldest_mark();
+
+  DeviceState& device_;
+  std::shared_ptr<backend::Stream> stream_;
+  bool adopted_ = false;
+  bool counted_ = true;  // Among the device's streams in use. A default stream is not, until it has work.
+  std::uint64_t enqueued_ = 0;
+  std::uint64_t completed_ = 0;
+  std::deque<Mark> marks_;
+  std::vector<std::shared_ptr<backend::Event>> spare_events_;
+  std::vector<Use> followed_;  // The latest use waited for on each other stream.
+};
+
+}  // namespace cutwater::detail
