@@ -1,0 +1,1 @@
+cutwater_tests(ptx SOURCES parse_test.cpp LAYERS ptx core)
