@@ -1,1 +1,14 @@
-cutwater_layer(core blocking.cpp dtype.cpp half.cpp scalar.cpp settings.cpp shared_library.cpp text.cpp)
+cutwater_layer(core
+  blocking.cpp
+  deep_stack.cpp
+  demangle.cpp
+  dtype.cpp
+  files.cpp
+  fork.cpp
+  half.cpp
+  host_pages.cpp
+  parallel_copy.cpp
+  scalar.cpp
+  settings.cpp
+  shared_library.cpp
+  text.cpp)

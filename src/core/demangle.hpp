@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace cutwater {
+
+/// The C++ spelling of a linker name, or the name itself where it is not a mangled one.
+std::string demangle(const std::string& name);
+
+}  // namespace cutwater

@@ -1,0 +1,142 @@
+#include "core/files.hpp"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "core/text.hpp"
+
+namespace cutwater {
+namespace {
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// The system would stop at a zero byte, and so open some other file.
+bool is_path(const std::string& path) { return path.find('\0') == std::string::npos; }
+
+bool write_all(int file, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(file, contents.data(), contents.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return false;
+    contents.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<FileStatus> file_status(const std::string& path) {
+  struct stat status {};
+  if (!is_path(path) || stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileStatus{
+      .bytes = static_cast<std::uint64_t>(status.st_size),
+      .modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
+      .is_folder = S_ISDIR(status.st_mode),
+      .is_trusted = (status.st_uid == geteuid() || status.st_uid == 0) && (status.st_mode & S_IWOTH) == 0};
+}
+
+std::optional<std::string> read_file(const std::string& path, std::size_t limit, std::string& reason) {
+  const auto fail = [&](std::string why) {
+    reason = std::move(why);
+    return std::nullopt;
+  };
+  if (!is_path(path)) return fail("The path holds a zero byte");
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (file.number() < 0 || fstat(file.number(), &status) != 0) {
+    return fail(std::generic_category().message(errno));
+  }
+  if (!S_ISREG(status.st_mode)) return fail("It is not a regular file");
+  if (static_cast<std::size_t>(status.st_size) > limit)
+    return fail(cat("It has more than ", limit, " bytes"));
+
+  std::string contents(static_cast<std::size_t>(status.st_size), '\0');
+  for (std::size_t filled = 0; filled < contents.size();) {
+    const ssize_t got = read(file.number(), contents.data() + filled, contents.size() - filled);
+    if (got < 0 && errno != EINTR) return fail(std::generic_category().message(errno));
+    if (got == 0) contents.resize(filled);
+    if (got > 0) filled += static_cast<std::size_t>(got);
+  }
+  return contents;
+}
+
+bool publish_file(const std::string& path, std::string_view contents) {
+  std::string draft = path + ".XXXXXX";
+  const Descriptor file(is_path(path) ? mkostemp(draft.data(), O_CLOEXEC) : -1);
+  if (file.number() < 0) return false;
+  if (write_all(file.number(), contents) && std::rename(draft.c_str(), path.c_str()) == 0) return true;
+  remove_file(draft);
+  return false;
+}
+
+bool make_private_folder(const std::string& path) {
+  if (!is_path(path)) return false;
+  if (!file_status(path)) {
+    for (std::size_t end = 0; end != std::string::npos;) {
+      end = path.find('/', end + 1);
+      mkdir(path.substr(0, end).c_str(), S_IRWXU);
+    }
+  }
+  const auto status = file_status(path);
+  return status && status->is_folder;
+}
+
+std::vector<std::string> list_folder(const std::string& path) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), &closedir);
+  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+void remove_file(const std::string& path) noexcept { unlink(path.c_str()); }
+
+void touch_file(const std::string& path) noexcept { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
+
+std::string real_path(const std::string& path) {
+  const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr), &std::free);
+  return real ? real.get() : path;
+}
+
+std::string parent_folder(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return std::string(path.substr(0, std::max<std::size_t>(slash, 1)));
+}
+
+std::string own_binary() {
+  Dl_info symbol{};
+  link_map* map = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_binary), &symbol, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP);
+  return real_path(map != nullptr && *map->l_name != '\0' ? map->l_name : "/proc/self/exe");
+}
+
+}  // namespace cutwater

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cutwater {
+
+struct FileStatus {
+  std::uint64_t bytes = 0;
+  std::int64_t modified = 0;  ///< Nanoseconds since 1970.
+  bool is_folder = false;
+  bool is_trusted = false;  ///< It belongs to this user or to root, and not everyone may write to it.
+};
+
+/// Follows links. Empty where there is nothing at `path`.
+std::optional<FileStatus> file_status(const std::string& path);
+
+/// The whole of a regular file of at most `limit` bytes. On failure, says why in `reason`.
+std::optional<std::string> read_file(const std::string& path, std::size_t limit, std::string& reason);
+
+/// Puts a file that only its owner can read at `path`, whole or not at all. Returns whether it did.
+bool publish_file(const std::string& path, std::string_view contents);
+
+/// Makes a folder and its parents, for their owner only. Returns whether the folder is now there.
+bool make_private_folder(const std::string& path);
+
+/// The names in a folder, sorted; none if it cannot be read.
+std::vector<std::string> list_folder(const std::string& path);
+
+/// Each does nothing where it is not allowed.
+void remove_file(const std::string& path) noexcept;
+void touch_file(const std::string& path) noexcept;
+
+/// The absolute path with no links in it, or `path` where there is no such file.
+std::string real_path(const std::string& path);
+
+/// All of `path` before its last part.
+std::string parent_folder(std::string_view path);
+
+/// The program or shared library that holds this code.
+std::string own_binary();
+
+}  // namespace cutwater

@@ -1,0 +1,21 @@
+#include "core/host_pages.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace cutwater {
+
+std::byte* map_pages(std::size_t bytes) noexcept {
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;
+  madvise(pages, bytes, MADV_HUGEPAGE);
+  return static_cast<std::byte*>(pages);
+}
+
+void unmap_pages(std::byte* pages, std::size_t bytes) noexcept { munmap(pages, bytes); }
+
+std::size_t physical_memory() noexcept {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace cutwater
