@@ -1,0 +1,116 @@
+#include "backend/cuda/context.hpp"
+
+#include <algorithm>
+
+#include "core/blocking.hpp"
+#include "core/demangle.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::backend::cuda {
+namespace {
+
+/// A status that the driver goes on returning until the process ends.
+struct Fault {
+  Status status;
+  const char* kind;
+};
+
+constexpr Fault faults[] = {
+    {Status::illegal_address, "out_of_bounds"},
+    {Status::misaligned_address, "misaligned"},
+    {Status::assertion, "assert"},
+    {Status::launch_failed, "trap"},
+    {Status::launch_timeout, "timeout"},
+    {Status::hardware_stack_error, "stack_overflow"},
+    {Status::illegal_instruction, "illegal_instruction"},
+    {Status::invalid_address_space, "invalid_address_space"},
+    {Status::invalid_pc, "invalid_program_counter"},
+    {Status::tensor_memory_leak, "tensor_memory_leak"},
+    {Status::contained, "contained"},
+};
+
+}  // namespace
+
+Context::Context(const Driver& driver, int ordinal) : driver_(driver), ordinal_(ordinal) {
+  const auto attribute = [&](DeviceAttribute which) {
+    int value = 0;
+    check(driver_.device_attribute(&value, which, device_), "report its properties");
+    return value;
+  };
+  using enum DeviceAttribute;
+  char name[256] = {};
+  check(driver_.device_get(&device_, ordinal), "be opened");
+  check(driver_.device_name(name, sizeof name - 1, device_), "report its name");
+  check(driver_.device_memory(&properties_.total_memory, device_), "report its memory");
+  check(driver_.get_version(&properties_.driver_version), "report its driver's version");
+  properties_.name = name;
+  properties_.architecture = 10 * attribute(capability_major) + attribute(capability_minor);
+  properties_.multiprocessors = attribute(multiprocessors);
+  properties_.max_threads_per_multiprocessor = attribute(max_threads_per_multiprocessor);
+  properties_.max_threads_per_block = attribute(max_threads_per_block);
+  properties_.max_block = {attribute(max_block_x), attribute(max_block_y), attribute(max_block_z)};
+  properties_.max_grid = {attribute(max_grid_x), attribute(max_grid_y), attribute(max_grid_z)};
+  properties_.max_shared_per_block = static_cast<std::size_t>(attribute(max_shared_per_block_opt_in));
+}
+
+ContextHandle Context::enter() {
+  if (inherited()) {
+    throw DeviceError(cat("cuda:", ordinal_,
+                          " cannot be used in a process that was forked after CUDA started. Start child "
+                          "processes with the \"spawn\" method, or fork before the first use of a device."));
+  }
+  if (handle() == nullptr) {
+    about_to_block();
+    // Threads that race here get the same handle, and a spare reference does no harm.
+    ContextHandle retained = nullptr;
+    check(driver_.context_retain(&retained, device_), "start its context");
+    handle_.store(retained, std::memory_order_release);
+  }
+  ContextHandle current = nullptr;
+  check(driver_.context_get(&current), "find the current context");
+  if (current == handle()) return nullptr;
+  check(driver_.context_set(handle()), "make its context current");
+  return current;
+}
+
+void Context::forget_launch(const std::string& name) noexcept {
+  if (inherited()) return;
+  const std::lock_guard lock(mutex_);  // A report may be reading the name.
+  const std::string* expected = &name;
+  last_kernel_.compare_exchange_strong(expected, nullptr);
+}
+
+void Context::check_for_fault(Status status) {
+  const auto* fault = std::ranges::find(faults, status, &Fault::status);
+  if (fault == std::end(faults)) return;
+
+  const std::lock_guard lock(mutex_);
+  if (!fault_.empty()) {
+    throw DeviceError(cat("cuda:", ordinal_, " cannot be used after a kernel's fault: ", fault_,
+                          " Restart the process to use this GPU again."));
+  }
+  fault_ = cat(driver_.describe(status), '.');
+  if (const std::string* kernel = last_kernel_.load(std::memory_order_acquire)) {
+    fault_ += cat(" The last kernel launched was ", demangle(*kernel), '.');
+  }
+  throw KernelFault(cat("A kernel faulted on cuda:", ordinal_, ": ", fault_,
+                        " This GPU cannot be used until the process restarts. Run with CUTWATER_DEVICE=cpu "
+                        "to find the line and the thread."),
+                    {.kind = fault->kind});
+}
+
+void Context::fail(Status status, const char* action) {
+  check_for_fault(status);
+  const std::string message =
+      cat("cuda:", ordinal_, " could not ", action, ": ", driver_.describe(status), '.');
+  if (status == Status::out_of_memory) throw OutOfMemoryError(message);
+  if (status == Status::context_is_destroyed) {
+    throw DeviceError(cat(message,
+                          " Other code in this process has reset the device, as cudaDeviceReset does, ",
+                          "and all that was on it is lost. Restart the process."));
+  }
+  throw DeviceError(message);
+}
+
+}  // namespace cutwater::backend::cuda

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "backend/cuda/driver.hpp"
+#include "core/fork.hpp"
+
+namespace cutwater::backend::cuda {
+
+/// One GPU's primary context, and the meaning of the failures that it reports. It is retained on first use
+/// and never released, since the last release would destroy what objects that outlive `main` still name.
+class Context {
+ public:
+  /// Makes the context current while it exists. Another library's context is put back afterwards; on a
+  /// thread that had none, ours stays, so that the next call has nothing to set.
+  class Scope {
+   public:
+    explicit Scope(Context& context) : context_(context) {
+      ContextHandle current = nullptr;
+      if (context.inherited() || context.driver_.context_get(&current) != Status::success ||
+          current == nullptr || current != context.handle_.load(std::memory_order_acquire)) [[unlikely]] {
+        displaced_ = context.enter();
+      }
+    }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() {
+      if (displaced_ != nullptr) [[unlikely]] {
+        context_.driver_.context_set(displaced_);
+      }
+    }
+
+   private:
+    Context& context_;
+    ContextHandle displaced_ = nullptr;
+  };
+
+  Context(const Driver& driver, int ordinal);
+
+  const Driver& driver() const noexcept { return driver_; }
+  const Properties& properties() const noexcept { return properties_; }
+  int ordinal() const noexcept { return ordinal_; }
+
+  /// Null until a Scope has been entered.
+  ContextHandle handle() const noexcept { return handle_.load(std::memory_order_acquire); }
+
+  /// Throws unless `status` is success. `action` completes "cuda:0 could not ...".
+  void check(Status status, const char* action) {
+    if (status != Status::success) [[unlikely]] {
+      fail(status, action);
+    }
+  }
+
+  /// Throws if `status` says that a kernel has faulted: KernelFault the first time, then DeviceError.
+  void check_for_fault(Status status);
+
+  /// Calls a driver function in this context, and checks its status.
+  template <class... Parameters, class... Arguments>
+  void call(const char* action, Status (*function)(Parameters...), Arguments... arguments) {
+    const Scope scope(*this);
+    check(function(arguments...), action);
+  }
+
+  /// Gives a resource back. It cannot fail usefully: the driver may be shutting down or the context ruined,
+  /// and a forked child must leave its parent's resources alone.
+  template <class Handle>
+  void release(Status (*function)(Handle), Handle resource) noexcept {
+    ContextHandle current = nullptr;
+    if (inherited() || driver_.context_get(&current) != Status::success) return;
+    if (current != handle() && driver_.context_set(handle()) != Status::success) return;
+    function(resource);
+    if (current != handle() && current != nullptr) driver_.context_set(current);
+  }
+
+  /// Remembers the kernel that a fault report will name. `name` must stay valid until it is forgotten.
+  void note_launch(const std::string& name) noexcept { last_kernel_.store(&name, std::memory_order_release); }
+  void forget_launch(const std::string& name) noexcept;
+
+ private:
+  bool inherited() const noexcept { return fork_generation() != generation_; }
+
+  /// Makes the context current, and returns the one to put back, if any.
+  ContextHandle enter();
+  [[noreturn]] void fail(Status status, const char* action);
+
+  const Driver driver_;
+  const int ordinal_;
+  const unsigned generation_ = fork_generation();
+  int device_ = 0;
+  std::atomic<ContextHandle> handle_{nullptr};
+  std::atomic<const std::string*> last_kernel_{nullptr};
+  Properties properties_;
+
+  std::mutex mutex_;
+  std::string fault_;  ///< Empty until a fault has been reported.
+};
+
+}  // namespace cutwater::backend::cuda

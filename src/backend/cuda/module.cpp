@@ -1,0 +1,104 @@
+#include "backend/cuda/module.hpp"
+
+#include "core/blocking.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::backend::cuda {
+namespace {
+
+/// Such as "PTX 9.0", or just "PTX" where the image is a fatbin that holds it compressed.
+std::string ptx_version(const std::string& image) {
+  constexpr std::string_view directive = ".version";
+  const std::size_t found = image.find(directive);
+  const std::size_t start = image.find_first_not_of(" \t", found + directive.size());
+  if (found == std::string::npos || start == std::string::npos) return "PTX";
+  return "PTX " + image.substr(start, image.find_first_not_of("0123456789.", start) - start);
+}
+
+[[noreturn]] void refuse_image(Context& context, Status status, const std::string& image, const char* log) {
+  context.check_for_fault(status);
+  if (status == Status::out_of_memory) context.check(status, "load a module");
+  const Properties& properties = context.properties();
+  std::string message =
+      cat("cuda:", context.ordinal(), " could not load the module: ", context.driver().describe(status), '.');
+  if (status == Status::unsupported_ptx_version) {
+    message += cat(" It holds ", ptx_version(image), ", which is too new for this driver, made for CUDA ",
+                   version_text(properties.driver_version), ". Update the driver, or load a cubin.");
+  } else if (status == Status::no_binary_for_gpu) {
+    message += cat(" Compile it for sm_", properties.architecture, ", or include PTX.");
+  }
+  throw LoadError(*log != '\0' ? cat(message, '\n', log) : message);
+}
+
+}  // namespace
+
+GpuFunction::GpuFunction(Context& context, FunctionHandle handle, std::string name)
+    : context_(context), handle_(handle), name_(std::move(name)) {
+  const auto attribute = [&](FunctionAttribute which) {
+    int value = 0;
+    context.check(context.driver().function_attribute(&value, which, handle), "describe a kernel");
+    return value;
+  };
+  attributes_.max_threads_per_block = attribute(FunctionAttribute::max_threads_per_block);
+  attributes_.registers = attribute(FunctionAttribute::registers);
+  attributes_.static_shared = static_cast<std::size_t>(attribute(FunctionAttribute::static_shared));
+  allowed_shared_ = static_cast<std::size_t>(attribute(FunctionAttribute::max_dynamic_shared));
+}
+
+// Asking for all of it at once means that racing launches cannot lower each other's limit.
+void GpuFunction::allow_all_shared() {
+  const std::size_t most = context_.properties().max_shared_per_block - attributes_.static_shared;
+  context_.check(context_.driver().function_set_attribute(handle_, FunctionAttribute::max_dynamic_shared,
+                                                          static_cast<int>(most)),
+                 "raise a kernel's limit of shared memory");
+  allowed_shared_.store(most, std::memory_order_release);
+}
+
+GpuModule::GpuModule(Context& context, const std::string& image) : context_(context) {
+  about_to_block();  // The driver compiles PTX, and may wait for running kernels.
+  const Context::Scope scope(context);
+  char log[8192] = {};
+  JitOption options[] = {JitOption::error_log, JitOption::error_log_bytes};
+  void* values[] = {log, as_pointer(sizeof log - 1)};
+  const Status status = context.driver().module_load(&handle_, image.c_str(), 2, options, values);
+  if (status != Status::success) refuse_image(context, status, image, log);
+}
+
+GpuModule::~GpuModule() {
+  if (handle_ != nullptr) context_.release(context_.driver().module_unload, handle_);
+}
+
+Function* GpuModule::function(const std::string& name) {
+  const Context::Scope scope(context_);
+  about_to_block();  // The driver loads a kernel when it is first asked for.
+  const std::lock_guard lock(mutex_);
+  if (const auto known = functions_.find(name); known != functions_.end()) return &known->second;
+  FunctionHandle handle = nullptr;
+  const Status status = context_.driver().module_function(&handle, handle_, name.c_str());
+  if (status == Status::not_found) return nullptr;
+  context_.check(status, "load a kernel");
+  return &functions_.try_emplace(name, context_, handle, name).first->second;
+}
+
+std::optional<Region> GpuModule::global(const std::string& name) {
+  const Context::Scope scope(context_);
+  const std::lock_guard lock(mutex_);
+  DevicePointer address = 0;
+  std::size_t bytes = 0;
+  const Status status = context_.driver().module_global(&address, &bytes, handle_, name.c_str());
+  if (status == Status::not_found) return std::nullopt;
+  context_.check(status, "find a module's variable");
+  return Region{address, bytes};
+}
+
+void GpuModule::unload() {
+  const Context::Scope scope(context_);
+  const std::lock_guard lock(mutex_);
+  if (handle_ == nullptr) return;
+  context_.check(context_.driver().module_unload(handle_), "unload a module");
+  handle_ = nullptr;
+  functions_.clear();
+}
+
+}  // namespace cutwater::backend::cuda

@@ -1,0 +1,193 @@
+#include "backend/cuda/stream.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <thread>
+
+#include "backend/cuda/module.hpp"
+#include "core/blocking.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::backend::cuda {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// The driver's own waits cannot be interrupted, so ours poll. They spin at first, as the driver's do.
+constexpr auto spin_time = 20ms;
+
+template <class Handle>
+bool query(Context& context, Status (*function)(Handle), Handle handle) {
+  const Context::Scope scope(context);
+  const Status status = function(handle);
+  if (status == Status::not_ready) return false;
+  context.check(status, "finish its work");
+  return true;
+}
+
+/// Whether `done()` came true within `spin_time`.
+template <class Predicate>
+bool spin_until(const Predicate& done) {
+  if (done()) return true;
+  about_to_block();
+  const auto end = Clock::now() + spin_time;
+  do {
+    // Each query takes a lock in the driver, which other threads' launches need too.
+    const auto next = Clock::now() + 300ns;
+    while (Clock::now() < next) {
+    }
+    if (done()) return true;
+  } while (Clock::now() < end);
+  return false;
+}
+
+void sleep_until_done(Event& event) {
+  for (int round = 0; !event.done(); ++round) {
+    if (round % 128 == 0) poll_interrupt();
+    std::this_thread::sleep_for(100us);
+  }
+}
+
+void run_callback(void* pointer) noexcept {
+  const std::unique_ptr<std::function<void()>> callback(static_cast<std::function<void()>*>(pointer));
+  (*callback)();
+}
+
+EventHandle handle_of(Event& event) { return static_cast<GpuEvent&>(event).handle(); }
+
+}  // namespace
+
+GpuEvent::GpuEvent(Context& context, bool timed) : context_(context) {
+  context.call("create an event", context.driver().event_create, &handle_, timed ? 0 : event_disable_timing);
+}
+
+GpuEvent::~GpuEvent() { context_.release(context_.driver().event_destroy, handle_); }
+
+bool GpuEvent::done() { return query(context_, context_.driver().event_query, handle_); }
+
+void GpuEvent::synchronize() {
+  if (!spin_until([this] { return done(); })) sleep_until_done(*this);
+}
+
+double GpuEvent::seconds_since(Event& start) {
+  float milliseconds = 0;
+  context_.call("time two events", context_.driver().event_elapsed, &milliseconds, handle_of(start), handle_);
+  return static_cast<double>(milliseconds) / 1000;
+}
+
+GpuStream::GpuStream(Context& context) : context_(context), driver_(context.driver()), owned_(true) {
+  context.call("create a stream", driver_.stream_create, &handle_, stream_non_blocking);
+}
+
+GpuStream::GpuStream(Context& context, StreamHandle adopted)
+    : context_(context),
+      driver_(context.driver()),
+      handle_(adopted != nullptr ? adopted : as_pointer<StreamHandle>(legacy_stream)),
+      owned_(false) {
+  ContextHandle owner = nullptr;
+  context.call("adopt a stream", driver_.stream_context, handle_, &owner);
+  if (owner != context.handle()) {
+    throw ValueError(cat("The stream does not belong to the primary context of cuda:", context.ordinal(),
+                         ". Adopt it on the device that it was created on."));
+  }
+}
+
+GpuStream::~GpuStream() {
+  if (owned_) context_.release(driver_.stream_destroy, handle_);
+}
+
+void GpuStream::upload(Address target, const void* pinned, std::size_t bytes) {
+  context_.call("copy from the host", driver_.upload, target, pinned, bytes, handle_);
+}
+
+void GpuStream::download(void* pinned, Address source, std::size_t bytes) {
+  context_.call("copy to the host", driver_.download, pinned, source, bytes, handle_);
+}
+
+void GpuStream::copy(Address target, Address source, std::size_t bytes) {
+  context_.call("copy memory", driver_.copy, target, source, bytes, handle_);
+}
+
+void GpuStream::fill(Address target, std::span<const std::byte> pattern, std::size_t count) {
+  if (count == 0) return;
+  std::uint32_t words[2] = {};
+  std::memcpy(words, pattern.data(), std::min(pattern.size(), sizeof words));
+  const char* const action = "fill memory";
+  if (pattern.size() == 1) {
+    context_.call(action, driver_.fill8, target, static_cast<unsigned char>(words[0]), count, handle_);
+  } else if (pattern.size() == 2) {
+    context_.call(action, driver_.fill16, target, static_cast<unsigned short>(words[0]), count, handle_);
+  } else if (pattern.size() == 4 || words[0] == words[1]) {
+    context_.call(action, driver_.fill32, target, words[0], count * (pattern.size() / 4), handle_);
+  } else {
+    fill_pairs(target, words[0], words[1], count);
+  }
+}
+
+// The driver has no 8-byte fill. Two strided fills write a short start, and copies double it.
+void GpuStream::fill_pairs(Address target, std::uint32_t low, std::uint32_t high, std::size_t count) {
+  constexpr std::size_t pitch = 8;
+  constexpr std::size_t width = 1;
+  std::size_t filled = std::min<std::size_t>(count, 1 << 15);
+  context_.call("fill memory", driver_.fill32_rows, target, pitch, low, width, filled, handle_);
+  context_.call("fill memory", driver_.fill32_rows, target + 4, pitch, high, width, filled, handle_);
+  for (; filled < count; filled *= 2) {
+    copy(target + filled * pitch, target, std::min(filled, count - filled) * pitch);
+  }
+}
+
+void GpuStream::launch(const Launch& launch) {
+  auto& function = static_cast<GpuFunction&>(*launch.function);
+  const Context::Scope scope(context_);
+  function.allow_shared(launch.shared);
+
+  std::size_t bytes = launch.parameters.size();
+  void* buffer[] = {as_pointer(launch_buffer_pointer), const_cast<std::byte*>(launch.parameters.data()),
+                    as_pointer(launch_buffer_size), &bytes, nullptr};
+  void** const extra = bytes != 0 ? buffer : nullptr;
+  const auto narrow = [](auto size) { return static_cast<unsigned>(size); };
+  LaunchConfig config{.grid = {narrow(launch.grid.x), narrow(launch.grid.y), narrow(launch.grid.z)},
+                      .block = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
+                      .shared = narrow(launch.shared),
+                      .stream = handle_};
+  Status status{};
+  if (launch.starts_early && context_.properties().architecture >= 90) {
+    LaunchAttribute overlap{.id = programmatic_stream_serialization, .value = 1};
+    config.attributes = &overlap;
+    config.attribute_count = 1;
+    status = driver_.launch_with(&config, function.handle(), nullptr, extra);
+  } else {
+    status =
+        driver_.launch(function.handle(), config.grid[0], config.grid[1], config.grid[2], config.block[0],
+                       config.block[1], config.block[2], config.shared, handle_, nullptr, extra);
+  }
+  context_.check(status, "launch a kernel");
+  context_.note_launch(function.name());
+}
+
+void GpuStream::call(std::function<void()> callback) {
+  auto held = std::make_unique<std::function<void()>>(std::move(callback));
+  context_.call("queue a callback", driver_.stream_call, handle_, &run_callback, held.get());
+  std::ignore = held.release();  // It leaks if a fault makes the driver skip it.
+}
+
+void GpuStream::record(Event& event) {
+  context_.call("record an event", driver_.event_record, handle_of(event), handle_);
+}
+
+void GpuStream::wait(Event& event) {
+  context_.call("wait for an event", driver_.stream_wait, handle_, handle_of(event), 0U);
+}
+
+void GpuStream::synchronize() {
+  if (spin_until([this] { return query(context_, driver_.stream_query, handle_); })) return;
+  // A stream that other threads keep feeding is never idle, so a long wait is for a fixed point in it.
+  GpuEvent end(context_, false);
+  record(end);
+  sleep_until_done(end);
+}
+
+}  // namespace cutwater::backend::cuda

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "backend/cuda/context.hpp"
+
+namespace cutwater::backend::cuda {
+
+class GpuEvent final : public Event {
+ public:
+  GpuEvent(Context& context, bool timed);
+  GpuEvent(const GpuEvent&) = delete;
+  GpuEvent& operator=(const GpuEvent&) = delete;
+  ~GpuEvent() override;
+
+  bool done() override;
+  void synchronize() override;
+  double seconds_since(Event& start) override;
+
+  EventHandle handle() const noexcept { return handle_; }
+
+ private:
+  Context& context_;
+  EventHandle handle_ = nullptr;
+};
+
+class GpuStream final : public Stream {
+ public:
+  /// A new stream.
+  explicit GpuStream(Context& context);
+
+  /// Someone else's stream.
+  GpuStream(Context& context, StreamHandle adopted);
+
+  GpuStream(const GpuStream&) = delete;
+  GpuStream& operator=(const GpuStream&) = delete;
+  ~GpuStream() override;
+
+  void upload(Address target, const void* pinned, std::size_t bytes) override;
+  void download(void* pinned, Address source, std::size_t bytes) override;
+  void copy(Address target, Address source, std::size_t bytes) override;
+  void fill(Address target, std::span<const std::byte> pattern, std::size_t count) override;
+  void launch(const Launch& launch) override;
+  void call(std::function<void()> callback) override;
+  void record(Event& event) override;
+  void wait(Event& event) override;
+  void synchronize() override;
+  void* native_handle() override { return handle_; }
+
+ private:
+  void fill_pairs(Address target, std::uint32_t low, std::uint32_t high, std::size_t count);
+
+  Context& context_;
+  const Driver& driver_;
+  StreamHandle handle_ = nullptr;
+  bool owned_;
+};
+
+}  // namespace cutwater::backend::cuda
