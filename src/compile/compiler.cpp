@@ -1,0 +1,117 @@
+#include "compile/compiler.hpp"
+
+#include <atomic>
+#include <chrono>
+
+#include "compile/cache.hpp"
+#include "compile/digest.hpp"
+#include "compile/nvrtc.hpp"
+#include "core/blocking.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::compiler {
+namespace {
+
+std::atomic<std::uint64_t> compiles{0};
+
+void append_list(std::string& key, const std::vector<std::string>& list) {
+  append_field(key, std::to_string(list.size()));
+  for (const std::string& item : list) append_field(key, item);
+}
+
+}  // namespace
+
+std::uint64_t compile_count() noexcept { return compiles.load(std::memory_order_relaxed); }
+
+Compiler::Compiler(const Target& target, Reach reach)
+    : target_(target), reach_(reach), toolkit_(find_toolkit(target)) {
+  if (reach == Reach::disk) include_folders_ = find_include_folders(toolkit_);
+}
+
+Includes Compiler::prepare(Job& job) const {
+  about_to_block();
+  job.cubin = target_.cubin;
+  // A user's own architecture, such as sm_90a, stands. NVRTC would take it anyway, but with a warning.
+  bool has_architecture = false;
+  bool has_lines = false;
+  for (const std::string& option : job.options) {
+    has_architecture |= option.starts_with("-arch") || option.starts_with("--gpu-architecture");
+    has_lines |= option == "-G" || option == "--device-debug";
+  }
+  if (!has_architecture) {
+    job.options.push_back(
+        cat("--gpu-architecture=", target_.cubin ? "sm_" : "compute_", target_.architecture));
+  }
+  if (!target_.cubin && !has_lines) job.options.emplace_back("--generate-line-info");
+  if (reach_ == Reach::memory) job.options.emplace_back("--no-source-include");
+  for (const std::string& folder : include_folders_) job.options.push_back("--include-path=" + folder);
+  return includes_of(job);
+}
+
+Includes Compiler::includes_of(const Job& job) const {
+  return reach_ == Reach::disk ? find_includes(job, include_folders_) : Includes{};
+}
+
+Output Compiler::run(const Job& job, const Includes& includes) const {
+  Output output = find_or_compile(job, includes, false);
+  if (output.compiled) return output;
+  std::string message = cat(job.name, " did not compile:\n", output.log);
+  if (reach_ == Reach::disk && include_folders_.empty() &&
+      message.find("open source file") != std::string::npos) {
+    message +=
+        "\nNo CUDA headers were found. Get them with the CUDA toolkit, or with `pip install "
+        "nvidia-cuda-runtime nvidia-cuda-cccl nvidia-cuda-crt`.";
+  }
+  throw CompileError(message);
+}
+
+Output Compiler::attempt(const Job& job, const Includes& includes) const {
+  return find_or_compile(job, includes, true);
+}
+
+std::optional<std::string> Compiler::key_for(const Job& job, const Includes& includes) const {
+  if (!includes.complete) return std::nullopt;
+  std::string key;
+  append_list(key, {"cutwater 1", toolkit_.identity, job.cubin ? "cubin" : "ptx", job.name, job.source});
+  append_list(key, job.options);
+  append_list(key, job.expressions);
+  append_field(key, std::to_string(job.headers.size()));
+  for (const Header& header : job.headers) {
+    append_field(key, header.name);
+    append_field(key, header.text);
+  }
+  for (const Includes::File& file : includes.files) {
+    append_field(key, file.path);
+    append_field(key, file.is_toolkits ? digest(file.text) : file.text);  // The toolkit's run to megabytes.
+  }
+  return key;
+}
+
+Output Compiler::find_or_compile(const Job& job, const Includes& includes, bool keeps_failure) const {
+  if (logs(LogTopic::source)) log_line(cat("source of ", job.name, ":\n", job.source));
+  const Cache cache;
+  const auto key = key_for(job, includes);
+  if (auto found = key ? cache.find(*key) : std::nullopt; found && (found->compiled || keeps_failure)) {
+    if (logs(LogTopic::compiles)) log_line(cat("found ", job.name, " in the cache"));
+    return std::move(*found);
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  ++compiles;
+  Output output = run_nvrtc(toolkit_, job);
+  if (logs(LogTopic::compiles)) {
+    const auto time = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
+    log_line(cat(output.compiled ? "compiled " : "failed to compile ", job.name, " for ",
+                 target_.cubin ? "sm_" : "compute_", target_.architecture, " in ", time, " ms",
+                 output.log.empty() ? "" : ":\n", output.log));
+  }
+  // A header that was edited during the compile would leave the new code under the old key.
+  if (key && (output.compiled || keeps_failure) && key == key_for(job, includes_of(job))) {
+    cache.store(*key, output);
+  }
+  return output;
+}
+
+}  // namespace cutwater::compiler

@@ -1,0 +1,171 @@
+#include "compile/signature/signature.hpp"
+
+#include <algorithm>
+
+#include "compile/signature/spelling.hpp"
+#include "core/demangle.hpp"
+#include "core/text.hpp"
+
+namespace cutwater::compiler {
+namespace {
+
+using Kind = Parameter::Kind;
+
+struct Spelling {
+  std::string_view name;
+  DType dtype;
+};
+
+constexpr Spelling scalars[] = {
+    {"bool", DType::bool_},
+    {"char", dtype_of<char>},
+    {"signed char", DType::int8},
+    {"unsigned char", DType::uint8},
+    {"char8_t", DType::uint8},
+    {"short", DType::int16},
+    {"unsigned short", DType::uint16},
+    {"char16_t", DType::uint16},
+    {"int", DType::int32},
+    {"unsigned int", DType::uint32},
+    {"char32_t", DType::uint32},
+    {"long", dtype_of<long>},
+    {"unsigned long", dtype_of<unsigned long>},
+    {"long long", DType::int64},
+    {"unsigned long long", DType::uint64},
+    {"float", DType::float32},
+    {"double", DType::float64},
+    {"__half", DType::float16},
+    {"__nv_bfloat16", DType::bfloat16},
+};
+
+/// What comes before the length in the name of a vector type, such as `uchar4`.
+constexpr Spelling vector_stems[] = {
+    {"char", DType::int8},      {"uchar", DType::uint8},
+    {"short", DType::int16},    {"ushort", DType::uint16},
+    {"int", DType::int32},      {"uint", DType::uint32},
+    {"long", dtype_of<long>},   {"ulong", dtype_of<unsigned long>},
+    {"longlong", DType::int64}, {"ulonglong", DType::uint64},
+    {"float", DType::float32},  {"double", DType::float64},
+    {"__half", DType::float16}, {"__nv_bfloat16", DType::bfloat16},
+};
+
+template <class Table>
+std::optional<DType> look_up(const Table& table, std::string_view name) {
+  const auto* found = std::ranges::find(table, name, &Spelling::name);
+  return found != std::end(table) ? std::optional(found->dtype) : std::nullopt;
+}
+
+bool remove_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+/// Removes the qualifiers that end a demangled type, and says whether `const` was one.
+bool remove_qualifiers(std::string_view& type) {
+  remove_suffix(type, " restrict");
+  remove_suffix(type, " volatile");
+  return remove_suffix(type, " const");
+}
+
+void read_pointee(Parameter& pointer, std::string_view type) {
+  pointer.pointee_is_const = remove_qualifiers(type);
+  pointer.pointee_is_char = type == "char";
+  std::size_t length = 1;
+  std::size_t alignment = 0;
+  if (type == "void") return;
+  if (type.ends_with('*')) {
+    pointer.dtype = DType::uint64;
+  } else if (!(pointer.dtype = look_up(scalars, type))) {
+    alignment = remove_suffix(type, "_32a") ? 32 : remove_suffix(type, "_16a") ? 16 : 0;
+    length = type.empty() ? 0 : static_cast<std::size_t>(type.back() - '0');
+    if (length >= 1 && length <= 4) pointer.dtype = look_up(vector_stems, type.substr(0, type.size() - 1));
+  }
+  pointer.is_opaque = !pointer.dtype;
+  if (pointer.is_opaque) return;
+  const std::size_t element = size_of(*pointer.dtype);
+  pointer.pointee_bytes = length * element;
+  if (alignment == 0) alignment = length == 3 ? element : std::min<std::size_t>(length * element, 16);
+  pointer.pointee_alignment = alignment;
+}
+
+/// "float const*" as people write it.
+std::string with_const_first(std::string_view type) {
+  const std::size_t at = type.rfind(" const");
+  const std::size_t closer = type.rfind('>');
+  if (at == std::string_view::npos || (closer != std::string_view::npos && closer > at) ||
+      type.find_first_of("*(", closer + 1) < at) {
+    return std::string(type);
+  }
+  return cat("const ", type.substr(0, at), type.substr(at + 6));
+}
+
+/// Returns whether `type` suits the parameter's size.
+bool set_type(Parameter& parameter, std::string_view type) {
+  parameter = {.kind = parameter.kind, .offset = parameter.offset, .bytes = parameter.bytes};
+  remove_qualifiers(type);
+  parameter.type = with_const_first(type);
+  if (remove_suffix(type, "*") || remove_suffix(type, "&")) {
+    parameter.kind = Kind::pointer;
+    read_pointee(parameter, type);
+  } else if (const std::size_t array = type.find(" (*) [");
+             array != std::string_view::npos && type.ends_with(']')) {
+    parameter.kind = Kind::pointer;
+    read_pointee(parameter, type.substr(0, array));
+  } else if ((parameter.dtype = look_up(scalars, type))) {
+    parameter.kind = Kind::number;
+    return parameter.bytes == size_of(*parameter.dtype);
+  } else {
+    parameter.is_opaque = true;
+    return true;
+  }
+  return parameter.bytes == 8;
+}
+
+}  // namespace
+
+bool set_types(Signature& kernel, const std::vector<std::string_view>& types) {
+  if (types.size() != kernel.parameters.size()) return false;
+  std::vector<Parameter> parameters = kernel.parameters;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (!set_type(parameters[i], types[i])) return false;
+    // A template's name may leave a type as `Traits<float>::type`, of which the image knows more.
+    if (parameters[i].is_opaque && parameters[i].kind == Kind::number) {
+      parameters[i].dtype = kernel.parameters[i].dtype;
+    }
+  }
+  kernel.parameters = std::move(parameters);
+  kernel.has_types = true;
+  return true;
+}
+
+void read_linker_name(Signature& kernel) {
+  const std::string text = demangle(kernel.linker_name);
+  kernel.name = kernel.linker_name;
+  const std::size_t open = text.ends_with(')') ? find_opener(text) : std::string::npos;
+  if (open == std::string::npos) return;
+  const std::string_view name = std::string_view(text).substr(0, open);
+  kernel.name = without_unnamed_namespaces(name.starts_with("void ") ? name.substr(5) : name);
+  set_types(kernel, split_list(std::string_view(text).substr(open + 1, text.size() - open - 2)));
+}
+
+bool is_complete(const Signature& kernel) {
+  return kernel.parameters.empty() ||
+         (kernel.has_types && std::ranges::none_of(kernel.parameters, &Parameter::is_opaque));
+}
+
+std::string parameter_types(const Signature& kernel) {
+  std::vector<std::string_view> types(kernel.parameters.size());
+  std::ranges::transform(kernel.parameters, types.begin(), &Parameter::type);
+  return join(types);
+}
+
+std::string describe(const Signature& kernel) {
+  std::vector<std::string> parameters(kernel.parameters.size());
+  std::ranges::transform(kernel.parameters, parameters.begin(), [](const Parameter& parameter) {
+    return parameter.name.empty() ? parameter.type : cat(parameter.type, ' ', parameter.name);
+  });
+  return cat(kernel.name, '(', join(parameters), ')');
+}
+
+}  // namespace cutwater::compiler

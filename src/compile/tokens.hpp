@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cutwater::compiler {
+
+/// C++ text as it is before preprocessing, without its comments and with its continued lines joined.
+/// Each literal in quotes stays as it is; a raw one is emptied.
+std::string strip_comments(std::string_view source);
+
+/// Splits such text into words, literals, `::`, line ends and single marks.
+std::vector<std::string_view> split_tokens(std::string_view text);
+
+inline bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$';
+}
+
+inline bool is_identifier(std::string_view token) {
+  return !token.empty() && is_word_character(token[0]) && (token[0] < '0' || token[0] > '9');
+}
+
+}  // namespace cutwater::compiler

@@ -1,0 +1,193 @@
+#include "compile/toolkit.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "core/environment.hpp"
+#include "core/files.hpp"
+#include "core/shared_library.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/settings.hpp"
+
+namespace cutwater::compiler {
+namespace {
+
+using Paths = std::vector<std::string>;
+using Versions = std::vector<int>;
+
+struct Search {
+  std::mutex mutex;
+  Paths added_folders;
+  std::map<Versions, Toolkit> found;
+};
+
+Search& search() {
+  static auto* const instance = new Search;  // Never destroyed: threads may outlive main.
+  return *instance;
+}
+
+/// The major versions that can serve, best first. A driver loads no cubin from a later major version, and
+/// NVRTC 13 has dropped the architectures before sm_75.
+Versions versions_for(const Target& target) {
+  if (target.cubin && (target.driver_version < 13000 || target.architecture < 75)) return {12};
+  return {13, 12};
+}
+
+std::string library_name(int version) { return cat("libnvrtc.so.", version); }
+
+void add_split(Paths& paths, std::string_view list) {
+  while (!list.empty()) {
+    const std::string_view path = list.substr(0, list.find(':'));
+    if (!path.empty()) paths.emplace_back(path);
+    list.remove_prefix(std::min(list.size(), path.size() + 1));
+  }
+}
+
+void add_site_packages(Paths& paths, const std::string& prefix) {
+  if (prefix.empty()) return;
+  for (const std::string& name : list_folder(prefix + "/lib")) {
+    if (name.starts_with("python")) paths.push_back(cat(prefix, "/lib/", name, "/site-packages"));
+  }
+}
+
+Paths wheel_roots() {
+  const std::string own_folder = parent_folder(own_binary());
+  Paths roots{own_folder};
+  for (std::string folder = own_folder; folder.size() > 1; folder = parent_folder(folder)) {
+    if (folder.ends_with("/site-packages") || folder.ends_with("/dist-packages")) roots.push_back(folder);
+  }
+  {
+    const std::lock_guard lock(search().mutex);
+    roots.insert(roots.end(), search().added_folders.begin(), search().added_folders.end());
+  }
+  add_site_packages(roots, environment_variable("VIRTUAL_ENV"));
+  return roots;
+}
+
+Paths library_folders() {
+  Paths folders;
+  for (const std::string& root : wheel_roots()) {
+    folders.push_back(root + "/nvidia/cu13/lib");
+    folders.push_back(root + "/nvidia/cuda_nvrtc/lib");
+  }
+  for (const std::string& prefix : {environment_variable("CONDA_PREFIX"), environment_variable("CUDA_HOME"),
+                                    environment_variable("CUDA_PATH"), std::string("/usr/local/cuda")}) {
+    if (prefix.empty()) continue;
+    folders.push_back(prefix + "/lib64");
+    folders.push_back(prefix + "/lib");
+  }
+  add_split(folders, environment_variable("LD_LIBRARY_PATH"));
+  return folders;
+}
+
+std::optional<Toolkit> identify(const std::string& path, int version) {
+  const auto status = file_status(path);
+  if (!status || status->is_folder) return std::nullopt;
+  const std::string library = real_path(path);
+  return Toolkit{library, cat(library, ' ', status->bytes, ' ', status->modified), version};
+}
+
+std::optional<Toolkit> find_in(const std::string& folder, const Versions& versions) {
+  for (const int version : versions) {
+    if (auto toolkit = identify(cat(folder, '/', library_name(version)), version)) return toolkit;
+  }
+  return std::nullopt;
+}
+
+Toolkit find_chosen(const std::string& chosen, const Versions& versions) {
+  if (auto toolkit = find_in(chosen, versions)) return *toolkit;
+  const std::string file = real_path(chosen);
+  const std::size_t suffix = file.rfind(".so.");
+  for (const int version : versions) {
+    if (suffix != std::string::npos && !file.substr(suffix + 4).starts_with(std::to_string(version)))
+      continue;
+    if (auto toolkit = identify(file, version)) return *toolkit;
+  }
+  throw CompileError(cat("The nvrtc setting (CUTWATER_NVRTC) is \"", chosen,
+                         "\", but this device needs NVRTC ", join(versions, " or "),
+                         ", which is not there. Name ", library_name(versions.front()),
+                         " or its folder, or clear the setting."));
+}
+
+Toolkit look_for(const Versions& versions) {
+  if (const std::string chosen = settings().nvrtc; !chosen.empty()) return find_chosen(chosen, versions);
+  const Paths folders = library_folders();
+  for (const std::string& folder : folders) {
+    if (auto toolkit = find_in(folder, versions)) return *toolkit;
+  }
+  for (const int version :
+       versions) {  // Only opening it tells where the loader finds it, so this comes last.
+    std::string reason;
+    const auto library = SharedLibrary::open(library_name(version), reason);
+    if (auto toolkit = library ? identify(library->path(), version) : std::nullopt) return *toolkit;
+  }
+  throw CompileError(
+      cat("Compiling needs NVRTC ", join(versions, " or "), ", which was not found. Get it with `pip ",
+          "install ", versions.front() == 12 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc",
+          "`, with `conda install cuda-nvrtc` or with the CUDA toolkit; if it is installed, set ",
+          "CUTWATER_NVRTC to its folder. Searched: ", join(folders), " and the system's folders."));
+}
+
+/// The headers of the installation whose libraries are in `folder`.
+Paths headers_beside(const std::string& folder) {
+  const std::string prefix = parent_folder(folder);
+  Paths candidates{prefix + "/include"};
+  if (prefix.ends_with("/nvidia/cuda_nvrtc")) {  // The wheels for CUDA 12 have a folder each.
+    for (const char* wheel : {"cuda_runtime", "cuda_cccl", "cuda_nvcc", "curand"}) {
+      candidates.push_back(cat(parent_folder(prefix), '/', wheel, "/include"));
+    }
+  }
+  for (const std::string& target : list_folder(prefix + "/targets")) {
+    candidates.push_back(cat(prefix, "/targets/", target, "/include"));
+  }
+  if (prefix == "/usr/lib") candidates.emplace_back("/usr/include");  // As Debian's packages have it.
+
+  Paths found;
+  const auto consider = [&](const std::string& path) {
+    for (const char* sign : {"/cuda_fp16.h", "/cuda/std/version", "/crt/mma.h", "/curand_kernel.h"}) {
+      if (!file_status(path + sign)) continue;
+      std::string real = real_path(path);
+      if (std::ranges::find(found, real) == found.end()) found.push_back(std::move(real));
+      return;
+    }
+  };
+  for (const std::string& candidate : candidates) {
+    consider(candidate);
+    consider(candidate + "/cccl");
+  }
+  return found;
+}
+
+}  // namespace
+
+void add_search_folder(std::string folder) {
+  const std::lock_guard lock(search().mutex);
+  if (!folder.empty()) search().added_folders.push_back(std::move(folder));
+}
+
+const Toolkit& find_toolkit(const Target& target) {
+  const Versions versions = versions_for(target);
+  {
+    const std::lock_guard lock(search().mutex);
+    if (const auto known = search().found.find(versions); known != search().found.end()) return known->second;
+  }
+  Toolkit toolkit = look_for(versions);
+  const std::lock_guard lock(search().mutex);
+  return search().found.try_emplace(versions, std::move(toolkit)).first->second;
+}
+
+std::vector<std::string> find_include_folders(const Toolkit& toolkit) {
+  Paths found = headers_beside(parent_folder(toolkit.library));
+  if (!found.empty()) return found;
+  for (const std::string& folder : library_folders()) {
+    if (!find_in(folder, {toolkit.major_version})) continue;
+    found = headers_beside(folder);
+    if (!found.empty()) break;
+  }
+  return found;
+}
+
+}  // namespace cutwater::compiler

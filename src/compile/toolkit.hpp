@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cutwater::compiler {
+
+/// What a compile is for.
+struct Target {
+  int architecture = 80;
+  bool cubin = false;      ///< Otherwise PTX, with line information.
+  int driver_version = 0;  ///< Of the driver that must load the result; 0 where there is none.
+};
+
+/// A copy of NVRTC, known by its files and not yet opened.
+struct Toolkit {
+  std::string library;
+  std::string identity;  ///< Changes when the library does.
+  int major_version = 0;
+};
+
+/// Adds a folder that may hold NVIDIA's wheels as `nvidia/...`, such as an entry of Python's `sys.path`.
+void add_search_folder(std::string folder);
+
+/// The first NVRTC that suits `target`; it stays the choice for the life of the process. Throws CompileError,
+/// saying how to get one, if there is none.
+const Toolkit& find_toolkit(const Target& target = {});
+
+/// The folders with the CUDA headers that go with `toolkit`; none if they are not installed.
+std::vector<std::string> find_include_folders(const Toolkit& toolkit);
+
+}  // namespace cutwater::compiler
