@@ -13,6 +13,11 @@
 
 namespace cutwater {
 
+namespace detail {
+class ModuleState;
+struct KernelState;
+}  // namespace detail
+
 /// Where a launch runs. Give `grid` and `block`, or `threads` to have what is missing chosen.
 struct LaunchOptions {
   std::optional<Dim3> grid;
@@ -26,7 +31,7 @@ struct LaunchOptions {
 class Kernel {
  public:
   /// Checks the arguments against the kernel's signature and enqueues it. Throws ArgumentError, and runs
-  /// nothing, if one does not suit.
+  /// nothing, if one does not suit. A launch of no threads is checked, and does nothing.
   void launch(const LaunchOptions& options, std::span<const Argument> arguments) const;
 
   template <class... Arguments>
@@ -43,10 +48,9 @@ class Kernel {
 
  private:
   friend class Module;
-  class State;
-  explicit Kernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  explicit Kernel(std::shared_ptr<const detail::KernelState> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<const detail::KernelState> state_;
 };
 
 }  // namespace cutwater

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,7 +18,8 @@ namespace cutwater {
 /// Kernels and variables loaded on one device. A copy names the same module.
 class Module {
  public:
-  /// By its name in the source, such as "fill" or "ns::scale<float, 4>". Throws LoadError if there is none.
+  /// By its name in the source, such as "fill" or "ns::scale<float, 4>". A template is compiled when it is
+  /// first asked for. Throws LoadError, listing the kernels, if there is no such one.
   Kernel kernel(std::string_view name) const;
 
   /// A `__device__` or `__constant__` variable, which keeps the module loaded. Throws ValueError, with both
@@ -26,7 +28,7 @@ class Module {
 
   template <class T>
   Buffer<T> symbol(std::string_view name, std::size_t size = 1) const {
-    return Buffer<T>(symbol_memory(name, size * sizeof(T)));
+    return Buffer<T>(symbol_memory(name, std::min(size, SIZE_MAX / sizeof(T)) * sizeof(T)));
   }
 
   Device device() const noexcept;
@@ -36,11 +38,10 @@ class Module {
   void close() const;
 
  private:
-  friend detail::Internals;
-  class State;
-  explicit Module(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  friend detail::ModuleState;
+  explicit Module(std::shared_ptr<detail::ModuleState> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::ModuleState> state_;
 };
 
 struct CompileOptions {

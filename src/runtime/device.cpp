@@ -1,5 +1,6 @@
 #include "cutwater/device.hpp"
 
+#include "compile/compiler.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/scopes.hpp"
@@ -36,7 +37,7 @@ std::vector<Device> devices() {
 void synchronize() { detail::current_device().synchronize(); }
 
 Stats stats() {
-  Stats totals;
+  Stats totals{.compiles = compiler::compile_count()};
   for (detail::DeviceState* device : detail::known_devices()) {
     const std::lock_guard lock(device->lock);
     totals.launches += device->launches;

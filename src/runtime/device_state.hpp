@@ -12,6 +12,7 @@
 #include "runtime/device_lock.hpp"
 #include "runtime/memory/pool.hpp"
 #include "runtime/stream_state.hpp"
+#include "runtime/transfer/staging.hpp"
 
 namespace cutwater::detail {
 
@@ -42,6 +43,7 @@ class DeviceState {
 
   DeviceLock lock;
   Pool pool{*this};            ///< Needs the lock.
+  Staging staging{*this};      ///< Takes the lock itself.
   std::uint64_t launches = 0;  ///< Needs the lock.
 
  private:

@@ -1,0 +1,1 @@
+cutwater_layer(transfer host_memory.cpp staging.cpp transfer.cpp)

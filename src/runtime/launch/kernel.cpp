@@ -1,0 +1,120 @@
+#include "cutwater/kernel.hpp"
+
+#include <cstring>
+
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "cutwater/detail/small_vector.hpp"
+#include "runtime/internals.hpp"
+#include "runtime/launch/binding.hpp"
+#include "runtime/launch/geometry.hpp"
+#include "runtime/launch/module_state.hpp"
+#include "runtime/operation.hpp"
+#include "runtime/scopes.hpp"
+
+namespace cutwater {
+namespace {
+
+using namespace detail;
+
+/// One launch on its way from arguments to the backend. It lives on the stack and leaves the heap alone.
+class Call {
+ public:
+  /// Checks all that can be known before the arguments have been evaluated.
+  Call(const KernelState& kernel, std::span<const Argument> arguments)
+      : kernel_(kernel), arguments_(arguments) {
+    const std::vector<compiler::Parameter>& parameters = kernel.signature.parameters;
+    if (arguments.size() != parameters.size()) refuse_count(kernel, arguments.size());
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      const compiler::Parameter& parameter = parameters[index];
+      const Argument::Value& value = arguments[index].value();
+      const auto* view = std::get_if<Argument::View>(&value);
+      const Mismatch mismatch = view != nullptr ? add_view(parameter, *view)
+                                                : bind_value(parameter, value, bytes_ + parameter.offset);
+      if (mismatch != Mismatch::none) refuse_argument(kernel, index, arguments[index], mismatch);
+    }
+  }
+
+  void enqueue(StreamState& stream, backend::Launch& launch) {
+    const std::lock_guard lock(kernel_.device.lock);
+    ModuleState& module = kernel_.module;
+    module.require_open();
+    if (launch.grid.x == 0 || launch.grid.y == 0 || launch.grid.z == 0) return;
+
+    accesses_.push_back({&module.code(), false});
+    // Evaluating may let go of the lock, and another thread may take a symbol meanwhile.
+    for (std::size_t counted = 0;;) {
+      for (; counted < module.symbols().size(); ++counted) {
+        accesses_.push_back({module.symbols()[counted].storage.get(), true});
+      }
+      const Operation operation(stream, {accesses_.data(), accesses_.size()});
+      if (counted != module.symbols().size()) continue;
+      bind_addresses();
+      launch.function = kernel_.function;
+      launch.parameters = {bytes_, kernel_.signature.parameter_bytes()};
+      launch.name = kernel_.signature.name;
+      launch.labels = {labels_.data(), labels_.size()};
+      return operation.launch(launch);
+    }
+  }
+
+ private:
+  Mismatch add_view(const compiler::Parameter& parameter, const Argument::View& view) {
+    const Mismatch mismatch = check_view(parameter, view);
+    if (mismatch != Mismatch::none || view.storage == nullptr) return mismatch;
+    if (&view.storage->device() != &kernel_.device) return Mismatch::device;
+    accesses_.push_back({view.storage, !parameter.pointee_is_const});
+    return Mismatch::none;
+  }
+
+  void bind_addresses() {
+    for (std::size_t index = 0; index < arguments_.size(); ++index) {
+      const auto* view = std::get_if<Argument::View>(&arguments_[index].value());
+      if (view == nullptr) continue;
+      const compiler::Parameter& parameter = kernel_.signature.parameters[index];
+      const backend::Address address = view->storage != nullptr ? view->storage->address + view->offset : 0;
+      if ((address & (parameter.pointee_alignment - 1)) != 0 && view->checked && view->bytes != 0) {
+        refuse_argument(kernel_, index, arguments_[index], Mismatch::alignment);
+      }
+      std::memcpy(bytes_ + parameter.offset, &address, sizeof address);
+      if (!parameter.name.empty()) labels_.push_back({address, parameter.name});
+    }
+  }
+
+  const KernelState& kernel_;
+  std::span<const Argument> arguments_;
+  SmallVector<StorageAccess, 128> accesses_;
+  SmallVector<backend::Label, 128> labels_;
+  alignas(16) std::byte bytes_[most_parameter_bytes];  // Only the kernel's own are touched.
+};
+
+[[noreturn, gnu::noinline]] void refuse_stream(const KernelState& kernel, const StreamState& stream) {
+  refuse(kernel, cat("`stream` wants a stream of ", kernel.device.name(), ", got one of ",
+                     stream.device().name(), ". Load the kernel on that device, or use another stream."));
+}
+
+[[gnu::noinline]] void log_launch(const KernelState& kernel, const backend::Launch& launch) {
+  log_line(cat("launch ", kernel.signature.name, " on ", kernel.device.name(), ", grid ", launch.grid,
+               ", block ", launch.block, ", shared ", launch.shared));
+}
+
+}  // namespace
+
+void Kernel::launch(const LaunchOptions& options, std::span<const Argument> arguments) const {
+  const KernelState& kernel = *state_;
+  Call call(kernel, arguments);
+  backend::Launch launch;
+  choose_geometry(launch, kernel, options);
+  StreamState& stream = options.stream ? Internals::state(*options.stream) : current_stream(kernel.device);
+  if (&stream.device() != &kernel.device) refuse_stream(kernel, stream);
+  call.enqueue(stream, launch);
+  if (logs(LogTopic::launches)) log_launch(kernel, launch);
+}
+
+const std::string& Kernel::name() const noexcept { return state_->signature.name; }
+
+const std::string& Kernel::signature() const noexcept { return state_->description; }
+
+Device Kernel::device() const noexcept { return Internals::handle(state_->device); }
+
+}  // namespace cutwater

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "backend/backend.hpp"
+#include "compile/signature/signature.hpp"
+#include "runtime/device_state.hpp"
+
+namespace cutwater::detail {
+
+class ModuleState;
+
+/// The most that a GPU takes.
+inline constexpr std::size_t most_parameter_bytes = 32764;
+
+/// One kernel of a module, which owns it.
+struct KernelState {
+  ModuleState& module;
+  DeviceState& device;
+  const compiler::Signature signature;
+  const std::string description;
+  const backend::FunctionAttributes attributes;
+  backend::Function* function;  ///< Needs the device's lock.
+};
+
+}  // namespace cutwater::detail

@@ -1,0 +1,217 @@
+#include "runtime/launch/module_state.hpp"
+
+#include <algorithm>
+
+#include "compile/signature/spelling.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "runtime/internals.hpp"
+#include "runtime/launch/names.hpp"
+#include "runtime/launch/target.hpp"
+#include "runtime/operation.hpp"
+#include "runtime/scopes.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+bool has_state(const compiler::Image& image) { return std::ranges::any_of(image.variables, is_users); }
+
+backend::Function& function_in(backend::Module& module, const compiler::Signature& kernel) {
+  if (kernel.parameter_bytes() > most_parameter_bytes) {
+    throw LoadError(cat(kernel.name, " has ", kernel.parameter_bytes(),
+                        " bytes of parameters, and a GPU takes ", most_parameter_bytes,
+                        ". Pass large data by pointer."));
+  }
+  backend::Function* function = module.function(kernel.linker_name);
+  if (function != nullptr) return *function;
+  throw LoadError(cat("The image describes ", kernel.name, " but has no code for it. Build it again."));
+}
+
+backend::Region region_in(backend::Module& module, const compiler::Variable& variable) {
+  if (const auto region = module.global(variable.linker_name)) return *region;
+  throw LoadError(cat("The image describes ", variable.name, " but does not hold it. Build it again."));
+}
+
+}  // namespace
+
+Module ModuleState::create(DeviceState& device, compiler::Image image,
+                           std::optional<compiler::Source> source) {
+  return Module(std::make_shared<ModuleState>(device, std::move(image), std::move(source)));
+}
+
+ModuleState::ModuleState(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source)
+    : device_(device), source_(std::move(source)), code_(make_storage({}, {})) {
+  parts_.push_back(load(std::move(image)));
+}
+
+void ModuleState::refuse_closed() { throw ClosedError("The module was closed. Compile or load it again."); }
+
+std::unique_lock<std::recursive_mutex> ModuleState::enter() {
+  about_to_block();
+  std::unique_lock lock(mutex_);
+  require_open();  // Only a holder of the mutex closes it.
+  return lock;
+}
+
+ModuleState::Part ModuleState::load(compiler::Image image) {
+  loaded_->push_back(device_.backend().load(std::exchange(image.bytes, {})));
+  return {std::move(image), loaded_->back().get()};
+}
+
+Ref<Storage> ModuleState::make_storage(backend::Region region, const History& earlier) const {
+  return ForeignStorage::create(device_, region, earlier, [kept = loaded_] {});
+}
+
+KernelState* ModuleState::find(std::string_view name) {
+  for (const Part& part : parts_) {
+    const compiler::Signature* signature = find_kernel(part.image, name);
+    if (signature == nullptr) continue;
+    auto known = kernels_.find(signature->linker_name);
+    if (known == kernels_.end()) {
+      backend::Function& function = function_in(*part.module, *signature);
+      KernelState kernel{*this, device_, *signature, describe(*signature), function.attributes(), &function};
+      known = kernels_.emplace(signature->linker_name, std::move(kernel)).first;
+    }
+    return &known->second;
+  }
+  return nullptr;
+}
+
+const KernelState& ModuleState::kernel(std::string_view name) {
+  const auto lock = enter();
+  if (const KernelState* found = find(name)) return *found;
+  if (source_ && name.find('<') != std::string_view::npos) {
+    instantiate(*source_, std::string(name));
+    if (const KernelState* found = find(name)) return *found;
+  }
+  std::vector<std::string> known;
+  for (const Part& part : parts_) {
+    for (const compiler::Signature& signature : part.image.kernels) known.push_back(signature.name);
+  }
+  const bool has_templates = source_ && source_->text.find("template") != std::string::npos;
+  refuse_unknown("kernel", name, std::move(known),
+                 has_templates ? " Name a template with its arguments, as in \"scale<float, 4>\"." : "");
+}
+
+void ModuleState::instantiate(const compiler::Source& source, const std::string& name) {
+  std::vector<std::string> instances = instances_;
+  instances.push_back(name);
+  const compiler::Target target = target_of(device_);
+  const bool had_state = has_state(parts_.front().image);
+  compiler::Image image = compile_source(source, had_state ? instances : std::vector{name}, target);
+  if (had_state || has_state(image)) {
+    if (!had_state && !instances_.empty()) image = compile_source(source, instances, target);
+    move_to(load(std::move(image)), name);
+  } else {
+    parts_.push_back(load(std::move(image)));
+  }
+  instances_ = std::move(instances);
+}
+
+void ModuleState::move_to(Part part, const std::string& instance) {
+  std::vector<backend::Function*> functions;
+  for (const auto& [linker_name, kernel] : kernels_) {
+    const compiler::Signature* twin = find_kernel(part.image, linker_name);
+    functions.push_back(&function_in(*part.module, twin != nullptr ? *twin : kernel.signature));
+  }
+  std::map<backend::Address, backend::Region> moves;
+  for (const compiler::Variable& variable : parts_.front().image.variables) {
+    if (!is_users(variable)) continue;
+    const compiler::Variable* twin = find_variable(part.image, variable.linker_name);
+    const backend::Region old_place = region_in(*parts_.front().module, variable);
+    moves[old_place.address] = region_in(*part.module, twin != nullptr ? *twin : variable);
+  }
+
+  std::vector<StorageAccess> accesses{{code_.get(), true}};
+  for (const Symbol& symbol : symbols_) accesses.push_back({symbol.storage.get(), true});
+  const Operation operation(current_stream(device_), accesses);
+  const bool is_used = !kernels_.empty() || !symbols_.empty();
+  const auto is_exposed = [](const Symbol& symbol) { return symbol.storage->exposures != 0; };
+  if ((is_used && !moves.empty() && part.image.holds_addresses) ||
+      std::ranges::any_of(symbols_, is_exposed)) {
+    throw LoadError(cat(instance,
+                        " cannot be added now: that would move the module's variables, and there are ",
+                        "pointers to them. Instantiate it in the source, as in `template __global__ void ",
+                        instance, "(...);`."));
+  }
+  if (is_used) {
+    for (const auto& [from, to] : moves) operation->copy(to.address, from, to.bytes);
+  }
+  for (const Symbol& symbol : symbols_) {
+    const auto move = moves.find(symbol.storage->address);
+    if (move != moves.end()) symbol.storage->address = move->second.address;
+  }
+  auto function = functions.begin();
+  for (auto& [linker_name, kernel] : kernels_) kernel.function = *function++;
+  parts_.clear();
+  parts_.push_back(std::move(part));
+}
+
+Memory ModuleState::symbol(std::string_view name, std::size_t bytes) {
+  const auto lock = enter();
+  const Part& part = parts_.front();
+  const compiler::Variable* variable = find_variable(part.image, name);
+  if (variable == nullptr) {
+    std::vector<std::string> known;
+    for (const compiler::Variable& other : part.image.variables) {
+      if (is_users(other)) known.push_back(other.name);
+    }
+    refuse_unknown("variable", name, std::move(known));
+  }
+  const backend::Region region = region_in(*part.module, *variable);
+  if (region.bytes != bytes) {
+    throw ValueError(cat("The symbol ", name, " has ", region.bytes, " bytes, but ", bytes,
+                         " bytes were asked for. Give the type and the size that it was declared with."));
+  }
+  auto taken = std::ranges::find(symbols_, variable->linker_name, &Symbol::name);
+  if (taken == symbols_.end()) {
+    // Any earlier launch may have written it. An empty write of the code gathers them into one use.
+    StreamState& stream = current_stream(device_);
+    const std::lock_guard device_lock(device_.lock);
+    if (!code_->history->ended()) {
+      const StorageAccess access[] = {{code_.get(), true}};
+      const Operation gathering(stream, access);
+    }
+    taken = symbols_.insert(taken, {variable->linker_name, make_storage(region, *code_->history)});
+  }
+  return Internals::handle(taken->storage, 0, bytes);
+}
+
+void ModuleState::set_closed(bool closed) {
+  const std::lock_guard lock(device_.lock);
+  code_->closed = closed;
+  for (const Symbol& symbol : symbols_) symbol.storage->closed = closed;
+}
+
+void ModuleState::close() {
+  about_to_block();
+  const std::lock_guard lock(mutex_);
+  if (code_->closed) return;
+  try {
+    {
+      const std::lock_guard device_lock(device_.lock);
+      const auto is_read = [](const Symbol& symbol) { return symbol.storage->readers != nullptr; };
+      for (auto read = symbols_.begin();
+           (read = std::ranges::find_if(symbols_, is_read)) != symbols_.end();) {
+        read->storage->readers->owner()->stop_reading();
+      }
+      for (const Symbol& symbol : symbols_) {
+        if (symbol.storage->exposures == 0 || symbol.storage->references() == 1) continue;
+        throw ValueError(cat("The module cannot be closed while other code has a pointer to ",
+                             compiler::variable_name(symbol.name),
+                             ". Drop that pointer and the symbol first."));
+      }
+      set_closed(true);  // From here on no work is added.
+      code_->history->wait();
+      for (const Symbol& symbol : symbols_) symbol.storage->history->wait();
+    }
+    parts_.front().module->unload();
+  } catch (...) {
+    set_closed(false);
+    throw;
+  }
+  parts_.clear();
+  loaded_->clear();
+}
+
+}  // namespace cutwater::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "cutwater/argument.hpp"
+#include "runtime/launch/kernel_state.hpp"
+
+namespace cutwater::detail {
+
+/// Why an argument does not suit its parameter.
+enum class Mismatch : std::uint8_t { none, kind, value, size, device, density, element, length, alignment };
+
+/// Each throws an ArgumentError that starts with the kernel's signature.
+[[noreturn]] void refuse(const KernelState& kernel, std::string_view problem);
+[[noreturn]] void refuse_count(const KernelState& kernel, std::size_t count);
+[[noreturn]] void refuse_argument(const KernelState& kernel, std::size_t index, const Argument& argument,
+                                  Mismatch mismatch);
+
+}  // namespace cutwater::detail
