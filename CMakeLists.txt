@@ -3,6 +3,9 @@ project(cutwater VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Drive a GPU safely and fast, or run the same kernels without one")
 
 option(CUTWATER_TESTS "Build the tests" OFF)
+option(CUTWATER_BENCH "Build the benchmarks" OFF)
+option(CUTWATER_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+set(CUTWATER_PYTHON OFF CACHE STRING "Build the Python package: ON, OFF, or AUTO for wherever nanobind is")
 option(CUTWATER_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -12,6 +15,14 @@ endif()
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 add_subdirectory(src)
+
+if(CUTWATER_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(CUTWATER_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(CUTWATER_TESTS)
   enable_testing()

@@ -1,0 +1,55 @@
+if(NOT CUTWATER_PYTHON STREQUAL "AUTO")
+  set(required REQUIRED)
+endif()
+find_package(Python 3.10 ${required} COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG QUIET ${required})
+endif()
+if(NOT nanobind_FOUND)
+  message(STATUS "Leaving out the Python package: it needs Python 3.10 or later, with nanobind")
+  return()
+endif()
+
+# A domain of our own keeps our error translator and leak setting from other extensions.
+nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cutwater
+  src/array_object.cpp
+  src/call.cpp
+  src/conversions.cpp
+  src/copies.cpp
+  src/creation.cpp
+  src/devices.cpp
+  src/dtypes.cpp
+  src/elementwise.cpp
+  src/errors.cpp
+  src/extension.cpp
+  src/host_values.cpp
+  src/indexing.cpp
+  src/kernel_object.cpp
+  src/launch_arguments.cpp
+  src/modules.cpp
+  src/numpy.cpp
+  src/operands.cpp
+  src/raw_pointers.cpp
+  src/reductions.cpp
+  src/scopes.cpp
+  src/settings.cpp
+  src/views.cpp)
+cutwater_configure(cutwater_python)
+target_link_libraries(cutwater_python PRIVATE cutwater)
+target_compile_definitions(cutwater_python PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}")
+
+# With links to the Python source beside the extension, this folder of the build is importable.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/cutwater)
+set_target_properties(cutwater_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB package_files CONFIGURE_DEPENDS cutwater/*.py cutwater/*.pyi cutwater/py.typed)
+foreach(file IN LISTS package_files)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS cutwater_python LIBRARY DESTINATION .)
+endif()

@@ -1,0 +1,22 @@
+"""Drive a GPU safely and fast, or run the same kernels without one.
+
+Arrays follow the Array API standard, and fuse by themselves. `compile` and `load` give your own kernels,
+whose launches are checked. Importing this starts neither a driver nor a compiler.
+"""
+
+from ._core import *  # noqa: F403
+from ._core import __version__ as __version__
+from .errors import ArgumentError as ArgumentError
+from .errors import ClosedError as ClosedError
+from .errors import CompileError as CompileError
+from .errors import DeviceError as DeviceError
+from .errors import Error as Error
+from .errors import KernelFault as KernelFault
+from .errors import LoadError as LoadError
+from .errors import OutOfMemoryError as OutOfMemoryError
+
+e = 2.718281828459045
+pi = 3.141592653589793
+inf = float("inf")
+nan = float("nan")
+newaxis = None

@@ -1,0 +1,65 @@
+"""The errors that cutwater raises.
+
+Each derives from `Error` and from the built-in class that Python code would catch. Those that share a
+built-in's name are only here, so that `from cutwater import *` hides none.
+"""
+
+import builtins
+
+
+class Error(Exception):
+    """The base of every error that cutwater raises."""
+
+
+class ArgumentError(Error, builtins.TypeError, builtins.ValueError):
+    """A launch was refused before it ran."""
+
+
+class ValueError(Error, builtins.ValueError):
+    """A shape, size, axis, name or setting that does not suit the call."""
+
+
+class TypeError(Error, builtins.TypeError):
+    """An object or an element type that the operation does not take."""
+
+
+class IndexError(Error, builtins.IndexError):
+    """An index or a range outside its array."""
+
+
+class OverflowError(Error, builtins.OverflowError):
+    """A number that does not fit the element type that it must take."""
+
+
+class ClosedError(Error, builtins.ValueError):
+    """An object was used after `close()`."""
+
+
+class CompileError(Error, RuntimeError):
+    """Source did not compile, or no compiler was found. The message holds the compiler's log."""
+
+
+class LoadError(Error, RuntimeError):
+    """An image could not be read or loaded, or lacks the kernel or symbol that was asked for."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """A device, or the host, has too little memory left."""
+
+
+class DeviceError(Error, RuntimeError):
+    """A device does not exist or cannot be used, or its driver reported a failure."""
+
+
+class KernelFault(Error, RuntimeError):
+    """A kernel did something illegal. The first wait that follows the launch raises it.
+
+    The CPU device fills in every field. A GPU gives only `kind`, such as "out_of_bounds".
+    """
+
+    kind: str
+    kernel: str
+    file: str
+    line: int
+    block: tuple[int, int, int]
+    thread: tuple[int, int, int]

@@ -1,0 +1,125 @@
+#include "call.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace cutwater::python {
+namespace {
+
+/// Surrounds Python code that runs in the middle of a Call, which must not release the GIL on its behalf.
+class Callback final : BlockingListener {
+  void on_block() noexcept override {}
+  void on_poll() override {}
+};
+
+/// Before 3.14, Python ends a daemon thread that wants the GIL during exit by unwinding its stack, which
+/// aborts the process at the first `noexcept` frame. Such a thread sleeps here instead.
+template <class Function>
+auto or_sleep_at_exit(const Function& c_function) noexcept {
+  try {
+    return c_function();
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
+void take_gil(PyThreadState* thread) noexcept {
+  or_sleep_at_exit([thread] { PyEval_RestoreThread(thread); });
+}
+
+struct Release {
+  PyObject* owner;
+  PyObject* callback;
+};
+
+struct ReleaseQueue {
+  std::mutex mutex;
+  std::vector<Release> items;
+  std::atomic<bool> pending = false;
+  bool closed = false;
+};
+
+ReleaseQueue& releases() {
+  static auto* const queue = new ReleaseQueue;  // Never destroyed: threads may outlive main.
+  return *queue;
+}
+
+int run_releases(void* /*unused*/ = nullptr) noexcept {
+  ReleaseQueue& queue = releases();
+  if (!queue.pending.exchange(false)) return 0;
+  std::vector<Release> items;
+  {
+    const std::lock_guard lock(queue.mutex);
+    items.swap(queue.items);
+  }
+  const Callback callback;
+  const nb::error_scope exception_in_flight;
+  for (const Release& item : items) {
+    or_sleep_at_exit([&item] {
+      if (item.callback != Py_None) {
+        PyObject* result = PyObject_CallNoArgs(item.callback);
+        if (result == nullptr) PyErr_WriteUnraisable(item.callback);
+        Py_XDECREF(result);
+      }
+      Py_DECREF(item.callback);
+      Py_DECREF(item.owner);
+    });
+  }
+  return 0;
+}
+
+}  // namespace
+
+void Call::on_block() noexcept {
+  if (suspended_ == nullptr) suspended_ = PyEval_SaveThread();
+}
+
+void Call::on_poll() {
+  if (suspended_ != nullptr) take_gil(suspended_);
+  const Callback callback;
+  const bool interrupted = PyErr_CheckSignals() != 0;
+  suspended_ = PyEval_SaveThread();
+  if (interrupted) throw Interrupted{};
+}
+
+void Call::resume() noexcept {
+  take_gil(std::exchange(suspended_, nullptr));
+  run_releases();
+}
+
+nb::object call_python(nb::handle function, std::span<PyObject* const> arguments) {
+  PyObject* result = or_sleep_at_exit(
+      [&] { return PyObject_Vectorcall(function.ptr(), arguments.data(), arguments.size(), nullptr); });
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
+void release_soon(PyObject* owner, PyObject* callback) noexcept {
+  ReleaseQueue& queue = releases();
+  {
+    const std::lock_guard lock(queue.mutex);
+    if (queue.closed) return;
+    queue.items.push_back({owner, callback});
+    const bool scheduled = queue.pending.exchange(true);
+    if (PyGILState_Check() == 0) {
+      // If Python's own queue is full, the next call that blocks runs the releases.
+      if (!scheduled) Py_AddPendingCall(run_releases, nullptr);
+      return;
+    }
+  }
+  run_releases();
+}
+
+void watch_for_exit() {
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
+    run_releases();
+    const std::lock_guard lock(releases().mutex);
+    releases().closed = true;
+  }));
+}
+
+}  // namespace cutwater::python

@@ -1,0 +1,113 @@
+#include <nanobind/stl/vector.h>
+
+#include <functional>
+
+#include "bindings.hpp"
+#include "core/text.hpp"
+#include "cutwater/event.hpp"
+#include "scopes.hpp"
+
+namespace cutwater::python {
+namespace {
+
+using MaybeDevice = const std::optional<AnyDevice>&;
+
+/// What devices and streams share: they compare by what they name, and a `with` block makes them current.
+template <class T>
+void def_scoped(nb::class_<T>& type) {
+  type.def("__enter__",
+           [](nb::pointer_and_handle<T> self) {
+             in_call([&] { enter_scope(*self.p); });
+             return self.h;
+           })
+      .def(
+          "__exit__", [](const T& self, const nb::args&) { leave_scope(self); }, as_call)
+      .def(
+          "__eq__", [](const T& self, const T& other) { return self == other; }, nb::is_operator());
+}
+
+std::size_t hash_of(const Device& device) { return std::hash<std::string>()(device.name()); }
+
+void bind_device(nb::module_& module) {
+  nb::class_<Device> type(module, "Device",
+                          "A GPU, or a CPU device that executes PTX. A `with` block makes it current.");
+  def_scoped(type);
+  type.def(
+          "__init__", [](Device* self, const AnyDevice& device) { new (self) Device(device); }, "device"_a,
+          "By name ('cuda', 'cuda:1', 'cpu'), or by position in `devices()`.")
+      .def_static("current", &Device::current, as_call,
+                  "The device of this thread's innermost `with` block, else the default device.")
+      .def_prop_ro(
+          "kind", [](const Device& self) { return self.kind() == DeviceKind::cuda ? "cuda" : "cpu"; },
+          "'cuda' or 'cpu'.")
+      .def_prop_ro("index", &Device::index, "Its number among the devices of its kind.")
+      .def_prop_ro("name", &Device::name, "Such as 'cuda:0'.")
+      .def_prop_ro("model", &Device::model, "Such as 'NVIDIA H100 80GB HBM3'.")
+      .def_prop_ro("architecture", &Device::architecture, "90 for compute capability 9.0.")
+      .def_prop_ro("total_memory", &Device::total_memory, "In bytes.")
+      .def("synchronize", &Device::synchronize, as_call,
+           "Evaluates the deferred results that are held and unconsumed, then waits for every stream.")
+      .def("__hash__", hash_of)
+      .def("__str__", &Device::name)
+      .def("__repr__", [](const Device& self) { return cat("Device('", self.name(), "')"); });
+
+  module.def("devices", devices, as_call, "The GPUs, then the CPU devices.");
+  module.def("synchronize", synchronize, as_call, "Synchronizes the current device.");
+}
+
+void bind_stream(nb::module_& module) {
+  const auto device = "device"_a = nb::none();
+  nb::class_<Stream> type(module, "Stream",
+                          "An in-order queue of work. A `with` block makes it and its device current.\n\n"
+                          "Work always waits for earlier work on the same memory, whatever its stream.");
+  def_scoped(type);
+  type.def(
+          "__init__", [](Stream* self, MaybeDevice on) { new (self) Stream(device_or_current(on)); }, device,
+          as_call)
+      .def_static(
+          "current", [](MaybeDevice on) { return Stream::current(device_or_current(on)); }, device, as_call,
+          "The stream of this thread's innermost `with` block on the device, else its default stream.")
+      .def_static(
+          "adopt",
+          [](std::uintptr_t handle, MaybeDevice on) {
+            return Stream::adopt(reinterpret_cast<void*>(handle), device_or_current(on));
+          },
+          "handle"_a, device, as_call, "Wraps a `CUstream` or `cudaStream_t`, which must outlive the result.")
+      .def_prop_ro(
+          "native_handle",
+          [](const Stream& self) { return reinterpret_cast<std::uintptr_t>(self.native_handle()); },
+          "The `CUstream`, or 0 on the CPU device.")
+      .def_prop_ro("device", &Stream::device)
+      .def("synchronize", &Stream::synchronize, as_call,
+           "Evaluates this stream's deferred results that are held and unconsumed, then waits.")
+      .def("wait", &Stream::wait, "event"_a, as_call,
+           "Makes later work on this stream wait for the event's latest record.")
+      .def("__hash__", [](const Stream& self) { return hash_of(self.device()); })
+      .def("__repr__", [](const Stream& self) { return cat("<Stream on ", self.device().name(), '>'); });
+}
+
+void bind_event(nb::module_& module) {
+  nb::class_<Event>(module, "Event", "A point in a stream. One that was never recorded is done.")
+      .def(nb::init<>())
+      .def(
+          "record",
+          [](const Event& self, const std::optional<Stream>& stream) {
+            self.record(choose_stream({}, stream));
+          },
+          "stream"_a = nb::none(), as_call,
+          "Evaluates the stream's deferred results that are held and unconsumed, then marks its end.")
+      .def("done", &Event::done, as_call, "Whether the work before the latest record has ended. No wait.")
+      .def("synchronize", &Event::synchronize, as_call, "Waits for the work before the latest record.")
+      .def("seconds_since", &Event::seconds_since, "start"_a, as_call,
+           "Waits for both events, and gives the device's time between them.");
+}
+
+}  // namespace
+
+void bind_devices(nb::module_& module) {
+  bind_device(module);
+  bind_stream(module);
+  bind_event(module);
+}
+
+}  // namespace cutwater::python

@@ -1,0 +1,91 @@
+#include "errors.hpp"
+
+#include <nanobind/stl/string.h>
+
+#include <cstring>
+#include <new>
+
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "numpy.hpp"
+
+namespace cutwater::python {
+namespace {
+
+nb::handle error_classes;
+
+template <class Kind>
+bool is(const Error& error) {
+  return dynamic_cast<const Kind*>(&error) != nullptr;
+}
+
+const char* class_name(const Error& error) {
+  if (is<ArgumentError>(error)) return "ArgumentError";
+  if (is<ValueError>(error)) return "ValueError";
+  if (is<TypeError>(error)) return "TypeError";
+  if (is<IndexError>(error)) return "IndexError";
+  if (is<OverflowError>(error)) return "OverflowError";
+  if (is<ClosedError>(error)) return "ClosedError";
+  if (is<CompileError>(error)) return "CompileError";
+  if (is<LoadError>(error)) return "LoadError";
+  if (is<OutOfMemoryError>(error)) return "OutOfMemoryError";
+  if (is<DeviceError>(error)) return "DeviceError";
+  if (is<KernelFault>(error)) return "KernelFault";
+  return "Error";
+}
+
+/// A message may quote a file or a path that is not UTF-8.
+nb::object decode(const char* text) {
+  return checked(PyUnicode_DecodeUTF8(text, static_cast<Py_ssize_t>(std::strlen(text)), "replace"));
+}
+
+void add_site(nb::handle exception, const KernelFault::Site& site) {
+  exception.attr("kind") = site.kind;
+  exception.attr("kernel") = decode(site.kernel.c_str());
+  exception.attr("file") = decode(site.file.c_str());
+  exception.attr("line") = site.line;
+  exception.attr("block") = nb::make_tuple(site.block.x, site.block.y, site.block.z);
+  exception.attr("thread") = nb::make_tuple(site.thread.x, site.thread.y, site.thread.z);
+}
+
+void set_library_error(const Error& error) {
+  try {
+    const nb::object type = error_classes.attr(class_name(error));
+    const nb::object exception = type(decode(error.what()));
+    if (const auto* fault = dynamic_cast<const KernelFault*>(&error)) add_site(exception, fault->site());
+    PyErr_SetObject(type.ptr(), exception.ptr());
+  } catch (nb::python_error& failure) {
+    failure.restore();
+  }
+}
+
+}  // namespace
+
+void set_python_error(const std::exception_ptr& error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Interrupted&) {
+    return;
+  } catch (const Error& ours) {
+    set_library_error(ours);
+  } catch (nb::python_error& pythons) {
+    pythons.restore();
+  } catch (const std::bad_alloc&) {
+    set_library_error(OutOfMemoryError("The host is out of memory."));
+  } catch (const std::exception& other) {
+    set_library_error(Error(other.what()));
+  }
+}
+
+std::string describe(nb::handle object) {
+  if (object.is_none()) return "None";
+  if (is_host_array(object)) return "a host array";
+  return cat("an object of type ", Py_TYPE(object.ptr())->tp_name);
+}
+
+void bind_errors() {
+  error_classes = nb::module_::import_("cutwater.errors").release();
+  nb::register_exception_translator([](const std::exception_ptr& error, void*) { set_python_error(error); });
+}
+
+}  // namespace cutwater::python

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <type_traits>
+
+#include "call.hpp"
+
+namespace cutwater::python {
+
+/// Sets the Python exception that stands for `error`: a class of `cutwater.errors`, if the error is ours.
+void set_python_error(const std::exception_ptr& error) noexcept;
+
+/// Runs the body of a CPython slot, which reports failure by returning null or -1.
+template <class Function, class Result = std::invoke_result_t<Function>>
+Result as_slot(const Function& body) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    set_python_error(std::current_exception());
+  }
+  if constexpr (std::is_pointer_v<Result>) {
+    return nullptr;
+  } else {
+    return -1;
+  }
+}
+
+/// Takes over the result of a CPython function, and throws if it failed.
+inline nb::object checked(PyObject* result) {
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
+/// What a message calls an object's kind, such as "a host array" or "an object of type str".
+std::string describe(nb::handle object);
+
+void bind_errors();
+
+}  // namespace cutwater::python

@@ -1,0 +1,43 @@
+#include "bindings.hpp"
+#include "compile/toolkit.hpp"
+#include "numpy.hpp"
+#include "paths.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace cutwater::python;
+
+  // Objects in globals and daemon threads are still alive at exit, by design.
+  nb::set_leak_warnings(false);
+  watch_for_exit();
+
+  // NVIDIA's wheels are wherever Python would import them from.
+  for (const nb::handle folder : nb::getattr(nb::module_::import_("sys"), "path")) {
+    if (nb::isinstance<nb::str>(folder) && nb::len(folder) != 0) {
+      cutwater::compiler::add_search_folder(to_path(folder));
+    }
+  }
+
+  // Types and functions take this name as their `__module__`, so that users see the public one.
+  const nb::object own_name = module.attr("__name__");
+  module.attr("__name__") = "cutwater";
+  module.attr("__version__") = CUTWATER_VERSION;
+
+  bind_errors();
+  bind_downloads(module);
+  bind_dtypes(module);
+  bind_devices(module);
+  bind_settings(module);
+  bind_scopes(module);
+  bind_array(module);
+  bind_kernel(module);
+  bind_modules(module);
+  bind_host_values();
+  bind_creation(module);
+  bind_views(module);
+  bind_copies(module);
+  bind_elementwise(module);
+  bind_reductions(module);
+  bind_raw_pointers(module);
+
+  module.attr("__name__") = own_name;
+}

@@ -1,0 +1,161 @@
+#include "kernel_object.hpp"
+
+#include <structmember.h>
+
+#include <array>
+#include <cstddef>
+
+#include "bindings.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "launch_arguments.hpp"
+
+namespace cutwater::python {
+namespace {
+
+struct KernelObject {
+  PyObject base;
+  vectorcallfunc call;
+  Kernel kernel;
+};
+
+PyTypeObject* kernel_type = nullptr;
+
+Kernel& kernel_in(PyObject* self) { return reinterpret_cast<KernelObject*>(self)->kernel; }
+
+enum class Keyword : std::uint8_t { grid, block, threads, shared, stream };
+constexpr std::array<std::string_view, 5> keyword_names = {"grid", "block", "threads", "shared", "stream"};
+std::array<PyObject*, keyword_names.size()> interned_keywords;
+
+Keyword to_keyword(const Kernel& kernel, PyObject* name) {
+  for (std::size_t index = 0; index < interned_keywords.size(); ++index) {
+    if (name == interned_keywords[index]) return static_cast<Keyword>(index);
+  }
+  for (std::size_t index = 0; index < interned_keywords.size(); ++index) {
+    if (PyUnicode_Compare(name, interned_keywords[index]) == 0) return static_cast<Keyword>(index);
+  }
+  throw ArgumentError(cat(kernel.signature(), ": a launch has no keyword ", nb::repr(name).c_str(),
+                          ". Pass the kernel's arguments by position, and choose from: ", join(keyword_names),
+                          '.'));
+}
+
+[[noreturn]] void refuse_option(const Kernel& kernel, Keyword keyword, std::string_view wanted,
+                                nb::handle got) {
+  const std::string given = PyTuple_Check(got.ptr()) ? nb::repr(got).c_str() : describe(got);
+  throw ArgumentError(cat(kernel.signature(), ": `", keyword_names[static_cast<std::size_t>(keyword)],
+                          "` wants ", wanted, ", got ", given, '.'));
+}
+
+std::optional<std::int64_t> find_count(PyObject* object) {
+  if (PyLong_CheckExact(object)) [[likely]] {
+    int overflow = 0;
+    const long long value = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow == 0) return value;
+  }
+  return find_integer(object);
+}
+
+std::optional<Dim3> find_size(PyObject* object) {
+  if (const std::optional<std::int64_t> count = find_count(object)) return Dim3(*count);
+  if (PyList_Check(object)) return find_size(checked(PyList_AsTuple(object)).ptr());
+  if (!PyTuple_Check(object) || PyTuple_GET_SIZE(object) < 1 || PyTuple_GET_SIZE(object) > 3) return {};
+  std::int64_t sizes[] = {1, 1, 1};
+  for (Py_ssize_t axis = 0; axis < PyTuple_GET_SIZE(object); ++axis) {
+    const std::optional<std::int64_t> count = find_count(PyTuple_GET_ITEM(object, axis));
+    if (!count) return {};
+    sizes[axis] = *count;
+  }
+  return Dim3(sizes[0], sizes[1], sizes[2]);
+}
+
+void set_option(LaunchOptions& options, const Kernel& kernel, Keyword keyword, PyObject* value) {
+  if (value == Py_None) return;
+  if (keyword == Keyword::grid || keyword == Keyword::block) {
+    const std::optional<Dim3> size = find_size(value);
+    if (!size) refuse_option(kernel, keyword, "an integer or a tuple of one to three", value);
+    (keyword == Keyword::grid ? options.grid : options.block) = size;
+  } else if (keyword == Keyword::stream) {
+    if (!nb::try_cast(nb::handle(value), options.stream)) refuse_option(kernel, keyword, "a Stream", value);
+  } else if (const std::optional<std::int64_t> count = find_count(value); !count) {
+    refuse_option(kernel, keyword, "an integer", value);
+  } else if (keyword == Keyword::threads) {
+    options.threads = count;
+  } else {
+    options.shared = *count;
+  }
+}
+
+PyObject* launch(PyObject* self, PyObject* const* objects, std::size_t flags, PyObject* keywords) noexcept {
+  return as_slot([&] {
+    const Kernel& kernel = kernel_in(self);
+    const Py_ssize_t count = PyVectorcall_NARGS(flags);
+    LaunchOptions options;
+    for (Py_ssize_t index = 0; keywords != nullptr && index < PyTuple_GET_SIZE(keywords); ++index) {
+      set_option(options, kernel, to_keyword(kernel, PyTuple_GET_ITEM(keywords, index)),
+                 objects[count + index]);
+    }
+    const LaunchArguments arguments({objects, static_cast<std::size_t>(count)});
+    in_call([&] { kernel.launch(options, arguments.list()); });
+    return Py_NewRef(Py_None);
+  });
+}
+
+void destroy_kernel(PyObject* self) noexcept {
+  kernel_in(self).~Kernel();
+  PyObject_Free(self);
+  Py_DECREF(kernel_type);
+}
+
+PyObject* show(PyObject* self) noexcept {
+  const Kernel& kernel = kernel_in(self);
+  return PyUnicode_FromFormat("<Kernel %s on %s>", kernel.signature().c_str(),
+                              kernel.device().name().c_str());
+}
+
+template <auto get>
+PyObject* kernel_property(PyObject* self, void* /*closure*/) noexcept {
+  return as_slot([&] { return nb::cast((kernel_in(self).*get)()).release().ptr(); });
+}
+
+PyGetSetDef kernel_properties[] = {
+    {"name", kernel_property<&Kernel::name>, nullptr, "Its name in the source."},
+    {"signature", kernel_property<&Kernel::signature>, nullptr, "Such as 'fill(float* out, float value)'."},
+    {"device", kernel_property<&Kernel::device>, nullptr, "The device that it is loaded on."},
+    {}};
+
+PyMemberDef kernel_members[] = {{"__vectorcalloffset__", T_PYSSIZET, offsetof(KernelObject, call), READONLY},
+                                {}};
+
+}  // namespace
+
+nb::object new_kernel(Kernel kernel) {
+  KernelObject* object = PyObject_New(KernelObject, kernel_type);
+  if (object == nullptr) throw nb::python_error();
+  object->call = launch;
+  new (&object->kernel) Kernel(std::move(kernel));
+  return nb::steal(&object->base);
+}
+
+void bind_kernel(nb::module_& module) {
+  for (std::size_t index = 0; index < keyword_names.size(); ++index) {
+    interned_keywords[index] =
+        checked(PyUnicode_InternFromString(keyword_names[index].data())).release().ptr();
+  }
+  Slots slots;
+  slots.add(
+      Py_tp_doc,
+      "A kernel of a Module, which it keeps loaded. Calling it checks the arguments and enqueues it:\n\n"
+      "    kernel(*arguments, grid=None, block=None, threads=None, shared=0, stream=None)\n\n"
+      "Give `grid` and `block`, or `threads` to have what is missing chosen. An argument that does not\n"
+      "suit its parameter raises ArgumentError, and nothing runs.");
+  slots.add(Py_tp_call, PyVectorcall_Call);
+  slots.add(Py_tp_dealloc, destroy_kernel);
+  slots.add(Py_tp_repr, show);
+  slots.add(Py_tp_getset, kernel_properties);
+  slots.add(Py_tp_members, kernel_members);
+  kernel_type = slots.make_type(module, "cutwater.Kernel", sizeof(KernelObject),
+                                Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_IMMUTABLETYPE);
+  bind_unchecked(module);
+}
+
+}  // namespace cutwater::python

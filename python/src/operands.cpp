@@ -1,0 +1,33 @@
+#include "operands.hpp"
+
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "numpy.hpp"
+
+namespace cutwater::python {
+namespace {
+
+[[noreturn]] void refuse(std::string_view operation, nb::handle object, std::string_view remedy = "") {
+  throw TypeError(
+      cat(operation, ": an operand must be an Array or a real number, got ", describe(object), '.', remedy));
+}
+
+}  // namespace
+
+std::optional<Operand> find_unusual_operand(std::string_view operation, nb::handle object, DType beside) {
+  if (const std::optional<Scalar> number = find_number_for(object, beside)) return Operand(*number);
+  // Left to Python, `==` would call these unequal, and `*` would repeat a list.
+  if (is_host_array(object) || PyList_Check(object.ptr()) || PyTuple_Check(object.ptr())) {
+    refuse(operation, object, " Upload it with cutwater.asarray.");
+  }
+  if (PyComplex_Check(object.ptr()) || is_numpy_scalar(object)) refuse(operation, object);
+  return {};
+}
+
+Operand expect_operand(std::string_view operation, nb::handle object, DType beside) {
+  const std::optional<Operand> operand = find_operand(operation, object.ptr(), beside);
+  if (!operand) refuse(operation, object);
+  return *operand;
+}
+
+}  // namespace cutwater::python

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "conversions.hpp"
+
+namespace cutwater::python {
+
+/// The operand for anything but an Array and a plain number. `beside` is the type of the array that it meets.
+/// Throws TypeError, naming `operation`, for host data and numbers of other kinds; is empty for the rest.
+std::optional<Operand> find_unusual_operand(std::string_view operation, nb::handle object, DType beside);
+
+/// Refers to the object's Array, if it has one.
+inline std::optional<Operand> find_operand(std::string_view operation, PyObject* object, DType beside) {
+  if (is_array(object)) return Operand(array_in(object));
+  if (const std::optional<Scalar> number = plain_number(object)) return Operand(*number);
+  return find_unusual_operand(operation, object, beside);
+}
+
+/// Throws TypeError where `find_operand` is empty.
+Operand expect_operand(std::string_view operation, nb::handle object, DType beside);
+
+}  // namespace cutwater::python

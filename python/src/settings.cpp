@@ -1,0 +1,67 @@
+#include "cutwater/settings.hpp"
+
+#include "bindings.hpp"
+#include "paths.hpp"
+
+namespace cutwater::python {
+namespace {
+
+void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, std::optional<bool> check,
+                     std::optional<int> cpu_devices, const std::optional<std::string>& log) {
+  Settings changed = settings();
+  // A name is not looked up here, since that would start the devices before `cpu_devices` applies.
+  if (nb::isinstance<nb::str>(device)) {
+    changed.device = nb::cast<std::string>(device);
+  } else if (!device.is_none()) {
+    changed.device = from_python<AnyDevice>(device).name();
+  }
+  if (!cache_dir.is_none()) changed.cache_dir = to_path(cache_dir);
+  if (!nvrtc.is_none()) changed.nvrtc = to_path(nvrtc);
+  changed.check = check.value_or(changed.check);
+  changed.cpu_devices = cpu_devices.value_or(changed.cpu_devices);
+  changed.log = log.value_or(changed.log);
+  in_call([&] { configure(changed); });
+}
+
+/// Such as "Stats(launches=1, compiles=0)".
+nb::str show_fields(nb::handle self, std::initializer_list<const char*> fields) {
+  nb::list parts;
+  for (const char* field : fields) parts.append(nb::str("{}={!r}").format(field, self.attr(field)));
+  return nb::str("{}({})").format(self.type().attr("__name__"), nb::str(", ").attr("join")(parts));
+}
+
+}  // namespace
+
+void bind_settings(nb::module_& module) {
+  nb::class_<Settings>(module, "Settings", "A snapshot of the process's settings. `configure` changes them.")
+      .def_ro("device", &Settings::device, "The default device. Empty means the first GPU, else the CPU.")
+      .def_prop_ro(
+          "cache_dir", [](const Settings& self) { return from_path(self.cache_dir); },
+          "Where compiled kernels are kept. Empty means the user's cache folder.")
+      .def_prop_ro(
+          "nvrtc", [](const Settings& self) { return from_path(self.nvrtc); },
+          "The NVRTC library or its folder. It is read at the first compile.")
+      .def_ro("check", &Settings::check, "The CPU device also finds races and reads of unwritten memory.")
+      .def_ro("cpu_devices", &Settings::cpu_devices,
+              "How many CPU devices there are. It is read when a device is first used.")
+      .def_ro("log", &Settings::log, "Any of 'compiles', 'source' and 'launches', with commas between.")
+      .def("__repr__", [](nb::handle self) {
+        return show_fields(self, {"device", "cache_dir", "nvrtc", "check", "cpu_devices", "log"});
+      });
+  module.def("settings", settings, "The settings in force.");
+  module.def("configure", change_settings, nb::kw_only(), "device"_a = nb::none(), "cache_dir"_a = nb::none(),
+             "nvrtc"_a = nb::none(), "check"_a = nb::none(), "cpu_devices"_a = nb::none(),
+             "log"_a = nb::none(), "Changes the settings that are given, for all threads. See `Settings`.");
+
+  nb::class_<Stats>(module, "Stats", "Totals for the process, over all devices.")
+      .def_ro("launches", &Stats::launches, "Kernels enqueued.")
+      .def_ro("compiles", &Stats::compiles, "Runs of the compiler. A cache hit is none.")
+      .def_ro("bytes_in_use", &Stats::bytes_in_use, "Device memory that live arrays asked for.")
+      .def_ro("bytes_reserved", &Stats::bytes_reserved, "Device memory that the pools hold, in use or not.")
+      .def("__repr__", [](nb::handle self) {
+        return show_fields(self, {"launches", "compiles", "bytes_in_use", "bytes_reserved"});
+      });
+  module.def("stats", stats, as_call, "A snapshot of the totals.");
+}
+
+}  // namespace cutwater::python
