@@ -1,4 +1,9 @@
-find_package(GTest REQUIRED)
+# An installed GoogleTest is used if there is one.
+include(FetchContent)
+set(INSTALL_GTEST OFF)
+FetchContent_Declare(GTest GIT_REPOSITORY https://github.com/google/googletest GIT_TAG v1.15.2 GIT_SHALLOW ON
+                     SYSTEM FIND_PACKAGE_ARGS CONFIG)
+FetchContent_MakeAvailable(GTest)
 include(GoogleTest)
 
 # Declares the program `<name>_tests` from SOURCES. It links the given LAYERS, or else the whole library.

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+usage() {
+  cat <<'END'
+Usage: scripts/gpu.sh STAGE...
+
+Builds, tests and measures cutwater on a GPU machine that has no network. That machine needs g++, CMake,
+ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdist.
+
+  gather     On a machine with a network, beforehand: put GoogleTest's source into .offline/
+  build      Build the library, the Python package, the tests, the examples and the benchmarks
+  package    Build only the Python package, into build/gpu/python
+  cpp        Run the C++ tests and examples
+  python     Run the Python tests on the GPU
+  memcheck   Run the GPU's tests under compute-sanitizer's memory checker
+  racecheck  The same, under its race checker
+  bench      Run each program in bench/
+  yardstick  Run arrays.py, permutations.py and latency.py from the folder $YARDSTICK
+  all        From build to bench, and yardstick if $YARDSTICK is set
+
+A stage that fails does not stop the later ones, unless it is a build. Variables:
+
+  CTEST_ARGS, PYTEST_ARGS   More arguments for the test runners, such as "-k reductions"
+  PEERS                     The libraries that the yardstick compares with (cupy torch)
+END
+}
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+build_dir=$PWD/build/gpu
+jobs=$(nproc)
+export PYTHONPATH=$build_dir/python${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
+read -ra ctest_args <<<"${CTEST_ARGS:-}"
+read -ra pytest_args <<<"${PYTEST_ARGS:-}"
+read -ra peers <<<"${PEERS-cupy torch}"
+
+stage_gather() {
+  rm -rf .offline/googletest && mkdir -p .offline
+  if [[ -d /usr/src/googletest ]]; then
+    cp -r /usr/src/googletest .offline/
+  else
+    git clone --quiet --depth 1 --branch v1.15.2 https://github.com/google/googletest .offline/googletest &&
+      rm -rf .offline/googletest/.git
+  fi
+}
+
+configure() {
+  cmake -S . -B "$build_dir" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCUTWATER_PYTHON=ON \
+    -DPython_EXECUTABLE="$(command -v python3)" -DFETCHCONTENT_FULLY_DISCONNECTED=ON "$@"
+}
+
+compile() { cmake --build "$build_dir" --parallel "$jobs" "$@" | sed '/^\[[0-9]*\/[0-9]*\]/d'; }
+
+stage_build() {
+  local googletest=()
+  [[ -d .offline/googletest ]] && googletest=(-DFETCHCONTENT_SOURCE_DIR_GTEST="$PWD/.offline/googletest")
+  configure -DCUTWATER_TESTS=ON -DCUTWATER_BENCH=ON "${googletest[@]}" && compile
+}
+
+stage_package() { configure && compile --target cutwater_python; }
+
+stage_cpp() {
+  ctest --test-dir "$build_dir" --parallel "$jobs" --output-on-failure --timeout 240 "${ctest_args[@]}" |
+    sed -E '/^ +Start +[0-9]+:|Passed +[0-9.]+ sec$/d'
+}
+
+# With --device, a missing GPU is a failure instead of a skip.
+python_tests=(python3 -m pytest --quiet --device cuda --numprocesses "$jobs")
+
+stage_python() { "${python_tests[@]}" "${pytest_args[@]}"; }
+
+# Tests that make a GPU fault on purpose do so in a child process, which this variable tells them to skip.
+sanitize() {
+  local logs=$build_dir/$1 status=0
+  rm -rf "$logs" && mkdir -p "$logs"
+  local sanitizer=(env CUTWATER_TEST_SANITIZED=1 compute-sanitizer --tool "$1" --target-processes all
+    --error-exitcode 99 --report-api-errors no --require-cuda-init no --log-file "$logs/%p.log")
+  printf '%s\0' "$build_dir"/tests/{runtime,array}/*_tests |
+    xargs -0 -P "$jobs" -I {} "${sanitizer[@]}" {} --gtest_brief=1 --gtest_filter='*cuda*' || status=1
+  "${sanitizer[@]}" "${python_tests[@]}" "${pytest_args[@]}" || status=1
+  cat "$logs"/*.log | grep -v 'COMPUTE-SANITIZER$' | head -n 80
+  return $status
+}
+
+stage_memcheck() { sanitize memcheck; }
+stage_racecheck() { sanitize racecheck; }
+
+stage_bench() {
+  local program status=0
+  for program in "$build_dir"/bench/*; do
+    if [[ -f $program && -x $program ]]; then CUTWATER_DEVICE=cuda "$program" || status=1; fi
+  done
+  return $status
+}
+
+stage_yardstick() {
+  local script status=0
+  for script in arrays.py permutations.py latency.py; do
+    CUTWATER_DEVICE=cuda python3 "${YARDSTICK:?Set it to the folder of the scripts.}/$script" \
+      cutwater "${peers[@]}" || status=1
+  done
+  return $status
+}
+
+[[ $* == all ]] && set -- build cpp python memcheck racecheck bench ${YARDSTICK:+yardstick}
+for stage in "${@:-none}"; do
+  declare -F "stage_$stage" >/dev/null || { usage >&2 && exit 2; }
+done
+
+failed=()
+for stage; do
+  echo "== $stage (at ${SECONDS}s)"
+  "stage_$stage" && continue
+  failed+=("$stage")
+  [[ $stage == build || $stage == package ]] && break
+done
+echo "== ended at ${SECONDS}s; failed: ${failed[*]:-nothing}"
+((${#failed[@]} == 0))
