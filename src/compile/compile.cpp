@@ -6,6 +6,7 @@
 #include "compile/signature/declarations.hpp"
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
+#include "compile/standard_headers.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -44,6 +45,10 @@ class Build {
     for (const auto& [name, text] : source.headers) {
       check_file_name(name);
       headers_.push_back({name, clean(text, name)});
+    }
+    for (const Header& standard : standard_headers()) {
+      if (std::ranges::find(headers_, standard.name, &Header::name) == headers_.end())
+        headers_.push_back(standard);
     }
     for (const std::string& option : source.options) clean(option, "An option");
     job_ = {.name = source.name,
@@ -126,7 +131,7 @@ class Build {
       }
       std::vector<Signature*> nameable;
       for (std::size_t i = 0; i < kernels.size(); ++i) {
-        if (!probes_failed(output, i)) nameable.push_back(kernels[i]);
+        if (!probes_failed(output, named[i])) nameable.push_back(kernels[i]);
       }
       if (nameable.size() == kernels.size()) return;
       kernels = std::move(nameable);

@@ -14,13 +14,13 @@ namespace {
 constexpr std::string_view probe_source = R"(
 
 namespace __cutwater {
-template <class _Tp, bool = __is_enum(_Tp)> struct __flags { static constexpr unsigned __value = 0; };
+template <class _Tp, bool = __is_enum(_Tp)> struct __flags { enum : unsigned long long { __value = 0 }; };
 template <class _Tp> struct __flags<_Tp, true> {
-  static constexpr unsigned __value = 2 + (static_cast<double>(static_cast<__underlying_type(_Tp)>(-1)) < 0);
+  enum : unsigned long long { __value = 2 + (static_cast<double>(static_cast<__underlying_type(_Tp)>(-1)) < 0) };
 };
-template <class _Tp, class = char> struct __extent { static constexpr unsigned long long __value = 0; };
+template <class _Tp, class = char> struct __extent { enum : unsigned long long { __value = 0 }; };
 template <class _Tp> struct __extent<_Tp, decltype(char(sizeof(_Tp)))> {
-  static constexpr unsigned long long __value = sizeof(_Tp) << 16 | alignof(_Tp) << 2 | __flags<_Tp>::__value;
+  enum : unsigned long long { __value = sizeof(_Tp) << 16 | alignof(_Tp) << 2 | __flags<_Tp>::__value };
 };
 template <class _Tp> struct __measure : __extent<_Tp> {};
 template <class _Tp> struct __measure<_Tp*> : __extent<_Tp> {};
@@ -34,6 +34,10 @@ template <class _Tp> __device__ char __probe;
 
 constexpr std::uint64_t enum_flag = 2;
 constexpr std::uint64_t signed_flag = 1;
+
+std::string measures_of(const std::string& kernel) {
+  return cat("&__cutwater::__probe<decltype(__cutwater::__measures_of(", kernel, "))>");
+}
 
 /// The literals in a linker name, each of which is written as "Ly42E".
 std::vector<std::uint64_t> read_numbers(std::string_view name) {
@@ -73,7 +77,7 @@ Job with_probes(Job job, const std::vector<std::string>& kernels) {
   for (const std::string& kernel : kernels) {
     job.expressions.push_back(kernel);
     job.expressions.push_back(cat("&__cutwater::__probe<decltype(__cutwater::__types_of(", kernel, "))>"));
-    job.expressions.push_back(cat("&__cutwater::__probe<decltype(__cutwater::__measures_of(", kernel, "))>"));
+    job.expressions.push_back(measures_of(kernel));
   }
   return job;
 }
@@ -91,13 +95,8 @@ void apply_probes(Signature& kernel, const Output& output, std::size_t index) {
   for (std::size_t i = 0; i < measures.size(); ++i) apply_measure(kernel.parameters[i], measures[i]);
 }
 
-bool probes_failed(const Output& output, std::size_t index) {
-  for (std::size_t probe = 0; probe < probes_per_kernel; ++probe) {
-    // NVRTC puts the expressions into a file of their own, one to a line from the second line on.
-    const std::string place = cat("__nv_name_map(", index * probes_per_kernel + probe + 2, "): error");
-    if (output.log.find(place) != std::string::npos) return true;
-  }
-  return false;
+bool probes_failed(const Output& output, const std::string& kernel) {
+  return output.log.find(measures_of(kernel)) != std::string::npos;  // An error quotes its expression.
 }
 
 bool is_probe(std::string_view linker_name) { return linker_name.starts_with("_ZN10__cutwater7__probe"); }

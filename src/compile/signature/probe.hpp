@@ -21,8 +21,8 @@ Job with_probes(Job job, const std::vector<std::string>& kernels);
 /// Gives `kernel` what the compiler said of the kernel at `index`.
 void apply_probes(Signature& kernel, const Output& output, std::size_t index);
 
-/// Whether the log blames the expressions for the kernel at `index`.
-bool probes_failed(const Output& output, std::size_t index);
+/// Whether the log blames the question about `kernel`.
+bool probes_failed(const Output& output, const std::string& kernel);
 
 /// Whether a variable is one that asking added to the image.
 bool is_probe(std::string_view linker_name);
