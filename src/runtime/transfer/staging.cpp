@@ -18,6 +18,11 @@ void Staging::Lease::reset() noexcept {
 bool Staging::try_take(Lease& lease, std::size_t bytes) {
   bytes = (bytes + 255) / 256 * 256;
   const std::lock_guard lock(device_.lock);
+  if (generation_ != fork_generation()) {
+    generation_ = fork_generation();
+    // In a forked child, a GPU's pinned memory is either missing or still the parent's.
+    for (Ring* ring : {&small_, &large_}) *ring = {ring->segment_bytes};
+  }
   Segment* segment = find_room(bytes <= small_.segment_bytes / 4 ? small_ : large_, bytes);
   if (segment == nullptr) return false;
   lease.device_ = &device_;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 
+#include "core/fork.hpp"
 #include "runtime/history.hpp"
 
 namespace cutwater::detail {
@@ -66,6 +67,7 @@ class Staging {
   Segment& grow(Ring& ring);
 
   DeviceState& device_;
+  unsigned generation_ = fork_generation();
   Ring small_{256 << 10};  // Apart, so that a program with small arrays pins little, and starts sooner.
   Ring large_{largest_lease};
 };
