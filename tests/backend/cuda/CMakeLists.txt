@@ -1,0 +1,15 @@
+# It has the driver's name, so once the tests have linked it, it is what opening the driver finds.
+add_library(fake_driver SHARED fake_driver.cpp)
+cutwater_configure(fake_driver)
+target_compile_options(fake_driver PRIVATE -O0)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default)
+
+cutwater_tests(cuda LAYERS core cuda SOURCES context_test.cpp work_test.cpp)
+target_link_libraries(cuda_tests PRIVATE fake_driver)
+set_target_properties(cuda_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+
+find_path(CUTWATER_CUDA_HEADERS cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(CUTWATER_CUDA_HEADERS)
+  target_sources(cuda_tests PRIVATE abi_test.cpp)
+  target_include_directories(cuda_tests SYSTEM PRIVATE ${CUTWATER_CUDA_HEADERS})
+endif()

@@ -1,0 +1,109 @@
+// Holds our declarations of the driver's ABI against NVIDIA's header.
+
+#include <cuda.h>
+#include <gtest/gtest.h>
+
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "backend/cuda/driver.hpp"
+
+namespace cutwater::backend::cuda {
+namespace {
+
+/// What the calling convention sees of a parameter, and how much a pointer to a number lets be written.
+template <class T>
+std::pair<std::size_t, std::size_t> shape_of() {
+  using Pointee = std::remove_pointer_t<T>;
+  if constexpr (std::is_pointer_v<T> && std::is_scalar_v<Pointee>) return {sizeof(void*), sizeof(Pointee)};
+  return {sizeof(std::conditional_t<std::is_pointer_v<T>, void*, T>), 0};
+}
+
+template <class Result, class... Parameters>
+auto shapes_of(Result (* /*function*/)(Parameters...)) {
+  return std::vector{shape_of<Result>(), shape_of<Parameters>()...};
+}
+
+#define SPELL(text) #text
+#define EXPAND_AND_SPELL(text) SPELL(text)
+
+TEST(DriverAbi, FunctionsHaveTheHeadersParametersAndLatestSymbols) {
+  // The first version of cuEventElapsedTime is kept on purpose: drivers before 12.8 have no other.
+#define CHECK_FUNCTION(name, symbol, ...)                                                    \
+  EXPECT_EQ(shapes_of(decltype(Driver::name){}), shapes_of(decltype(&symbol){})) << #symbol; \
+  EXPECT_TRUE(std::string_view(#symbol) == EXPAND_AND_SPELL(symbol) ||                       \
+              std::string_view(#name) == "event_elapsed")                                    \
+      << #symbol;
+  CUTWATER_DRIVER_FUNCTIONS(CHECK_FUNCTION)
+}
+
+TEST(DriverAbi, StructsHaveTheHeadersLayout) {
+  EXPECT_EQ(sizeof(LaunchAttribute), sizeof(CUlaunchAttribute));
+  EXPECT_EQ(offsetof(LaunchAttribute, value), offsetof(CUlaunchAttribute, value));
+  EXPECT_EQ(sizeof(LaunchConfig), sizeof(CUlaunchConfig));
+  EXPECT_EQ(offsetof(LaunchConfig, block), offsetof(CUlaunchConfig, blockDimX));
+  EXPECT_EQ(offsetof(LaunchConfig, shared), offsetof(CUlaunchConfig, sharedMemBytes));
+  EXPECT_EQ(offsetof(LaunchConfig, stream), offsetof(CUlaunchConfig, hStream));
+  EXPECT_EQ(offsetof(LaunchConfig, attributes), offsetof(CUlaunchConfig, attrs));
+  EXPECT_EQ(offsetof(LaunchConfig, attribute_count), offsetof(CUlaunchConfig, numAttrs));
+}
+
+TEST(DriverAbi, ConstantsHaveTheHeadersValues) {
+#define SAME(ours, theirs) EXPECT_EQ(static_cast<long>(ours), static_cast<long>(theirs))
+  SAME(Status::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
+  SAME(Status::not_initialized, CUDA_ERROR_NOT_INITIALIZED);
+  SAME(Status::stub_library, CUDA_ERROR_STUB_LIBRARY);
+  SAME(Status::no_device, CUDA_ERROR_NO_DEVICE);
+  SAME(Status::no_binary_for_gpu, CUDA_ERROR_NO_BINARY_FOR_GPU);
+  SAME(Status::unsupported_ptx_version, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+  SAME(Status::not_found, CUDA_ERROR_NOT_FOUND);
+  SAME(Status::not_ready, CUDA_ERROR_NOT_READY);
+  SAME(Status::illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS);
+  SAME(Status::launch_timeout, CUDA_ERROR_LAUNCH_TIMEOUT);
+  SAME(Status::context_is_destroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  SAME(Status::assertion, CUDA_ERROR_ASSERT);
+  SAME(Status::hardware_stack_error, CUDA_ERROR_HARDWARE_STACK_ERROR);
+  SAME(Status::illegal_instruction, CUDA_ERROR_ILLEGAL_INSTRUCTION);
+  SAME(Status::misaligned_address, CUDA_ERROR_MISALIGNED_ADDRESS);
+  SAME(Status::invalid_address_space, CUDA_ERROR_INVALID_ADDRESS_SPACE);
+  SAME(Status::invalid_pc, CUDA_ERROR_INVALID_PC);
+  SAME(Status::launch_failed, CUDA_ERROR_LAUNCH_FAILED);
+  SAME(Status::system_driver_mismatch, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH);
+#if CUDA_VERSION >= 13000
+  SAME(Status::contained, CUDA_ERROR_CONTAINED);
+  SAME(Status::tensor_memory_leak, CUDA_ERROR_TENSOR_MEMORY_LEAK);
+#endif
+  SAME(DeviceAttribute::max_threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  SAME(DeviceAttribute::max_block_x, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
+  SAME(DeviceAttribute::max_block_y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y);
+  SAME(DeviceAttribute::max_block_z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z);
+  SAME(DeviceAttribute::max_grid_x, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
+  SAME(DeviceAttribute::max_grid_y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y);
+  SAME(DeviceAttribute::max_grid_z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z);
+  SAME(DeviceAttribute::multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  SAME(DeviceAttribute::max_threads_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  SAME(DeviceAttribute::capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  SAME(DeviceAttribute::capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  SAME(DeviceAttribute::max_shared_per_block_opt_in, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  SAME(FunctionAttribute::max_threads_per_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  SAME(FunctionAttribute::static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  SAME(FunctionAttribute::registers, CU_FUNC_ATTRIBUTE_NUM_REGS);
+  SAME(FunctionAttribute::max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  SAME(PointerAttribute::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
+  SAME(PointerAttribute::is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
+  SAME(PointerAttribute::device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  SAME(JitOption::error_log, CU_JIT_ERROR_LOG_BUFFER);
+  SAME(JitOption::error_log_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  SAME(stream_non_blocking, CU_STREAM_NON_BLOCKING);
+  SAME(event_disable_timing, CU_EVENT_DISABLE_TIMING);
+  SAME(host_memory_portable, CU_MEMHOSTALLOC_PORTABLE);
+  SAME(memory_type_device, CU_MEMORYTYPE_DEVICE);
+  SAME(launch_buffer_pointer, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT);
+  SAME(launch_buffer_size, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT);
+  SAME(programmatic_stream_serialization, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  EXPECT_EQ(as_pointer<CUstream>(legacy_stream), CU_STREAM_LEGACY);
+}
+
+}  // namespace
+}  // namespace cutwater::backend::cuda

@@ -1,0 +1,275 @@
+#include "fake_driver.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace cutwater::backend::cuda {
+
+struct OpaqueStream {
+  ContextHandle context;
+};
+struct OpaqueEvent {
+  ContextHandle context;
+};
+struct OpaqueFunction {
+  std::string name;
+  unsigned dynamic_shared = 48 * 1024 - 1024;
+};
+struct OpaqueModule {
+  std::string image;
+  std::map<std::string, OpaqueFunction> functions;
+};
+
+namespace fake {
+
+State& state() {
+  static State instance;
+  return instance;
+}
+
+ContextHandle& current_context() {
+  thread_local ContextHandle current = nullptr;
+  return current;
+}
+
+}  // namespace fake
+
+namespace {
+
+using fake::current_context;
+using fake::state;
+
+constexpr int invalid_value = 1;
+constexpr int invalid_context = 201;
+constexpr int invalid_handle = 400;
+constexpr int most_shared = 227 * 1024;
+
+struct Allocation {
+  std::size_t bytes;
+  ContextHandle context;
+};
+std::map<DevicePointer, Allocation> allocations;
+
+int begin(const char* name) {
+  state().calls.emplace_back(name);
+  const auto failure = state().failures.extract(name);
+  return failure ? failure.mapped() : 0;
+}
+
+int begin_in_context(const char* name) {
+  if (const int failure = begin(name)) return failure;
+  state().last_context = current_context();
+  return current_context() == nullptr ? invalid_context : state().sticky;
+}
+
+template <class Object>
+int create(Object** handle, Object object, unsigned flags = 0) {
+  *handle = new Object(std::move(object));
+  state().last_flags = flags;
+  ++state().live_objects;
+  return 0;
+}
+
+template <class Object>
+int destroy(Object* object) {
+  delete object;
+  --state().live_objects;
+  return 0;
+}
+
+template <class T>
+int fill_rows(DevicePointer target, std::size_t pitch, T value, std::size_t width, std::size_t height) {
+  if (target % sizeof(T) != 0 || pitch < width * sizeof(T)) return invalid_value;
+  for (std::size_t row = 0; row < height; ++row)
+    std::fill_n(as_pointer<T*>(target + row * pitch), width, value);
+  return 0;
+}
+
+int copy(void* target, const void* source, std::size_t bytes) {
+  std::memcpy(target, source, bytes);
+  return 0;
+}
+
+int query() {
+  if (state().busy_queries == 0) return 0;
+  if (state().busy_queries > 0) --state().busy_queries;
+  return 600;
+}
+
+int launch(FunctionHandle function, const std::vector<unsigned>& shape, StreamHandle stream, void** extra,
+           bool early) {
+  if (shape.back() > function->dynamic_shared) return invalid_value;
+  state().launch = {function->name, shape, stream, {}, early};
+  if (extra == nullptr) return 0;
+  if (extra[0] != as_pointer(1) || extra[2] != as_pointer(2) || extra[4] != nullptr) return invalid_value;
+  const auto* bytes = static_cast<const std::byte*>(extra[1]);
+  state().launch.parameters.assign(bytes, bytes + *static_cast<std::size_t*>(extra[3]));
+  return 0;
+}
+
+template <class T>
+int give(T* result, std::type_identity_t<T> value) {
+  *result = value;
+  return 0;
+}
+
+}  // namespace
+
+// Each defines a function that logs its call, fails if it has been told to, and otherwise runs its body.
+#define DEFINE(opening, name, parameters, ...)              \
+  extern "C" int name parameters {                          \
+    if (const int failure = opening(#name)) return failure; \
+    __VA_ARGS__;                                            \
+  }
+#define ANYWHERE(...) DEFINE(begin, __VA_ARGS__)
+#define IN_CONTEXT(...) DEFINE(begin_in_context, __VA_ARGS__)
+
+ANYWHERE(cuInit, (unsigned), return 0)
+ANYWHERE(cuDriverGetVersion, (int* version), return give(version, state().version))
+ANYWHERE(cuGetErrorName, (int, const char** name), return give(name, "CUDA_ERROR_NAME"))
+ANYWHERE(cuGetErrorString, (int, const char** text), return give(text, "the driver's words"))
+ANYWHERE(cuDeviceGetCount, (int* count), return give(count, 2))
+ANYWHERE(cuDeviceGet, (int* device, int ordinal), return give(device, ordinal))
+ANYWHERE(cuDeviceGetName, (char* name, int size, int device),
+         return std::snprintf(name, size, "Fake %d", device) < 0)
+ANYWHERE(cuDeviceTotalMem_v2, (std::size_t * bytes, int), return give(bytes, std::size_t{80} << 30))
+ANYWHERE(cuDevicePrimaryCtxRetain, (ContextHandle * context, int device),
+         return give(context, fake::primary_context(device)))
+ANYWHERE(cuCtxGetCurrent, (ContextHandle * context), return give(context, current_context()))
+ANYWHERE(cuCtxSetCurrent, (ContextHandle context), return give(&current_context(), context))
+
+ANYWHERE(cuDeviceGetAttribute, (int* value, int attribute, int), {
+  const std::map<int, int> values{{1, 1024},
+                                  {2, 1024},
+                                  {3, 1024},
+                                  {4, 64},
+                                  {5, 2147483647},
+                                  {6, 65535},
+                                  {7, 65535},
+                                  {16, 132},
+                                  {39, 2048},
+                                  {75, state().architecture / 10},
+                                  {76, state().architecture % 10},
+                                  {97, most_shared}};
+  return values.contains(attribute) ? give(value, values.at(attribute)) : invalid_value;
+})
+
+IN_CONTEXT(cuMemGetInfo_v2, (std::size_t * available, std::size_t* total),
+           return give(available, 1000) + give(total, 2000))
+
+IN_CONTEXT(cuMemAlloc_v2, (DevicePointer * address, std::size_t bytes), {
+  if (bytes == 0) return invalid_value;
+  *address = reinterpret_cast<DevicePointer>(std::calloc(bytes, 1));
+  allocations[*address] = {bytes, current_context()};
+  ++state().live_objects;
+  return 0;
+})
+
+IN_CONTEXT(cuMemFree_v2, (DevicePointer address), {
+  if (allocations.erase(address) == 0) return invalid_value;
+  std::free(as_pointer(address));
+  --state().live_objects;
+  return 0;
+})
+
+IN_CONTEXT(cuMemHostAlloc, (void** memory, std::size_t bytes, unsigned), {
+  ++state().live_objects;
+  return give(memory, std::malloc(bytes));
+})
+
+IN_CONTEXT(cuMemFreeHost, (void* memory), {
+  std::free(memory);
+  --state().live_objects;
+  return 0;
+})
+
+IN_CONTEXT(cuPointerGetAttributes,
+           (unsigned count, const int* attributes, void** values, DevicePointer address), {
+             for (const auto& [start, allocation] : allocations) {
+               if (address - start >= allocation.bytes) continue;
+               const std::map<int, int> known{
+                   {2, 2}, {8, 0}, {9, allocation.context == fake::primary_context(0) ? 0 : 1}};
+               for (unsigned i = 0; i < count; ++i) *static_cast<int*>(values[i]) = known.at(attributes[i]);
+             }
+             return 0;
+           })
+
+IN_CONTEXT(cuMemcpyHtoDAsync_v2, (DevicePointer to, const void* from, std::size_t n, StreamHandle),
+           return copy(as_pointer(to), from, n))
+IN_CONTEXT(cuMemcpyDtoHAsync_v2, (void* to, DevicePointer from, std::size_t n, StreamHandle),
+           return copy(to, as_pointer(from), n))
+IN_CONTEXT(cuMemcpyDtoDAsync_v2, (DevicePointer to, DevicePointer from, std::size_t n, StreamHandle),
+           return copy(as_pointer(to), as_pointer(from), n))
+IN_CONTEXT(cuMemsetD8Async, (DevicePointer to, unsigned char value, std::size_t n, StreamHandle),
+           return fill_rows(to, n, value, n, 1))
+IN_CONTEXT(cuMemsetD16Async, (DevicePointer to, unsigned short value, std::size_t n, StreamHandle),
+           return fill_rows(to, 2 * n, value, n, 1))
+IN_CONTEXT(cuMemsetD32Async, (DevicePointer to, unsigned value, std::size_t n, StreamHandle),
+           return fill_rows(to, 4 * n, value, n, 1))
+IN_CONTEXT(cuMemsetD2D32Async,
+           (DevicePointer to, std::size_t pitch, unsigned value, std::size_t width, std::size_t height,
+            StreamHandle),
+           return fill_rows(to, pitch, value, width, height))
+
+IN_CONTEXT(cuStreamCreate, (StreamHandle * stream, unsigned flags),
+           return create(stream, {current_context()}, flags))
+IN_CONTEXT(cuStreamDestroy_v2, (StreamHandle stream), return destroy(stream))
+IN_CONTEXT(cuStreamGetCtx, (StreamHandle stream, ContextHandle* context),
+           return give(context, stream == as_pointer(1) ? current_context() : stream->context))
+IN_CONTEXT(cuStreamQuery, (StreamHandle), return query())
+IN_CONTEXT(cuStreamWaitEvent, (StreamHandle, EventHandle, unsigned), return 0)
+IN_CONTEXT(cuLaunchHostFunc, (StreamHandle, void (*function)(void*), void* data), function(data); return 0)
+
+IN_CONTEXT(cuEventCreate, (EventHandle * event, unsigned flags),
+           return create(event, {current_context()}, flags))
+IN_CONTEXT(cuEventDestroy_v2, (EventHandle event), return destroy(event))
+IN_CONTEXT(cuEventRecord, (EventHandle event, StreamHandle stream),
+           return event->context == stream->context ? 0 : invalid_handle)
+IN_CONTEXT(cuEventQuery, (EventHandle), return query())
+IN_CONTEXT(cuEventElapsedTime, (float* milliseconds, EventHandle, EventHandle),
+           return give(milliseconds, 250))
+
+IN_CONTEXT(cuModuleLoadDataEx,
+           (ModuleHandle * module, const char* image, unsigned count, const int* options, void** values), {
+             if (std::strstr(image, ".version 99") == nullptr) return create(module, {image});
+             if (count != 2 || options[0] != 5 || options[1] != 6) return invalid_value;
+             std::snprintf(static_cast<char*>(values[0]), reinterpret_cast<std::size_t>(values[1]),
+                           "the assembler's log");
+             return 222;
+           })
+
+IN_CONTEXT(cuModuleUnload, (ModuleHandle module), return destroy(module))
+
+IN_CONTEXT(cuModuleGetFunction, (FunctionHandle * function, ModuleHandle module, const char* name), {
+  if (module->image.find(name) == std::string::npos) return 500;
+  return give(function, &module->functions.try_emplace(name, OpaqueFunction{name}).first->second);
+})
+
+IN_CONTEXT(cuModuleGetGlobal_v2,
+           (DevicePointer * address, std::size_t* bytes, ModuleHandle module, const char* name),
+           return module->image.find(name) == std::string::npos ? 500 : give(address, 4096) + give(bytes, 12))
+
+IN_CONTEXT(cuFuncGetAttribute, (int* value, int attribute, FunctionHandle function), {
+  const std::map<int, int> values{{0, 512}, {1, 1024}, {4, 40}, {8, function->dynamic_shared}};
+  return give(value, values.at(attribute));
+})
+
+IN_CONTEXT(cuFuncSetAttribute, (FunctionHandle function, int attribute, int value),
+           return attribute != 8 || value + 1024 > most_shared ? invalid_value
+                                                               : give(&function->dynamic_shared, value))
+
+IN_CONTEXT(cuLaunchKernel,
+           (FunctionHandle function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+            unsigned bz, unsigned shared, StreamHandle stream, void**, void** extra),
+           return launch(function, {gx, gy, gz, bx, by, bz, shared}, stream, extra, false))
+
+IN_CONTEXT(cuLaunchKernelEx, (const LaunchConfig* c, FunctionHandle function, void**, void** extra), {
+  const bool early = c->attribute_count == 1 && c->attributes->id == 6 && c->attributes->value == 1;
+  return launch(function,
+                {c->grid[0], c->grid[1], c->grid[2], c->block[0], c->block[1], c->block[2], c->shared},
+                c->stream, extra, early);
+})
+
+}  // namespace cutwater::backend::cuda

@@ -1,0 +1,43 @@
+#pragma once
+
+// A stand-in for libcuda with two GPUs. It does its work at once, on host memory, and refuses what the real
+// one documents that it refuses.
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "backend/cuda/driver.hpp"
+
+namespace cutwater::backend::cuda::fake {
+
+struct LaunchRecord {
+  std::string kernel;
+  std::vector<unsigned> shape;  ///< Grid, block and shared bytes.
+  StreamHandle stream = nullptr;
+  std::vector<std::byte> parameters;
+  bool starts_early = false;
+};
+
+struct State {
+  int version = 13000;
+  int architecture = 90;
+  std::map<std::string, int> failures;  ///< What the next call of each function returns.
+  int sticky = 0;                       ///< What every call that needs a context returns.
+  int busy_queries = 0;                 ///< How many more queries find work pending; negative for ever.
+  std::vector<std::string> calls;
+  int live_objects = 0;
+  unsigned last_flags = 0;
+  ContextHandle last_context = nullptr;  ///< The one in which the latest work was done.
+  LaunchRecord launch;
+};
+
+[[gnu::visibility("default")]] State& state();
+
+/// The calling thread's.
+[[gnu::visibility("default")]] ContextHandle& current_context();
+
+inline ContextHandle primary_context(int ordinal) { return as_pointer<ContextHandle>(0x100 + ordinal); }
+
+}  // namespace cutwater::backend::cuda::fake

@@ -1,0 +1,90 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "compile/fixture.hpp"
+#include "support/new_process.hpp"
+
+// The choice of a toolkit lasts for a process, so each test has its own. The search opens nothing, so empty
+// files can stand for libraries.
+
+namespace cutwater::compiler {
+namespace {
+
+using testing::in_new_process;
+
+class ToolkitSearch : public EmptyCache {
+ protected:
+  static void choose(const std::string& path) {
+    Settings changed = settings();
+    changed.nvrtc = path;
+    configure(changed);
+  }
+
+  std::string place(const std::string& name) const { return real_path(scratch.write(name, "")); }
+};
+
+TEST_F(ToolkitSearch, TakesTheWheelThatTheDriverCanLoadWithItsHeaders) {
+  in_new_process([&] {
+    choose("");
+    const std::string thirteen = place("nvidia/cu13/lib/libnvrtc.so.13");
+    const std::string twelve = place("nvidia/cuda_nvrtc/lib/libnvrtc.so.12");
+    const std::vector new_headers{parent_folder(place("nvidia/cu13/include/cuda_fp16.h")),
+                                  real_path(scratch.path()) + "/nvidia/cu13/include/cccl"};
+    place("nvidia/cu13/include/cccl/cuda/std/version");
+    const std::vector old_headers{parent_folder(place("nvidia/cuda_runtime/include/cuda_fp16.h"))};
+    add_search_folder(scratch.path());
+
+    EXPECT_EQ(find_toolkit(cpu).library, thirteen);
+    EXPECT_EQ(find_toolkit(hopper).library, thirteen);
+    EXPECT_EQ(find_toolkit({90, true, 12080}).library, twelve);
+    EXPECT_EQ(find_toolkit({70, true, 13000}).library, twelve);
+    EXPECT_EQ(find_include_folders(find_toolkit(hopper)), new_headers);
+    EXPECT_EQ(find_include_folders(find_toolkit({90, true, 12080})), old_headers);
+  });
+}
+
+TEST_F(ToolkitSearch, VirtualEnvironmentComesBeforeCondaAndTheToolkit) {
+  in_new_process([&] {
+    choose("");
+    const std::string wheel = place("venv/lib/python3.12/site-packages/nvidia/cu13/lib/libnvrtc.so.13");
+    const std::string conda = place("conda/lib/libnvrtc.so.12");
+    place("conda/lib/libnvrtc.so.13");
+    place("toolkit/lib64/libnvrtc.so.12");
+    setenv("VIRTUAL_ENV", (scratch / "venv").c_str(), 1);
+    setenv("CONDA_PREFIX", (scratch / "conda").c_str(), 1);
+    setenv("CUDA_HOME", (scratch / "toolkit").c_str(), 1);
+    EXPECT_EQ(find_toolkit(cpu).library, wheel);
+    EXPECT_EQ(find_toolkit({90, true, 12080}).library, conda);
+  });
+}
+
+TEST_F(ToolkitSearch, WrongSettingIsAnErrorThatCanBeMended) {
+  in_new_process([&] {
+    choose(scratch / "nowhere");
+    EXPECT_ERROR(build(""), CompileError, "CUTWATER_NVRTC", "nowhere", "libnvrtc.so.13");
+    choose(place("libnvrtc.so.13"));
+    EXPECT_ERROR(build("", {90, true, 12080}), CompileError, "needs NVRTC 12");
+    EXPECT_ERROR(build(""), CompileError, "could not be opened", "libnvrtc.so.13");
+  });
+}
+
+TEST_F(ToolkitSearch, MissingNvrtcSaysHowToGetIt) {
+  const Target old_driver{90, true, 12000};
+  const std::string message = testing::message_of<CompileError>([&] { find_toolkit(old_driver); });
+  if (!testing::mentions(message, {"Compiling needs"}))
+    GTEST_SKIP() << "NVRTC 12 is installed, or one is chosen.";
+  EXPECT_TRUE(
+      testing::mentions(message, {"NVRTC 12", "pip install nvidia-cuda-nvrtc-cu12", "CUTWATER_NVRTC"}));
+}
+
+TEST_F(ToolkitSearch, CompileNeedsNoLargeStack) {
+  in_new_process([&] {
+    const rlimit small{256 << 10, 256 << 10};
+    ASSERT_EQ(setrlimit(RLIMIT_STACK, &small), 0);
+    const std::string nested = std::string(1000, '(') + "1" + std::string(1000, ')');
+    EXPECT_EQ(build("__global__ void k(int* p) { *p = " + nested + "; }").kernels.size(), 1);
+  });
+}
+
+}  // namespace
+}  // namespace cutwater::compiler
