@@ -24,7 +24,7 @@ PyTypeObject* kernel_type = nullptr;
 Kernel& kernel_in(PyObject* self) { return reinterpret_cast<KernelObject*>(self)->kernel; }
 
 enum class Keyword : std::uint8_t { grid, block, threads, shared, stream };
-constexpr std::array<std::string_view, 5> keyword_names = {"grid", "block", "threads", "shared", "stream"};
+constexpr std::array keyword_names = {"grid", "block", "threads", "shared", "stream"};
 std::array<PyObject*, keyword_names.size()> interned_keywords;
 
 Keyword to_keyword(const Kernel& kernel, PyObject* name) {
@@ -138,8 +138,7 @@ nb::object new_kernel(Kernel kernel) {
 
 void bind_kernel(nb::module_& module) {
   for (std::size_t index = 0; index < keyword_names.size(); ++index) {
-    interned_keywords[index] =
-        checked(PyUnicode_InternFromString(keyword_names[index].data())).release().ptr();
+    interned_keywords[index] = checked(PyUnicode_InternFromString(keyword_names[index])).release().ptr();
   }
   Slots slots;
   slots.add(
