@@ -48,7 +48,9 @@ class Argument {
 
   /// A real number keeps its type, for a parameter of which only the size is known.
   template <Element T>
-  Argument(T number) : value_(std::integral<T> ? Scalar(number) : Scalar(number).typed(dtype_of<T>)) {}
+  Argument(T number) : value_(std::in_place_type<Scalar>, number) {
+    if constexpr (!std::integral<T>) std::get<Scalar>(value_).dtype_ = dtype_of<T>;
+  }
 
   template <class T>
   Argument(const Buffer<T>& buffer) : Argument(buffer.memory()) {

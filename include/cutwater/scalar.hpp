@@ -32,7 +32,11 @@ class Scalar {
   /// bool, int64, float64, or uint64 for an integer that int64 cannot hold.
   constexpr DType held_as() const { return held_as_; }
 
-  double to_double() const noexcept;
+  constexpr double to_double() const noexcept {
+    if (held_as_ == DType::float64) return std::bit_cast<double>(bits_);
+    return held_as_ == DType::int64 ? static_cast<double>(static_cast<std::int64_t>(bits_))
+                                    : static_cast<double>(bits_);
+  }
 
   /// The value as one element of `dtype`, in the low bytes. A real number rounds to a floating type, to
   /// infinity if it must, and truncates to an integer type. Empty if an integer type cannot hold it.
@@ -42,6 +46,8 @@ class Scalar {
   static Scalar from_bits(std::uint64_t bits, DType dtype) noexcept;
 
  private:
+  friend class Argument;
+
   std::uint64_t bits_;
   DType held_as_;
   std::optional<DType> dtype_;

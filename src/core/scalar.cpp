@@ -25,12 +25,6 @@ Scalar Scalar::typed(DType dtype) const {
   return result;
 }
 
-double Scalar::to_double() const noexcept {
-  if (held_as_ == DType::float64) return std::bit_cast<double>(bits_);
-  return held_as_ == DType::int64 ? static_cast<double>(static_cast<std::int64_t>(bits_))
-                                  : static_cast<double>(bits_);
-}
-
 std::optional<std::uint64_t> Scalar::to_bits(DType dtype) const noexcept {
   const double real = to_double();
   switch (dtype) {

@@ -3,19 +3,19 @@
 #include "runtime/internals.hpp"
 
 namespace cutwater {
-namespace {
 
-Argument::View view_of(const Memory& memory, bool checked) {
-  return {.storage = detail::Internals::storage(memory),
-          .offset = detail::Internals::offset(memory),
-          .bytes = memory.bytes(),
-          .checked = checked};
+// Filled in place: copying a view whose fields were only just written stalls the processor.
+Argument::Argument(const Memory& memory) : value_(View{}) {
+  View& view = std::get<View>(value_);
+  view.storage = detail::Internals::storage(memory);
+  view.offset = detail::Internals::offset(memory);
+  view.bytes = memory.bytes();
 }
 
-}  // namespace
-
-Argument::Argument(const Memory& memory) : value_(view_of(memory, true)) {}
-
-Argument unchecked(const Memory& memory) { return Argument(Argument::Value(view_of(memory, false))); }
+Argument unchecked(const Memory& memory) {
+  Argument::View view = std::get<Argument::View>(Argument(memory).value());
+  view.checked = false;
+  return Argument(view);
+}
 
 }  // namespace cutwater

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 namespace cutwater::detail {
 namespace {
@@ -67,9 +68,26 @@ void store(std::byte* slot, std::uint64_t bits, std::size_t bytes) {
   }
 }
 
+/// A short way for the commonest parameters, with numbers that surely fit. Returns whether it applied.
+bool bind_common(DType dtype, const Scalar& number, std::byte* slot) {
+  const double real = number.to_double();
+  if (dtype == DType::float64) {
+    store(slot, std::bit_cast<std::uint64_t>(real), 8);
+  } else if (dtype == DType::float32 && std::abs(real) <= std::numeric_limits<float>::max()) {
+    store(slot, std::bit_cast<std::uint32_t>(static_cast<float>(real)), 4);
+  } else if (is_integer(dtype) && size_of(dtype) >= 4 && number.held_as() == DType::int64 && real >= 0 &&
+             real < 0x1p31) {
+    store(slot, static_cast<std::uint32_t>(real), size_of(dtype));
+  } else {
+    return false;
+  }
+  return true;
+}
+
 Mismatch bind_number(const Parameter& parameter, const Scalar& number, std::byte* slot) {
   Bits bits;
   if (parameter.kind == Kind::number && parameter.dtype) {
+    if (bind_common(*parameter.dtype, number, slot)) return Mismatch::none;
     bits = as_type(number, *parameter.dtype);
   } else if (parameter.kind == Kind::integer) {
     bits = as_integer(number, parameter.bytes);
