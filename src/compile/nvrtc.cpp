@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/deep_stack.hpp"
+#include "core/exit_guard.hpp"
 #include "core/files.hpp"
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
@@ -165,6 +166,9 @@ const Nvrtc& open(const std::string& path) {
 
 }  // namespace
 
-Output run_nvrtc(const Toolkit& toolkit, const Job& job) { return open(toolkit.library).run(job); }
+Output run_nvrtc(const Toolkit& toolkit, const Job& job) {
+  const ExitGuard guard;
+  return open(toolkit.library).run(job);
+}
 
 }  // namespace cutwater::compiler

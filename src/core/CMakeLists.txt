@@ -3,6 +3,7 @@ cutwater_layer(core
   deep_stack.cpp
   demangle.cpp
   dtype.cpp
+  exit_guard.cpp
   files.cpp
   fork.cpp
   half.cpp

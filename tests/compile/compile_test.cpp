@@ -2,6 +2,7 @@
 
 #include "compile/fixture.hpp"
 #include "core/blocking.hpp"
+#include "support/new_process.hpp"
 
 namespace cutwater::compiler {
 namespace {
@@ -105,6 +106,20 @@ TEST_F(Compile, TellsTheBindingThatItWillBlock) {
   } listener;
   build(multiply_add);
   EXPECT_TRUE(listener.told);
+}
+
+TEST_F(Compile, ExitWhileAnotherThreadCompilesIsClean) {
+  for (const std::uint64_t started : {1, 3}) {
+    testing::in_new_process([&] {
+      use_cache("/dev/null");
+      // This runs after NVRTC's own handlers, and gives the thread the time to trip over what they did.
+      std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); });
+      std::thread([] {
+        for (;;) build(multiply_add, hopper);
+      }).detach();
+      while (compile_count() < started) std::this_thread::yield();
+    });
+  }
 }
 
 TEST_F(Compile, ThreadsCompileAtOnce) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/files.hpp"
 
@@ -17,6 +18,8 @@ class ScratchFolder {
  public:
   ScratchFolder() : path_(::testing::TempDir() + "cutwater é XXXXXX") {
     if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("Cannot make " + path_);
+    static Leftovers leftovers;
+    leftovers.paths.push_back(path_);
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -33,6 +36,14 @@ class ScratchFolder {
   }
 
  private:
+  /// For a process that exits in the middle of a test.
+  struct Leftovers {
+    ~Leftovers() {
+      for (const std::string& path : paths) remove_tree(path);
+    }
+    std::vector<std::string> paths;
+  };
+
   static void remove_tree(const std::string& path) {
     if (std::remove(path.c_str()) == 0) return;  // A link goes here, so none is followed.
     const std::string prefix = path + '/';
