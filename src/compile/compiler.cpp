@@ -58,10 +58,11 @@ Output Compiler::run(const Job& job, const Includes& includes) const {
   Output output = find_or_compile(job, includes, false);
   if (output.compiled) return output;
   std::string message = cat(job.name, " did not compile:\n", output.log);
-  if (reach_ == Reach::disk && include_folders_.empty() &&
-      message.find("open source file") != std::string::npos) {
+  const std::string_view missing =
+      include_folders_.empty() ? "open source file" : "open source file \"cuda/std/";
+  if (reach_ == Reach::disk && message.find(missing) != std::string::npos) {
     message +=
-        "\nNo CUDA headers were found. Get them with the CUDA toolkit, or with `pip install "
+        "\nCUDA's headers were not all found. Get them with the CUDA toolkit, or with `pip install "
         "nvidia-cuda-runtime nvidia-cuda-cccl nvidia-cuda-crt`.";
   }
   throw CompileError(message);

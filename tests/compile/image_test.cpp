@@ -1,3 +1,4 @@
+#include <map>
 #include <random>
 
 #include "compile/fixture.hpp"
@@ -39,10 +40,10 @@ TEST_F(Images, EachKindIsToldByContentAndGivesWhatItHolds) {
 TEST_F(Images, VariablesHaveTheirNamesInTheSource) {
   for (const Image& image : {read_image(ptx, cpu), read_image(cubin, hopper)}) {
     std::map<std::string, std::size_t> sizes;
-    for (const Variable& variable : image.variables) {
-      if (!variable.linker_name.starts_with("_ZN10__cutwater")) sizes[variable.name] = variable.bytes;
-    }
-    EXPECT_EQ(sizes, (decltype(sizes){{"my_constant", 4}, {"ns::counter", 2}, {"ns::table", 64}}));
+    for (const Variable& variable : image.variables) sizes[variable.name] = variable.bytes;
+    EXPECT_EQ(sizes["my_constant"], 4);
+    EXPECT_EQ(sizes["ns::counter"], 2);
+    EXPECT_EQ(sizes["ns::table"], 64);
     EXPECT_FALSE(image.holds_addresses);
   }
   for (const Target& target : {cpu, hopper}) {

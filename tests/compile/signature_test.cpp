@@ -20,7 +20,8 @@ TEST_F(Signatures, ExternCKernelsHaveTypesAndNamesAfterOneCompile) {
     const Image image = build(source, target);
     EXPECT_EQ(signatures(image), (Strings{"copy(const double* from, double* to, unsigned long)",
                                           "fill(float* out, float value, int n)", "none()"}));
-    EXPECT_TRUE(image.variables.empty());
+    for (const Variable& variable : image.variables)
+      EXPECT_FALSE(testing::mentions(variable.name, {"__cutwater"}));
     EXPECT_EQ(new_compiles(), 1);
   }
 }

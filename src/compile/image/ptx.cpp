@@ -38,6 +38,7 @@ Signature read_kernel(const ptx::Function& entry) {
   for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
     const ptx::Variable& variable = entry.parameters[i];
     kernel.parameters.push_back(read_parameter(variable, offsets[i]));
+    kernel.layout_varies |= variable.alignment > 16 && !variable.is_pointer;
     // A compiler only numbers them, but a person's names mean something.
     if (variable.name.find("_param_") == std::string_view::npos)
       kernel.parameters.back().name = variable.name;

@@ -46,6 +46,9 @@ struct Signature {
   std::vector<std::string> aliases;  ///< The spellings by which a user asked for it.
   std::vector<Parameter> parameters;
   bool has_types = false;  ///< Whether the parameters have their C++ types.
+  /// The offsets come from PTX, and a parameter is aligned to more than 16 bytes. Each GPU places such a one
+  /// differently.
+  bool layout_varies = false;
   std::optional<Dim3> required_block;
 
   std::size_t parameter_bytes() const {

@@ -68,6 +68,11 @@ KernelState* ModuleState::find(std::string_view name) {
     if (signature == nullptr) continue;
     auto known = kernels_.find(signature->linker_name);
     if (known == kernels_.end()) {
+      if (signature->layout_varies && device_.properties().runs_cubin) {
+        throw LoadError(cat(
+            name, " has a parameter that is aligned to more than 16 bytes, and PTX does not say where a GPU ",
+            "wants it. Load a cubin, or compile the source."));
+      }
       backend::Function& function = function_in(*part.module, *signature);
       KernelState kernel{*this, device_, *signature, describe(*signature), function.attributes(), &function};
       known = kernels_.emplace(signature->linker_name, std::move(kernel)).first;

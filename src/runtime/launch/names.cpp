@@ -66,10 +66,11 @@ const compiler::Variable* find_variable(const compiler::Image& image, std::strin
 }
 
 bool is_users(const compiler::Variable& variable) {
-  const auto starts = [&](std::string_view prefix) { return variable.name.starts_with(prefix); };
-  return !starts("$") && !starts("__unnamed_") && !starts("__cudart_") && !starts("__nv_") &&
-         !starts("cuda::") && !starts("thrust::") && !starts("cub::") && !starts("cooperative_groups::") &&
-         !starts("vtable for ");
+  constexpr std::string_view prefixes[] = {
+      "$",     "__unnamed_",           "__cudart_",  "__nv_", "__cutwater::", "nv::", "cuda::", "thrust::",
+      "cub::", "cooperative_groups::", "vtable for "};
+  return std::ranges::none_of(prefixes,
+                              [&](std::string_view prefix) { return variable.name.starts_with(prefix); });
 }
 
 void refuse_unknown(std::string_view what, std::string_view name, std::vector<std::string> known,
