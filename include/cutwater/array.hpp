@@ -33,6 +33,10 @@ using Index = std::variant<std::int64_t, Slice, NewAxis, Ellipsis>;
 
 class Operand;
 
+namespace detail {
+struct ArrayInternals;
+}
+
 /// A strided view of device memory. A copy shares the memory, and `const` does not protect the contents.
 ///
 /// The result of an operation is deferred: it is computed, fused with the operations around it, when its
@@ -87,7 +91,7 @@ class Array {
   operator Argument() const;
 
  private:
-  friend detail::Internals;
+  friend detail::ArrayInternals;
   Array() = default;
   Memory dense_memory(DType expected) const;
 

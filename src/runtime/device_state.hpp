@@ -19,6 +19,12 @@ namespace cutwater::detail {
 /// All that the runtime keeps for one device. It lives until the process ends.
 class DeviceState {
  public:
+  /// What a higher layer keeps for the device.
+  class Extension {
+   public:
+    virtual ~Extension() = default;
+  };
+
   DeviceState(std::unique_ptr<backend::Device> device, DeviceKind kind, int index);
 
   backend::Device& backend() const noexcept { return *device_; }
@@ -42,9 +48,10 @@ class DeviceState {
   void release_retired() noexcept;
 
   DeviceLock lock;
-  Pool pool{*this};            ///< Needs the lock.
-  Staging staging{*this};      ///< Takes the lock itself.
-  std::uint64_t launches = 0;  ///< Needs the lock.
+  Pool pool{*this};                   ///< Needs the lock.
+  Staging staging{*this};             ///< Takes the lock itself.
+  std::unique_ptr<Extension> arrays;  ///< Needs the lock.
+  std::uint64_t launches = 0;         ///< Needs the lock.
 
  private:
   friend StreamState;

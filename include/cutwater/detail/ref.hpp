@@ -66,6 +66,9 @@ class Ref {
     return adopt(object);
   }
 
+  /// Hands the reference to the caller.
+  T* leak() noexcept { return static_cast<T*>(std::exchange(object_, nullptr)); }
+
   T* get() const noexcept { return static_cast<T*>(object_); }
   T* operator->() const noexcept { return get(); }
   T& operator*() const noexcept { return *get(); }

@@ -1,0 +1,137 @@
+#pragma once
+
+// Reductions across the axis on which the input is dense, or along a short one. A thread holds one word of
+// results, over the axes before `P::kept_rank`, and walks down the other axes.
+
+#include "reduction.cuh"
+
+namespace cutwater::kernels {
+
+template <class P>
+struct Columns {
+  using Index = typename P::Index;
+  using Geometry = ColumnsGeometry;
+  using ResultCursor = Cursor<P, P::kept_rank - 1>;
+  static constexpr int width = P::width;
+  static constexpr int unroll = P::unroll;
+
+  CUTWATER_INLINE Columns(const Parameters<P>& all_parameters, const Geometry& geometry)
+      : parameters(all_parameters), geometry_(geometry), across_(geometry.across.value) {
+    // Neighbouring blocks take neighbouring columns, so that together they read whole rows.
+    group_ = blockIdx.x;
+    split_ = divide(group_, geometry.groups);
+    x_ = threadIdx.x;
+    y_ = divide(x_, geometry.across);
+    const Index word = static_cast<Index>(group_) * across_ + x_;
+    cursor_ = ResultCursor::template at<0, true>(parameters, geometry.words, {}, word);
+  }
+
+  template <class R, class Expression>
+  CUTWATER_INLINE Results<R, width> reduce(const Expression& expression) {
+    Results<R, width> results = stream<R>(expression);
+    combine_down(results);
+    const auto splits = static_cast<int>(geometry_.splits.count.value);
+    if (splits > 1) {
+      const auto partial = [&](int split, int j) {
+        return ((i64{group_} * splits + split) * width + j) * across_ + x_;
+      };
+#pragma unroll
+      for (int j = 0; j < width; ++j) {
+        if (y_ == 0) write_partial(geometry_.splits, partial(split_, j), results.states[j]);
+      }
+      if (arrives_last(geometry_.splits, group_)) {
+        typename R::Running running[width];
+#pragma unroll 2
+        for (int split = y_; split < splits; split += geometry_.down) {
+#pragma unroll
+          for (int j = 0; j < width; ++j)
+            running[j].add(read_partial<typename R::State>(geometry_.splits, partial(split, j)));
+        }
+        results = totals<R>(running);
+        combine_down(results);
+      } else {
+        cursor_.live = 0;
+      }
+    }
+    return results;
+  }
+
+  template <class Expression>
+  CUTWATER_INLINE void store(const Expression& expression) const {
+    if (y_ != 0) return;
+    const ResultCursor cursor[] = {cursor_};
+    Words<P> words[1];
+    load(parameters, cursor, words);
+    cursor_.store(parameters, words[0], expression);
+  }
+
+  const Parameters<P>& parameters;
+
+ private:
+  template <class R>
+  static CUTWATER_INLINE Results<R, width> totals(const typename R::Running (&running)[width]) {
+    Results<R, width> results;
+#pragma unroll
+    for (int j = 0; j < width; ++j) results.states[j] = running[j].total();
+    return results;
+  }
+
+  template <class R, class Expression>
+  CUTWATER_INLINE Results<R, width> stream(const Expression& expression) const {
+    typename R::Running running[width];
+    const auto depth = static_cast<Index>(geometry_.depth);
+    const Index batch = geometry_.down * unroll;
+    const Index step = batch * static_cast<Index>(geometry_.splits.count.value);
+#pragma unroll 1
+    for (Index first = split_ * batch + y_; first < depth; first += step) {
+      const auto exists = [&](int k) { return first + k * geometry_.down < depth; };
+      ResultCursor cursors[unroll];
+      Words<P> words[unroll];
+#pragma unroll
+      for (int k = 0; k < unroll; ++k) {
+        cursors[k] = {cursor_.offsets, exists(k) ? cursor_.live : 0};
+        cursors[k].offsets.template advance<P::kept_rank, P::rank>(parameters, first + k * geometry_.down);
+      }
+      load(parameters, cursors, words);
+#pragma unroll
+      for (int j = 0; j < width; ++j) {
+        typename R::Input inputs[unroll];
+#pragma unroll
+        for (int k = 0; k < unroll; ++k) inputs[k] = expression(Element<P>{words[k], j});
+        running[j].add(R::template batch<unroll>([&](int k) { return inputs[k]; }, exists));
+      }
+    }
+    return totals<R>(running);
+  }
+
+  /// Leaves the results of the threads that share a word with the first of them.
+  template <class R>
+  CUTWATER_INLINE void combine_down(Results<R, width>& results) const {
+    __shared__ typename R::State states[width][P::threads];
+    for (int count = geometry_.down; count > 1;) {
+      // The upper half hands over to the lower. Each round writes a part that no earlier round has.
+      const int half = (count + 1) / 2;
+#pragma unroll
+      for (int j = 0; j < width; ++j) {
+        if (y_ >= half && y_ < count) states[j][threadIdx.x] = results.states[j];
+      }
+      __syncthreads();
+#pragma unroll
+      for (int j = 0; j < width; ++j) {
+        if (y_ + half < count)
+          results.states[j] = R::combine(results.states[j], states[j][threadIdx.x + half * across_]);
+      }
+      count = half;
+    }
+  }
+
+  const Geometry& geometry_;
+  int across_;
+  int x_;
+  int y_;
+  int group_;
+  int split_;
+  ResultCursor cursor_;
+};
+
+}  // namespace cutwater::kernels

@@ -1,0 +1,123 @@
+#pragma once
+
+// What the planner tells a kernel. The host and the device both compile this file, so it includes nothing.
+
+namespace cutwater::kernels {
+
+using i64 = long long;
+using u64 = unsigned long long;
+
+/// Divides a non-negative n by `value` as (high_half(n * multiplier) + n) >> shift. The multiplier suits
+/// one width of n, 32 or 64 bits.
+struct Divisor {
+  i64 value;
+  u64 multiplier;
+  int shift;
+};
+
+/// How a thread reaches the elements of one word: the `width` neighbours that it handles together.
+enum class Mode : unsigned char {
+  aligned,           ///< One access.
+  shifted,           ///< Side by side, but across two aligned words.
+  reversed,          ///< As `aligned`, last element first.
+  reversed_shifted,  ///< As `shifted`, last element first.
+  repeated,          ///< One element serves every lane.
+  strided,           ///< One access an element, a fixed step apart.
+  indexed,           ///< One access an element, each with an offset of its own.
+  staged,            ///< From a tile in shared memory.
+};
+
+/// What a kernel knows of an operand when it is compiled. Operand 0 is the output.
+struct OperandClass {
+  unsigned char size;  ///< Of an element; 0 for a position, whose value is its own offset.
+  Mode mode;
+  bool kept;             ///< Loaded once, and kept in registers across the kernel's loops.
+  unsigned char guard;   ///< If not 0, a position operand: only elements whose position is in range exist.
+  unsigned char bounds;  ///< The range is from this scalar up to the next.
+};
+
+/// Rows cut into words.
+struct WordGeometry {
+  i64 count;        ///< Over all rows.
+  Divisor per_row;  ///< Enough for a row that starts anywhere in a word.
+};
+
+/// Blocks that share a reduction. Each leaves a partial result, and the last to arrive combines them.
+struct SplitGeometry {
+  u64 partials;
+  u64 arrivals;  ///< One 32-bit counter a group of blocks, zero between launches.
+  Divisor count;
+};
+
+struct RowsGeometry {
+  SplitGeometry splits;
+  i64 rows;
+  WordGeometry words;  ///< Of one result's elements.
+  Divisor lanes;       ///< Threads a result: a power of two up to 32, or a multiple of 32.
+  int rows_per_block;
+};
+
+struct ColumnsGeometry {
+  SplitGeometry splits;
+  WordGeometry words;  ///< Of the results.
+  i64 depth;           ///< Elements a result.
+  Divisor groups;      ///< Blocks side by side.
+  Divisor across;      ///< Threads side by side, each with a word of results.
+  int down;            ///< Threads that share a word of results.
+};
+
+struct NestedGeometry {
+  i64 results;
+  i64 depth;  ///< Inner results an outer one.
+};
+
+/// One digit of a mixed-radix count over some axes.
+struct TileDigit {
+  Divisor radix;
+  int axis;
+  int weight;  ///< Counting tiles, the tile's length on the axis. Counting positions, the step in input runs.
+};
+
+struct DigitRange {
+  int first;
+  int end;
+};
+
+/// `fixed`, plus `per_step` for each step that a tile takes along its last, possibly cut, axis.
+struct TileCount {
+  int fixed;
+  int per_step;
+};
+
+/// An operand's places in shared memory, in bytes.
+struct TileOperand {
+  int run_table;
+  int position_table;
+  int data;  ///< This and the rest are for a staged operand.
+  int pitch;
+  int skew;  ///< Extra room after each `width` runs, which moves neighbouring threads to other banks.
+  int low;   ///< From an input run's first element to its lowest, leaving out the run's last axis.
+  int span;  ///< From its lowest to the end of its highest, likewise.
+  Divisor words;
+};
+
+/// A tile is read as input runs, which are dense or nearly so in the staged operands, and written as
+/// output runs, which are dense in the output.
+struct TileGeometry {
+  DigitRange tiles;
+  DigitRange input_runs;
+  DigitRange output_runs;
+  DigitRange positions;  ///< Along an output run.
+  int input_axis;        ///< The last axis of an input run.
+  int output_axis;
+  int input_length;  ///< The tile's length on that axis.
+  int output_length;
+  TileCount input_run_count;
+  TileCount output_run_count;
+  int positions_per_step;
+  Divisor period;  ///< The position tables' length. Each further period is one step along `output_axis`.
+  Divisor words;   ///< In an output run.
+  Divisor group;   ///< Output runs that neighbouring threads take in turn.
+};
+
+}  // namespace cutwater::kernels

@@ -1,0 +1,115 @@
+#pragma once
+
+// A kernel's parameters, and the arithmetic from an item's number to each operand's offset.
+//
+// Everything is a template over `P`, the generated description of one kernel. It has the type `Index`, the
+// constants `rank`, `operands`, `scalars`, `width` and `unroll`, and the function `operand(i)`.
+
+#include "types.cuh"
+
+namespace cutwater::kernels {
+
+template <class P>
+struct Parameters {
+  struct Operand {
+    u64 address;  ///< Of the element whose coordinates are all zero. For a position, that element's value.
+    i64 strides[P::rank];
+  };
+
+  Operand operands[P::operands];
+  Divisor extents[P::rank];
+  u64 scalars[P::scalars];
+};
+
+template <class T, class P>
+CUTWATER_INLINE T scalar(const Parameters<P>& parameters, int index) {
+  return from_bits<T>(parameters.scalars[index]);
+}
+
+template <int number>
+struct Constant {
+  static constexpr int value = number;
+};
+
+/// Calls `body` with a Constant for each number from `first` up to `end`.
+template <int first, int end, class Body>
+CUTWATER_INLINE void for_each(const Body& body) {
+  if constexpr (first < end) {
+    body(Constant<first>{});
+    for_each<first + 1, end>(body);
+  }
+}
+
+/// Leaves the remainder in `number`, and gives the quotient.
+CUTWATER_INLINE i32 divide(i32& number, const Divisor& by) {
+  const i32 quotient = (__umulhi(number, static_cast<u32>(by.multiplier)) + number) >> by.shift;
+  number -= quotient * static_cast<i32>(by.value);
+  return quotient;
+}
+
+CUTWATER_INLINE i64 divide(i64& number, const Divisor& by) {
+  const i64 quotient = (__umul64hi(number, by.multiplier) + number) >> by.shift;
+  number -= quotient * by.value;
+  return quotient;
+}
+
+/// A point of the iteration, as each operand's offset in elements.
+template <class P>
+struct Offsets {
+  using Index = typename P::Index;
+
+  Index of[P::operands];
+
+  /// Items past the end are located too, and never used, so this arithmetic wraps.
+  CUTWATER_INLINE void step(const Parameters<P>& parameters, int axis, Index count) {
+    using Ring = Bits<sizeof(Index)>;
+#pragma unroll
+    for (int i = 0; i < P::operands; ++i) {
+      of[i] += static_cast<Ring>(count) * static_cast<Ring>(parameters.operands[i].strides[axis]);
+    }
+  }
+
+  /// Moves to item `number`, counted row-major over the axes from `first` up to `end`.
+  template <int first, int end>
+  CUTWATER_INLINE void advance(const Parameters<P>& parameters, Index number) {
+#pragma unroll
+    for (int axis = end - 1; axis > first; --axis) {
+      const Index rest = divide(number, parameters.extents[axis]);
+      step(parameters, axis, number);
+      number = rest;
+    }
+    if constexpr (first < end) step(parameters, first, number);
+  }
+};
+
+template <class T>
+CUTWATER_INLINE T* global_pointer(u64 address) {
+  return static_cast<T*>(__cvta_global_to_generic(address));
+}
+
+template <int i, class P>
+CUTWATER_INLINE u64 address_of(const Parameters<P>& parameters, typename P::Index offset) {
+  constexpr i64 size = P::operand(i).size;
+  return parameters.operands[i].address + offset * size;
+}
+
+template <class P, class Kernel>
+struct Arguments {
+  Parameters<P> parameters;
+  typename Kernel::Geometry geometry;
+};
+
+/// The body of every generated kernel.
+template <class P, class Kernel>
+CUTWATER_INLINE void run(const Arguments<P, Kernel>& arguments) {
+#if __CUDA_ARCH__ >= 900
+  // The next kernel's blocks may move in as this one's leave, which hides the gap between launches. They then
+  // wait here, before they touch memory.
+  asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+  Kernel kernel{arguments.parameters, arguments.geometry};
+  P::run(kernel);
+}
+
+}  // namespace cutwater::kernels

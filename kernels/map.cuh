@@ -1,0 +1,74 @@
+#pragma once
+
+// Element-wise kernels whose operands all run along the output's rows. A thread takes `P::unroll` words and
+// ends: on Hopper that beats a grid-stride loop.
+
+#include "cursor.cuh"
+
+namespace cutwater::kernels {
+
+/// One word of a dense output taken as a single row, for rows too short to cut into words. An input is dense
+/// too, or else `indexed`.
+template <class P>
+struct FlatCursor {
+  using Index = typename P::Index;
+
+  Index start;
+  Mask live;
+
+  template <Inputs>
+  CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Words<P>& words) const {
+    Offsets<P> lanes[P::width] = {};
+#pragma unroll
+    for (int j = 0; j < P::width; ++j) lanes[j].template advance<0, P::rank>(parameters, start + j);
+    for_each<1, P::operands>([&](auto number) {
+      constexpr int i = decltype(number)::value;
+      constexpr Mode mode = P::operand(i).mode;
+      words.template fetch<i>(parameters, live, [&](int lane) {
+        return mode == Mode::indexed ? lanes[lane].of[i] : mode == Mode::repeated ? 0 : start + lane;
+      });
+    });
+  }
+
+  template <class Expression>
+  CUTWATER_INLINE void store(const Parameters<P>& parameters, const Words<P>& words,
+                             const Expression& expression) const {
+    store_word(address_of<0>(parameters, start), 1, live, words, expression);
+  }
+};
+
+template <class P>
+struct Map {
+  using Index = typename P::Index;
+
+  struct Geometry {
+    WordGeometry words;
+    i64 elements;
+  };
+
+  const Parameters<P>& parameters;
+  const Geometry& geometry;
+
+  CUTWATER_INLINE auto locate(Index word) const {
+    if constexpr (P::flat) {
+      const Index start = word * P::width - lanes_before(parameters, 0);
+      return FlatCursor<P>{start, live_lanes<P::width>(start, static_cast<Index>(geometry.elements))};
+    } else {
+      return Cursor<P, P::rank - 1>::template at<0, true>(parameters, geometry.words, {}, word);
+    }
+  }
+
+  template <class Expression>
+  CUTWATER_INLINE void store(const Expression& expression) const {
+    const Index first = static_cast<Index>(blockIdx.x) * (P::threads * P::unroll) + threadIdx.x;
+    decltype(locate(0)) cursors[P::unroll];
+    Words<P> words[P::unroll];
+#pragma unroll
+    for (int k = 0; k < P::unroll; ++k) cursors[k] = locate(first + k * P::threads);
+    load(parameters, cursors, words);
+#pragma unroll
+    for (int k = 0; k < P::unroll; ++k) cursors[k].store(parameters, words[k], expression);
+  }
+};
+
+}  // namespace cutwater::kernels

@@ -1,0 +1,90 @@
+#pragma once
+
+// What the reduction kernels share.
+
+#include "cursor.cuh"
+#include "reducers.cuh"
+
+namespace cutwater::kernels {
+
+/// A reduction's results: one for each lane of a word, or one for all.
+template <class R, int count>
+struct Results {
+  typename R::State states[count];
+
+  template <class AnyElement>
+  CUTWATER_INLINE auto at(const AnyElement& x) const {
+    return R::result(states[count == 1 ? 0 : x.lane]);
+  }
+};
+
+/// Folds `expression` over the live lanes of several words.
+template <class R, bool all_live, class P, class AnyCursor, int count, class Expression>
+CUTWATER_INLINE typename R::State fold_words(const AnyCursor (&cursors)[count],
+                                             const Words<P> (&words)[count], const Expression& expression) {
+  constexpr int width = P::width;
+  typename R::Input inputs[count * width];
+#pragma unroll
+  for (int k = 0; k < count * width; ++k) inputs[k] = expression(Element<P>{words[k / width], k % width});
+  return R::template batch<count * width>(
+      [&](int k) { return inputs[k]; },
+      [&](int k) { return all_live || (cursors[k / width].live >> k % width & 1); });
+}
+
+/// A state as 32-bit pieces, which is how it moves between threads and blocks.
+template <class State>
+struct Pieces {
+  static constexpr int count = (sizeof(State) + 3) / 4;
+  u32 bits[count] = {};
+
+  Pieces() = default;
+  explicit CUTWATER_INLINE Pieces(const State& state) { memcpy(bits, &state, sizeof(State)); }
+
+  CUTWATER_INLINE State state() const {
+    State result;
+    memcpy(&result, bits, sizeof(State));
+    return result;
+  }
+};
+
+template <class State>
+CUTWATER_INLINE State from_lane(const State& state, int lane) {
+  Pieces<State> pieces(state);
+#pragma unroll
+  for (u32& bits : pieces.bits) bits = __shfl_sync(~0U, bits, lane);
+  return pieces.state();
+}
+
+template <class State>
+CUTWATER_INLINE void write_partial(const SplitGeometry& splits, i64 index, const State& state) {
+  const Pieces<State> pieces(state);
+#pragma unroll
+  for (int k = 0; k < pieces.count; ++k)
+    global_pointer<u32>(splits.partials)[index * pieces.count + k] = pieces.bits[k];
+}
+
+template <class State>
+CUTWATER_INLINE State read_partial(const SplitGeometry& splits, i64 index) {
+  Pieces<State> pieces;
+#pragma unroll
+  for (int k = 0; k < pieces.count; ++k) {
+    pieces.bits[k] = __ldcg(global_pointer<const u32>(splits.partials) + index * pieces.count + k);
+  }
+  return pieces.state();
+}
+
+/// The whole block calls this after writing its partials. It is true for the group's last block, which may
+/// then read them all. The counter wraps to zero, ready for the next launch.
+CUTWATER_INLINE bool arrives_last(const SplitGeometry& splits, i64 group) {
+  __syncthreads();
+  bool last = false;
+  if (threadIdx.x == 0) {
+    const auto most = static_cast<u32>(splits.count.value - 1);
+    __threadfence();
+    last = atomicInc(global_pointer<u32>(splits.arrivals) + group, most) == most;
+    __threadfence();
+  }
+  return __syncthreads_or(last) != 0;
+}
+
+}  // namespace cutwater::kernels

@@ -1,0 +1,153 @@
+#pragma once
+
+// Reductions along the axis on which the input is dense. A group of threads shares each row: the elements,
+// over the axes from `P::kept_rank` on, of one result. Later reductions, and an output that spans the row
+// again (`P::spreads`), may use earlier results. Where the row fits in the group's registers (`P::resident`),
+// all of that reads memory once.
+
+#include "reduction.cuh"
+
+namespace cutwater::kernels {
+
+template <class P>
+struct Rows {
+  using Index = typename P::Index;
+  using Geometry = RowsGeometry;
+  using RowCursor = Cursor<P, P::rank - 1>;
+  static constexpr int unroll = P::unroll;
+
+  CUTWATER_INLINE Rows(const Parameters<P>& all_parameters, const Geometry& geometry)
+      : parameters(all_parameters), geometry_(geometry), lanes_(geometry.lanes.value) {
+    split_ = blockIdx.x;
+    const Index block = divide(split_, geometry.splits.count);
+    lane_ = threadIdx.x;
+    group_ = divide(lane_, geometry.lanes);
+    row_ = block * geometry.rows_per_block + group_;
+    active_ = row_ < static_cast<Index>(geometry.rows);
+    origin_.template advance<0, P::kept_rank>(parameters, row_);
+    if constexpr (P::resident) {
+      locate(lane_);
+      load<Inputs::kept>(parameters, cursors_, words_);
+    }
+  }
+
+  template <class R, class Expression>
+  CUTWATER_INLINE Results<R, 1> reduce(const Expression& expression) {
+    using State = typename R::State;
+    __shared__ State of_warps[32];  // One for each reduction, since each has an Expression of its own.
+    if constexpr (P::resident) {
+      return {combine_group<R>(fold_words<R, false>(cursors_, words_, expression), of_warps)};
+    } else {
+      State state = combine_group<R>(stream<R>(expression), of_warps);
+      const auto splits = static_cast<int>(geometry_.splits.count.value);
+      if (splits == 1) return {state};
+      if (lane_ == 0) write_partial(geometry_.splits, row_ * splits + split_, state);
+      active_ = arrives_last(geometry_.splits, row_);
+      if (!active_) return {state};
+      typename R::Running running;
+#pragma unroll 4
+      for (int split = lane_; split < splits; split += lanes_) {
+        running.add(read_partial<State>(geometry_.splits, row_ * splits + split));
+      }
+      return {combine_group<R>(running.total(), of_warps)};
+    }
+  }
+
+  template <class Expression>
+  CUTWATER_INLINE void store(const Expression& expression) {
+    if constexpr (!P::spreads) {
+      const RowCursor cursor[] = {{origin_, active_ && lane_ == 0 ? 1U : 0U}};
+      Words<P> words[1];
+      load(parameters, cursor, words);
+      cursor[0].store(parameters, words[0], expression);
+    } else if constexpr (P::resident) {
+#pragma unroll
+      for (int k = 0; k < unroll; ++k) {
+        cursors_[k].template fetch<Inputs::others>(parameters, words_[k]);
+        settle<Inputs::others>(words_[k]);
+        cursors_[k].store(parameters, words_[k], expression);
+      }
+    } else {
+      for (Index word = lane_; word < static_cast<Index>(geometry_.words.count); word += lanes_ * unroll) {
+        locate(word);
+        load(parameters, cursors_, words_);
+#pragma unroll
+        for (int k = 0; k < unroll; ++k) cursors_[k].store(parameters, words_[k], expression);
+      }
+    }
+  }
+
+  const Parameters<P>& parameters;
+
+ private:
+  CUTWATER_INLINE void locate(Index first) {
+#pragma unroll
+    for (int k = 0; k < unroll; ++k) {
+      cursors_[k] = RowCursor::template at<P::kept_rank, P::spreads>(parameters, geometry_.words, origin_,
+                                                                     first + k * lanes_);
+      if (!active_) cursors_[k].live = 0;
+    }
+  }
+
+  /// This thread's share of the row.
+  template <class R, class Expression>
+  CUTWATER_INLINE typename R::State stream(const Expression& expression) {
+    typename R::Running running;
+    const Index batch = lanes_ * unroll;
+    const Index step = batch * static_cast<Index>(geometry_.splits.count.value);
+#pragma unroll 1
+    for (Index word = split_ * batch + lane_; word < static_cast<Index>(geometry_.words.count);
+         word += step) {
+      locate(word);
+      load(parameters, cursors_, words_);
+      Mask live = all_lanes<P::width>;
+#pragma unroll
+      for (int k = 0; k < unroll; ++k) live &= cursors_[k].live;
+      // Only with narrow elements are there too few instructions to spare for testing each lane.
+      if (P::width > 4 && live == all_lanes<P::width>) {
+        running.add(fold_words<R, true>(cursors_, words_, expression));
+      } else {
+        running.add(fold_words<R, false>(cursors_, words_, expression));
+      }
+    }
+    return running.total();
+  }
+
+  /// Combines each aligned `count` lanes of a warp, and gives all of them the result.
+  template <class R>
+  static CUTWATER_INLINE typename R::State combine_lanes(typename R::State state, int count) {
+    const int lane = threadIdx.x % 32;
+#pragma unroll
+    for (int distance = 1; distance < 32; distance *= 2) {
+      if (distance < count) state = R::combine(state, from_lane(state, lane ^ distance));
+    }
+    return from_lane(state, lane & -count);
+  }
+
+  template <class R>
+  CUTWATER_INLINE typename R::State combine_group(typename R::State state,
+                                                  typename R::State* of_warps) const {
+    state = combine_lanes<R>(state, min(lanes_, 32));
+    if (lanes_ <= 32) return state;
+    const int lane = threadIdx.x % 32;
+    const int warps = lanes_ / 32;
+    if (lane == 0) of_warps[threadIdx.x / 32] = state;
+    __syncthreads();
+    const int count = 1 << (32 - __clz(warps - 1));
+    const int source = lane & (count - 1);
+    return combine_lanes<R>(source < warps ? of_warps[group_ * warps + source] : R::identity(), count);
+  }
+
+  const Geometry& geometry_;
+  int lanes_;
+  int lane_;
+  int group_;
+  int split_;
+  Index row_;
+  bool active_;
+  Offsets<P> origin_ = {};
+  RowCursor cursors_[unroll];
+  Words<P> words_[unroll];
+};
+
+}  // namespace cutwater::kernels

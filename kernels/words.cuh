@@ -1,0 +1,207 @@
+#pragma once
+
+// A word is the `P::width` neighbouring elements, or lanes, that a thread handles together: at most 16 bytes
+// of any operand. A load touches only aligned words that hold a live lane, so it stays in mapped memory.
+
+#include "indexing.cuh"
+
+namespace cutwater::kernels {
+
+/// One bit a lane, set for those that exist.
+using Mask = u32;
+
+template <int lanes>
+constexpr Mask all_lanes = ~0U >> (32 - lanes);
+
+/// The live lanes of the word at `start` in a row of `length`. `start` may be up to a word before the row.
+template <int width, class Index>
+CUTWATER_INLINE Mask live_lanes(Index start, Index length) {
+  const int first = start < 0 ? static_cast<int>(-start) : 0;
+  const int end = static_cast<int>(max(Index{0}, min(length - start, Index{width})));
+  return ((1U << end) - 1) >> first << first;
+}
+
+template <int bytes>
+CUTWATER_INLINE void load_aligned(u32* bits, u64 address) {
+  if constexpr (bytes == 16) {
+    const uint4 word = *global_pointer<const uint4>(address);
+    bits[0] = word.x, bits[1] = word.y, bits[2] = word.z, bits[3] = word.w;
+  } else if constexpr (bytes == 8) {
+    const uint2 word = *global_pointer<const uint2>(address);
+    bits[0] = word.x, bits[1] = word.y;
+  } else {
+    bits[0] = *global_pointer<const Unsigned<bytes>>(address);
+  }
+}
+
+template <int bytes>
+CUTWATER_INLINE void store_aligned(u64 address, const u32* bits) {
+  if constexpr (bytes == 16) {
+    *global_pointer<uint4>(address) = {bits[0], bits[1], bits[2], bits[3]};
+  } else if constexpr (bytes == 8) {
+    *global_pointer<uint2>(address) = {bits[0], bits[1]};
+  } else {
+    *global_pointer<Unsigned<bytes>>(address) = bits[0];
+  }
+}
+
+/// One word of each input, in registers. The compiler drops the loads of inputs that go unused.
+template <class P>
+class Words {
+ public:
+  using Index = typename P::Index;
+
+  /// Starts loading operand `i`, whose lane j is at `offset_of(j)`. Call `settle` before `get`.
+  template <int i, class OffsetOf>
+  CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Mask live, const OffsetOf& offset_of) {
+    constexpr OperandClass operand = P::operand(i);
+    constexpr int size = operand.size;
+    if constexpr (operand.guard != 0) live &= lanes_in_range<operand.guard>(parameters, operand.bounds);
+#pragma unroll
+    for (u32& bits : bits_[i]) bits = 0;
+    if constexpr (size == 0) {
+#pragma unroll
+      for (int j = 0; j < width; ++j) set<i>(j, parameters.operands[i].address + offset_of(j));
+    } else if constexpr (operand.mode == Mode::repeated) {
+      if (live != 0) load_aligned<size>(bits_[i], address_of<i>(parameters, offset_of(0)));
+    } else if constexpr (!packed<i>) {
+#pragma unroll
+      for (int j = 0; j < width; ++j) {
+        if (live >> j & 1) load_aligned<size>(bits_[i] + 2 * j, address_of<i>(parameters, offset_of(j)));
+      }
+    } else {
+      const u64 address = address_of<i>(parameters, offset_of(0) - (reversed<i> ? width - 1 : 0));
+      if constexpr (shifted<i>) {
+        fetch_both_sides<size>(bits_[i], address, reversed<i> ? __brev(live) >> (32 - width) : live);
+      } else if (live != 0) {
+        load_aligned<width * size>(bits_[i], address);
+      }
+    }
+  }
+
+  /// The first use of what `fetch` loaded. It stands apart so that all of a thread's loads are in flight at
+  /// once.
+  template <int i>
+  CUTWATER_INLINE void settle() {
+    if constexpr (shifted<i>) {
+      constexpr int count = width * P::operand(i).size / 4;
+      u32* bits = bits_[i];
+      const u32 shift = bits[shift_slot];
+#pragma unroll
+      for (int step = count / 2; step > 0; step /= 2) {
+#pragma unroll
+        for (int k = 0; k < count + step; ++k) bits[k] = (shift & 4 * step) != 0 ? bits[k + step] : bits[k];
+      }
+      if constexpr (P::operand(i).size < 4) {
+#pragma unroll
+        for (int k = 0; k < count; ++k) bits[k] = __funnelshift_r(bits[k], bits[k + 1], 8 * shift);
+      }
+    }
+  }
+
+  /// For an operand that is not loaded as whole words.
+  template <int i>
+  CUTWATER_INLINE void set(int lane, u64 value) {
+    bits_[i][2 * lane] = value;
+    bits_[i][2 * lane + 1] = value >> 32;
+  }
+
+  template <class T, int i>
+  CUTWATER_INLINE T get(int lane) const {
+    constexpr Mode mode = P::operand(i).mode;
+    const int j = reversed<i> ? width - 1 - lane : mode == Mode::repeated ? 0 : lane;
+    const int byte = j * (packed<i> ? sizeof(T) : 8);
+    const u32* bits = bits_[i] + byte / 4;
+    if constexpr (sizeof(T) == 8) {
+      return from_bits<T>(bits[0] | static_cast<u64>(bits[1]) << 32);
+    } else {
+      return from_bits<T>(bits[0] >> 8 * (byte % 4));
+    }
+  }
+
+ private:
+  static constexpr int width = P::width;
+  static constexpr int shift_slot = 8;
+
+  template <int i>
+  static constexpr bool packed = P::operand(i).mode <= Mode::reversed_shifted;
+  template <int i>
+  static constexpr bool reversed = P::operand(i).mode == Mode::reversed
+                                   || P::operand(i).mode == Mode::reversed_shifted;
+  template <int i>
+  static constexpr bool shifted = P::operand(i).mode == Mode::shifted
+                                  || P::operand(i).mode == Mode::reversed_shifted;
+
+  template <int size>
+  static CUTWATER_INLINE void fetch_both_sides(u32* bits, u64 address, Mask live) {
+    constexpr int bytes = width * size;
+    const u32 shift = address % bytes & ~(size - 1);
+    const int in_first = width - shift / size;
+    if (live << (32 - in_first) != 0) load_aligned<bytes>(bits, address - shift);
+    if (live >> in_first != 0) load_aligned<bytes>(bits + bytes / 4, address - shift + bytes);
+    bits[shift_slot] = shift;
+  }
+
+  template <int guard>
+  CUTWATER_INLINE Mask lanes_in_range(const Parameters<P>& parameters, int bounds) const {
+    const Index first = scalar<Index>(parameters, bounds);
+    const Index end = scalar<Index>(parameters, bounds + 1);
+    Mask inside = 0;
+#pragma unroll
+    for (int j = 0; j < width; ++j) {
+      const Index position = get<Index, guard>(j);
+      inside |= position >= first && position < end ? 1U << j : 0;
+    }
+    return inside;
+  }
+
+  u32 bits_[P::operands][2 * width > shift_slot ? 2 * width : shift_slot + 1];
+};
+
+/// What a generated expression sees: one element of each input.
+template <class P>
+struct Element {
+  const Words<P>& words;
+  int lane;
+};
+
+template <class T, int i, class P>
+CUTWATER_INLINE T get(const Element<P>& x) {
+  return x.words.template get<T, i>(x.lane);
+}
+
+/// Writes the live lanes of one word of the output. `step` is for an output that is not `aligned`.
+template <class P, class Expression>
+CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>& words,
+                                const Expression& expression) {
+  constexpr int size = P::operand(0).size;
+  constexpr int width = P::width;
+  u32 lanes[width][2];
+  u32 bits[4] = {};
+#pragma unroll
+  for (int j = 0; j < width; ++j) {
+    const u64 value = to_bits(expression(Element<P>{words, j}));
+    lanes[j][0] = value;
+    lanes[j][1] = value >> 32;
+    bits[j * size / 4] |= lanes[j][0] << 8 * (j * size % 4);
+    if constexpr (size == 8) bits[2 * j + 1] = lanes[j][1];
+  }
+  constexpr bool aligned = P::operand(0).mode == Mode::aligned;
+  if (aligned && live == all_lanes<width>) {
+    store_aligned<width * size>(address, bits);
+  } else if (live != 0) {
+#pragma unroll
+    for (int j = 0; j < width; ++j) {
+      if (live >> j & 1) store_aligned<size>(address + j * (aligned ? 1 : step) * size, lanes[j]);
+    }
+  }
+}
+
+/// How many lanes of the output's aligned word come before the element at `offset`.
+template <class P>
+CUTWATER_INLINE int lanes_before(const Parameters<P>& parameters, typename P::Index offset) {
+  constexpr int size = P::operand(0).size;
+  return (static_cast<u32>(parameters.operands[0].address) / size + static_cast<u32>(offset)) % P::width;
+}
+
+}  // namespace cutwater::kernels

@@ -1,0 +1,103 @@
+#include "cutwater/array.hpp"
+
+#include "array/graph/builder.hpp"
+#include "array/graph/graph.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/error.hpp"
+#include "runtime/transfer/transfer.hpp"
+
+namespace cutwater {
+
+using detail::Internals;
+
+Array::Array(const Memory& memory, DType dtype, Shape shape) : shape_(std::move(shape)), dtype_(dtype) {
+  const std::size_t bytes = checked_bytes(shape_, dtype);
+  if (memory.bytes() != bytes) {
+    throw ValueError(cat("An array of ", dtype, " and shape ", shape_, " takes ", bytes,
+                         " bytes, but the memory has ", memory.bytes(), '.'));
+  }
+  const Memory placed = Internals::storage(memory) != nullptr ? memory : Memory::allocate(0);
+  storage_ = detail::Ref<detail::Storage>::share(Internals::storage(placed));
+  offset_ = static_cast<std::int64_t>(Internals::offset(placed));
+  strides_ = dense_strides(shape_);
+  // The memory may be seen as another type here, which an expression pushed down through it would not be.
+  eval();
+  if (bytes != 0 && (storage_->address + offset_) % size_of(dtype) != 0) {
+    throw ValueError(cat("An array of ", dtype, " must start at a multiple of ", size_of(dtype),
+                         " bytes. Move the start, or copy the memory."));
+  }
+}
+
+std::int64_t Array::size() const noexcept { return element_count(shape_); }
+
+Device Array::device() const noexcept { return Internals::handle(storage_->device()); }
+
+bool Array::is_contiguous() const noexcept { return is_dense(shape_, strides_); }
+
+const Array& Array::eval() const {
+  const std::lock_guard lock(storage_->device().lock);
+  if (storage_->deferred) storage_->evaluate();
+  return *this;
+}
+
+const Array& Array::eval(const Stream& stream) const {
+  detail::DeviceState& device = storage_->device();
+  if (stream.device() != this->device()) {
+    throw ValueError(
+        cat("eval: the array is on ", device.name(), " but the stream is on ", stream.device().name(), '.'));
+  }
+  const std::lock_guard lock(device.lock);
+  if (storage_->deferred)
+    detail::Graph::of(device).evaluate(static_cast<detail::Node&>(*storage_), Internals::state(stream));
+  return *this;
+}
+
+HostMemory Array::to_host() const {
+  const Memory dense = dense_memory(dtype_);
+  if (dense.bytes() == 0) return std::make_unique<std::byte[]>(1);
+  return download(detail::stream_for(*this), *Internals::storage(dense), Internals::offset(dense),
+                  dense.bytes());
+}
+
+Scalar Array::item() const {
+  if (size() != 1)
+    throw ValueError(cat("An array of shape ", shape_, " is not a single number. Index or reduce it first."));
+  std::uint64_t bits = 0;
+  const Memory element = dense_memory(dtype_);
+  element.copy_to(std::as_writable_bytes(std::span(&bits, 1)).first(element.bytes()),
+                  element.current_stream());
+  return Scalar::from_bits(bits, dtype_);
+}
+
+Memory Array::memory() const {
+  if (!is_contiguous()) {
+    throw ValueError(cat("An array of shape ", shape_, " and strides ", strides_,
+                         " is not contiguous. Copy it with ascontiguousarray."));
+  }
+  return Internals::handle(storage_, offset_, size() * size_of(dtype_));
+}
+
+Memory Array::dense_memory(DType expected) const {
+  if (expected != dtype_)
+    throw TypeError(cat("The array holds ", dtype_, ", not ", expected, ". Convert it with astype."));
+  // A copy of a small part of a deferred array computes only that part.
+  bool is_part_of_deferred = false;
+  if (size() * size_of(dtype_) < storage_->bytes() / 2) {
+    const std::lock_guard lock(storage_->device().lock);
+    is_part_of_deferred = storage_->deferred;
+  }
+  return is_contiguous() && !is_part_of_deferred ? memory() : copy(*this).memory();
+}
+
+Array::operator Argument() const {
+  return Argument(Argument::View{.storage = storage_.get(),
+                                 .offset = static_cast<std::size_t>(offset_),
+                                 .bytes = size() * size_of(dtype_),
+                                 .dtype = dtype_,
+                                 .shape = shape_,
+                                 .strides = strides_,
+                                 .dense = is_contiguous()});
+}
+
+}  // namespace cutwater

@@ -1,0 +1,191 @@
+#include "array/codegen/source.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/text.hpp"
+#include "cutwater/elementwise.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+using Code = Instruction::Code;
+
+constexpr std::string_view family_names[] = {"map", "tile", "rows", "columns", "nested"};
+constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns", "Nested"};
+constexpr std::string_view mode_names[] = {"aligned",  "shifted", "reversed", "reversed_shifted",
+                                           "repeated", "strided", "indexed",  "staged"};
+
+std::string_view type_name(DType dtype) {
+  constexpr std::string_view names[dtype_count] = {"bool", "i8",  "i16",  "i32",    "i64",   "u8",    "u16",
+                                                   "u32",  "u64", "Half", "BFloat", "float", "double"};
+  return names[static_cast<int>(dtype)];
+}
+
+std::string value(std::size_t number) { return cat('v', number); }
+
+/// Writes the body of `run`: a lambda for each pass, and one for the output.
+class BodyWriter {
+ public:
+  explicit BodyWriter(const Program& program) : program_(program), code_(program.instructions) {}
+
+  std::string write() const {
+    std::string text;
+    for (int pass = 1; pass <= program_.passes; ++pass) {
+      text += cat("    const auto pass", pass, " = kernel.template reduce",
+                  reduction(reductions_in(pass), "    "), ";\n");
+    }
+    const auto result = static_cast<std::uint8_t>(code_.size() - 1);
+    return text + cat("    kernel.store(", lambda({result}, value(result), "    "), ");\n");
+  }
+
+ private:
+  using Values = std::vector<std::uint8_t>;
+
+  Values reductions_in(int pass) const {
+    Values found;
+    for (std::size_t number = 0; number < code_.size(); ++number) {
+      if (code_[number].code == Code::reduce && code_[number].c == pass) found.push_back(number);
+    }
+    return found;
+  }
+
+  /// The values that an instruction needs in its own lambda.
+  static Values arguments(const Instruction& instruction) {
+    Values all{instruction.a, instruction.b, instruction.c};
+    all.resize(instruction.code < Code::reduce ? instruction.value_count() : 0);
+    return all;
+  }
+
+  std::string reducer(const Instruction& reduction) const {
+    const std::string_view type = type_name(code_[reduction.a].dtype);
+    switch (static_cast<Reducer>(reduction.op)) {
+      case Reducer::sum: return cat("Sum<", type, '>');
+      case Reducer::product: return cat("Product<", type, '>');
+      case Reducer::min: return cat("Extreme<", type, ", false>");
+      case Reducer::max: return cat("Extreme<", type, ", true>");
+      case Reducer::argmin: return cat("ExtremePosition<", type, ", Index, false>");
+      case Reducer::argmax: return cat("ExtremePosition<", type, ", Index, true>");
+      default: return cat("Deviations<", type, '>');
+    }
+  }
+
+  /// `<Reducer>(before, lambda)` for several reductions, which nest as pairs to the left.
+  std::string reduction(const Values& members, const std::string& indent,
+                        std::string_view before = "") const {
+    std::string type;
+    std::string input;
+    Values needed;
+    for (const std::uint8_t member : members) {
+      const Instruction& instruction = code_[member];
+      std::string own = value(instruction.a);
+      needed.push_back(instruction.a);
+      if (instruction.value_count() == 2) {
+        own = cat("pair(", own, ", ", value(instruction.b), ')');
+        needed.push_back(instruction.b);
+      }
+      type = type.empty() ? reducer(instruction) : cat("Both<", type, ", ", reducer(instruction), '>');
+      input = input.empty() ? own : cat("pair(", input, ", ", own, ')');
+    }
+    return cat('<', type, ">(", before, lambda(needed, input, indent), ')');
+  }
+
+  std::string lambda(const Values& results, const std::string& returned, const std::string& indent) const {
+    std::vector<bool> needed(code_.size());
+    for (const std::uint8_t result : results) needed[result] = true;
+    for (std::size_t number = code_.size(); number-- > 0;) {
+      if (!needed[number]) continue;
+      for (const std::uint8_t argument : arguments(code_[number])) needed[argument] = true;
+    }
+    std::string text = "[&](const auto& x) {\n";
+    for (std::size_t number = 0; number < code_.size(); ++number) {
+      if (needed[number])
+        text += cat(indent, "  const auto ", value(number), " = ", expression(number, indent + "  "), ";\n");
+    }
+    return text + cat(indent, "  return ", returned, ";\n", indent, '}');
+  }
+
+  std::string expression(std::uint8_t number, const std::string& indent) const {
+    const Instruction& instruction = code_[number];
+    const std::string_view type = type_name(instruction.dtype);
+    const auto cast = [type](const std::string& inside) { return cat("cast<", type, ">(", inside, ')'); };
+    switch (instruction.code) {
+      case Code::load:
+        return cat("get<", program_.operand_slots[instruction.a].size == 0 ? "Index" : type, ", ",
+                   instruction.a, ">(x)");
+      case Code::scalar: return cat("scalar<", type, ">(kernel.parameters, ", instruction.a, ')');
+      case Code::cast: return cast(value(instruction.a));
+      case Code::apply: return cast(call(instruction));
+      case Code::before:
+        return cat(value(instruction.a), " < scalar<Index>(kernel.parameters, ", instruction.b, ')');
+      case Code::reduce: return cast(cat("pass", instruction.c, ".at(x)", path_to(number)));
+      default: return cast("reduce_inner" + reduction({number}, indent, "x, "));
+    }
+  }
+
+  std::string call(const Instruction& instruction) const {
+    const OpInfo& info = operations()[instruction.op];
+    const bool keeps_halves = info.op == Op::where || info.op == Op::nextafter;
+    std::vector<std::string> operands;
+    for (const std::uint8_t argument : arguments(instruction)) {
+      const bool half = is_floating(code_[argument].dtype) && size_of(code_[argument].dtype) == 2;
+      operands.push_back(half && !keeps_halves ? cat("widen(", value(argument), ')') : value(argument));
+    }
+    return cat("op::", info.name, '(', join(operands), ')');
+  }
+
+  /// From a pass's nested pairs to one reduction's result.
+  std::string path_to(std::uint8_t number) const {
+    const Values members = reductions_in(code_[number].c);
+    std::string path;
+    for (auto later = members.rbegin(); *later != number; ++later) path += ".first";
+    return number == members.front() ? path : path + ".second";
+  }
+
+  const Program& program_;
+  const std::vector<Instruction>& code_;
+};
+
+}  // namespace
+
+std::string entry_name(const Plan& plan) {
+  return cat("cutwater_", family_names[static_cast<int>(plan.kernel.family)]);
+}
+
+std::string write_source(const Program& program, const Plan& plan) {
+  const KernelClass& kernel = plan.kernel;
+  const auto family = static_cast<int>(kernel.family);
+  std::string classes;
+  for (const kernels::OperandClass& operand : std::span(plan.operands).first(program.operand_count)) {
+    classes += cat("        {", operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ",
+                   operand.kept, ", ", operand.guard, ", ", operand.bounds, "},\n");
+  }
+  // clang-format off
+  return cat(
+      "#include \"operations.cuh\"\n"
+      "#include \"", family_names[family], ".cuh\"\n"
+      "using namespace cutwater::kernels;\n"
+      "struct P {\n"
+      "  using Index = ", kernel.wide ? "i64" : "i32", ";\n"
+      "  static constexpr int rank = ", kernel.rank, ", kept_rank = ", kernel.kept_rank,
+          ", operands = ", program.operand_count, ", scalars = ", std::max<std::size_t>(program.scalars.size(), 1), ";\n"
+      "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads, ";\n"
+      "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
+          ", fills_words = ", kernel.fills_words, ";\n"
+      "  static constexpr __device__ OperandClass operand(int i) {\n"
+      "    constexpr OperandClass all[] = {\n", classes, "    };\n"
+      "    return all[i];\n"
+      "  }\n"
+      "  template <class Kernel>\n"
+      "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", BodyWriter(program).write(), "  }\n"
+      "};\n"
+      "using Kernel = ", family_templates[family], "<P>;\n"
+      "static_assert(sizeof(Arguments<P, Kernel>) == ", plan.parameters.size(), ");\n"
+      "extern \"C\" __global__ void __launch_bounds__(P::threads) ", entry_name(plan),
+          "(const __grid_constant__ Arguments<P, Kernel> arguments) {\n"
+      "  run(arguments);\n"
+      "}\n");
+  // clang-format on
+}
+
+}  // namespace cutwater::detail

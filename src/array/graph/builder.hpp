@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string_view>
+
+#include "array/graph/node.hpp"
+
+namespace cutwater::detail {
+
+/// Adds one node to a device's graph, holding the device's lock meanwhile. The result must have elements.
+class NodeBuilder {
+ public:
+  /// `shape` is what the inputs are viewed over, and `bytes` is the result's.
+  NodeBuilder(StreamState& stream, Node::Kind kind, DType dtype, const Shape& shape, std::size_t bytes);
+
+  Node& node() const noexcept { return *node_; }
+
+  Input& add(const Array& array, DType read_as) { return add(array, read_as, node_->shape); }
+  Input& add(const Array& array, DType read_as, const Shape& shape);
+  void add_number(std::uint64_t bits, DType dtype);
+
+  /// The result, which is deferred unless it reads exposed storage or its graph has grown too large.
+  Array finish() { return finish(node_->shape); }
+  Array finish(const Shape& shape);
+
+ private:
+  std::lock_guard<DeviceLock> lock_;
+  Ref<Node> node_;
+  bool at_once_ = false;
+};
+
+inline DeviceState& device_of(const Array& array) noexcept { return ArrayInternals::storage(array).device(); }
+
+/// The calling thread's current stream on the array's device.
+StreamState& stream_for(const Array& array);
+
+[[noreturn]] void refuse_devices(std::string_view operation, const DeviceState& a, const DeviceState& b);
+
+/// An array with memory whose contents are unset.
+Array allocate_array(StreamState& stream, DType dtype, const Shape& shape);
+
+}  // namespace cutwater::detail

@@ -1,0 +1,241 @@
+#include "array/graph/lowering.hpp"
+
+#include <algorithm>
+
+#include "cutwater/elementwise.hpp"
+
+namespace cutwater::detail {
+
+using Code = Instruction::Code;
+
+namespace {
+
+/// A stencil over a cheap expression recomputes it. Over another stencil, that would grow without bound.
+constexpr int most_repeated_instructions = 16;
+
+/// Whether a node that one kernel has already computed should be stored for the next.
+bool is_worth_storing(const Node& node) {
+  return node.kind == Node::Kind::reduce ? !node.expands() : is_held(node) && !node.expands();
+}
+
+}  // namespace
+
+Node* Lowering::lower(Node& root, std::uint64_t walk) {
+  if (root.kind == Node::Kind::reduce) {
+    start(Shape(std::span<const std::int64_t>(root.shape).first(root.axis)), root.dtype, walk);
+  } else {
+    start(root.shape, root.dtype, walk);
+  }
+  root_ = &root;
+  program_.operand_slots[0].strides = places_[0].strides;
+  return finish(lower_node(root, {}));
+}
+
+Node* Lowering::lower(const Array& target, const Input& source, std::uint64_t walk) {
+  start(target.shape(), target.dtype(), walk);
+  program_.operand_slots[0].strides = target.strides();
+  return finish(lower_input(source, target.shape(), {}, nullptr));
+}
+
+void Lowering::start(const Shape& shape, DType dtype, std::uint64_t walk) {
+  program_.shape = shape;
+  program_.roles.clear();
+  program_.roles.resize(shape.size(), AxisRole::kept);
+  program_.operand_count = 1;
+  program_.operand_slots[0].size = size_of(dtype);
+  program_.instructions.clear();
+  program_.scalars.clear();
+  program_.passes = program_.reductions = 0;
+  program_.spreads = false;
+  storages_.clear();
+  visits_.clear();
+  places_.clear();
+  places_.push_back({0, dense_strides(shape)});
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1)
+      places_[0].strides[axis] = 0;  // As `compose` has it, so that equal placements compare equal.
+  }
+  walk_ = walk;
+  root_ = nullptr;
+  obstacle_ = earliest_reduction_ = largest_part_ = repeating_ = nullptr;
+  repeated_instructions_ = 0;
+  inside_ = AxisRole::kept;
+}
+
+Node* Lowering::finish(Value result) {
+  if (obstacle_ != nullptr) return obstacle_;
+  std::vector<Instruction>& code = program_.instructions;
+  if (result != code.size() - 1)
+    code.push_back({.code = Code::cast, .dtype = code[result].dtype, .a = result});
+  if (program_.reductions != 0) mark_reduced_operands();
+  // Plain copies of one element size share a kernel.
+  if (code.size() == 1 && code[0].code == Code::load) {
+    constexpr DType unsigned_of[] = {DType::uint8, DType::uint16, DType::uint32, DType::uint64};
+    code[0].dtype = unsigned_of[std::countr_zero(size_of(code[0].dtype))];
+  }
+  return nullptr;
+}
+
+void Lowering::mark_inlined() noexcept {
+  for (const Visit& visit : visits_) {
+    visit.node->inlined = true;
+    visit.node->in_stream.unlink();
+  }
+}
+
+Lowering::Value Lowering::lower_input(const Input& input, const Shape& shape, const Context& context,
+                                      Node* reader) {
+  if (obstacle_ != nullptr) return 0;
+  if (!input.storage) return emit({.code = Code::scalar, .dtype = input.dtype, .a = scalar(input.offset)});
+  const Part& part = context.part;
+  const auto size = static_cast<std::int64_t>(size_of(input.dtype));
+  Node* producer = input.producer();
+  if (producer != nullptr) {
+    const bool same_positions =
+        input.dense && input.offset == 0 && (part.whole == nullptr || producer->shape == shape);
+    if (same_positions) return cast(visit(*producer, context), input.read_as);
+    if (part.whole != nullptr) return give_up(producer);
+  }
+
+  std::optional<Placement> composed;
+  if (!input.dense || part.whole != nullptr) {
+    composed = compose(program_.shape, places_[context.place],
+                       part.whole != nullptr ? part.whole->shape : shape, input.strides);
+    if (!composed) return give_up(reader);
+    if (part.whole != nullptr) composed->offset -= part.start * input.strides[part.whole->axis];
+  }
+  const Placement& placement = composed ? *composed : places_[context.place];
+  if (producer != nullptr) {
+    const std::size_t place = intern({placement.offset + input.offset / size, placement.strides});
+    return cast(visit(*producer, {place, {}}), input.read_as);
+  }
+  if (std::ranges::find(storages_, input.storage.get()) == storages_.end())
+    storages_.push_back(input.storage.get());
+  const std::uint64_t address = input.storage->address + input.offset + placement.offset * size;
+  return cast(load({address, placement.strides, static_cast<std::uint8_t>(size), part.guard, part.bounds},
+                   input.dtype),
+              input.read_as);
+}
+
+Lowering::Value Lowering::visit(Node& node, const Context& context) {
+  const bool seen = std::exchange(node.visited, walk_) == walk_;
+  if (seen) {
+    const auto found = std::find_if(visits_.rbegin(), visits_.rend(), [&](const Visit& visit) {
+      return visit.node == &node && visit.context == context;
+    });
+    if (found != visits_.rend()) return found->value;
+  }
+  if (node.inlined && is_worth_storing(node)) return give_up(&node);
+  const bool starts_repeat = seen && repeating_ == nullptr;
+  if (starts_repeat) repeating_ = &node;
+  const Value value = lower_node(node, context);
+  if (starts_repeat) repeating_ = nullptr;
+  visits_.push_back({&node, context, value});
+  if (largest_part_ == nullptr || node.extent.nodes >= largest_part_->extent.nodes) largest_part_ = &node;
+  return value;
+}
+
+Lowering::Value Lowering::lower_node(Node& node, const Context& context) {
+  if (node.kind == Node::Kind::copy) return lower_input(node.inputs()[0], node.shape, context, &node);
+  if (node.kind == Node::Kind::apply) {
+    std::array<Value, 3> values{};
+    int pass = 0;
+    auto* value = values.data();
+    for (const Input& input : node.inputs()) {
+      *value = lower_input(input, node.shape, context, &node);
+      pass = std::max<int>(pass, pass_of_[*value++]);
+    }
+    return emit({Code::apply, node.dtype, node.op, values[0], values[1], values[2]}, pass);
+  }
+  if (context.part.whole != nullptr) return give_up(&node);
+  if (node.kind == Node::Kind::concat) return lower_concat(node, context);
+  if (node.kind == Node::Kind::reduce) return lower_reduction(node, context);
+  return emit({.code = Code::cast, .dtype = node.dtype, .a = load_position(places_[context.place])});
+}
+
+/// Every part is computed everywhere, from loads that are guarded by the position along the axis.
+Lowering::Value Lowering::lower_concat(Node& node, const Context& context) {
+  Strides along = Strides::filled(node.shape.size(), 0);
+  along[node.axis] = 1;
+  const std::optional<Placement> placement =
+      compose(program_.shape, places_[context.place], node.shape, along);
+  if (!placement) return give_up(&node);
+  const Value position = load_position(*placement);
+  if (obstacle_ != nullptr) return 0;
+  Part part{&node, 0, program_.instructions[position].a, scalar(0)};
+  std::int64_t end = 0;
+  for (const Input& input : node.inputs()) scalar(end += input.length);
+
+  Value result = 0;
+  Shape shape = node.shape;
+  for (const Input& input : node.inputs()) {
+    shape[node.axis] = input.length;
+    const Value value = lower_input(input, shape, {context.place, part}, &node);
+    if (part.start == 0) {
+      result = value;
+    } else {
+      const Value earlier =
+          emit({.code = Code::before, .dtype = DType::bool_, .a = position, .b = part.bounds});
+      result = emit({Code::apply, node.dtype, static_cast<std::uint8_t>(Op::where), earlier, result, value});
+    }
+    part.start += input.length;
+    ++part.bounds;
+  }
+  return result;
+}
+
+std::size_t Lowering::intern(const Placement& placement) {
+  const std::size_t index = std::ranges::find(places_, placement) - places_.begin();
+  if (index == places_.size()) places_.push_back(placement);
+  return index;
+}
+
+Lowering::Value Lowering::load(const KernelOperand& operand, DType dtype) {
+  for (std::size_t i = 1; i < program_.operand_count; ++i) {
+    const KernelOperand& known = program_.operand_slots[i];
+    if (known.address == operand.address && known.size == operand.size && known.guard == operand.guard &&
+        known.bounds == operand.bounds && known.strides == operand.strides &&
+        program_.instructions[value_of_[i]].dtype == dtype) {
+      return value_of_[i];
+    }
+  }
+  if (program_.operand_count == Program::most_operands) return give_up(largest_part_);
+  const auto index = static_cast<std::uint8_t>(program_.operand_count++);
+  program_.operand_slots[index] = operand;
+  return value_of_[index] = emit({.code = Code::load, .dtype = dtype, .a = index});
+}
+
+Lowering::Value Lowering::load_position(const Placement& placement) {
+  return load({static_cast<std::uint64_t>(placement.offset), placement.strides}, DType::int64);
+}
+
+Lowering::Value Lowering::scalar(std::uint64_t bits) {
+  if (program_.scalars.size() == Program::most_instructions) return give_up(largest_part_);
+  program_.scalars.push_back(bits);
+  return program_.scalars.size() - 1;
+}
+
+Lowering::Value Lowering::cast(Value value, DType dtype) {
+  if (obstacle_ != nullptr || program_.instructions[value].dtype == dtype) return value;
+  return emit({.code = Code::cast, .dtype = dtype, .a = value}, pass_of_[value]);
+}
+
+Lowering::Value Lowering::emit(const Instruction& instruction, int pass) {
+  if (obstacle_ != nullptr) return 0;
+  if (repeating_ != nullptr && ++repeated_instructions_ > most_repeated_instructions)
+    return give_up(repeating_);
+  const std::size_t number = program_.instructions.size();
+  if (number == Program::most_instructions) return give_up(largest_part_);
+  program_.instructions.push_back(instruction);
+  pass_of_[number] = pass;
+  return number;
+}
+
+/// `node` is never null or the root. The limits are far above what one node needs, so some part is complete
+/// by the time that one is reached; and the root's own placement always composes.
+Lowering::Value Lowering::give_up(Node* node) {
+  if (obstacle_ == nullptr) obstacle_ = node;
+  return 0;
+}
+
+}  // namespace cutwater::detail

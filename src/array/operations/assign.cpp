@@ -1,0 +1,64 @@
+#include "array/graph/builder.hpp"
+#include "array/graph/fuse_scope.hpp"
+#include "array/graph/graph.hpp"
+#include "core/scalar_text.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/views.hpp"
+
+namespace cutwater {
+
+using detail::ArrayInternals;
+
+namespace {
+
+/// The value with the target's shape. As in NumPy, it may have extra leading axes of length one.
+Array fitted(const Array& value, const Array& target) {
+  if (value.shape() == target.shape()) return value;
+  Array trimmed = value;
+  while (trimmed.ndim() > target.ndim() && trimmed.shape()[0] == 1) trimmed = trimmed[{0}];
+  if (!broadcast_strides(trimmed.shape(), trimmed.strides(), target.shape())) {
+    throw ValueError(cat("A value of shape ", value.shape(), " does not broadcast to the shape ",
+                         target.shape(), " that it is assigned to."));
+  }
+  return broadcast_to(trimmed, target.shape());
+}
+
+bool is_same_view(const Array& a, const Array& b) {
+  return &ArrayInternals::storage(a) == &ArrayInternals::storage(b) &&
+         ArrayInternals::offset(a) == ArrayInternals::offset(b) && a.strides() == b.strides() &&
+         a.dtype() == b.dtype();
+}
+
+}  // namespace
+
+void Array::assign(const Operand& value) const {
+  detail::DeviceState& device = storage_->device();
+  detail::StreamState& stream = detail::stream_for(*this);
+  const bool dense = is_contiguous();
+  if (!dense && may_overlap_itself(shape_, strides_)) {
+    throw ValueError(cat("A view of shape ", shape_, " and strides ", strides_,
+                         " may repeat elements, so it cannot be written. Write to its base, or to a copy."));
+  }
+  detail::Input source;
+  source.dtype = source.read_as = dtype_;
+  if (const Array* array = value.array()) {
+    if (&detail::device_of(*array) != &device)
+      refuse_devices("assignment", device, detail::device_of(*array));
+    const Array view = fitted(*array, *this);
+    if (is_same_view(view, *this)) return;
+    source.view(view, shape_);
+  } else {
+    source.offset = static_cast<std::int64_t>(bits_as(value.number(), dtype_));
+  }
+  if (size() == 0) return;
+  settle_aliases(*storage_);
+  if (dense && !source.storage) {
+    return memory().fill(std::as_bytes(std::span(&source.offset, 1)).first(size_of(dtype_)),
+                         detail::Internals::handle(stream));
+  }
+  const std::lock_guard lock(device.lock);
+  detail::Graph::of(device).assign(*this, source, stream);
+}
+
+}  // namespace cutwater

@@ -1,0 +1,93 @@
+#include "cutwater/creation.hpp"
+
+#include <cmath>
+
+#include "array/graph/builder.hpp"
+#include "array/operations/type_rules.hpp"
+#include "core/scalar_text.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/elementwise.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater {
+namespace {
+
+/// The int64 numbers from 0 up to `count`, deferred.
+Array positions(std::int64_t count, const Stream& stream) {
+  const Shape shape{count};
+  const std::size_t bytes = checked_bytes(shape, DType::int64);
+  if (bytes == 0) return empty(shape, DType::int64, stream);
+  return detail::NodeBuilder(detail::Internals::state(stream), detail::Node::Kind::position, DType::int64,
+                             shape, bytes)
+      .finish();
+}
+
+__int128_t whole_number(const Scalar& number) {
+  if (number.held_as() == DType::uint64) return bits_as(number, DType::uint64);
+  return static_cast<std::int64_t>(bits_as(number, DType::int64));
+}
+
+}  // namespace
+
+Array empty(const Shape& shape, DType dtype, const Stream& stream) {
+  return allocate_array(detail::Internals::state(stream), dtype, shape);
+}
+
+Array asarray(std::span<const std::byte> data, DType dtype, const Shape& shape, const Stream& stream) {
+  const std::size_t bytes = checked_bytes(shape, dtype);
+  if (data.size() != bytes) {
+    throw ValueError(cat("asarray: ", dtype, " of shape ", shape, " takes ", bytes,
+                         " bytes, but the data has ", data.size(), '.'));
+  }
+  Array array = empty(shape, dtype, stream);
+  array.memory().copy_from(data, stream);
+  return array;
+}
+
+Array full(const Shape& shape, Scalar value, std::optional<DType> dtype, const Stream& stream) {
+  const StreamScope scope(stream);
+  Array array = empty(shape, dtype.value_or(detail::own_type(value)), stream);
+  array.assign(value);
+  return array;
+}
+
+Array zeros(const Shape& shape, DType dtype, const Stream& stream) { return full(shape, 0, dtype, stream); }
+
+Array ones(const Shape& shape, DType dtype, const Stream& stream) { return full(shape, 1, dtype, stream); }
+
+Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype, const Stream& stream) {
+  const bool whole =
+      !is_floating(start.held_as()) && !is_floating(stop.held_as()) && !is_floating(step.held_as());
+  double steps = (stop.to_double() - start.to_double()) / step.to_double();
+  if (whole && step.to_double() != 0) {
+    const __int128_t by = whole_number(step);
+    const __int128_t rounded_up = (whole_number(stop) - whole_number(start) + by - (by > 0 ? 1 : -1)) / by;
+    steps = static_cast<double>(rounded_up);
+  }
+  if (step.to_double() == 0 || std::isnan(steps) || steps >= 0x1p53) {
+    throw ValueError(cat("arange: from ", start, " to ", stop, " in steps of ", step,
+                         " is not a countable number of elements."));
+  }
+  const StreamScope scope(stream);
+  const Array index = positions(static_cast<std::int64_t>(std::ceil(std::max(steps, 0.0))), stream);
+  if (!whole) return astype(index * step.to_double() + start.to_double(), dtype.value_or(DType::float64));
+  // Arithmetic wraps, so the low 64 bits serve for uint64 too.
+  const bool high = start.held_as() == DType::uint64 || stop.held_as() == DType::uint64;
+  const Array values =
+      index * static_cast<std::int64_t>(whole_number(step)) + static_cast<std::int64_t>(whole_number(start));
+  return astype(high ? astype(values, DType::uint64) : values,
+                dtype.value_or(high ? DType::uint64 : DType::int64));
+}
+
+Array linspace(double start, double stop, std::int64_t count, bool endpoint, DType dtype,
+               const Stream& stream) {
+  const StreamScope scope(stream);
+  const Array index = positions(count, stream);
+  const std::int64_t steps = endpoint ? count - 1 : count;
+  Array values = index * (steps > 0 ? (stop - start) / static_cast<double>(steps) : 0.0) + start;
+  if (endpoint && steps > 0) values = where(index == steps, stop, values);
+  return astype(is_floating(dtype) ? values : floor(values), dtype);
+}
+
+}  // namespace cutwater

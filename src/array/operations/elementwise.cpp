@@ -1,0 +1,121 @@
+#include "cutwater/elementwise.hpp"
+
+#include "array/graph/builder.hpp"
+#include "array/operations/type_rules.hpp"
+#include "core/scalar_text.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/error.hpp"
+#include "runtime/scopes.hpp"
+
+namespace cutwater {
+
+using detail::Node;
+using detail::Signature;
+
+namespace {
+
+std::string_view name_of(Op op) { return operations()[static_cast<int>(op)].name; }
+
+/// The unary operation that a power with this exponent is, if any.
+std::optional<Op> power_as_unary(const Scalar& exponent, DType dtype) {
+  const double value = exponent.to_double();
+  if (value == 2) return Op::square;
+  if (is_floating(dtype))
+    return value == 0.5  ? std::optional(Op::sqrt)
+           : value == -1 ? std::optional(Op::reciprocal)
+                         : std::nullopt;
+  if (value < 0) {
+    throw ValueError(
+        cat("pow: integers cannot be raised to the negative power ", exponent, ". Use a floating type."));
+  }
+  return std::nullopt;
+}
+
+Array build(Op op, std::span<const Operand> operands, const Signature& signature) {
+  const Array* first = nullptr;
+  Shape shape;
+  for (const Operand& operand : operands) {
+    const Array* array = operand.array();
+    if (array == nullptr) continue;
+    if (first == nullptr) {
+      first = array;
+      shape = array->shape();
+    } else if (&detail::device_of(*array) != &detail::device_of(*first)) {
+      refuse_devices(name_of(op), detail::device_of(*first), detail::device_of(*array));
+    } else if (array->shape() != shape) {
+      shape = detail::common_shape(name_of(op), shape, array->shape());
+    }
+  }
+  detail::StreamState& stream =
+      first != nullptr ? detail::stream_for(*first) : current_stream(detail::current_device());
+  const std::size_t bytes = checked_bytes(shape, signature.result);
+  if (bytes == 0) return allocate_array(stream, signature.result, shape);
+
+  detail::NodeBuilder builder(stream, Node::Kind::apply, signature.result, shape, bytes);
+  builder.node().op = static_cast<std::uint8_t>(op);
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const DType dtype = signature.operands[i];
+    if (const Array* array = operands[i].array()) {
+      builder.add(*array, dtype);
+    } else {
+      builder.add_number(bits_as(operands[i].number(), dtype), dtype);
+    }
+  }
+  return builder.finish();
+}
+
+}  // namespace
+
+Array apply(Op op, std::span<const Operand> operands) {
+  const auto number = static_cast<std::size_t>(op);
+  if (number >= operations().size()) throw ValueError(cat("There is no operation number ", number, '.'));
+  if (operands.size() != operations()[number].arity) {
+    throw ValueError(
+        cat(name_of(op), " takes ", operations()[number].arity, " operands, not ", operands.size(), '.'));
+  }
+  const Signature signature = detail::signature_of(op, operands);
+  if (op == Op::pow && operands[1].array() == nullptr) {
+    if (const auto unary = power_as_unary(operands[1].number(), signature.result)) {
+      return build(*unary, operands.first(1), signature);
+    }
+  }
+  return build(op, operands, signature);
+}
+
+void apply_in_place(Op op, const Array& target, const Operand& operand) {
+  FuseScope scope;  // So that an exposed target needs no temporary either.
+  {
+    const Operand operands[] = {target, operand};
+    const Array result = apply(op, operands);
+    if (!detail::keeps_kind(result.dtype(), target.dtype())) {
+      throw TypeError(cat(name_of(op), " gives ", result.dtype(), ", which cannot be written in place to ",
+                          target.dtype(), ". Convert with astype, or make a new array."));
+    }
+    if (result.shape() != target.shape()) {
+      throw ValueError(cat(name_of(op), " gives the shape ", result.shape(),
+                           ", which cannot be written in place to ", target.shape(), ". Make a new array."));
+    }
+    target.assign(result.dtype() == target.dtype() ? result : astype(result, target.dtype()));
+  }
+  scope.end();
+}
+
+Array clip(const Array& array, const std::optional<Operand>& min, const std::optional<Operand>& max) {
+  Array result = array;
+  const auto limit = [&](Op op, const std::optional<Operand>& bound) {
+    if (!bound) return;
+    // A whole number beyond the type's range on the far side limits nothing.
+    const Scalar& number = bound->number();
+    const bool beyond =
+        bound->array() == nullptr && is_integer(number.held_as()) && !number.to_bits(array.dtype());
+    if (beyond && (number.to_double() < 0) == (op == Op::maximum)) return;
+    const Operand operands[] = {result, *bound};
+    result = apply(op, operands);
+  };
+  limit(Op::maximum, min);
+  limit(Op::minimum, max);
+  return astype(result, array.dtype());
+}
+
+}  // namespace cutwater

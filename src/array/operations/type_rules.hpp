@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "cutwater/elementwise.hpp"
+
+namespace cutwater::detail {
+
+/// The rules of operations.def. Each starts from the type that the operands promote to.
+enum class TypeRule {
+  any,         ///< That type.
+  numeric,     ///< That type, which may not be bool.
+  counting,    ///< That type, with bool taken as int8.
+  quotient,    ///< That type, with bool and integers taken as float64.
+  floating,    ///< That type, with bool and integers taken as the narrowest floating type that holds them.
+  bitwise,     ///< That type, which may not be floating.
+  shift,       ///< As `bitwise`, with bool taken as int8.
+  comparison,  ///< Gives bool. Integers compare exactly, even where no type holds both.
+  predicate,   ///< Gives bool.
+  logical,     ///< Takes each operand as bool, and gives bool.
+  selection,   ///< Takes the first operand as bool, and promotes the others.
+};
+
+struct Signature {
+  std::array<DType, 3> operands;
+  DType result;
+};
+
+/// What each operand is converted to, and the result's type. Throws TypeError.
+Signature signature_of(Op op, std::span<const Operand> operands);
+
+/// The type that a number has when nothing else decides.
+inline DType own_type(const Scalar& number) { return number.dtype().value_or(number.held_as()); }
+
+/// Whether NumPy calls the conversion "same kind": never to a lower one of bool, unsigned, signed and
+/// floating.
+bool keeps_kind(DType from, DType to);
+
+}  // namespace cutwater::detail

@@ -1,0 +1,119 @@
+#include "array/plan/axes.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "array/layout.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+using AxisList = SmallVector<std::uint8_t, 16>;
+
+void reverse_axis(Program& program, std::size_t axis) {
+  for (KernelOperand& operand : program.operands()) {
+    operand.address += (program.shape[axis] - 1) * operand.strides[axis] * std::max<int>(operand.size, 1);
+    operand.strides[axis] = -operand.strides[axis];
+  }
+}
+
+bool continues(const Program& program, std::size_t outer, std::size_t inner) {
+  return program.roles[outer] == program.roles[inner] &&
+         std::ranges::all_of(program.operands(), [&](const KernelOperand& operand) {
+           return operand.strides[outer] == operand.strides[inner] * program.shape[inner];
+         });
+}
+
+template <class Values>
+void select(Values& values, const AxisList& axes) {
+  SmallVector<typename Values::value_type, 16> chosen;
+  for (const std::uint8_t axis : axes) chosen.push_back(values[axis]);
+  values.resize(chosen.size());
+  for (std::size_t axis = 0; axis < chosen.size(); ++axis) values[axis] = chosen[axis];
+}
+
+void add_unit_axis(Program& program) {
+  program.shape.insert(program.shape.begin(), 1);
+  program.roles.insert(program.roles.begin(), AxisRole::kept);
+  // A single element looks like any dense row, so it needs no kernel of its own.
+  const std::int64_t stride = program.passes == 0 ? 1 : 0;
+  for (KernelOperand& operand : program.operands()) operand.strides.insert(operand.strides.begin(), stride);
+}
+
+}  // namespace
+
+const KernelOperand& largest_input(const Program& program) {
+  const KernelOperand* largest = &program.output();
+  std::int64_t most = 0;
+  for (const KernelOperand& operand : program.operands().subspan(1)) {
+    const std::int64_t bytes = distinct_elements(program.shape, operand.strides) * operand.size;
+    if (bytes > most && (operand.reduced || program.passes == 0)) {
+      most = bytes;
+      largest = &operand;
+    }
+  }
+  return *largest;
+}
+
+std::size_t fastest_axis(const KernelOperand& operand) {
+  // Less one and unsigned, a step of zero is the greatest.
+  const auto step = [&](std::size_t axis) {
+    return static_cast<std::uint64_t>(std::abs(operand.strides[axis]) - 1);
+  };
+  std::size_t fastest = operand.strides.size() - 1;
+  for (std::size_t axis = fastest; axis-- > 0;) {
+    if (step(axis) < step(fastest)) fastest = axis;
+  }
+  return fastest;
+}
+
+void simplify_axes(Program& program) {
+  if (program.shape.size() == 1 && program.passes == 0 && program.output().strides[0] > 0) return;
+  const KernelOperand& leader =
+      program.passes == 0 || program.spreads ? program.output() : largest_input(program);
+  const auto place = [&](std::uint8_t axis) {
+    return std::pair(program.roles[axis], leader.strides[axis] == 0 ? INT64_MIN : -leader.strides[axis]);
+  };
+  AxisList order;
+  for (std::size_t axis = 0; axis < program.shape.size(); ++axis) {
+    if (program.shape[axis] == 1) continue;
+    if (leader.strides[axis] < 0) reverse_axis(program, axis);
+    order.insert(std::ranges::upper_bound(order, place(axis), {}, place), axis);
+  }
+  AxisList merged;
+  for (const std::uint8_t axis : order) {
+    if (!merged.empty() && continues(program, merged.back(), axis)) {
+      program.shape[axis] *= program.shape[merged.back()];
+      merged.pop_back();
+    }
+    merged.push_back(axis);
+  }
+  select(program.shape, merged);
+  select(program.roles, merged);
+  for (KernelOperand& operand : program.operands()) select(operand.strides, merged);
+  if (merged.empty() || program.roles[0] != AxisRole::kept) add_unit_axis(program);
+}
+
+std::size_t count_axes(const Program& program, AxisRole role) {
+  return std::ranges::count(program.roles, role);
+}
+
+std::int64_t count_items(const Program& program, std::size_t first, std::size_t end) {
+  std::int64_t count = 1;
+  for (std::size_t axis = first; axis < end; ++axis) count *= program.shape[axis];
+  return count;
+}
+
+bool needs_wide_indices(const Program& program) {
+  // Loops step past their end before they stop, by less than the margin.
+  constexpr std::int64_t limit = (std::int64_t{1} << 31) - (std::int64_t{1} << 27);
+  return element_count(program.shape) >= limit ||
+         std::ranges::any_of(program.operands(), [&](const KernelOperand& operand) {
+           const Reach reach = reach_of(program.shape, operand.strides);
+           const std::int64_t start = operand.size == 0 ? static_cast<std::int64_t>(operand.address) : 0;
+           return start + reach.highest >= limit || start + reach.lowest <= -limit;
+         });
+}
+
+}  // namespace cutwater::detail

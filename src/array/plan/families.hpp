@@ -1,0 +1,16 @@
+#pragma once
+
+#include "array/plan/plan.hpp"
+
+// Each takes a program with simplified axes, and a plan whose ranks and index width are set. Those that give
+// a bool may decline.
+
+namespace cutwater::detail {
+
+void plan_map(const Program& program, Plan& plan);
+bool plan_tile(const Program& program, Plan& plan);
+bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan);
+void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan);
+bool plan_nested(const Program& program, Plan& plan);
+
+}  // namespace cutwater::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "array/plan/program.hpp"
+#include "geometry.hpp"
+
+namespace cutwater::detail {
+
+/// The templates in kernels/.
+enum class Family : std::uint8_t { map, tile, rows, columns, nested };
+
+/// All that a kernel specialises on, besides its expression and its operands' classes. It has no padding,
+/// since its bytes are part of a key.
+struct KernelClass {
+  Family family = Family::map;
+  bool wide = false;  ///< 64-bit indices.
+  std::uint8_t rank = 0;
+  std::uint8_t kept_rank = 0;
+  std::uint8_t width = 1;
+  std::uint8_t unroll = 1;
+  bool flat = false;          ///< See map.cuh.
+  bool resident = false;      ///< See rows.cuh.
+  bool spreads = false;       ///< See rows.cuh.
+  bool fills_words = false;   ///< See nested.cuh.
+  std::uint16_t threads = 0;  ///< The most in a block.
+};
+
+/// A kernel's parameters. Every structure in them is aligned to 8 bytes.
+class ParameterBlock {
+ public:
+  /// What every driver takes.
+  static constexpr std::size_t capacity = 4096;
+
+  void clear() noexcept { size_ = 0; }
+  std::size_t size() const noexcept { return size_; }
+  bool overflowed() const noexcept { return size_ > capacity; }
+  std::span<const std::byte> bytes() const noexcept { return std::span(bytes_).first(size_); }
+
+  template <class T>
+  void add(const T& value) noexcept {
+    static_assert(sizeof(T) % 8 == 0);
+    if (size_ + sizeof(T) <= capacity) overwrite(size_, value);
+    size_ += sizeof(T);
+  }
+
+  template <class T>
+  void overwrite(std::size_t offset, const T& value) noexcept {
+    std::memcpy(bytes_.data() + offset, &value, sizeof(T));
+  }
+
+ private:
+  alignas(16) std::array<std::byte, capacity> bytes_;
+  std::size_t size_ = 0;
+};
+
+/// How to run a Program.
+struct Plan {
+  /// Groups of blocks that may share reductions in one launch, each needing a counter.
+  static constexpr std::int64_t most_groups = 8192;
+
+  KernelClass kernel;
+  std::array<kernels::OperandClass, Program::most_operands> operands;
+  std::int64_t blocks = 0;
+  int threads = 0;
+  std::size_t shared = 0;
+  ParameterBlock parameters;
+  std::size_t geometry_offset = 0;  ///< In `parameters`.
+  std::size_t partial_bytes = 0;    ///< If not 0, the geometry starts with a SplitGeometry that needs memory.
+};
+
+struct DeviceLimits {
+  int multiprocessors = 0;
+};
+
+enum class Verdict {
+  planned,
+  reduce_first,  ///< The reductions do not suit one kernel: store the earliest, and plan again.
+  too_large,     ///< The parameters do not fit: store a part of the expression, and plan again.
+};
+
+/// Chooses a kernel and its geometry. It reorders and merges the program's axes.
+Verdict plan_kernel(Program& program, const DeviceLimits& limits, Plan& plan);
+
+}  // namespace cutwater::detail

@@ -1,0 +1,27 @@
+#include "array/plan/program.hpp"
+
+#include "cutwater/elementwise.hpp"
+
+namespace cutwater {
+
+std::span<const OpInfo> operations() {
+  static constexpr OpInfo all[] = {
+#define CUTWATER_OPERATION(name, arity, rule) {Op::name, #name, arity},
+#include "cutwater/operations.def"
+#undef CUTWATER_OPERATION
+  };
+  return all;
+}
+
+int detail::Instruction::value_count() const noexcept {
+  switch (code) {
+    case Code::load:
+    case Code::scalar: return 0;
+    case Code::cast:
+    case Code::before: return 1;
+    case Code::apply: return static_cast<int>(operations()[op].arity);
+    default: return takes_position(static_cast<Reducer>(op)) ? 2 : 1;
+  }
+}
+
+}  // namespace cutwater

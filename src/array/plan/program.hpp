@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cutwater/dtype.hpp"
+#include "cutwater/shape.hpp"
+
+namespace cutwater::detail {
+
+enum class Reducer : std::uint8_t { sum, product, min, max, argmin, argmax, deviations };
+
+constexpr bool takes_position(Reducer reducer) {
+  return reducer == Reducer::argmin || reducer == Reducer::argmax;
+}
+
+/// One step of an expression. Its value is known by its number in the program.
+struct Instruction {
+  enum class Code : std::uint8_t {
+    load,          ///< Operand `a`.
+    scalar,        ///< Scalar `a`.
+    cast,          ///< Value `a`.
+    apply,         ///< The Op `op`, of values `a`, `b` and `c`.
+    before,        ///< Whether the position `a` is less than scalar `b`.
+    reduce,        ///< The Reducer `op`, of value `a` and position `b`, over the reduced axes, in pass `c`.
+    reduce_inner,  ///< Likewise, over the inner axes.
+  };
+
+  /// How many of `a`, `b` and `c`, in that order, are values.
+  int value_count() const noexcept;
+
+  Code code;
+  DType dtype;
+  std::uint8_t op = 0;
+  std::uint8_t a = 0;
+  std::uint8_t b = 0;
+  std::uint8_t c = 0;
+};
+
+/// An array as one kernel sees it, or a position: a number that is its own offset.
+struct KernelOperand {
+  std::uint64_t address = 0;  ///< Of the element whose coordinates are all zero; a position's value there.
+  Strides strides;
+  std::uint8_t size = 0;   ///< Of an element; 0 for a position.
+  std::uint8_t guard = 0;  ///< See kernels::OperandClass.
+  std::uint8_t bounds = 0;
+  bool reduced = false;  ///< A reduction reads it.
+};
+
+enum class AxisRole : std::uint8_t { kept, reduced, inner };
+
+/// The work of one kernel: an expression over operands that share an iteration space. Its last value goes
+/// to operand 0. It refers to no device and no graph, so planning it is a pure function.
+struct Program {
+  /// The output, and 24 inputs. More would spill registers.
+  static constexpr std::size_t most_operands = 25;
+  static constexpr std::size_t most_instructions = 224;
+
+  std::span<KernelOperand> operands() noexcept { return std::span(operand_slots).first(operand_count); }
+  std::span<const KernelOperand> operands() const noexcept {
+    return std::span(operand_slots).first(operand_count);
+  }
+  const KernelOperand& output() const noexcept { return operand_slots[0]; }
+
+  Shape shape;
+  SmallVector<AxisRole, 8> roles;
+  std::array<KernelOperand, most_operands> operand_slots;
+  std::size_t operand_count = 0;
+  std::vector<Instruction> instructions;
+  std::vector<std::uint64_t> scalars;
+  int passes = 0;      ///< Over the reduced axes. A reduction that needs another's result takes a later pass.
+  int reductions = 0;  ///< In all passes.
+  bool spreads = false;  ///< The output spans the reduced axes too.
+};
+
+}  // namespace cutwater::detail

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <bit>
+
+#include "array/layout.hpp"
+#include "array/plan/axes.hpp"
+#include "array/plan/families.hpp"
+#include "array/plan/tuning.hpp"
+#include "array/plan/words.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+/// A resident row's block leaves each thread 128 registers, of which this many may hold elements.
+constexpr std::int64_t most_resident_threads = 512;
+constexpr std::int64_t most_resident_lanes = 64;
+
+/// A block that shares a reduction makes at least this many trips round its loop, to pay for combining.
+constexpr std::int64_t least_trips = 4;
+
+/// At least the bytes of one thread's states, for one lane.
+std::int64_t state_bytes(const Program& program) {
+  std::int64_t bytes = 0;
+  for (const Instruction& instruction : program.instructions) {
+    if (instruction.code != Instruction::Code::reduce) continue;
+    const auto size = std::max<std::int64_t>(size_of(instruction.dtype), 4);
+    switch (static_cast<Reducer>(instruction.op)) {
+      case Reducer::argmin:
+      case Reducer::argmax: bytes += 16; break;
+      case Reducer::deviations: bytes += 3 * size; break;
+      default: bytes += size;
+    }
+    if (program.reductions > 1) bytes = round_up(bytes, 8);
+  }
+  return bytes;
+}
+
+/// How many blocks share each of `groups` reductions, so that the device has `wanted` blocks in all.
+std::int64_t choose_splits(std::int64_t groups, std::int64_t trips, std::int64_t wanted) {
+  if (groups > Plan::most_groups) return 1;
+  return std::max<std::int64_t>(std::min(wanted / groups, trips / least_trips), 1);
+}
+
+std::int64_t choose_lanes(std::int64_t words, std::int64_t unroll) {
+  const std::int64_t lanes = divide_up(words, unroll);
+  return lanes <= 32 ? static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(lanes)))
+                     : round_up(lanes, 32);
+}
+
+/// Sets the plan up to keep each row in registers, if it fits.
+bool keep_rows(const Program& program, std::int64_t words, Plan& plan) {
+  KernelClass& kernel = plan.kernel;
+  const std::int64_t spanning = std::ranges::count_if(program.operands(), [](const KernelOperand& operand) {
+    return operand.reduced && operand.size != 0 && operand.strides.back() != 0;
+  });
+  std::int64_t unroll = tuning::resident_words;
+  while (words > unroll * most_resident_threads && unroll < most_resident_lanes) unroll *= 2;
+  if (words > unroll * most_resident_threads || unroll * kernel.width * spanning > most_resident_lanes)
+    return false;
+  kernel.resident = true;
+  kernel.unroll = unroll;
+  for (std::size_t i = 1; i < program.operand_count; ++i)
+    plan.operands[i].kept = program.operand_slots[i].reduced;
+  return true;
+}
+
+bool varies(const KernelOperand& operand, std::size_t first, std::size_t end) {
+  return std::any_of(operand.strides.begin() + first, operand.strides.begin() + end,
+                     [](std::int64_t stride) { return stride != 0; });
+}
+
+}  // namespace
+
+bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
+  KernelClass& kernel = plan.kernel;
+  const std::size_t last = kernel.rank - 1;
+  kernel.family = Family::rows;
+  kernel.spreads = program.spreads;
+  int width = program.spreads && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
+  while (width > program.shape[last]) width /= 2;
+  classify_operands(program, last, width, program.spreads, plan);
+  const kernels::WordGeometry words = count_words(program, plan, kernel.kept_rank, last);
+  const std::int64_t rows = count_items(program, 0, kernel.kept_rank);
+
+  const bool revisits = program.spreads || program.passes > 1;
+  kernel.threads = revisits ? most_resident_threads : std::int64_t{tuning::reduction_threads};
+  if (!revisits || !keep_rows(program, words.count, plan)) {
+    // Reading a long row again pays only while one block a row keeps the device busy.
+    if (revisits && rows < 2 * limits.multiprocessors) return false;
+    kernel.unroll = choose_unroll(program, plan, tuning::reduction_bytes_in_flight, 8);
+  }
+  const std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads);
+  const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(tuning::reduction_threads / lanes, 1));
+  const std::int64_t trips = words.count / (lanes * kernel.unroll);
+  const std::int64_t splits =
+      revisits ? 1
+               : choose_splits(rows, trips, limits.multiprocessors * tuning::row_blocks_per_multiprocessor);
+  plan.threads = static_cast<int>(lanes * rows_per_block);
+  plan.blocks = divide_up(rows, rows_per_block) * splits;
+  if (splits > 1) plan.partial_bytes = plan.blocks * state_bytes(program);
+  write_parameters(program, plan);
+  plan.parameters.add(
+      kernels::RowsGeometry{{0, 0, make_divisor(splits)}, rows, words, make_divisor(lanes), rows_per_block});
+  return true;
+}
+
+void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan) {
+  KernelClass& kernel = plan.kernel;
+  const std::size_t axis = kernel.kept_rank - 1;
+  kernel.family = Family::columns;
+  kernel.threads = tuning::reduction_threads;
+  // Each lane has a state in registers, and one in shared memory. Short rows must hold whole words.
+  int width = std::min(choose_width(program, axis), 8);
+  const std::int64_t length = program.shape[axis];
+  while (width > 1 && (width * state_bytes(program) > 64 || (length % width != 0 && length < 8 * width)))
+    width /= 2;
+  classify_operands(program, axis, width, true, plan);
+  kernel.unroll = choose_unroll(program, plan, tuning::reduction_bytes_in_flight, 8);
+  const kernels::WordGeometry words = count_words(program, plan, 0, axis);
+  const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);
+
+  // Threads stack up only as far as the depth gives each some trips.
+  const std::int64_t most_down = std::max<std::int64_t>(depth / (kernel.unroll * least_trips), 1);
+  const std::int64_t wanted_across = std::max<std::int64_t>(
+      tuning::column_threads_across, kernel.threads / std::bit_floor(static_cast<std::uint64_t>(most_down)));
+  const std::int64_t across = std::min<std::int64_t>(words.count, wanted_across);
+  const auto down = static_cast<int>(std::min(kernel.threads / across, most_down));
+  const std::int64_t groups = divide_up(words.count, across);
+  const std::int64_t splits =
+      choose_splits(groups, depth / (down * kernel.unroll),
+                    limits.multiprocessors * tuning::column_blocks_per_multiprocessor);
+  plan.threads = static_cast<int>(across * down);
+  plan.blocks = groups * splits;
+  if (splits > 1) plan.partial_bytes = plan.blocks * across * width * state_bytes(program);
+  write_parameters(program, plan);
+  plan.parameters.add(kernels::ColumnsGeometry{
+      {0, 0, make_divisor(splits)}, words, depth, make_divisor(groups), make_divisor(across), down});
+}
+
+bool plan_nested(const Program& program, Plan& plan) {
+  KernelClass& kernel = plan.kernel;
+  const std::size_t last = kernel.rank - 1;
+  const std::int64_t results = count_items(program, 0, kernel.kept_rank);
+  const std::int64_t depth = count_items(program, kernel.kept_rank, last);
+  // One thread a result needs results to outnumber its steps, and inputs that stay in registers or in cache.
+  if (program.passes > 1 || count_axes(program, AxisRole::inner) > 1 || results < 4 * depth) return false;
+  kernel.family = Family::nested;
+  classify_operands(program, last, choose_width(program, last), false, plan);
+  const std::int64_t words = divide_up(program.shape[last], kernel.width);
+  kernel.unroll = std::bit_ceil(static_cast<std::uint64_t>(words));
+  kernel.fills_words = kernel.unroll * kernel.width == program.shape[last];
+  std::int64_t lanes = 0;
+  for (std::size_t i = 1; i < program.operand_count; ++i) {
+    const KernelOperand& operand = program.operand_slots[i];
+    plan.operands[i].kept = !varies(operand, kernel.kept_rank, last);
+    if (operand.size == 0 || operand.strides[last] == 0) continue;
+    if (!plan.operands[i].kept && varies(operand, 0, kernel.kept_rank)) return false;
+    lanes += kernel.unroll * kernel.width * divide_up(operand.size, 4);
+  }
+  if (lanes > 2 * most_resident_lanes) return false;
+  kernel.threads = 128;
+  plan.threads = kernel.threads;
+  plan.blocks = divide_up(results, kernel.threads);
+  write_parameters(program, plan);
+  plan.parameters.add(kernels::NestedGeometry{results, depth});
+  return true;
+}
+
+}  // namespace cutwater::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "array/plan/plan.hpp"
+
+// What the families share: cutting an axis into words, and writing the common parameters.
+
+namespace cutwater::detail {
+
+constexpr std::int64_t divide_up(std::int64_t count, std::int64_t by) { return (count + by - 1) / by; }
+constexpr std::int64_t round_up(std::int64_t count, std::int64_t to) { return divide_up(count, to) * to; }
+
+/// For numbers of 64 bits if `wide`, else of 32.
+kernels::Divisor make_divisor(std::int64_t value, bool wide = false);
+
+/// The lanes in 16 bytes of the widest operand.
+int full_width(const Program& program);
+
+/// The lanes of a word along `axis`.
+int choose_width(const Program& program, std::size_t axis);
+
+/// The words that a thread takes so that it has about `bytes` of loads in flight: 1, 2, 4 or 8.
+int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, int most);
+
+/// How to reach an operand in words of `width` along `axis`. Words start where the row does, or where the
+/// aligned words of `anchor` do.
+kernels::Mode choose_mode(const KernelOperand& operand, std::size_t axis, int width,
+                          const KernelOperand* anchor);
+
+/// Sets the width, and each operand's class. With `on_output`, words follow the output's alignment.
+void classify_operands(const Program& program, std::size_t axis, int width, bool on_output, Plan& plan);
+
+/// The words of the rows along `axis` that the axes from `first` count, for classified operands.
+kernels::WordGeometry count_words(const Program& program, const Plan& plan, std::size_t first,
+                                  std::size_t axis);
+
+/// The most lanes of an aligned word that can come before the start of one of the output's rows, where
+/// `steps` has the bits of all the distances between those starts.
+std::int64_t most_lanes_before(const Program& program, int width, std::int64_t steps);
+
+/// Writes kernels::Parameters, at the plan's rank, and leaves the block ready for the family's geometry.
+void write_parameters(const Program& program, Plan& plan);
+
+}  // namespace cutwater::detail
