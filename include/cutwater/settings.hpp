@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 
 namespace cutwater {
 
@@ -18,6 +20,14 @@ struct Settings {
   int cpu_devices = 1;
   /// CUTWATER_LOG: any of "compiles", "source" and "launches", with commas between, or "1" for the first.
   std::string log;
+  /// CUTWATER_TIME_LIMIT: the seconds after which the CPU device stops a kernel with a fault. 0 means never.
+  double time_limit = 0;
+  /// CUTWATER_CPU_VECTORS: the widest instructions that the CPU device may use: "avx512", "avx2" or
+  /// "portable". Empty means the widest that the processor has.
+  std::string cpu_vectors;
+  /// Receives what kernels on the CPU device print, in place of the standard output. It is called on the
+  /// device's threads, and must not use a device.
+  std::function<void(std::string_view)> print;
 };
 
 /// The settings in force. Throws ValueError if an environment variable holds a bad value.

@@ -12,4 +12,5 @@ cutwater_layer(core
   scalar.cpp
   settings.cpp
   shared_library.cpp
-  text.cpp)
+  text.cpp
+  threads.cpp)

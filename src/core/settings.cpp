@@ -38,13 +38,15 @@ unsigned parse_topics(std::string_view list) {
   return topics;
 }
 
-int integer_variable(const char* name, int fallback) {
+template <class T>
+T number_variable(const char* name, T fallback) {
   const std::string text = environment_variable(name);
   if (text.empty()) return fallback;
-  int value = 0;
+  T value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size()) {
-    throw ValueError(cat(name, " is \"", text, "\". Set it to a whole number, or unset it."));
+    throw ValueError(cat(name, " is \"", text, "\". Set it to a ", std::integral<T> ? "whole " : "",
+                         "number, or unset it."));
   }
   return value;
 }
@@ -55,9 +57,11 @@ class SettingsStore {
     set({.device = environment_variable("CUTWATER_DEVICE"),
          .cache_dir = environment_variable("CUTWATER_CACHE_DIR"),
          .nvrtc = environment_variable("CUTWATER_NVRTC"),
-         .check = integer_variable("CUTWATER_CHECK", 0) != 0,
-         .cpu_devices = integer_variable("CUTWATER_CPU_DEVICES", 1),
-         .log = environment_variable("CUTWATER_LOG")});
+         .check = number_variable("CUTWATER_CHECK", 0) != 0,
+         .cpu_devices = number_variable("CUTWATER_CPU_DEVICES", 1),
+         .log = environment_variable("CUTWATER_LOG"),
+         .time_limit = number_variable("CUTWATER_TIME_LIMIT", 0.0),
+         .cpu_vectors = environment_variable("CUTWATER_CPU_VECTORS")});
   }
 
   Settings get() {
@@ -69,6 +73,15 @@ class SettingsStore {
     if (settings.cpu_devices < 1 || settings.cpu_devices > most_cpu_devices) {
       throw ValueError(cat("The cpu_devices setting (CUTWATER_CPU_DEVICES) is ", settings.cpu_devices,
                            ". Choose a number from 1 to ", most_cpu_devices, '.'));
+    }
+    if (!(settings.time_limit >= 0)) {
+      throw ValueError(cat("The time_limit setting (CUTWATER_TIME_LIMIT) is ", settings.time_limit,
+                           ". Choose a number of seconds, or 0 for no limit."));
+    }
+    constexpr std::string_view vectors[] = {"avx512", "avx2", "portable"};
+    if (!settings.cpu_vectors.empty() && std::ranges::count(vectors, settings.cpu_vectors) == 0) {
+      throw ValueError(cat("The cpu_vectors setting (CUTWATER_CPU_VECTORS) is \"", settings.cpu_vectors,
+                           "\". Choose from: ", join(vectors), '.'));
     }
     const unsigned topics = parse_topics(settings.log);
     const std::lock_guard lock(mutex_);

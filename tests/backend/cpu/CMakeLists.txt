@@ -1,0 +1,1 @@
+cutwater_tests(cpu SOURCES execution_test.cpp fault_test.cpp stream_test.cpp)

@@ -1,0 +1,256 @@
+#include "backend/cpu/check/checker.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cpu/execute/access.hpp"
+#include "backend/cpu/execute/block.hpp"
+#include "backend/cpu/execute/fault.hpp"
+#include "core/text.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+constexpr std::size_t intents = 3;
+constexpr u64 word = 16;
+
+bool is_shared_by_threads(const Span& span) {
+  return span.space == Space::global || span.space == Space::shared;
+}
+
+}  // namespace
+
+struct BlockChecker::Attempt {
+  const Op& op;
+  const Span& span;
+  const Touch& touch;
+  Intent intent;
+  u32 event;
+  const std::byte* bytes = nullptr;  // What a write is about to store.
+};
+
+BlockChecker::BlockChecker(Block& block, Checker& launch)
+    : block_(block),
+      launch_(launch),
+      shared_written_(block.grid().shared_storage()),
+      latest_events_(block.grid().program().sites.size() * intents) {}
+
+void BlockChecker::start() {
+  shared_.clear();
+  shared_written_.clear();
+  acquired_ = 0;
+  ++launch_.clock;  // So the times that the block before left here order nothing.
+  // Whatever is made of unwritten shared memory shows: these bytes are NaN in every floating type.
+  std::fill_n(block_.shared_memory(), block_.grid().shared_storage(), std::byte{0xff});
+}
+
+std::byte* BlockChecker::staging(std::size_t bytes) {
+  if (staging_.size() < bytes) staging_.resize(bytes);
+  return staging_.data();
+}
+
+void BlockChecker::synchronise_block(const Mask& threads) {
+  const u64 now = ++launch_.clock;
+  if (!(block_.alive() - threads).any()) {
+    seen_of_block_ = now;
+    return;
+  }
+  u32 warps = 0;
+  for (int warp = 0; warp < most_warps; ++warp) warps |= threads.warps[warp] != 0 ? 1U << warp : 0;
+  std::array<u64, most_warps> joined{};
+  for_each_bit(warps, [&](int warp) {
+    for (int other = 0; other < most_warps; ++other)
+      joined[other] = std::max(joined[other], seen_of_warp_[warp][other]);
+    joined[warp] = now;
+  });
+  for_each_bit(warps, [&](int warp) { seen_of_warp_[warp] = joined; });
+}
+
+void BlockChecker::synchronise_warps(const Mask& threads) {
+  const u64 now = ++launch_.clock;
+  for (int warp = 0; warp < block_.grid().warps(); ++warp) {
+    const u32 lanes = threads.warps[warp];
+    if (lanes == block_.alive().warps[warp]) {
+      seen_of_own_warp_[warp] = now;
+    } else if (lanes != 0) {
+      seen_of_lane_.resize(most_threads);
+      std::array<u64, warp_size>* seen = &seen_of_lane_[warp * warp_size];
+      std::array<u64, warp_size> joined{};
+      for_each_bit(lanes, [&](int lane) {
+        for (int other = 0; other < warp_size; ++other)
+          joined[other] = std::max(joined[other], seen[lane][other]);
+        joined[lane] = now;
+      });
+      for_each_bit(lanes, [&](int lane) { seen[lane] = joined; });
+    }
+  }
+}
+
+void BlockChecker::publish() { launch_.fences[block_.index()].push_back(++launch_.clock); }
+
+u32 BlockChecker::event_for(const Op& op, Intent intent, u64 bytes) {
+  u32& latest = latest_events_[op.site * intents + static_cast<int>(intent)];
+  const Checker::Event& known = launch_.events[latest];
+  if (known.time != launch_.clock || known.block != block_.index()) {
+    latest = static_cast<u32>(launch_.events.size());
+    launch_.events.push_back(
+        {block_.index(), launch_.clock, op.site, intent, static_cast<u8>(bytes), op.strong});
+  }
+  return latest;
+}
+
+bool BlockChecker::is_ordered(const Accessor& earlier, int thread) const {
+  const Checker::Event& event = launch_.events[earlier.event];
+  if (event.block == block_.index()) {
+    if (earlier.thread == thread || event.time < seen_of_block_) return true;
+    const int warp = thread / warp_size;
+    const int other = earlier.thread / warp_size;
+    if (event.time < seen_of_warp_[warp][other]) return true;
+    if (warp == other && event.time < seen_of_own_warp_[warp]) return true;
+    if (warp == other && !seen_of_lane_.empty() &&
+        event.time < seen_of_lane_[thread][earlier.thread % warp_size]) {
+      return true;
+    }
+  }
+  if (event.time >= acquired_) return false;
+  const auto fences = launch_.fences.find(event.block);
+  if (fences == launch_.fences.end()) return false;
+  const auto next = std::ranges::upper_bound(fences->second, event.time);
+  return next != fences->second.end() && *next <= acquired_;
+}
+
+bool BlockChecker::conflicts(const Accessor& earlier, const Attempt& attempt, int thread) const {
+  if (earlier.event == 0 || (attempt.op.strong && launch_.events[earlier.event].strong)) return false;
+  if (is_ordered(earlier, thread)) return false;
+  if (attempt.span.space != Space::global || !block_.grid().reads_whole_words()) return true;
+  // A read that is wider than the write may have wanted only the rest of its word.
+  const Checker::Event& event = launch_.events[earlier.event];
+  if (attempt.intent == Intent::read) return attempt.touch.bytes <= event.bytes;
+  return event.intent != Intent::read || event.bytes <= attempt.touch.bytes;
+}
+
+void BlockChecker::report_race(const Attempt& attempt, int thread, const Accessor& earlier) const {
+  constexpr std::string_view verbs[] = {"read", "wrote", "atomically updated"};
+  const Checker::Event& event = launch_.events[earlier.event];
+  const Touch& touch = attempt.touch;
+  const bool same_block = event.block == block_.index();
+  fail(block_, attempt.op, thread,
+       {"race",
+        cat(describe(attempt.intent, touch.bytes), " at offset ",
+            touch.offset + (thread - touch.first_thread) * touch.bytes, " of ",
+            describe(block_, attempt.span)),
+        cat("That races with ", describe_thread(block_, event.block, earlier.thread), ", which ",
+            verbs[static_cast<int>(event.intent)], " there at ",
+            describe_site(block_.grid().program(), event.site),
+            same_block ? ". Put a barrier between the two, or use atomics."
+                       : ". Use atomics, or a fence and a flag, or two kernels.")});
+}
+
+void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
+  if (!cell.agreed && conflicts(cell.writer, attempt, thread)) report_race(attempt, thread, cell.writer);
+  // Two readers are enough to catch any writer among them. One from another warp outlasts a warp's barrier.
+  auto& [first, second] = cell.readers;
+  const Accessor reader{attempt.event, static_cast<u16>(thread)};
+  if (first.event == 0 || is_ordered(first, thread)) {
+    first = reader;
+  } else if (second.event == 0 || first.thread / warp_size != thread / warp_size ||
+             first.thread / warp_size == second.thread / warp_size || is_ordered(second, thread)) {
+    second = reader;
+  }
+}
+
+void BlockChecker::record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes) {
+  const bool overlaps = conflicts(cell.writer, attempt, thread);
+  // Threads that all store the same value, as when they raise a flag, leave the same result in any order.
+  const bool agrees =
+      overlaps && attempt.bytes != nullptr &&
+      std::memcmp(attempt.bytes + position, attempt.span.data + attempt.touch.offset + position, bytes) == 0;
+  if (overlaps && !agrees) report_race(attempt, thread, cell.writer);
+  for (const Accessor& reader : cell.readers) {
+    if (conflicts(reader, attempt, thread) && !(agrees && cell.agreed)) report_race(attempt, thread, reader);
+  }
+  cell.writer = {attempt.event, static_cast<u16>(thread)};
+  cell.agreed = agrees;
+}
+
+void BlockChecker::record(const Attempt& attempt) {
+  const Touch& touch = attempt.touch;
+  const bool shared = attempt.span.space == Space::shared;
+  History& history = shared ? shared_ : launch_.global;
+  const u64 start =
+      touch.offset + (shared ? attempt.span.data - block_.shared_memory() : attempt.span.address);
+  const int thread_shift = std::countr_zero(touch.bytes);
+  const u64 total = touch.bytes * touch.threads;
+  for (u64 position = 0; position < total;) {
+    History::Page& page = history.page(start + position, std::min(touch.bytes, word));
+    const u64 width = u64{1} << page.shift;
+    const u64 within = (start + position) % History::page_bytes;
+    const u64 end = std::min(total, position + History::page_bytes - within);
+    for (Cell* cell = &page.cells[within >> page.shift]; position < end; position += width, ++cell) {
+      const int thread = touch.first_thread + static_cast<int>(position >> thread_shift);
+      if (attempt.intent == Intent::read) {
+        record_read(attempt, *cell, thread);
+      } else {
+        record_write(attempt, *cell, thread, position, width);
+      }
+    }
+  }
+}
+
+// An access passes if any of its bytes is written, because copying a struct also reads its padding.
+void BlockChecker::require_written(const Op& op, const Span& span, const Touch& touch, Intent intent) {
+  const bool shared = span.space == Space::shared;
+  const bool by_words = intent == Intent::read && block_.grid().reads_whole_words();
+  const Written* written = shared ? &shared_written_ : span.written;
+  if (written == nullptr || (shared && by_words)) return;
+  const u64 start = touch.offset + (shared ? span.data - block_.shared_memory() : 0);
+  if (written->all(start, touch.bytes * touch.threads)) return;
+  for (int i = 0; i < touch.threads; ++i) {
+    const u64 offset = start + i * touch.bytes;
+    if (by_words ? written->any(offset / word * word, std::max(word, touch.bytes))
+                 : written->any(offset, touch.bytes))
+      continue;
+    fail(block_, op, touch.first_thread + i,
+         {"unwritten",
+          cat(describe(intent, touch.bytes), " that nothing has written, at offset ",
+              touch.offset + i * touch.bytes, " of ", describe(block_, span)),
+          shared ? "Write them first, and if another thread does, wait for it at a barrier."
+                 : "Write or zero them first."});
+  }
+}
+
+void BlockChecker::mark_written(const Span& span, const Touch& touch) {
+  if (span.space == Space::shared) {
+    shared_written_.mark(span.data - block_.shared_memory() + touch.offset, touch.bytes * touch.threads);
+  } else if (span.written != nullptr) {
+    span.written->mark(touch.offset, touch.bytes * touch.threads);
+  }
+}
+
+void BlockChecker::read(const Op& op, const Span& span, const Touch& touch) {
+  if (!is_shared_by_threads(span)) return;
+  if (op.strong) acquired_ = launch_.clock;
+  require_written(op, span, touch, Intent::read);
+  record({op, span, touch, Intent::read, event_for(op, Intent::read, touch.bytes)});
+}
+
+void BlockChecker::read_together(const Op& op, const Span& span, u64 offset, u64 bytes) {
+  const Range threads = block_.registers().threads();
+  read(op, span, {threads.first, 1, offset, bytes});
+  read(op, span, {threads.end - 1, 1, offset, bytes});
+}
+
+void BlockChecker::write(const Op& op, const Span& span, const Touch& touch, const std::byte* bytes) {
+  if (!is_shared_by_threads(span)) return;
+  record({op, span, touch, Intent::write, event_for(op, Intent::write, touch.bytes), bytes});
+  mark_written(span, touch);
+}
+
+void BlockChecker::update(const Op& op, const Span& span, const Touch& touch) {
+  acquired_ = launch_.clock;
+  if (op.results != 0 || op.mode != only_overwrites) require_written(op, span, touch, Intent::update);
+  record({op, span, touch, Intent::update, event_for(op, Intent::update, touch.bytes)});
+  mark_written(span, touch);
+}
+
+}  // namespace cutwater::backend::cpu

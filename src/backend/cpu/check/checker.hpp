@@ -1,0 +1,95 @@
+#pragma once
+
+// Finds races, and reads of unwritten memory, in a launch whose blocks take turns on one host thread.
+//
+// Each piece of memory remembers its last write and up to two reads. One clock, which ticks at every barrier
+// and fence, dates them. A new access races with an old one unless something orders the two: the same
+// thread, a barrier of the block or of the warp, or a fence that the new thread has since acquired through
+// an atomic or volatile read. That last rule is generous: it does not ask which variable carried the signal.
+
+#include <unordered_map>
+#include <vector>
+
+#include "backend/cpu/check/history.hpp"
+#include "backend/cpu/execute/span.hpp"
+
+namespace cutwater::backend::cpu {
+
+/// Accesses by consecutive threads to consecutive parts of a span.
+struct Touch {
+  int first_thread;
+  int threads;
+  u64 offset;
+  u64 bytes;  ///< For each thread.
+};
+
+/// What the blocks of a launch share.
+struct Checker {
+  /// One operation of one block, between two ticks of the clock.
+  struct Event {
+    u64 block;
+    u64 time;
+    u32 site;
+    Intent intent;
+    u8 bytes;
+    bool strong;
+  };
+
+  u64 clock = 1;
+  std::vector<Event> events{1};                      ///< Event 0 stands for none.
+  std::unordered_map<u64, std::vector<u64>> fences;  ///< The times of each block's.
+  History global;
+};
+
+class BlockChecker {
+ public:
+  BlockChecker(Block& block, Checker& launch);
+
+  void start();
+
+  /// These throw KernelFault. A write is shown its new bytes before they are stored.
+  void read(const Op& op, const Span& span, const Touch& touch);
+  void write(const Op& op, const Span& span, const Touch& touch, const std::byte* bytes);
+  void update(const Op& op, const Span& span, const Touch& touch);
+
+  /// All the active threads read the same bytes.
+  void read_together(const Op& op, const Span& span, u64 offset, u64 bytes);
+
+  void synchronise_block(const Mask& threads);
+  void synchronise_warps(const Mask& threads);
+
+  /// Makes what the block has done so far visible to any thread that later reads atomically.
+  void publish();
+
+  /// Room to lay out a write before it is checked.
+  std::byte* staging(std::size_t bytes);
+
+ private:
+  struct Attempt;
+
+  u32 event_for(const Op& op, Intent intent, u64 bytes);
+  bool is_ordered(const Accessor& earlier, int thread) const;
+  bool conflicts(const Accessor& earlier, const Attempt& attempt, int thread) const;
+  void require_written(const Op& op, const Span& span, const Touch& touch, Intent intent);
+  void mark_written(const Span& span, const Touch& touch);
+  void record(const Attempt& attempt);
+  void record_read(const Attempt& attempt, Cell& cell, int thread);
+  void record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes);
+  [[noreturn]] void report_race(const Attempt& attempt, int thread, const Accessor& earlier) const;
+
+  Block& block_;
+  Checker& launch_;
+  History shared_;
+  Written shared_written_;
+  std::vector<u32> latest_events_;  // By site and intent.
+  std::vector<std::byte> staging_;
+
+  // The times before which a thread has seen all that others did.
+  u64 seen_of_block_ = 0;
+  std::array<std::array<u64, most_warps>, most_warps> seen_of_warp_{};  // By warp, and the other warp.
+  std::array<u64, most_warps> seen_of_own_warp_{};
+  std::vector<std::array<u64, warp_size>> seen_of_lane_;  // By thread, and the other lane.
+  u64 acquired_ = 0;
+};
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,245 @@
+#include <algorithm>
+#include <limits>
+
+#include "backend/cpu/decode/families.hpp"
+#include "backend/cpu/lanes/reals.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+constexpr Type f32{"f32", Type::Kind::floating, 4};
+constexpr Type s32_type{"s32", Type::Kind::signed_integer, 4};
+
+template <class To, class From>
+To converted(From value) {
+  return static_cast<To>(value);
+}
+template <class T>
+T to_nearest(T a) {
+  return canonical(std::nearbyint(a));
+}
+template <class T>
+T toward_zero(T a) {
+  return canonical(std::trunc(a));
+}
+template <class T>
+T down(T a) {
+  return canonical(std::floor(a));
+}
+template <class T>
+T up(T a) {
+  return canonical(std::ceil(a));
+}
+
+template <class T>
+T saturated(T a) {
+  const T positive = a > 0 ? a : 0;
+  return positive < 1 ? positive : 1;
+}
+
+/// Truncates, and saturates. NaN gives 0 from a float to 32 bits, and otherwise the top bit alone.
+template <class To, class From>
+To to_integer(From value) {
+  constexpr auto lowest = static_cast<From>(std::numeric_limits<To>::min());
+  constexpr From limit = 2 * static_cast<From>(std::numeric_limits<To>::max() / 2 + 1);
+  constexpr To for_nan =
+      sizeof(To) == 4 && sizeof(From) == 4 ? 0 : static_cast<To>(u64{1} << (8 * sizeof(To) - 1));
+  const From above = value > lowest ? value : lowest;
+  const auto within = static_cast<To>(above < limit ? above : 0);
+  const To bounded = above < limit ? within : std::numeric_limits<To>::max();
+  return std::isnan(value) ? for_nan : bounded;
+}
+
+u32 or_for_nan(u32 result, double value, u32 for_nan) { return std::isnan(value) ? for_nan : result; }
+
+float upper_f16_to_float(u32 pair) { return f16_to_float(pair >> 16); }
+float upper_bf16_to_float(u32 pair) { return bf16_to_float(pair >> 16); }
+float double_to_odd(double value) { return round_to_odd(value, 0); }
+
+/// Keeps what a double cannot hold as its last bit, so that a later rounding still sees it.
+template <class T>
+double integer_to_odd(T value) {
+  if (value >> 53 == 0 || std::cmp_equal(value >> 53, -1)) return static_cast<double>(value);
+  return static_cast<double>((value & ~T{0x7ff}) | ((value & 0x7ff) != 0 ? 0x800 : 0));
+}
+
+/// Moves a half that was rounded to nearest to its neighbour, if it lies on the wrong side of `exact`.
+u32 redirected(u32 half, float rounded, float exact, Rounding rounding) {
+  const bool inward =
+      rounding == Rounding::toward_zero || (rounding == Rounding::down) != std::signbit(exact);
+  if (inward) return std::fabs(rounded) > std::fabs(exact) ? half - 1 : half;
+  return std::fabs(rounded) < std::fabs(exact) ? half + 1 : half;
+}
+
+u32 flushed_halves(u32 bits, u32 low_exponent, u32 high_exponent) {
+  const u32 low = (bits & low_exponent) == 0 ? 0x7fff : 0;
+  const u32 high = (bits & high_exponent) == 0 ? 0x7fff0000 : 0;
+  return bits & ~(low | high);
+}
+
+u32 flushed_float(u32 bits) { return (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits; }
+u32 to_tf32(u32 bits) { return ((bits & 0x7f800000) == 0x7f800000 ? bits : bits + 0x1000) & ~0x1fffU; }
+
+bool is_brain(const Type& type) { return type.name.starts_with("bf16"); }
+
+Slot clamp_to(Draft& draft, Slot value, const Type& from, const Type& to) {
+  const bool wide = draft.is_wide(value);
+  const std::size_t bits = 8 * to.bytes - (is_signed(to) ? 1 : 0);
+  if (bits < 8 * from.bytes - (is_signed(from) ? 1 : 0)) {
+    value = draft.apply(extreme_formula(from, false), {value, draft.constant((u64{1} << bits) - 1, wide)});
+  }
+  if (is_signed(from) && (!is_signed(to) || to.bytes < from.bytes)) {
+    value = draft.apply(extreme_formula(from, true),
+                        {value, draft.constant(is_signed(to) ? ~u64{0} << bits : 0, wide)});
+  }
+  return value;
+}
+
+template <class T>
+Slot round_to_whole(Draft& draft, Slot value, int mode) {
+  static constexpr const Formula* formulas[] = {&vectorised<to_nearest<T>>, &vectorised<toward_zero<T>>,
+                                                &vectorised<down<T>>, &vectorised<up<T>>};
+  return draft.apply(*formulas[mode], {value});
+}
+
+template <class T>
+Slot real_to_integer(Draft& draft, Slot real, const Type& to) {
+  const Formula& formula =
+      by_type(to.bytes < 4 ? s32_type : to, vectorised<to_integer<u32, T>>, vectorised<to_integer<s32, T>>,
+              vectorised<to_integer<u64, T>>, vectorised<to_integer<s64, T>>);
+  const Slot value = draft.apply(formula, {real});
+  if (to.bytes >= 4) return value;
+  const Slot narrow = clamp_to(draft, value, s32_type, to);
+  if (sizeof(T) == 4) return narrow;
+  return draft.apply(lane_by_lane<or_for_nan>, {narrow, real, draft.constant(1U << (8 * to.bytes - 1))});
+}
+
+template <class T>
+const Formula& integer_to_real(const Type& from) {
+  return by_type(from, vectorised<converted<T, u32>>, vectorised<converted<T, s32>>,
+                 vectorised<converted<T, u64>>, vectorised<converted<T, s64>>);
+}
+
+/// A float or a double, as the floating type `to`.
+Slot real_to_real(Draft& draft, Slot real, const Type& to, Rounding rounding) {
+  const bool wide = draft.is_wide(real);
+  if (is_wide(to)) return wide ? real : draft.apply(vectorised<converted<double, float>>, {real});
+  if (to.name == "f32")
+    return wide ? draft.apply(vectorised<converted<float, double>>, {real}, rounding) : real;
+  if (wide) real = draft.apply(vectorised<double_to_odd>, {real});
+  const Slot half = float_to_half(draft, real, to);
+  if (rounding == Rounding::nearest) return half;
+  return draft.apply(lane_by_lane<redirected>, {half, half_to_float(draft, half, to, 0), real,
+                                                draft.constant(static_cast<u64>(rounding))});
+}
+
+Slot from_integer(Decoder& d, const Type& from, const Type& to, Rounding rounding) {
+  Draft& draft = d.draft;
+  if (!is_floating(to)) {
+    const bool saturates = d.take(".sat");
+    if (!saturates && to.bytes <= from.bytes) return d.read(1, from);
+    const Slot value =
+        saturates ? clamp_to(draft, d.read_extended(1, from), from, to) : d.read_extended(1, from);
+    return is_wide(from) ? value : draft.extend(value, 4, is_signed(from), is_wide(to));
+  }
+  const Slot value = d.read_extended(1, from);
+  if (to.name == "f32") return draft.apply(integer_to_real<float>(from), {value}, rounding);
+  if (!is_wide(from))
+    return real_to_real(draft, draft.apply(integer_to_real<double>(from), {value}), to, rounding);
+  if (is_wide(to)) return draft.apply(integer_to_real<double>(from), {value}, rounding);
+  const Formula& jammed =
+      is_signed(from) ? lane_by_lane<integer_to_odd<s64>> : lane_by_lane<integer_to_odd<u64>>;
+  return real_to_real(draft, draft.apply(jammed, {value}), to, rounding);
+}
+
+/// The modifiers of a conversion that involves a floating type.
+struct Treatment {
+  Rounding rounding;
+  int whole;  // How it rounds to a whole number, or -1.
+  bool flushes;
+  bool saturates;
+  bool rectifies;
+};
+
+Slot from_real(Draft& draft, Slot value, const Type& from, const Type& to, const Treatment& how) {
+  if (how.flushes && from.name == "f32") value = flush_subnormal(draft, value, from);
+  if (from.bytes == 2) value = half_to_float(draft, value, from, 0);
+  if (how.whole >= 0 && (is_floating(to) || how.whole != static_cast<int>(Rounding::toward_zero))) {
+    value = is_wide(from) ? round_to_whole<double>(draft, value, how.whole)
+                          : round_to_whole<float>(draft, value, how.whole);
+  }
+  if (!is_floating(to))
+    return is_wide(from) ? real_to_integer<double>(draft, value, to)
+                         : real_to_integer<float>(draft, value, to);
+  if (how.saturates) value = saturate(draft, value);
+  if (how.rectifies) value = draft.apply(lane_by_lane<rectified>, {value});
+  value = real_to_real(draft, value, to, how.rounding);
+  return how.flushes && to.name == "f32" ? flush_subnormal(draft, value, to) : value;
+}
+
+/// `cvt.pack.sat`, to 16 or 8 bits.
+void decode_pack(Decoder& d) {
+  d.take_one({".sat"});
+  const Type to = d.take_type();
+  d.take_one({".s32"});
+  const auto part = [&](int index) { return clamp_to(d.draft, d.read(index, s32_type), s32_type, to); };
+  if (to.bytes > 2) throw Refusal{"it packs only 8 and 16 bits"};
+  const Slot pair = join_halves(d.draft, part(2), part(1), to.bytes);
+  d.write(0, to.bytes == 1 && d.take(".b32") ? join_halves(d.draft, pair, d.read(3, b32), 2) : pair, b32);
+}
+
+void decode_convert(Decoder& d) {
+  if (d.take(".pack")) return decode_pack(d);
+  Draft& draft = d.draft;
+  const Type to = d.take_type();
+  const Type from = d.take_type();
+  if (to.name == "tf32") {
+    d.take_one({".rna"});
+    return d.write(0, draft.apply(lane_by_lane<to_tf32>, {d.read(1, f32)}), to);
+  }
+  const auto rounding = static_cast<Rounding>(std::max(d.take_any({".rn", ".rz", ".rm", ".rp"}), 0));
+  if (!is_floating(from)) {
+    d.take(".ftz");
+    if (!is_floating(to) || !d.take(".sat")) return d.write(0, from_integer(d, from, to, rounding), to);
+    const Slot unit = saturate(draft, from_integer(d, from, f32, rounding));
+    return d.write(0, real_to_real(draft, unit, to, rounding), to);
+  }
+  if (from.bytes == 4 && from.name != "f32") throw Refusal{"it does not convert from this type"};
+  const Treatment how{rounding, d.take_any({".rni", ".rzi", ".rmi", ".rpi"}), d.take(".ftz"), d.take(".sat"),
+                      from.name == "f32" && d.take(".relu")};
+  Slot value = from_real(draft, d.read(1, from), from, to, how);
+  if (to.name.ends_with("x2"))
+    value = join_halves(draft, from_real(draft, d.read(2, from), from, to, how), value, 2);
+  d.write(0, value, to);
+}
+
+constexpr Opcode opcodes[] = {{"cvt", decode_convert}};
+
+}  // namespace
+
+std::span<const Opcode> conversion_opcodes() { return opcodes; }
+
+Slot half_to_float(Draft& draft, Slot value, const Type& type, int half) {
+  if (is_brain(type))
+    return draft.apply(half == 0 ? vectorised<bf16_to_float> : vectorised<upper_bf16_to_float>, {value});
+  return draft.apply(half == 0 ? vectorised<f16_to_float> : vectorised<upper_f16_to_float>, {value});
+}
+
+Slot float_to_half(Draft& draft, Slot value, const Type& type) {
+  return draft.apply(is_brain(type) ? vectorised<float_to_bf16> : vectorised<float_to_f16>, {value});
+}
+
+Slot flush_subnormal(Draft& draft, Slot value, const Type& type) {
+  if (is_wide(type)) throw Refusal{"`.ftz` does not apply to .f64"};
+  if (type.name == "f32") return draft.apply(vectorised<flushed_float>, {value});
+  const u32 exponent = is_brain(type) ? 0x7f80 : 0x7c00;
+  return draft.apply(lane_by_lane<flushed_halves>,
+                     {value, draft.constant(exponent), draft.constant(exponent << 16)});
+}
+
+Slot saturate(Draft& draft, Slot value) {
+  return draft.apply(draft.is_wide(value) ? lane_by_lane<saturated<double>> : vectorised<saturated<float>>,
+                     {value});
+}
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,196 @@
+#include "backend/cpu/decode/decoder.hpp"
+
+#include <algorithm>
+
+#include "backend/cpu/decode/families.hpp"
+#include "core/text.hpp"
+#include "cutwater/half.hpp"
+#include "ptx/operand.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+using Kind = Operand::Kind;
+
+constexpr std::string_view components[] = {".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"};
+
+u64 literal_bits(const Operand& literal, const Type& type) {
+  if (type.kind == Type::Kind::predicate) return literal.value != 0 ? 1 : 0;
+  if (literal.kind == Kind::integer && type.name != "f32" && type.name != "f64") return literal.value;
+  if (literal.kind == Kind::float32 && type.bytes == 4) return literal.value;
+  const double value = ptx::real_value(literal);
+  if (type.bytes == 2) return type.name == "bf16" ? BFloat16(value).bits : Float16(value).bits;
+  return is_wide(type) ? to_lane(value) : to_lane(static_cast<float>(value));
+}
+
+}  // namespace
+
+bool Decoder::has(std::string_view modifier) const { return std::ranges::count(modifiers_, modifier) != 0; }
+
+bool Decoder::take(std::string_view modifier) {
+  const auto found = std::ranges::find(modifiers_, modifier);
+  if (found == modifiers_.end()) return false;
+  modifiers_.erase(found);
+  return true;
+}
+
+int Decoder::take_any(std::initializer_list<std::string_view> choices) {
+  for (const std::string_view modifier : modifiers_) {
+    const auto* found = std::ranges::find(choices, modifier);
+    if (found != choices.end() && take(modifier)) return static_cast<int>(found - choices.begin());
+  }
+  return -1;
+}
+
+int Decoder::take_one(std::initializer_list<std::string_view> choices) {
+  const int choice = take_any(choices);
+  if (choice < 0) throw Refusal{cat("it runs this instruction only with one of ", join(choices))};
+  return choice;
+}
+
+std::string_view Decoder::take_prefixed(std::string_view prefix) {
+  for (const std::string_view modifier : modifiers_) {
+    if (modifier.starts_with(prefix) && take(modifier)) return modifier;
+  }
+  return {};
+}
+
+Type Decoder::take_type() {
+  for (const std::string_view modifier : modifiers_) {
+    const std::optional<Type> type = ptx::find_type(modifier);
+    if (type && type->bytes <= sizeof(u64) && take(modifier)) return *type;
+  }
+  throw Refusal{"it does not have this type"};
+}
+
+Space Decoder::take_space() {
+  for (const std::string_view modifier : modifiers_) {
+    const std::optional<Space> space = ptx::find_space(modifier);
+    if (space && space != Space::reg && space != Space::texture && take(modifier)) return *space;
+  }
+  return Space::generic;
+}
+
+bool Decoder::has_floating_type() const {
+  return std::ranges::any_of(modifiers_, [](std::string_view modifier) {
+    return is_floating(ptx::find_type(modifier).value_or(b32));
+  });
+}
+
+void Decoder::finish() const {
+  if (!modifiers_.empty()) throw Refusal{cat("it does not have `", modifiers_[0], "` for this instruction")};
+}
+
+const Operand& Decoder::operand(std::size_t index) const {
+  if (index >= count()) throw Refusal{"an operand is missing"};
+  return instruction_.operands[index];
+}
+
+const ptx::Variable* Decoder::variable(const Operand& operand) const {
+  const std::optional<RoutineScope::Name> name = scope.find(operand.name, block());
+  return name && name->variable->space != Space::reg ? name->variable : nullptr;
+}
+
+Slot Decoder::register_of(const Operand& operand, const RoutineScope::Name& name, const Type& type) {
+  const ptx::Variable& declared = *name.variable;
+  if ((declared.type.kind == Type::Kind::predicate) != (type.kind == Type::Kind::predicate) ||
+      declared.type.bytes < type.bytes) {
+    throw Refusal{cat('`', operand.name, "` is .", declared.type.name, ", where .", type.name, " is needed")};
+  }
+  if (operand.suffix.empty() && declared.vector_length == 1) return scope.register_of(name);
+  const auto component = std::ranges::find(components, operand.suffix) - std::begin(components);
+  if (component == std::ssize(components) || component % 4 >= declared.vector_length) {
+    throw Refusal{cat('`', operand.name, operand.suffix, "` is not one component of a vector")};
+  }
+  return scope.register_of(name, static_cast<int>(component % 4));
+}
+
+Slot Decoder::read_name(const Operand& operand, const Type& type) {
+  if (const std::optional<RoutineScope::Name> name = scope.find(operand.name, block())) {
+    if (name->variable->space == Space::reg) return register_of(operand, *name, type);
+    const Slot address = scope.address_of(*name->variable);
+    if (operand.kind != Kind::element) return address;
+    if (operand.items[0].kind != Kind::integer)
+      throw Refusal{"it takes only a literal index into a variable"};
+    return add(draft, address, draft.constant(operand.items[0].value * name->variable->type.bytes, true));
+  }
+  const Linkage& linkage = scope.program.linkage;
+  if (const auto function = linkage.functions.find(operand.name); function != linkage.functions.end()) {
+    return draft.constant(function_window + function->second, true);
+  }
+  return read_special_register(scope, operand);
+}
+
+Slot Decoder::read(const Operand& operand, const Type& type) {
+  if (operand.kind == Kind::integer || operand.kind == Kind::float32 || operand.kind == Kind::float64) {
+    return draft.constant(literal_bits(operand, type), is_wide(type));
+  }
+  if (operand.kind == Kind::vector && operand.items.size() == 1) return read(operand.items[0], type);
+  if (operand.kind != Kind::name && operand.kind != Kind::element)
+    throw Refusal{"an operand is not a single value"};
+  Slot value = read_name(operand, type);
+  if (operand.value != 0) value = add(draft, value, draft.constant(operand.value, draft.is_wide(value)));
+  if (operand.negated) {
+    if (type.kind != Type::Kind::predicate) throw Refusal{"it negates only predicates"};
+    value = logical_not(draft, value);
+  }
+  return draft.resize(value, is_wide(type));
+}
+
+Slot Decoder::read_extended(std::size_t index, const Type& type) {
+  const Slot value = read(index, type);
+  return type.bytes < 4 ? draft.extend(value, type.bytes, is_signed(type), false) : value;
+}
+
+void Decoder::write(const Operand& operand, Slot value, const Type& type, bool extended) {
+  if (operand.kind == Kind::vector && operand.items.size() == 1)
+    return write(operand.items[0], value, type, extended);
+  if (operand.name == "_") return;
+  const std::optional<RoutineScope::Name> name = scope.find(operand.name, block());
+  if (operand.kind != Kind::name || !name || name->variable->space != Space::reg) {
+    throw Refusal{cat("its destination `", operand.name, "` is not a declared register")};
+  }
+  const Slot target = register_of(operand, *name, type);
+  if (!extended && name->variable->type.bytes > type.bytes)
+    value = draft.extend(value, type.bytes, is_signed(type), draft.is_wide(target));
+  draft.assign(target, value);
+}
+
+std::vector<Operand> Decoder::elements(std::size_t index) const {
+  const Operand& whole = operand(index);
+  if (whole.kind == Kind::vector || whole.kind == Kind::pair) return whole.items;
+  const std::optional<RoutineScope::Name> name = scope.find(whole.name, block());
+  if (!name || name->variable->space != Space::reg || name->variable->vector_length == 1 ||
+      !whole.suffix.empty()) {
+    return {whole};
+  }
+  std::vector<Operand> members(std::min(name->variable->vector_length, 4), whole);
+  for (std::size_t i = 0; i < members.size(); ++i) members[i].suffix = components[i];
+  return members;
+}
+
+std::vector<Operand> Decoder::elements(std::size_t index, std::size_t expected) const {
+  std::vector<Operand> members = elements(index);
+  if (members.size() != expected)
+    throw Refusal{cat("an operand has ", members.size(), " elements, not ", expected)};
+  return members;
+}
+
+Reference Decoder::reference(std::size_t index, Space space) {
+  const Operand& bracketed = operand(index);
+  if (bracketed.kind != Kind::element && (bracketed.kind != Kind::address || bracketed.items.size() != 1)) {
+    throw Refusal{"an operand is not an address"};
+  }
+  Operand base = bracketed.kind == Kind::address ? bracketed.items[0] : bracketed;
+  const s64 offset = std::exchange(base.value, 0);
+  const ptx::Variable* named = variable(base);
+  const Area* parameter = named != nullptr ? scope.kernel_parameter(*named) : nullptr;
+  if (named != nullptr && space == Space::generic) space = named->space;
+  // The parameters of calls are local variables.
+  if (space == Space::param && (named != nullptr ? parameter == nullptr : !scope.is_kernel))
+    space = Space::local;
+  if (base.kind == Kind::name) return {space, read_name(base, b32), offset, parameter};
+  return {space, read(base, b64), offset};
+}
+
+}  // namespace cutwater::backend::cpu

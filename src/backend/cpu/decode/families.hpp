@@ -1,0 +1,74 @@
+#pragma once
+
+// Each family of instructions has a file, and a table of its opcodes.
+
+#include <span>
+
+#include "backend/cpu/decode/decoder.hpp"
+#include "backend/cpu/execute/compute.hpp"
+
+namespace cutwater::backend::cpu {
+
+struct Opcode {
+  std::string_view name;
+  void (*decode)(Decoder& decoder);
+};
+
+std::span<const Opcode> integer_opcodes();
+std::span<const Opcode> bit_opcodes();
+std::span<const Opcode> floating_opcodes();  ///< They take over from the integer ones for a floating type.
+std::span<const Opcode> comparison_opcodes();
+std::span<const Opcode> conversion_opcodes();
+std::span<const Opcode> memory_opcodes();
+std::span<const Opcode> atomic_opcodes();
+std::span<const Opcode> control_opcodes();
+std::span<const Opcode> warp_opcodes();
+
+// What one family lends to the others. Two operands have the width of the first.
+
+Slot add(Draft& draft, Slot a, Slot b);
+Slot shift_right(Draft& draft, Slot value, int bits);
+Slot join_halves(Draft& draft, Slot low, Slot high, std::size_t half_bytes);
+Slot logical_not(Draft& draft, Slot predicate);
+Slot are_equal(Draft& draft, Slot a, Slot b);
+Slot select(Draft& draft, Slot if_true, Slot if_false, Slot predicate);
+
+enum class Logic : u8 { conjunction, disjunction, difference };
+const Formula& logic_formula(Logic logic, bool wide);
+const Formula& sum_formula(bool wide);
+const Formula& extreme_formula(const Type& type, bool larger);
+
+/// One half of an f16 or bf16 value, packed or not, as a float; and back, to nearest even.
+Slot half_to_float(Draft& draft, Slot value, const Type& type, int half);
+Slot float_to_half(Draft& draft, Slot value, const Type& type);
+Slot flush_subnormal(Draft& draft, Slot value, const Type& type);
+Slot saturate(Draft& draft, Slot value);
+
+Slot special(Draft& draft, Special which, bool wide = false);
+Slot read_special_register(RoutineScope& scope, const Operand& operand);
+
+/// Moves `count` elements of `bytes` each between memory and values.
+std::vector<Slot> emit_load(Draft& draft, const Reference& from, std::size_t bytes, std::size_t count,
+                            bool strong = false);
+void emit_store(Draft& draft, const Reference& to, std::size_t bytes, std::vector<Slot> values,
+                bool strong = false);
+
+/// An operation at which threads wait for each other, with new narrow values for its results.
+Op& emit_collective(Draft& draft, Handler* start, Handler* finish, std::size_t results,
+                    const std::vector<Slot>& sources);
+
+/// `cp.async.mbarrier.arrive`.
+void decode_arrive_after_copies(Decoder& decoder);
+
+/// Copies a function's parameters to the registers that stand for them, and its results back.
+void emit_prologue(RoutineScope& scope);
+void emit_return(RoutineScope& scope);
+
+/// Picks the formula for an integer type. A narrow type uses that of 32 bits.
+inline const Formula& by_type(const Type& type, const Formula& for_u32, const Formula& for_s32,
+                              const Formula& for_u64, const Formula& for_s64) {
+  if (is_wide(type)) return is_signed(type) ? for_s64 : for_u64;
+  return is_signed(type) ? for_s32 : for_u32;
+}
+
+}  // namespace cutwater::backend::cpu

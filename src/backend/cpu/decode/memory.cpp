@@ -1,0 +1,201 @@
+#include "backend/cpu/decode/families.hpp"
+#include "backend/cpu/execute/access.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+std::size_t take_vector_length(Decoder& d) { return std::size_t{1} << (d.take_any({".v2", ".v4"}) + 1); }
+
+/// Hints mean nothing to the host's caches.
+void take_cache_hints(Decoder& d) {
+  d.take_any({".ca", ".cg", ".cs", ".lu", ".cv", ".wb", ".wt"});
+  while (!d.take_prefixed(".L1").empty() || !d.take_prefixed(".L2").empty()) {
+  }
+}
+
+enum class Order { weak, strong, fenced };
+
+Order take_order(Decoder& d, std::string_view fenced) {
+  d.take_any({".cta", ".gpu", ".sys"});
+  d.take(".mmio");
+  if (d.take(fenced)) return Order::fenced;
+  return d.take_any({".weak", ".volatile", ".relaxed"}) > 0 ? Order::strong : Order::weak;
+}
+
+void describe_access(Op& op, const Reference& place, std::size_t bytes, std::size_t count, bool strong) {
+  op.space = place.space;
+  op.offset = place.offset;
+  op.bytes = static_cast<u8>(bytes);
+  op.elements = static_cast<u8>(count);
+  op.strong = strong;
+}
+
+void decode_load(Decoder& d) {
+  const Order order = take_order(d, ".acquire");
+  take_cache_hints(d);
+  d.take(".nc");
+  const std::vector<Operand> targets = d.elements(0, take_vector_length(d));
+  const Reference from = d.reference(1, d.take_space());
+  const Type type = d.take_type();
+  if (type.kind == Type::Kind::predicate) throw Refusal{"predicates cannot be in memory"};
+  const std::vector<Slot> values = emit_load(d.draft, from, type.bytes, targets.size(), order != Order::weak);
+  if (order == Order::fenced) d.draft.emit(fence, {}, {}).mode = only_acquires;
+  for (std::size_t i = 0; i < values.size(); ++i) d.write(targets[i], values[i], type, !is_signed(type));
+}
+
+void decode_store(Decoder& d) {
+  const Order order = take_order(d, ".release");
+  take_cache_hints(d);
+  const std::vector<Operand> sources = d.elements(1, take_vector_length(d));
+  const Reference to = d.reference(0, d.take_space());
+  const Type type = d.take_type();
+  std::vector<Slot> values;
+  values.reserve(sources.size());
+  for (const Operand& source : sources) values.push_back(d.read(source, type));
+  if (order == Order::fenced) d.draft.emit(fence, {}, {});
+  emit_store(d.draft, to, type.bytes, values, order != Order::weak);
+}
+
+Type bits_type(std::size_t bytes) {
+  constexpr Type b8{"b8", Type::Kind::bits, 1};
+  if (bytes == 0) throw Refusal{"the elements do not fill the type"};
+  return bytes == 1 ? b8 : bytes == 2 ? b16 : b32;
+}
+
+void decode_move(Decoder& d) {
+  Draft& draft = d.draft;
+  const std::size_t length = take_vector_length(d);
+  const Type type = d.take_type();
+  const std::vector<Operand> targets = d.elements(0);
+  const std::vector<Operand> sources = d.elements(1);
+  const std::size_t parts = std::max(targets.size(), sources.size());
+  const bool one_to_one = targets.size() == length && sources.size() == length;
+  if (!one_to_one &&
+      (length != 1 || (parts != 2 && parts != 4) || parts != targets.size() * sources.size())) {
+    throw Refusal{"its operands do not match"};
+  }
+  const Type part = one_to_one ? type : bits_type(type.bytes / parts);
+  std::vector<Slot> values;
+  for (const Operand& source : sources) {
+    values.push_back(d.read(source, sources.size() == length ? type : part));
+    if (targets.size() == 1) continue;
+    // The source may be one of the targets.
+    const Slot copy = draft.temporary(is_wide(type));
+    draft.assign(copy, std::exchange(values.back(), copy));
+  }
+  for (std::size_t bytes = part.bytes; values.size() > targets.size(); bytes *= 2) {
+    for (std::size_t i = 0; i < values.size() / 2; ++i)
+      values[i] = join_halves(draft, values[2 * i], values[2 * i + 1], bytes);
+    values.resize(values.size() / 2);
+  }
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const Slot value =
+        values.size() > 1 ? values[i] : shift_right(draft, values[0], static_cast<int>(8 * i * part.bytes));
+    d.write(targets[i], value, targets.size() == length ? type : part);
+  }
+}
+
+void decode_convert_address(Decoder& d) {
+  const bool leaves_generic = d.take(".to");
+  Space space = d.take_space();
+  const Type type = d.take_type();
+  const ptx::Variable* named = d.variable(d.operand(1));
+  if (space == Space::param &&
+      (named != nullptr ? d.scope.kernel_parameter(*named) == nullptr : !d.scope.is_kernel)) {
+    space = Space::local;
+  }
+  const Address window = window_of(space);
+  const Slot address = d.read(1, type);
+  d.write(0,
+          window == 0 ? address
+                      : add(d.draft, address, d.draft.constant(leaves_generic ? 0 - window : window, true)),
+          type);
+}
+
+void decode_is_in_space(Decoder& d) {
+  const Space space = d.take_space();
+  const Slot window = shift_right(d.draft, d.read(1, b64), window_shift);
+  // Constants lie among global memory, and nothing here tells them apart.
+  if (space == Space::constant) return d.write(0, d.draft.constant(0), pred);
+  d.write(0, are_equal(d.draft, window, d.draft.constant(window_of(space) >> window_shift)), pred);
+}
+
+void decode_copy(Decoder& d) {
+  Draft& draft = d.draft;
+  d.take_one({".async"});
+  if (d.take(".mbarrier")) return decode_arrive_after_copies(d);
+  if (d.take_any({".commit_group", ".wait_group", ".wait_all"}) >= 0) return;  // Each copy is done at once.
+  const bool hinted = d.has(".L2::cache_hint");
+  take_cache_hints(d);
+  const Reference to = d.reference(0, d.take_space());
+  const Reference from = d.reference(1, d.take_space());
+  const s64 bytes = d.operand(2).value;
+  if (d.operand(2).kind != Operand::Kind::integer || (bytes != 4 && bytes != 8 && bytes != 16)) {
+    throw Refusal{"it copies 4, 8 or 16 bytes"};
+  }
+  const std::size_t count = bytes / 4;
+  Slot wanted = draft.constant(bytes);
+  if (d.count() > (hinted ? 4U : 3U)) {
+    const std::optional<RoutineScope::Name> name = d.scope.find(d.operand(3).name, d.block());
+    const bool is_flag = name && name->variable->type.kind == Type::Kind::predicate;
+    wanted = is_flag ? select(draft, draft.constant(0), wanted, d.read(3, pred)) : d.read(3, b32);
+  }
+  if (draft.literal(wanted) == static_cast<u64>(bytes))
+    return emit_store(draft, to, 4, emit_load(draft, from, 4, count));
+  std::vector<Slot> words(count);
+  for (Slot& word : words) word = draft.temporary();
+  describe_access(draft.emit(load_or_zero, words, {from.base, wanted}), from, 4, count, false);
+  emit_store(draft, to, 4, words);
+}
+
+void decode_hint(Decoder& d) {
+  while (!d.take_prefixed(".").empty()) {
+  }
+  if (d.opcode() == "createpolicy") d.write(0, d.draft.constant(0, true), b64);
+}
+
+constexpr Opcode opcodes[] = {
+    {"ld", decode_load},
+    {"ldu", decode_load},
+    {"st", decode_store},
+    {"mov", decode_move},
+    {"cvta", decode_convert_address},
+    {"isspacep", decode_is_in_space},
+    {"cp", decode_copy},
+    {"prefetch", decode_hint},
+    {"prefetchu", decode_hint},
+    {"createpolicy", decode_hint},
+    {"applypriority", decode_hint},
+    {"discard", decode_hint},
+    {"griddepcontrol", decode_hint},
+    {"pmevent", decode_hint},
+};
+
+}  // namespace
+
+std::span<const Opcode> memory_opcodes() { return opcodes; }
+
+std::vector<Slot> emit_load(Draft& draft, const Reference& from, std::size_t bytes, std::size_t count,
+                            bool strong) {
+  std::vector<Slot> values(count);
+  const Area* parameter = from.space == Space::param ? from.parameter : nullptr;
+  if (parameter != nullptr && from.offset >= 0 && from.offset + bytes * count <= parameter->bytes) {
+    for (std::size_t i = 0; i < count; ++i) {
+      values[i] =
+          draft.constant({parameter->storage + from.offset + i * bytes, bytes == 8, static_cast<u8>(bytes)});
+    }
+    return values;
+  }
+  for (Slot& value : values) value = draft.temporary(bytes == 8);
+  describe_access(draft.emit(load, values, {from.base}), from, bytes, count, strong);
+  return values;
+}
+
+void emit_store(Draft& draft, const Reference& to, std::size_t bytes, std::vector<Slot> values, bool strong) {
+  const std::size_t count = values.size();
+  for (Slot& value : values) value = draft.resize(value, bytes == 8);
+  values.insert(values.begin(), to.base);
+  describe_access(draft.emit(store, {}, values), to, bytes, count, strong);
+}
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,120 @@
+#include "backend/cpu/execute/warp.hpp"
+
+#include "backend/cpu/decode/families.hpp"
+#include "backend/cpu/execute/barriers.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+Slot active_mask(Draft& draft) {
+  const Slot mask = draft.temporary();
+  draft.emit(read_active_mask, {mask}, {}).pure = true;
+  return mask;
+}
+
+/// The forms without `.sync`, from before sm_70, take whichever threads are active.
+Slot take_members(Decoder& d, std::size_t index) {
+  return d.take(".sync") ? d.read(index, b32) : active_mask(d.draft);
+}
+
+void decode_barrier(Decoder& d) {
+  Draft& draft = d.draft;
+  if (d.take(".warp")) {
+    emit_collective(draft, offer, nullptr, 0, {take_members(d, 0)});
+    return;
+  }
+  enum Action { synchronise, arrive, reduce };
+  d.take(".cta");
+  const int action = d.take_one({".sync", ".arrive", ".red"});
+  u32 mode = (d.take(".aligned") || d.opcode() == "bar" ? BarrierMode::aligned : 0) |
+             (action != arrive ? BarrierMode::waits : 0);
+  const std::size_t first = action == reduce ? 1 : 0;
+  const bool counted = d.count() == 2 + 2 * first;
+  std::vector<Slot> sources{d.read(first, b32), counted ? d.read(first + 1, b32) : draft.constant(0)};
+  if (action == reduce) {
+    mode |= BarrierMode::counts << d.take_one({".popc", ".and", ".or"});
+    sources.push_back(d.read(d.count() - 1, pred));
+  }
+  Op& op = emit_collective(draft, arrive_at_barrier, action == reduce ? finish_barrier_reduction : nullptr,
+                           first, sources);
+  op.mode = mode;
+  if (action == reduce) d.write(0, op.result(), d.take_one({".u32", ".pred"}) == 0 ? b32 : pred);
+}
+
+void decode_shuffle(Decoder& d) {
+  d.take_one({".b32"});
+  Op& op = emit_collective(d.draft, shuffle, finish_shuffle, 2,
+                           {d.read(1, b32), d.read(2, b32), d.read(3, b32), take_members(d, 4)});
+  op.mode = d.take_one({".up", ".down", ".bfly", ".idx"});
+  const std::vector<Slot> results = op.operands;
+  const std::vector<Operand> targets = d.elements(0);
+  d.write(targets[0], results[0], b32);
+  if (targets.size() > 1) d.write(targets[1], results[1], pred);
+}
+
+void decode_vote(Decoder& d) {
+  enum Question { ballot, all, any, uniform };
+  Draft& draft = d.draft;
+  const int question = d.take_one({".ballot", ".all", ".any", ".uni"});
+  d.take_one({question == ballot ? ".b32" : ".pred"});
+  const std::vector<Slot> results = emit_collective(draft, offer, finish_ballot, question == ballot ? 1 : 2,
+                                                    {d.read(1, pred), take_members(d, 2)})
+                                        .operands;
+  if (question == ballot) return d.write(0, results[0], b32);
+  const Slot everyone = are_equal(draft, results[0], results[1]);
+  const Slot nobody = are_equal(draft, results[0], draft.constant(0));
+  if (question == uniform)
+    return d.write(0, draft.apply(logic_formula(Logic::disjunction, false), {everyone, nobody}), pred);
+  d.write(0, question == all ? everyone : logical_not(draft, nobody), pred);
+}
+
+void decode_match(Decoder& d) {
+  Draft& draft = d.draft;
+  const bool all = d.take_one({".any", ".all"}) == 1;
+  const Type type = d.take_one({".b32", ".b64"}) == 0 ? b32 : b64;
+  const std::vector<Slot> results =
+      emit_collective(draft, offer, finish_match, 2, {d.read(1, type), take_members(d, 2)}).operands;
+  if (!all) return d.write(0, results[0], b32);
+  const std::vector<Operand> targets = d.elements(0);
+  const Slot agreed = are_equal(draft, results[0], results[1]);
+  d.write(targets[0], select(draft, results[1], draft.constant(0), agreed), b32);
+  if (targets.size() > 1) d.write(targets[1], agreed, pred);
+}
+
+void decode_reduce(Decoder& d) {
+  enum Reduction { sum = 3, minimum, maximum };
+  const int reduction = d.take_one({".and", ".or", ".xor", ".add", ".min", ".max"});
+  const Type type = d.take_type();
+  if (is_floating(type) || type.bytes != 4) throw Refusal{"it reduces 32-bit integers"};
+  Op& op = emit_collective(d.draft, offer, finish_reduction, 1, {d.read(1, type), take_members(d, 2)});
+  op.formula = reduction < sum    ? &logic_formula(static_cast<Logic>(reduction), false)
+               : reduction == sum ? &sum_formula(false)
+                                  : &extreme_formula(type, reduction == maximum);
+  d.write(0, op.result(), type);
+}
+
+void decode_active_mask(Decoder& d) {
+  d.take_one({".b32"});
+  d.write(0, active_mask(d.draft), b32);
+}
+
+constexpr Opcode opcodes[] = {{"bar", decode_barrier},           {"barrier", decode_barrier},
+                              {"shfl", decode_shuffle},          {"vote", decode_vote},
+                              {"match", decode_match},           {"redux", decode_reduce},
+                              {"activemask", decode_active_mask}};
+
+}  // namespace
+
+std::span<const Opcode> warp_opcodes() { return opcodes; }
+
+Op& emit_collective(Draft& draft, Handler* start, Handler* finish, std::size_t results,
+                    const std::vector<Slot>& sources) {
+  std::vector<Slot> targets(results);
+  for (Slot& target : targets) target = draft.temporary();
+  Op& op = draft.emit(start, targets, sources);
+  op.finish = finish;
+  op.pauses = true;
+  return op;
+}
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,70 @@
+#include "backend/cpu/cpu.hpp"
+#include "backend/cpu/module.hpp"
+#include "backend/cpu/queue/thread_pool.hpp"
+#include "backend/cpu/stream.hpp"
+#include "core/host_pages.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  const Properties& properties() const override { return properties_; }
+  std::size_t free_memory() override { return memory_->free_bytes(); }
+
+  Address allocate(std::size_t bytes) override { return allocate_for(bytes, Use::buffer); }
+  void free(Address address) noexcept override { memory_->free(address); }
+  void set_extent(Address address, std::size_t bytes) noexcept override {
+    memory_->set_extent(address, bytes);
+  }
+
+  void attach(Region region) override {
+    if (region.address == 0 || region.address >> window_shift != 0 || region.bytes >> window_shift != 0) {
+      throw ValueError("The CPU device can only borrow the host's memory, and this address is not in it.");
+    }
+    memory_->attach(region);
+  }
+  void detach(Region region) noexcept override { memory_->detach(region); }
+
+  void* allocate_pinned(std::size_t bytes) override {
+    return reinterpret_cast<void*>(allocate_for(bytes, Use::pinned));
+  }
+  void free_pinned(void* memory) noexcept override { memory_->free(reinterpret_cast<Address>(memory)); }
+
+  std::unique_ptr<Stream> create_stream() override { return cpu::create_stream(memory_, properties_); }
+
+  std::unique_ptr<Stream> adopt_stream(void* /*handle*/) override {
+    throw ValueError("The CPU device has no native streams to adopt. Create a stream instead.");
+  }
+
+  std::unique_ptr<Event> create_event(bool /*timed*/) override { return cpu::create_event(); }
+
+  std::unique_ptr<Module> load(const std::string& image) override { return load_module(image, memory_); }
+
+ private:
+  Address allocate_for(std::size_t bytes, Use use) {
+    if (const Address address = memory_->allocate(bytes, use)) return address;
+    throw OutOfMemoryError(cat("The CPU device cannot allocate ", bytes, " bytes: ", memory_->free_bytes(),
+                               " of ", properties_.total_memory, " are free."));
+  }
+
+  Properties properties_{.name = "cutwater CPU device",
+                         .architecture = 80,
+                         .runs_cubin = false,
+                         .multiprocessors = core_count(),
+                         .max_threads_per_multiprocessor = 2048,
+                         .max_threads_per_block = most_threads,
+                         .max_block = {1024, 1024, 64},
+                         .max_grid = {2147483647, 65535, 65535},
+                         .max_shared_per_block = most_shared_bytes,
+                         .total_memory = physical_memory()};
+  std::shared_ptr<AddressSpace> memory_ = std::make_shared<AddressSpace>();
+};
+
+}  // namespace
+
+std::unique_ptr<Device> create_device() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace cutwater::backend::cpu

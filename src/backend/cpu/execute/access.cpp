@@ -1,0 +1,221 @@
+#include "backend/cpu/execute/access.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cpu/check/checker.hpp"
+#include "backend/cpu/execute/block.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+constexpr int most_elements = 4;
+
+u64 access_bytes(const Op& op) { return u64{op.bytes} * op.elements; }
+
+Span resolve_for(Block& block, const Op& op, int thread, Intent intent) {
+  return resolve(block, op, thread,
+                 {op.space, address_of(block.registers(), op, thread), access_bytes(op), intent});
+}
+
+/// Whether the active threads are whole warps that touch consecutive bytes of `span`.
+bool is_one_run(const Registers& registers, const Op& op, const Span& span) {
+  const Value& base = registers[op.source(0)];
+  const Range threads = registers.threads();
+  return base.form == Value::affine && base.step == access_bytes(op) && registers.whole_warps() &&
+         span.space != Space::local &&
+         span.holds(address_of(registers, op, threads.first), base.step * (threads.end - threads.first));
+}
+
+/// Splits the active threads' accesses by the span that they are in, starting with `span`. It calls
+/// `run(span, warps, offset)` for whole warps on consecutive bytes, and `spread(span, warp, lanes, offsets)`
+/// for the others.
+template <class Run, class Spread>
+void for_each_part(Block& block, const Op& op, Span span, Intent intent, Run run, Spread spread) {
+  Registers& registers = block.registers();
+  const Range warps = registers.warps();
+  if (is_one_run(registers, op, span)) {
+    return run(span, warps, address_of(registers, op, registers.threads().first) - span.address);
+  }
+  const Input addresses = registers.input(op.source(0), most_elements);
+  const auto scan = lane_loops[registers[op.source(0)].wide ? 1 : 0].scan[registers.instructions()];
+  const u64 bytes = access_bytes(op);
+  for (Mask rest = registers.active();; span = resolve_for(block, op, rest.first(), intent)) {
+    Placement placed{.offsets = registers.scratch().offsets.data()};
+    scan({addresses, static_cast<u64>(op.offset), span.address, span.bytes - bytes, bytes, warps, &rest},
+         placed);
+    if (span.space == Space::local) placed.dense_warps = 0;
+    for (int warp = warps.first; warp < warps.end; ++warp) {
+      if ((placed.dense_warps >> warp & 1U) != 0) {
+        run(span, Range{warp, warp + 1}, placed.offsets[warp * warp_size]);
+      } else if (placed.threads.warps[warp] != 0) {
+        spread(span, warp, placed.threads.warps[warp], placed.offsets);
+      }
+    }
+    rest -= placed.threads;
+    if (!rest.any()) return;
+  }
+}
+
+u64 read_local(Block& block, const Span& span, int thread, u64 offset, int bytes) {
+  u32 low = 0;
+  u32 high = 0;
+  std::memcpy(&low, locate(block, span, thread, offset & ~u64{3}), sizeof(low));
+  if (bytes < 4) return low >> offset % 4 * 8 & ((1U << bytes * 8) - 1);
+  if (bytes == 8) std::memcpy(&high, locate(block, span, thread, offset + 4), sizeof(high));
+  return u64{high} << 32 | low;
+}
+
+void write_local(Block& block, const Span& span, int thread, u64 offset, int bytes, u64 bits) {
+  std::memcpy(locate(block, span, thread, offset), &bits, std::min(bytes, 4));
+  const u32 high = bits >> 32;
+  if (bytes == 8) std::memcpy(locate(block, span, thread, offset + 4), &high, sizeof(high));
+}
+
+/// The same local variable of each thread is one row of lanes, or two.
+void load_local_rows(Block& block, const Op& op, const Span& span, u64 offset) {
+  Registers& registers = block.registers();
+  const Range lanes{registers.warps().first * warp_size, registers.warps().end * warp_size};
+  for (int element = 0; element < op.elements; ++element, offset += op.bytes) {
+    const auto* low = reinterpret_cast<const u32*>(locate(block, span, 0, offset & ~u64{3}));
+    std::byte* output = registers.output(op.result(element));
+    if (op.bytes == 8) {
+      const auto* high = reinterpret_cast<const u32*>(locate(block, span, 0, offset + 4));
+      for (int i = lanes.first; i < lanes.end; ++i)
+        reinterpret_cast<u64*>(output)[i] = u64{high[i]} << 32 | low[i];
+    } else {
+      const u32 shift = offset % 4 * 8;
+      const u32 kept = ~u32{0} >> (32 - 8 * op.bytes);
+      for (int i = lanes.first; i < lanes.end; ++i)
+        reinterpret_cast<u32*>(output)[i] = low[i] >> shift & kept;
+    }
+    registers.commit(op.result(element));
+  }
+}
+
+void store_local_rows(Block& block, const Op& op, const Span& span, u64 offset) {
+  Registers& registers = block.registers();
+  const Range warps = registers.warps();
+  const auto store_row = [&](Input lanes) {
+    lane_loops[0].blend[registers.instructions()](locate(block, span, 0, offset), lanes, registers.active(),
+                                                  warps);
+    offset += sizeof(u32);
+  };
+  for (int element = 0; element < op.elements; ++element) {
+    const Input lanes = registers.input(op.source(1 + element), 0);
+    if (op.bytes == 4) {
+      store_row(lanes);
+      continue;
+    }
+    std::byte* const halves[] = {registers.scratch().outputs[0].bytes, registers.scratch().outputs[1].bytes};
+    const auto split = access_loops(4, 2).load_dense[registers.instructions()];
+    for (int warp = warps.first; warp < warps.end; ++warp)
+      split(halves, lanes.warp<std::byte>(warp), {warp, warp + 1});
+    for (std::byte* half : halves) store_row({half, warp_size * sizeof(u32)});
+  }
+}
+
+void load_uniform(Block& block, const Op& op, const Span& span, u64 offset) {
+  Registers& registers = block.registers();
+  if (span.space == Space::local) return load_local_rows(block, op, span, offset);
+  if (BlockChecker* checker = block.checker()) checker->read_together(op, span, offset, access_bytes(op));
+  alignas(u64) std::byte lanes[most_elements][sizeof(u64)] = {};
+  std::byte* const outputs[] = {lanes[0], lanes[1], lanes[2], lanes[3]};
+  access_loops(op.bytes, op.elements).gather(outputs, span.data, &offset, 0, 1);
+  for (int i = 0; i < op.elements; ++i)
+    registers.set(op.result(i), Value{0, 0, lanes[i], Value::varying, op.bytes == 8}.at(0));
+}
+
+/// Shows the checker what each thread is about to store, and stores it before the next one's turn.
+void store_checked(Block& block, const Op& op, const Span& span, const Input* inputs, int warp, u32 lanes,
+                   const u64* offsets) {
+  static constexpr std::array<u64, most_threads> zeros{};
+  const AccessLoops& loops = access_loops(op.bytes, op.elements);
+  for_each_bit(lanes, [&](int lane) {
+    const int thread = warp * warp_size + lane;
+    alignas(u64) std::byte bytes[most_elements * sizeof(u64)];
+    loops.scatter(inputs, bytes, zeros.data(), warp, 1U << lane);
+    block.checker()->write(op, span, {thread, 1, offsets[thread], access_bytes(op)}, bytes);
+    loops.scatter(inputs, span.data, offsets, warp, 1U << lane);
+  });
+}
+
+}  // namespace
+
+void load(Block& block, const Op& op) {
+  Registers& registers = block.registers();
+  const int first = registers.threads().first;
+  const Span first_span = resolve_for(block, op, first, Intent::read);
+  if (op.strong) block.note_poll();
+  if (registers[op.source(0)].form == Value::uniform) {
+    return load_uniform(block, op, first_span, address_of(registers, op, first) - first_span.address);
+  }
+  std::byte* outputs[most_elements];
+  for (int i = 0; i < op.elements; ++i) outputs[i] = registers.output(op.result(i), i);
+  const AccessLoops& loops = access_loops(op.bytes, op.elements);
+  BlockChecker* checker = block.checker();
+  const auto run = [&](const Span& span, Range warps, u64 offset) {
+    if (checker != nullptr) {
+      checker->read(
+          op, span,
+          {warps.first * warp_size, (warps.end - warps.first) * warp_size, offset, access_bytes(op)});
+    }
+    loops.load_dense[registers.instructions()](outputs, span.data + offset, warps);
+  };
+  const auto spread = [&](const Span& span, int warp, u32 lanes, const u64* offsets) {
+    if (span.space != Space::local) loops.gather(outputs, span.data, offsets, warp, lanes);
+    if (span.space != Space::local && checker == nullptr) return;
+    for_each_bit(lanes, [&](int lane) {
+      const int thread = warp * warp_size + lane;
+      if (span.space != Space::local)
+        return checker->read(op, span, {thread, 1, offsets[thread], access_bytes(op)});
+      const std::size_t width = op.bytes == 8 ? sizeof(u64) : sizeof(u32);
+      for (int i = 0; i < op.elements; ++i) {
+        const u64 bits = read_local(block, span, thread, offsets[thread] + i * op.bytes, op.bytes);
+        std::memcpy(outputs[i] + thread * width, &bits, width);
+      }
+    });
+  };
+  for_each_part(block, op, first_span, Intent::read, run, spread);
+  for (int i = 0; i < op.elements; ++i) registers.commit(op.result(i), i);
+}
+
+void store(Block& block, const Op& op) {
+  Registers& registers = block.registers();
+  const int first = registers.threads().first;
+  const Span first_span = resolve_for(block, op, first, Intent::write);
+  if (first_span.space != Space::local) {
+    if (block.barriers().in_use()) block.barriers().note_store(block, op);
+  } else if (registers[op.source(0)].form == Value::uniform && op.bytes >= 4) {
+    return store_local_rows(block, op, first_span, address_of(registers, op, first) - first_span.address);
+  }
+  Input inputs[most_elements];
+  for (int i = 0; i < op.elements; ++i) inputs[i] = registers.input(op.source(1 + i), i);
+  const AccessLoops& loops = access_loops(op.bytes, op.elements);
+  const auto run = [&](const Span& span, Range warps, u64 offset) {
+    const auto store_dense = loops.store_dense[registers.instructions()];
+    if (block.checker() == nullptr) return store_dense(inputs, span.data + offset, warps);
+    const Touch touch{warps.first * warp_size, (warps.end - warps.first) * warp_size, offset,
+                      access_bytes(op)};
+    std::byte* staged = block.checker()->staging(touch.bytes * touch.threads);
+    store_dense(inputs, staged, warps);
+    block.checker()->write(op, span, touch, staged);
+    std::memcpy(span.data + offset, staged, touch.bytes * touch.threads);
+  };
+  const auto spread = [&](const Span& span, int warp, u32 lanes, const u64* offsets) {
+    if (span.space != Space::local) {
+      if (block.checker() != nullptr) return store_checked(block, op, span, inputs, warp, lanes, offsets);
+      return loops.scatter(inputs, span.data, offsets, warp, lanes);
+    }
+    for_each_bit(lanes, [&](int lane) {
+      const int thread = warp * warp_size + lane;
+      for (int i = 0; i < op.elements; ++i) {
+        write_local(block, span, thread, offsets[thread] + i * op.bytes, op.bytes,
+                    registers[op.source(1 + i)].at(thread));
+      }
+    });
+  };
+  for_each_part(block, op, first_span, Intent::write, run, spread);
+}
+
+}  // namespace cutwater::backend::cpu

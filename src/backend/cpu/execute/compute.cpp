@@ -1,0 +1,109 @@
+#include "backend/cpu/execute/compute.hpp"
+
+#include <cfenv>
+#include <chrono>
+#include <cstring>
+
+#include "backend/cpu/execute/block.hpp"
+#include "backend/cpu/queue/thread_pool.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+template <int count>
+void compute_lanes(Registers& registers, const Op& op) {
+  const Formula& formula = *op.formula;
+  const Slot result = op.result();
+  if (auto* const loop = formula.loops[registers.instructions()]) {
+    Sweep sweep;
+    for (int i = 0; i < count; ++i) sweep.inputs[i] = registers.input(op.operands[1 + i], i);
+    sweep.output = registers.output(result);
+    sweep.warps = registers.warps();
+    loop(sweep);
+    return registers.commit(result);
+  }
+  registers.for_each_thread([&](int thread) {
+    u64 arguments[count];
+    for (int i = 0; i < count; ++i) arguments[i] = registers[op.operands[1 + i]].at(thread);
+    registers.put(result, thread, formula.scalar(arguments));
+  });
+}
+
+template <int count>
+void compute(Block& block, const Op& op) {
+  Registers& registers = block.registers();
+  const Value* sources[count];
+  u64 arguments[count];
+  unsigned forms = Value::uniform;
+  for (int i = 0; i < count; ++i) {
+    sources[i] = &registers[op.operands[1 + i]];
+    arguments[i] = sources[i]->base;
+    forms |= sources[i]->form;
+  }
+  const Formula& formula = *op.formula;
+  if (forms == Value::uniform) return registers.set(op.result(), formula.scalar(arguments));
+  if (forms == Value::affine && formula.shortcut != nullptr) {
+    Affine result;
+    if (formula.shortcut(sources, registers.threads(), result)) {
+      return registers.set(op.result(), result.base, result.step);
+    }
+  }
+  compute_lanes<count>(registers, op);
+}
+
+constexpr Handler* by_count[most_sources] = {compute<1>, compute<2>, compute<3>, compute<4>, compute<5>};
+
+/// The host's rounding modes are PTX's, so the ordinary loops serve.
+void compute_rounded(Block& block, const Op& op) {
+  constexpr int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+  std::fesetround(modes[static_cast<int>(op.rounding)]);
+  by_count[op.sources() - 1](block, op);
+  std::fesetround(FE_TONEAREST);
+}
+
+std::int64_t along(const Dim3& size, int axis) { return axis == 0 ? size.x : axis == 1 ? size.y : size.z; }
+
+void read_thread_index(Block& block, Slot result, int axis) {
+  Registers& registers = block.registers();
+  const Grid& grid = block.grid();
+  const std::int64_t extent = along(grid.block_size(), axis);
+  if (extent == 1) return registers.set(result, 0);
+  if (extent == grid.threads()) return registers.set(result, 0, 1);
+  const std::span<const u32> indices = grid.thread_indices(axis);
+  std::memcpy(registers.output(result), indices.data(), indices.size_bytes());
+  registers.commit(result);
+}
+
+u64 uniform_special(Block& block, Special special) {
+  const Grid& grid = block.grid();
+  const int axis = static_cast<int>(special) % 3;
+  if (special <= Special::block_size_z) return along(grid.block_size(), axis);
+  if (special <= Special::block_z) return along(block.position(), axis);
+  if (special <= Special::grid_size_z) return along(grid.size(), axis);
+  switch (special) {
+    case Special::multiprocessor: return block.index() % core_count();
+    case Special::multiprocessors: return core_count();
+    case Special::dynamic_shared: return grid.dynamic_shared();
+    case Special::total_shared: return grid.dynamic_shared() + grid.program().static_shared;
+    case Special::grid_workspace: return block.grid().workspace();
+    case Special::frame: return block.frame().address();
+    default:
+      block.note_poll();
+      return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  }
+}
+
+}  // namespace
+
+Handler* compute_handler(int sources, Rounding rounding) {
+  return rounding == Rounding::nearest ? by_count[sources - 1] : compute_rounded;
+}
+
+void read_special(Block& block, const Op& op) {
+  const auto special = static_cast<Special>(op.mode);
+  if (special <= Special::thread_z) return read_thread_index(block, op.result(), static_cast<int>(special));
+  if (special == Special::thread) return block.registers().set(op.result(), 0, 1);
+  block.registers().set(op.result(), uniform_special(block, special));
+}
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "backend/cpu/program.hpp"
+
+namespace cutwater::backend::cpu {
+
+/// The handler that applies `op.formula` to that many sources.
+Handler* compute_handler(int sources, Rounding rounding);
+
+enum class Special : u8 {
+  thread_x,
+  thread_y,
+  thread_z,
+  block_size_x,
+  block_size_y,
+  block_size_z,
+  block_x,
+  block_y,
+  block_z,
+  grid_size_x,
+  grid_size_y,
+  grid_size_z,
+  thread,  ///< Its number in the block.
+  multiprocessor,
+  multiprocessors,
+  dynamic_shared,
+  total_shared,
+  nanoseconds,
+  grid_workspace,  ///< The address of the counter behind a cooperative grid's barrier.
+  frame,           ///< The local address of the running call's variables.
+};
+
+/// Gives the `Special` that `op.mode` names.
+void read_special(Block& block, const Op& op);
+
+}  // namespace cutwater::backend::cpu

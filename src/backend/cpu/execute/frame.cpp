@@ -1,0 +1,33 @@
+#include "backend/cpu/execute/frame.hpp"
+
+#include <cstring>
+
+namespace cutwater::backend::cpu {
+
+Frame::Frame(const Routine& routine, int warps, std::span<const std::byte> parameters)
+    : routine_(routine), row_bytes_(warps * warp_size * sizeof(u32)) {
+  // The extra line keeps registers out of each other's cache sets.
+  const std::size_t narrow = row_bytes_ + sizeof(Line);
+  const std::size_t wide = 2 * row_bytes_ + sizeof(Line);
+  const std::size_t total = routine.narrow_registers * narrow +
+                            (routine.registers - routine.narrow_registers) * wide +
+                            routine.local_bytes / sizeof(u32) * row_bytes_;
+  storage_.resize(total / sizeof(Line));
+  auto* lanes = reinterpret_cast<std::byte*>(storage_.data());
+  values_.reserve(routine.registers + routine.constants.size());
+  for (Slot slot = 0; slot < routine.registers; ++slot) {
+    values_.push_back({.lanes = lanes, .wide = slot >= routine.narrow_registers});
+    lanes += values_.back().wide ? wide : narrow;
+  }
+  locals_ = lanes;
+  for (const Constant& constant : routine.constants) {
+    u64 bits = constant.bits;
+    if (constant.parameter_bytes != 0) {
+      bits = 0;
+      std::memcpy(&bits, parameters.data() + constant.bits, constant.parameter_bytes);
+    }
+    values_.push_back({.base = bits, .wide = constant.wide});
+  }
+}
+
+}  // namespace cutwater::backend::cpu

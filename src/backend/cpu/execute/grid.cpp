@@ -1,0 +1,223 @@
+#include "backend/cpu/execute/grid.hpp"
+
+#include <algorithm>
+#include <cfenv>
+#include <cstdio>
+#include <deque>
+#include <thread>
+
+#include "backend/cpu/check/checker.hpp"
+#include "backend/cpu/execute/block.hpp"
+#include "backend/cpu/execute/fault.hpp"
+#include "backend/cpu/queue/thread_pool.hpp"
+#include "core/text.hpp"
+#include "cutwater/settings.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+/// Blocks that wait for each other must all be resident. This many warps are, on a large GPU.
+constexpr u64 most_resident_warps = 132 * 64;
+
+/// Below this many operations on a warp, a launch ends before another thread has woken up.
+constexpr u64 least_work_to_share = 20000;
+
+constexpr u64 largest_batch = 64;
+
+/// Unwinds a block that is no longer wanted.
+struct Abandoned {};
+
+}  // namespace
+
+Dim3 position_in(const Dim3& size, u64 index) {
+  const auto width = static_cast<u64>(size.x);
+  if (index < width) return {index, 0, 0};
+  return {index % width, index / width % size.y, index / width / size.y};
+}
+
+/// The blocks that one host thread runs. It starts a new one whenever those that it has are all waiting.
+class Grid::Crew {
+ public:
+  explicit Crew(Grid& grid) : grid_(grid) {}
+
+  /// Runs one block until it ends or waits. Gives false when there is nothing left to run.
+  bool step() {
+    std::unique_ptr<Block> block = take_turn();
+    if (!block) return false;
+    if (block->run()) {
+      idle_ = std::move(block);
+    } else {
+      ++grid_.suspended_;
+      waiting_.push_back(std::move(block));
+    }
+    return true;
+  }
+
+  u64 current() const { return current_; }
+
+ private:
+  std::unique_ptr<Block> take_turn() {
+    if (turns_left_ == 0) {
+      turns_left_ = waiting_.size();
+      if (std::unique_ptr<Block> fresh = start_block()) return fresh;
+      if (!waiting_.empty()) std::this_thread::yield();
+    }
+    // After a fault, what a block is waiting for may never come.
+    if (waiting_.empty() || grid_.end_ != grid_.blocks_) return nullptr;
+    --turns_left_;
+    std::unique_ptr<Block> block = std::move(waiting_.front());
+    waiting_.pop_front();
+    --grid_.suspended_;
+    current_ = block->index();
+    return block;
+  }
+
+  std::unique_ptr<Block> start_block() {
+    if (!waiting_.empty() && grid_.suspended_ * grid_.warps() >= most_resident_warps) return nullptr;
+    if (next_ == batch_end_) {
+      next_ = grid_.next_block_.fetch_add(grid_.batch_);
+      batch_end_ = next_ + grid_.batch_;
+    }
+    if (next_ >= grid_.end_) return nullptr;
+    // Going round the waiting blocks once for each new one would take quadratic time.
+    if (++started_ % (waiting_.size() + 1) != 0) turns_left_ = 0;
+    current_ = next_++;
+    std::unique_ptr<Block> block = idle_ ? std::move(idle_) : std::make_unique<Block>(grid_, worker_);
+    block->start(current_);
+    if (grid_.time_limit_ > 0) grid_.check_progress(*block, grid_.program().routines[0].ops[0]);
+    return block;
+  }
+
+  Grid& grid_;
+  Worker worker_;
+  std::unique_ptr<Block> idle_;
+  std::deque<std::unique_ptr<Block>> waiting_;
+  std::size_t turns_left_ = 0;
+  u64 started_ = 0;
+  u64 next_ = 0;
+  u64 batch_end_ = 0;
+  u64 current_ = 0;
+};
+
+Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace> memory, const Launch& launch)
+    : program_(std::move(program)),
+      memory_(std::move(memory)),
+      name_(launch.name.empty() ? program_->routines[0].name : launch.name),
+      size_(launch.grid),
+      block_size_(launch.block),
+      threads_(static_cast<int>(launch.block.x * launch.block.y * launch.block.z)),
+      all_threads_(Mask::of_first(threads_)),
+      dynamic_shared_(launch.shared),
+      parameters_(launch.parameters.begin(), launch.parameters.end()),
+      reads_whole_words_(launch.reads_whole_words),
+      blocks_(static_cast<u64>(size_.x) * size_.y * size_.z),
+      end_(blocks_) {
+  for (const Label& label : launch.labels) labels_.emplace_back(label.address, label.name);
+  Settings chosen = settings();
+  instructions_ = choose_instruction_set(chosen.cpu_vectors);
+  checked_ = chosen.check;
+  time_limit_ = reads_whole_words_ ? 0 : chosen.time_limit;  // An array kernel always ends.
+  printer_ = std::move(chosen.print);
+  epoch_ = memory_->pin();
+}
+
+Grid::~Grid() {
+  if (workspace_ != 0) memory_->free(workspace_);
+  memory_->unpin(epoch_);
+}
+
+void Grid::run() {
+  started_ = std::chrono::steady_clock::now();
+  if (block_size_.x != threads_) {
+    for (int thread = 0; thread < threads_; ++thread) {
+      const Dim3 position = position_in(block_size_, thread);
+      thread_indices_[0].push_back(position.x);
+      thread_indices_[1].push_back(position.y);
+      thread_indices_[2].push_back(position.z);
+    }
+  }
+  // A checked launch stays on one thread, so that it gives the same report every time.
+  if (checked_) checker_ = std::make_unique<Checker>();
+  const bool small =
+      !program_->loops && blocks_ < least_work_to_share / (warps() * program_->routines[0].ops.size());
+  const u64 workers = checked_ || small ? 1 : std::min<u64>(blocks_, core_count());
+  batch_ = std::clamp<u64>(blocks_ / (workers * 16), 1, largest_batch);
+  for (u64 i = 1; i < workers; ++i) {
+    if (!try_in_background([grid = weak_from_this()] {
+          if (const std::shared_ptr<Grid> alive = grid.lock()) alive->help();
+        })) {
+      break;
+    }
+  }
+  work();
+  std::unique_lock lock(mutex_);
+  closed_ = true;
+  helpers_left_.wait(lock, [&] { return helpers_ == 0; });
+  checker_.reset();
+  if (fault_) std::rethrow_exception(fault_);
+}
+
+void Grid::help() {
+  std::unique_lock lock(mutex_);
+  if (closed_) return;
+  ++helpers_;
+  lock.unlock();
+  work();
+  lock.lock();
+  if (--helpers_ == 0) helpers_left_.notify_one();
+}
+
+void Grid::work() {
+  std::fesetenv(FE_DFL_ENV);  // A new thread inherits its maker's rounding and flushing.
+  std::unique_ptr<Crew> crew;
+  try {
+    crew = std::make_unique<Crew>(*this);
+    while (crew->step()) {
+    }
+  } catch (const Abandoned&) {
+    return;
+  } catch (...) {
+    record_fault(crew ? crew->current() : 0, std::current_exception());
+  }
+}
+
+void Grid::record_fault(u64 block, std::exception_ptr fault) {
+  const std::lock_guard lock(mutex_);
+  for (u64 end = end_; block < end;) {
+    if (!end_.compare_exchange_weak(end, block)) continue;
+    fault_ = std::move(fault);
+    return;
+  }
+}
+
+void Grid::check_progress(const Block& block, const Op& op) const {
+  if (block.index() >= end_) throw Abandoned{};
+  if (time_limit_ <= 0) return;
+  if (std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count() < time_limit_)
+    return;
+  fail(block, op, block.registers().threads().first,
+       {"time_limit", cat("was still running after ", time_limit_, " seconds"),
+        "Look for a loop that never ends, or raise the time_limit setting (CUTWATER_TIME_LIMIT)."});
+}
+
+std::string_view Grid::label(Region region) const {
+  for (const auto& [address, name] : labels_) {
+    if (address - region.address <= region.bytes) return name;
+  }
+  return {};
+}
+
+Address Grid::workspace() {
+  const std::lock_guard lock(mutex_);
+  if (workspace_ == 0) workspace_ = memory_->allocate(2 * sizeof(u32), Use::variable, "the grid's barrier");
+  return workspace_;
+}
+
+void Grid::print(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  if (printer_) return printer_(text);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backend/cpu/execute/span.hpp"
+#include "backend/cpu/program.hpp"
+
+namespace cutwater::backend::cpu {
+
+class Checker;
+
+/// The position of the `index`th element of something of this size, with x moving fastest.
+Dim3 position_in(const Dim3& size, u64 index);
+
+/// One launch, from when it is queued until its last block ends. It takes the settings and the extents of
+/// memory as they are when it is made.
+class Grid : public std::enable_shared_from_this<Grid> {
+ public:
+  Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace> memory, const Launch& launch);
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+  ~Grid();
+
+  /// Runs every block, on this thread and others. Throws the fault of the lowest block that had one.
+  void run();
+
+  /// Makes `run` return soon, with blocks left unfinished. Any thread may call it.
+  void stop() { end_ = 0; }
+
+  /// Throws if the block should go no further.
+  void check_progress(const Block& block, const Op& op) const;
+
+  const Program& program() const { return *program_; }
+  const std::string& name() const { return name_; }
+  const Dim3& size() const { return size_; }
+  const Dim3& block_size() const { return block_size_; }
+  int threads() const { return threads_; }  ///< In a block.
+  int warps() const { return (threads_ + warp_size - 1) / warp_size; }
+  const Mask& all_threads() const { return all_threads_; }
+  std::span<const u32> thread_indices(int axis) const { return thread_indices_[axis]; }
+  std::span<const std::byte> parameters() const { return parameters_; }
+  u64 dynamic_shared() const { return dynamic_shared_; }
+  u64 shared_storage() const { return program_->shared[0].storage + dynamic_shared_; }
+  InstructionSet instructions() const { return instructions_; }
+  bool reads_whole_words() const { return reads_whole_words_; }
+  AddressSpace& memory() const { return *memory_; }
+  Epoch epoch() const { return epoch_; }
+  Checker* checker() const { return checker_.get(); }
+
+  /// The name that the launch gave to something in `region`, or nothing.
+  std::string_view label(Region region) const;
+
+  /// The address of the counter behind a cooperative grid's barrier.
+  Address workspace();
+
+  void print(std::string_view text);
+
+ private:
+  class Crew;
+
+  void help();
+  void work();
+  void record_fault(u64 block, std::exception_ptr fault);
+
+  std::shared_ptr<const Program> program_;
+  std::shared_ptr<AddressSpace> memory_;
+  std::string name_;
+  Dim3 size_;
+  Dim3 block_size_;
+  int threads_;
+  Mask all_threads_;
+  u64 dynamic_shared_;
+  std::vector<std::byte> parameters_;
+  std::vector<std::pair<Address, std::string>> labels_;
+  bool reads_whole_words_;
+  InstructionSet instructions_;
+  bool checked_;
+  double time_limit_;
+  std::function<void(std::string_view)> printer_;
+  Epoch epoch_;
+
+  std::array<std::vector<u32>, 3> thread_indices_;
+  std::unique_ptr<Checker> checker_;
+  std::chrono::steady_clock::time_point started_;
+  u64 blocks_;
+  u64 batch_ = 1;         // How many blocks a worker takes at a time.
+  std::atomic<u64> end_;  // No block from this one on needs to run.
+  std::atomic<u64> suspended_{0};
+  alignas(64) std::atomic<u64> next_block_{0};
+
+  std::mutex mutex_;
+  std::condition_variable helpers_left_;
+  int helpers_ = 0;
+  bool closed_ = false;
+  std::exception_ptr fault_;
+  Address workspace_ = 0;
+};
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,53 @@
+#pragma once
+
+// The loops that move lanes about without computing anything. Lane arrays always start at thread 0.
+
+#include "backend/cpu/lanes/value.hpp"
+#include "backend/cpu/lanes/versions.hpp"
+
+namespace cutwater::backend::cpu {
+
+/// Asks which threads' addresses lie in one piece of memory.
+struct AddressScan {
+  Input addresses;
+  u64 displacement;  ///< Added to each address, in the address's own width.
+  u64 start;
+  u64 last_offset;  ///< The highest at which an access still fits.
+  u64 bytes;        ///< Of one access, which must be aligned to it.
+  Range warps;
+  const Mask* threads;
+};
+
+struct Placement {
+  Mask threads;         ///< Those whose access fits, and is aligned.
+  u32 dense_warps = 0;  ///< Those that are whole, and touch consecutive memory.
+  u64* offsets = nullptr;
+};
+
+/// The loops for one width of lane.
+struct LaneLoops {
+  Versions<void(std::byte* lanes, u64 base, u64 step, Range warps)> fill;
+  Versions<void(std::byte* lanes, Input source, const Mask& threads, Range warps)> blend;
+  Versions<void(const AddressScan& scan, Placement& placement)> scan;
+};
+
+/// Narrow, then wide.
+extern const std::array<LaneLoops, 2> lane_loops;
+
+/// Sets the bits of `warps` from a predicate's lanes.
+extern const Versions<void(const std::byte* lanes, Range warps, Mask& threads)> collect_predicate;
+
+/// The loops for one shape of access, such as four elements of two bytes. There is a register for each
+/// element. The dense ones take the memory of the first thread of `warps`.
+struct AccessLoops {
+  Versions<void(std::byte* const* registers, const std::byte* memory, Range warps)> load_dense;
+  Versions<void(const Input* registers, std::byte* memory, Range warps)> store_dense;
+  void (*gather)(std::byte* const* registers, const std::byte* memory, const u64* offsets, int warp,
+                 u32 lanes);
+  void (*scatter)(const Input* registers, std::byte* memory, const u64* offsets, int warp, u32 lanes);
+};
+
+/// `bytes` is 1, 2, 4 or 8, and `elements` is 1, 2 or 4.
+const AccessLoops& access_loops(int bytes, int elements);
+
+}  // namespace cutwater::backend::cpu

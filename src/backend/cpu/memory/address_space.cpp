@@ -1,0 +1,185 @@
+#include "backend/cpu/memory/address_space.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/host_pages.hpp"
+#include "core/settings_version.hpp"
+#include "cutwater/settings.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+constexpr u64 page = u64{1} << 16;  // A multiple of the page size on every system.
+constexpr u64 large_page = u64{1} << 21;
+constexpr u64 widest_gap = u64{1} << 28;
+constexpr u64 heap_limit = u64{8} << 20;  // As on a GPU.
+constexpr u64 least_heap_block = 128;
+constexpr std::size_t most_retired = 1024;
+constexpr u64 most_retired_bytes = u64{1} << 32;
+
+u64 round_up(u64 value, u64 multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+bool holds(Address address, u64 bytes, Region region) {
+  return region.address >= address && region.bytes <= bytes &&
+         region.address - address <= bytes - region.bytes;
+}
+
+}  // namespace
+
+AddressSpace::~AddressSpace() {
+  for (auto& [address, allocation] : allocations_) unmap_pages(allocation.mapping, allocation.mapping_bytes);
+}
+
+Extent AddressSpace::Allocation::at(Address address, Epoch epoch) const {
+  auto state = states.upper_bound(epoch);
+  if (state != states.begin()) --state;
+  return {address, state->second.bytes, state->second.freed, use, name, state->second.written};
+}
+
+std::shared_ptr<Written> AddressSpace::track(u64 bytes) noexcept {
+  try {
+    if (const unsigned version = settings_version(); settings_seen_ != version) {
+      checking_ = settings().check;
+      settings_seen_ = version;
+    }
+    return checking_ ? std::make_shared<Written>(bytes) : nullptr;
+  } catch (const std::exception&) {
+    return nullptr;  // The next launch reports a bad setting.
+  }
+}
+
+Address AddressSpace::allocate(u64 bytes, Use use, std::string name) {
+  const std::lock_guard lock(mutex_);
+  if (bytes > physical_memory() - allocated_bytes_) return 0;
+  if (use == Use::heap && heap_bytes_ + std::max(bytes, least_heap_block) > heap_limit) return 0;
+  const bool large = bytes >= large_page;
+  const u64 alignment = large ? large_page : page;
+  const u64 gap = round_up(std::clamp(bytes, page, widest_gap), page);
+  const u64 mapping_bytes = round_up(bytes, alignment) + 2 * gap + alignment;
+  std::byte* mapping = reserve_pages(mapping_bytes);
+  if (mapping == nullptr) return 0;
+  const Address address = round_up(reinterpret_cast<Address>(mapping) + gap, alignment);
+  if (large) prefer_huge_pages(reinterpret_cast<std::byte*>(address), bytes / large_page * large_page);
+
+  Allocation& allocation = allocations_[address] = {mapping, mapping_bytes, bytes, use, std::move(name)};
+  allocation.states[0] = {bytes, false, use == Use::buffer || use == Use::heap ? track(bytes) : nullptr};
+  allocated_bytes_ += bytes;
+  if (use == Use::heap) heap_bytes_ += std::max(bytes, least_heap_block);
+  return address;
+}
+
+void AddressSpace::retire(Allocations::iterator allocation) noexcept {
+  auto& [address, freed] = *allocation;
+  const u64 bytes = freed.states.rbegin()->second.bytes;
+  freed.states = {{0, {bytes, true}}};
+  discard_pages(freed.mapping, freed.mapping_bytes);
+  allocated_bytes_ -= freed.capacity;
+  retired_.emplace_back(address, ++epoch_);
+  retired_bytes_ += freed.mapping_bytes;
+
+  // A kernel that started before the free may still hold a pointer that has passed its check.
+  while ((retired_.size() > most_retired || retired_bytes_ > most_retired_bytes) &&
+         retired_.front().second <= oldest_pinned()) {
+    const auto oldest = allocations_.find(retired_.front().first);
+    unmap_pages(oldest->second.mapping, oldest->second.mapping_bytes);
+    retired_bytes_ -= oldest->second.mapping_bytes;
+    allocations_.erase(oldest);
+    retired_.pop_front();
+  }
+}
+
+void AddressSpace::free(Address address) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = allocations_.find(address); found != allocations_.end()) retire(found);
+}
+
+bool AddressSpace::free_from_heap(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = allocations_.find(address);
+  if (found == allocations_.end() || found->second.use != Use::heap || found->second.at(address, 0).freed)
+    return false;
+  heap_bytes_ -= std::max(found->second.capacity, least_heap_block);
+  ++heap_version_;
+  retire(found);
+  return true;
+}
+
+u64 AddressSpace::free_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return physical_memory() - allocated_bytes_;
+}
+
+void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
+  const std::lock_guard lock(mutex_);
+  const auto found = allocations_.find(address);
+  if (found == allocations_.end()) return;
+  auto& states = found->second.states;
+  bytes = std::min(bytes, found->second.capacity);
+  State state = bytes == 0 ? State{states.rbegin()->second.bytes, true} : State{bytes, false, track(bytes)};
+  states.emplace_hint(states.end(), ++epoch_, std::move(state));
+  while (states.size() > 1 && std::next(states.begin())->first <= oldest_pinned())
+    states.erase(states.begin());
+}
+
+void AddressSpace::attach(Region region) {
+  const std::lock_guard lock(mutex_);
+  attached_.emplace(region.address, region.bytes);
+  auto owner = allocations_.upper_bound(region.address);
+  if (owner == allocations_.begin()) return;
+  --owner;
+  const Extent extent = owner->second.at(owner->first, epoch_);
+  if (extent.written && holds(extent.address, extent.bytes, region)) extent.written->give_up();
+}
+
+void AddressSpace::detach(Region region) noexcept {
+  const std::lock_guard lock(mutex_);
+  const auto [first, end] = attached_.equal_range(region.address);
+  const auto found =
+      std::find_if(first, end, [&](const auto& entry) { return entry.second == region.bytes; });
+  if (found != end) attached_.erase(found);
+}
+
+Epoch AddressSpace::pin() {
+  const std::lock_guard lock(mutex_);
+  ++pins_[epoch_];
+  return epoch_;
+}
+
+void AddressSpace::unpin(Epoch epoch) {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = pins_.find(epoch); --found->second == 0) pins_.erase(found);
+}
+
+std::optional<Extent> AddressSpace::find(Region region, Epoch epoch) const {
+  const std::lock_guard lock(mutex_);
+  if (auto own = allocations_.upper_bound(region.address); own != allocations_.begin()) {
+    --own;
+    Extent extent = own->second.at(own->first, epoch);
+    if (!extent.freed && holds(extent.address, extent.bytes, region)) return extent;
+  }
+  for (auto other = attached_.upper_bound(region.address); other != attached_.begin();) {
+    --other;
+    if (holds(other->first, other->second, region)) return Extent{other->first, other->second};
+  }
+  return std::nullopt;
+}
+
+std::optional<Extent> AddressSpace::nearest(Address address, Epoch epoch) const {
+  const std::lock_guard lock(mutex_);
+  std::optional<Extent> best;
+  u64 least = u64{1} << 36;
+  const auto consider = [&](Extent extent) {
+    const u64 distance = address < extent.address
+                             ? extent.address - address
+                             : address - std::min(address, extent.address + extent.bytes);
+    if (distance >= least) return;
+    least = distance;
+    best = std::move(extent);
+  };
+  for (const auto& [start, bytes] : attached_) consider({start, bytes});
+  for (const auto& [start, allocation] : allocations_) consider(allocation.at(start, epoch));
+  return best;
+}
+
+}  // namespace cutwater::backend::cpu

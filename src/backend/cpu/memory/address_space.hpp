@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "backend/cpu/memory/written.hpp"
+
+namespace cutwater::backend::cpu {
+
+/// A count of the changes to an address space. Queued work sees the space as it was at its own epoch.
+using Epoch = u64;
+
+enum class Use : u8 { buffer, pinned, variable, constant, heap };
+
+/// An allocation, or attached memory, as it is at one epoch.
+struct Extent {
+  Address address = 0;
+  u64 bytes = 0;
+  bool freed = false;
+  Use use = Use::buffer;
+  std::string name;                  ///< Of a module's variable.
+  std::shared_ptr<Written> written;  ///< Null where nobody keeps track.
+};
+
+/// The global memory of one device. Each allocation has unused addresses on both sides, at least as many as
+/// it has bytes, so that an overrun does not reach another. Any thread may use it.
+class AddressSpace {
+ public:
+  AddressSpace() = default;
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+  ~AddressSpace();
+
+  /// Zeroed memory, or 0 if there is not enough.
+  Address allocate(u64 bytes, Use use, std::string name = {});
+  void free(Address address) noexcept;
+  u64 free_bytes() const;
+
+  /// Frees what a kernel allocated. Returns false if `address` is not the start of such a block.
+  bool free_from_heap(Address address);
+
+  void set_extent(Address address, u64 bytes) noexcept;
+  void attach(Region region);
+  void detach(Region region) noexcept;
+
+  /// The present epoch, whose extents are kept until the matching `unpin`.
+  Epoch pin();
+  void unpin(Epoch epoch);
+
+  /// What holds all of `region`.
+  std::optional<Extent> find(Region region, Epoch epoch) const;
+
+  /// What is closest to `address`, freed or not, if anything is close.
+  std::optional<Extent> nearest(Address address, Epoch epoch) const;
+
+  /// Changes when a kernel frees memory, which makes what `find` has given stale.
+  u64 heap_version() const { return heap_version_.load(std::memory_order_relaxed); }
+
+ private:
+  struct State {
+    u64 bytes = 0;  // Once it is freed, what it last had.
+    bool freed = false;
+    std::shared_ptr<Written> written;
+  };
+
+  struct Allocation {
+    std::byte* mapping = nullptr;
+    u64 mapping_bytes = 0;
+    u64 capacity = 0;
+    Use use = Use::buffer;
+    std::string name;
+    std::map<Epoch, State> states;
+
+    Extent at(Address address, Epoch epoch) const;
+  };
+
+  using Allocations = std::map<Address, Allocation>;
+
+  Epoch oldest_pinned() const { return pins_.empty() ? epoch_ : pins_.begin()->first; }
+  std::shared_ptr<Written> track(u64 bytes) noexcept;
+  void retire(Allocations::iterator allocation) noexcept;
+
+  mutable std::mutex mutex_;
+  Allocations allocations_;
+  std::multimap<Address, u64> attached_;
+  std::map<Epoch, int> pins_;
+  std::deque<std::pair<Address, Epoch>> retired_;  // Freed, but still mapped, so that a late access is known.
+  u64 retired_bytes_ = 0;
+  Epoch epoch_ = 0;
+  u64 allocated_bytes_ = 0;
+  u64 heap_bytes_ = 0;
+  std::atomic<u64> heap_version_{0};
+  std::optional<unsigned> settings_seen_;
+  bool checking_ = false;
+};
+
+}  // namespace cutwater::backend::cpu

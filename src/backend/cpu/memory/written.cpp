@@ -1,0 +1,49 @@
+#include "backend/cpu/memory/written.hpp"
+
+#include <algorithm>
+
+namespace cutwater::backend::cpu {
+namespace {
+
+/// Calls `visit(word, bits)` across the range until it gives false, and says whether it never did.
+template <class Words, class Visit>
+bool every_word(Words& words, u64 offset, u64 bytes, Visit visit) {
+  const u64 end = std::min<u64>(offset + bytes, words.size() * 64);
+  while (offset < end) {
+    const u64 count = std::min(64 - offset % 64, end - offset);
+    if (!visit(words[offset / 64], ~u64{0} >> (64 - count) << offset % 64)) return false;
+    offset += count;
+  }
+  return true;
+}
+
+}  // namespace
+
+void Written::mark(u64 offset, u64 bytes) {
+  every_word(words_, offset, bytes, [](std::atomic<u64>& word, u64 bits) {
+    if (bits == ~u64{0}) {
+      word.store(bits, std::memory_order_relaxed);
+    } else if ((word.load(std::memory_order_relaxed) & bits) != bits) {
+      word.fetch_or(bits, std::memory_order_relaxed);
+    }
+    return true;
+  });
+}
+
+bool Written::any(u64 offset, u64 bytes) const {
+  return given_up_ || !every_word(words_, offset, bytes, [](const std::atomic<u64>& word, u64 bits) {
+           return (word.load(std::memory_order_relaxed) & bits) == 0;
+         });
+}
+
+bool Written::all(u64 offset, u64 bytes) const {
+  return given_up_ || every_word(words_, offset, bytes, [](const std::atomic<u64>& word, u64 bits) {
+           return (word.load(std::memory_order_relaxed) & bits) == bits;
+         });
+}
+
+void Written::clear() {
+  for (std::atomic<u64>& word : words_) word.store(0, std::memory_order_relaxed);
+}
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,139 @@
+#include "backend/cpu/module.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "backend/cpu/decode/linkage.hpp"
+#include "core/blocking.hpp"
+
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "ptx/parse.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+bool is_in_global_memory(const ptx::Variable& variable) {
+  return (variable.space == Space::global || variable.space == Space::constant) && !variable.is_extern;
+}
+
+class CpuModule final : public Module {
+ public:
+  explicit CpuModule(std::shared_ptr<AddressSpace> memory) : memory_(std::move(memory)) {}
+  ~CpuModule() override { free_variables(); }
+
+  void load(const std::string& text) {
+    const ptx::Module& module = linkage_.module = ptx::parse(text);
+    if (module.address_size != 64) {
+      throw LoadError(
+          "The CPU device runs PTX with 64-bit addresses. Add `.address_size 64`, or compile for it.");
+    }
+    for (std::size_t i = 0; i < module.functions.size(); ++i)
+      linkage_.functions[module.functions[i].name] = i;
+    for (const auto& [alias, name] : module.aliases) {
+      if (linkage_.functions.contains(name)) linkage_.functions.emplace(alias, linkage_.functions.at(name));
+    }
+    for (const ptx::Variable& variable : module.globals) {
+      linkage_.variables[variable.name] = &variable;
+      if (is_in_global_memory(variable)) allocate(variable);
+    }
+    for (const ptx::Variable& variable : module.globals) {
+      if (is_in_global_memory(variable)) initialise(variable);
+    }
+    for (const ptx::Function& function : module.functions) survey(function);
+    for (const ptx::Function& entry : module.entries) survey(entry);
+  }
+
+  Function* function(const std::string& name) override {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return &known->second;
+    const auto entry = std::ranges::find(linkage_.module.entries, name, &ptx::Function::name);
+    if (entry == linkage_.module.entries.end()) return nullptr;
+    const auto program = std::make_shared<const Program>(decode_kernel(linkage_, *entry));
+    const Routine& body = program->routines[0];
+    const Dim3 bound = entry->required_threads.value_or(entry->max_threads.value_or(Dim3(most_threads)));
+    const FunctionAttributes attributes{
+        .max_threads_per_block = static_cast<int>(std::min<s64>(bound.x * bound.y * bound.z, most_threads)),
+        .registers = static_cast<int>(2 * body.registers - body.narrow_registers),
+        .static_shared = program->static_shared};
+    return &kernels_.try_emplace(name, program, attributes).first->second;
+  }
+
+  std::optional<Region> global(const std::string& name) override {
+    const auto found = linkage_.variables.find(name);
+    if (found == linkage_.variables.end()) return std::nullopt;
+    const auto address = linkage_.addresses.find(found->second->name.data());
+    if (address == linkage_.addresses.end()) return std::nullopt;
+    return Region{address->second, found->second->bytes};
+  }
+
+  void unload() override { free_variables(); }
+
+ private:
+  void free_variables() {
+    for (const auto& [name, address] : linkage_.addresses) memory_->free(address);
+    linkage_.addresses.clear();
+  }
+
+  void allocate(const ptx::Variable& variable) {
+    const Use use = variable.space == Space::constant ? Use::constant : Use::variable;
+    const Address address = memory_->allocate(variable.bytes, use, source_name(variable.name));
+    if (address == 0) {
+      throw OutOfMemoryError(
+          cat("The CPU device has no room for `", variable.name, "` (", variable.bytes, " bytes)."));
+    }
+    linkage_.addresses[variable.name.data()] = address;
+  }
+
+  /// Tables of virtual functions name some that are defined nowhere, and never called. Those are null.
+  Address address_of(std::string_view symbol) {
+    if (const auto function = linkage_.functions.find(symbol); function != linkage_.functions.end()) {
+      linkage_.pointed_to.insert(function->second);
+      return function_window + function->second;
+    }
+    return global(std::string(symbol)).value_or(Region{}).address;
+  }
+
+  void initialise(const ptx::Variable& variable) {
+    auto* data = reinterpret_cast<std::byte*>(linkage_.addresses.at(variable.name.data()));
+    for (const ptx::Initializer::Run& run : variable.initializer.runs)
+      std::ranges::copy(run.bytes, data + run.offset);
+    for (const ptx::Initializer::Reference& reference : variable.initializer.references) {
+      const Address value = (address_of(reference.symbol) + reference.addend) >> reference.shift;
+      std::memcpy(data + reference.offset, &value, std::min(reference.bytes, sizeof(value)));
+    }
+  }
+
+  /// Sets up the variables that a body declares, and notes the functions whose addresses it takes.
+  void survey(const ptx::Function& function) {
+    const ptx::Body body = ptx::parse_body(function);
+    for (const ptx::Variable& variable : body.variables) {
+      if (!is_in_global_memory(variable)) continue;
+      allocate(variable);
+      initialise(variable);
+    }
+    for (const ptx::Instruction& instruction : body.instructions) {
+      if (instruction.opcode != "mov" || instruction.operands.size() != 2) continue;
+      const auto found = linkage_.functions.find(instruction.operands[1].name);
+      if (found != linkage_.functions.end()) linkage_.pointed_to.insert(found->second);
+    }
+  }
+
+  std::shared_ptr<AddressSpace> memory_;
+  Linkage linkage_;
+  std::mutex mutex_;
+  std::map<std::string, CpuFunction> kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Module> load_module(const std::string& text, std::shared_ptr<AddressSpace> memory) {
+  about_to_block();
+  auto module = std::make_unique<CpuModule>(std::move(memory));
+  module->load(text);
+  return module;
+}
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,224 @@
+#include "backend/cpu/queue/queue.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "backend/cpu/queue/thread_pool.hpp"
+#include "core/blocking.hpp"
+#include "core/threads.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::backend::cpu {
+
+/// Moves all the queues of the process along. One lock covers them, and is never held while work runs.
+class Scheduler {
+ public:
+  /// It is never destroyed, because threads may outlive `main`.
+  static Scheduler& instance() {
+    static Scheduler* const scheduler = [] {
+      around_fork([] { instance().pause(); }, [] { instance().resume(); }, [] { instance().restart(); });
+      return new Scheduler;
+    }();
+    return *scheduler;
+  }
+
+  void add(const std::shared_ptr<Queue>& queue, Queue::Item item) {
+    const std::lock_guard lock(mutex_);
+    queue->items_.push_back(std::move(item));
+    advance(queue);
+    serve_ready();
+  }
+
+  bool is_reached(const Marker& marker) {
+    const std::lock_guard lock(mutex_);
+    serve_ready();
+    return marker.reached;
+  }
+
+  void wait_for(Marker& marker) {
+    std::unique_lock lock(mutex_);
+    if (!marker.reached) about_to_block();
+    for (serve_ready(); !changed_->wait_for(lock, poll_period, [&] { return marker.reached; });
+         serve_ready()) {
+      if (!ready_.empty() && served_.empty() && !forking_) {
+        throw DeviceError(
+            "The CPU device could not start a thread. Raise the limit on threads or on memory.");
+      }
+      lock.unlock();
+      poll(marker);
+      lock.lock();
+    }
+    // The failures after the first are most often its consequences.
+    std::exception_ptr first;
+    for (const std::shared_ptr<Failure>& failure : marker.failures) {
+      if (!std::exchange(failure->reported, true) && !first) first = failure->error;
+    }
+    if (first) std::rethrow_exception(first);
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds poll_period{30};
+  static constexpr std::chrono::seconds longest_fork_delay{5};
+  static constexpr std::size_t most_failures = 64;
+
+  void poll(const Marker& marker) {
+    try {
+      poll_interrupt();
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      for (const Marker* ahead = &marker; ahead != nullptr && !ahead->reached;
+           ahead = ahead->queue->stalled_on_.get()) {
+        if (ahead->queue->stop_running_) ahead->queue->stop_running_();
+      }
+      throw;
+    }
+  }
+
+  static void add_failure(Queue& queue, const std::shared_ptr<Failure>& failure) {
+    std::erase_if(queue.failures_, [&](const auto& known) { return known->reported || known == failure; });
+    if (!failure->reported && queue.failures_.size() < most_failures) queue.failures_.push_back(failure);
+  }
+
+  /// Passes the markers at the front of a queue, and gives the queues that this sets free.
+  void pass_markers(const std::shared_ptr<Queue>& queue, std::vector<std::shared_ptr<Queue>>& freed) {
+    for (auto& items = queue->items_; !items.empty() && items.front().marker; items.pop_front()) {
+      const std::shared_ptr<Marker>& marker = items.front().marker;
+      if (!items.front().waits) {
+        marker->reached = true;
+        marker->time = std::chrono::steady_clock::now();
+        marker->failures = queue->failures_;
+        marker->queue = nullptr;
+        for (std::shared_ptr<Queue>& waiter : std::exchange(marker->waiters, {})) {
+          waiter->stalled_on_ = nullptr;
+          freed.push_back(std::move(waiter));
+        }
+        changed_->notify_all();
+      } else if (marker->reached) {
+        for (const std::shared_ptr<Failure>& failure : marker->failures) add_failure(*queue, failure);
+      } else {
+        marker->waiters.push_back(queue);
+        queue->stalled_on_ = marker;
+        return;
+      }
+    }
+  }
+
+  /// Takes a queue, and those that wait for it, as far as they go without running any work.
+  void advance(const std::shared_ptr<Queue>& first) {
+    std::vector<std::shared_ptr<Queue>> open{first};
+    while (!open.empty()) {
+      const std::shared_ptr<Queue> queue = std::move(open.back());
+      open.pop_back();
+      if (queue->working_ || queue->stalled_on_) continue;
+      pass_markers(queue, open);
+      if (has_work(*queue) && !queue->served_) ready_.insert(queue);
+    }
+  }
+
+  static bool has_work(const Queue& queue) { return !queue.items_.empty() && !queue.items_.front().marker; }
+
+  void serve_ready() {
+    while (!ready_.empty() && !forking_) {
+      const std::shared_ptr<Queue> queue = *ready_.begin();
+      if (!try_in_background([this, queue] { serve(queue); })) return;
+      queue->served_ = true;
+      served_.insert(ready_.extract(ready_.begin()));
+    }
+  }
+
+  void serve(const std::shared_ptr<Queue>& queue) {
+    std::unique_lock lock(mutex_);
+    while (has_work(*queue) && !forking_) {
+      std::function<void()> work = std::move(queue->items_.front().work);
+      queue->stop_running_ = std::move(queue->items_.front().stop);
+      queue->items_.pop_front();
+      queue->working_ = true;
+      lock.unlock();
+      std::exception_ptr error;
+      try {
+        work();
+      } catch (...) {
+        error = std::current_exception();
+      }
+      work = nullptr;
+      lock.lock();
+      finish_work(queue, error);
+      serve_ready();
+    }
+    dismiss(queue);
+    if (forking_) changed_->notify_all();
+  }
+
+  void finish_work(const std::shared_ptr<Queue>& queue, const std::exception_ptr& error) {
+    if (error) add_failure(*queue, std::make_shared<Failure>(Failure{error}));
+    queue->stop_running_ = nullptr;
+    queue->working_ = false;
+    advance(queue);
+  }
+
+  void dismiss(const std::shared_ptr<Queue>& queue) {
+    queue->served_ = false;
+    served_.erase(queue);
+    advance(queue);
+  }
+
+  // A fork waits for the work that is running, and starts no more. Both processes then go on from there.
+  void pause() {
+    std::unique_lock lock(mutex_);
+    forking_ = true;
+    changed_->wait_for(lock, longest_fork_delay, [&] { return served_.empty(); });
+    static_cast<void>(lock.release());
+  }
+
+  void resume() {
+    const std::lock_guard lock(mutex_, std::adopt_lock);
+    forking_ = false;
+    serve_ready();
+  }
+
+  void restart() {
+    const std::lock_guard lock(mutex_, std::adopt_lock);
+    forget_pool_threads();
+    changed_ = new std::condition_variable;  // The old one counts waiters that the child does not have.
+    forking_ = false;
+    for (const std::shared_ptr<Queue>& queue : std::exchange(served_, {})) {
+      if (queue->working_) {
+        finish_work(queue,
+                    std::make_exception_ptr(DeviceError(
+                        "The process forked in the middle of work on the CPU device, which the child cannot "
+                        "finish. Synchronize before forking.")));
+      }
+      dismiss(queue);
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable* changed_ = new std::condition_variable;
+  std::set<std::shared_ptr<Queue>> ready_;  // They have work, and no thread yet.
+  std::set<std::shared_ptr<Queue>> served_;
+  bool forking_ = false;
+};
+
+bool is_reached(const Marker& marker) { return Scheduler::instance().is_reached(marker); }
+
+void wait_for(Marker& marker) { Scheduler::instance().wait_for(marker); }
+
+void Queue::push(std::function<void()> work, std::function<void()> stop) {
+  Scheduler::instance().add(shared_from_this(), {std::move(work), std::move(stop)});
+}
+
+std::shared_ptr<Marker> Queue::mark() {
+  auto marker = std::make_shared<Marker>();
+  marker->queue = shared_from_this();
+  Scheduler::instance().add(shared_from_this(), {.marker = marker});
+  return marker;
+}
+
+void Queue::stall_until(std::shared_ptr<Marker> marker) {
+  Scheduler::instance().add(shared_from_this(), {.marker = std::move(marker), .waits = true});
+}
+
+}  // namespace cutwater::backend::cpu

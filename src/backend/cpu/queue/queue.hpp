@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace cutwater::backend::cpu {
+
+class Queue;
+
+/// What work has thrown. Every later wait shares it, and the first one to end reports it.
+struct Failure {
+  std::exception_ptr error;
+  bool reported = false;
+};
+
+/// A point in a queue. The functions below guard its fields.
+struct Marker {
+  bool reached = false;
+  std::chrono::steady_clock::time_point time;
+  std::vector<std::shared_ptr<Failure>> failures;
+  std::shared_ptr<Queue> queue;                 ///< Until it is reached.
+  std::vector<std::shared_ptr<Queue>> waiters;  ///< Queues that are stalled on it.
+};
+
+bool is_reached(const Marker& marker);
+
+/// Blocks until `marker` is reached, and throws the first unreported failure before it. If the user
+/// interrupts the wait, it stops whatever is running ahead of the marker.
+void wait_for(Marker& marker);
+
+/// Work that runs in order, on a thread of the pool. A queue has a thread only while it has work to do.
+class Queue : public std::enable_shared_from_this<Queue> {
+ public:
+  /// `stop`, if given, makes `work` end early. It is called on another thread, and must not block.
+  void push(std::function<void()> work, std::function<void()> stop = {});
+  std::shared_ptr<Marker> mark();
+  void stall_until(std::shared_ptr<Marker> marker);
+
+ private:
+  friend class Scheduler;
+
+  /// Work, or else a marker to reach or to wait for.
+  struct Item {
+    std::function<void()> work;
+    std::function<void()> stop;
+    std::shared_ptr<Marker> marker;
+    bool waits = false;
+  };
+
+  std::deque<Item> items_;
+  std::vector<std::shared_ptr<Failure>> failures_;
+  std::function<void()> stop_running_;
+  std::shared_ptr<Marker> stalled_on_;
+  bool served_ = false;   // A thread is on its way to it, or at it.
+  bool working_ = false;  // That thread is inside an item's work.
+};
+
+}  // namespace cutwater::backend::cpu

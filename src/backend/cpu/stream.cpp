@@ -1,0 +1,191 @@
+#include "backend/cpu/stream.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cpu/execute/fault.hpp"
+#include "backend/cpu/execute/grid.hpp"
+#include "backend/cpu/module.hpp"
+#include "backend/cpu/queue/queue.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+class CpuEvent final : public Event {
+ public:
+  bool done() override {
+    const std::shared_ptr<Marker> latest = marker();
+    return !latest || is_reached(*latest);
+  }
+
+  void synchronize() override {
+    if (const std::shared_ptr<Marker> latest = marker()) wait_for(*latest);
+  }
+
+  double seconds_since(Event& start) override {
+    const std::shared_ptr<Marker> from = static_cast<CpuEvent&>(start).marker();
+    const std::shared_ptr<Marker> to = marker();
+    if (!from || !to || !is_reached(*from) || !is_reached(*to)) {
+      throw ValueError("Both events must be recorded and done before the time between them is known.");
+    }
+    return std::chrono::duration<double>(to->time - from->time).count();
+  }
+
+  std::shared_ptr<Marker> marker() {
+    const std::lock_guard lock(mutex_);
+    return marker_;
+  }
+
+  void set_marker(std::shared_ptr<Marker> marker) {
+    const std::lock_guard lock(mutex_);
+    marker_ = std::move(marker);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<Marker> marker_;
+};
+
+/// Part of an allocation that a copy or a fill is going to use. It keeps the memory mapped.
+struct Piece {
+  std::shared_ptr<AddressSpace> memory;
+  std::byte* data;
+  std::shared_ptr<Written> written;
+  u64 offset;
+  u64 bytes;
+
+  void mark_written() const {
+    if (written) written->mark(offset, bytes);
+  }
+};
+
+/// What is unwritten in the source leaves the target as it was.
+void carry_written(const Piece& target, const Piece& source) {
+  if (!target.written) return;
+  if (!source.written || source.written->all(source.offset, source.bytes)) return target.mark_written();
+  for (u64 i = 0; i < source.bytes; ++i) {
+    if (source.written->any(source.offset + i, 1)) target.written->mark(target.offset + i, 1);
+  }
+}
+
+bool fits(const Dim3& size, const Dim3& limit) {
+  return std::min({size.x, size.y, size.z}) >= 1 && size.x <= limit.x && size.y <= limit.y &&
+         size.z <= limit.z;
+}
+
+class CpuStream final : public Stream {
+ public:
+  CpuStream(std::shared_ptr<AddressSpace> memory, const Properties& properties)
+      : memory_(std::move(memory)), properties_(properties) {}
+
+  void upload(Address target, const void* pinned, std::size_t bytes) override {
+    if (bytes == 0) return;
+    queue_->push([to = piece(target, bytes), pinned] {
+      std::memcpy(to.data, pinned, to.bytes);
+      to.mark_written();
+    });
+  }
+
+  void download(void* pinned, Address source, std::size_t bytes) override {
+    if (bytes == 0) return;
+    queue_->push([from = piece(source, bytes), pinned] { std::memcpy(pinned, from.data, from.bytes); });
+  }
+
+  void copy(Address target, Address source, std::size_t bytes) override {
+    if (bytes == 0) return;
+    queue_->push([to = piece(target, bytes), from = piece(source, bytes)] {
+      std::memmove(to.data, from.data, to.bytes);
+      carry_written(to, from);
+    });
+  }
+
+  void fill(Address target, std::span<const std::byte> pattern, std::size_t count) override {
+    if (count == 0) return;
+    std::array<std::byte, 64> line{};
+    for (std::size_t i = 0; i < line.size(); ++i) line[i] = pattern[i % pattern.size()];
+    queue_->push([to = piece(target, count * pattern.size()), line] {
+      const u64 whole = to.bytes / line.size() * line.size();
+      for (u64 done = 0; done < whole; done += line.size())
+        std::memcpy(to.data + done, line.data(), line.size());
+      std::memcpy(to.data + whole, line.data(), to.bytes - whole);
+      to.mark_written();
+    });
+  }
+
+  void launch(const Launch& launch) override {
+    const auto& function = static_cast<const CpuFunction&>(*launch.function);
+    check_limits(launch, *function.program());
+    auto grid = std::make_shared<Grid>(function.program(), memory_, launch);
+    std::function<void()> stop;
+    // An array kernel always ends, and an array that it left half done would pass for a result.
+    if (!launch.reads_whole_words) {
+      stop = [running = std::weak_ptr(grid)] {
+        if (const std::shared_ptr<Grid> alive = running.lock()) alive->stop();
+      };
+    }
+    queue_->push([grid = std::move(grid)] { grid->run(); }, std::move(stop));
+  }
+
+  void call(std::function<void()> callback) override { queue_->push(std::move(callback)); }
+
+  void record(Event& event) override { static_cast<CpuEvent&>(event).set_marker(queue_->mark()); }
+
+  void wait(Event& event) override {
+    if (std::shared_ptr<Marker> marker = static_cast<CpuEvent&>(event).marker())
+      queue_->stall_until(std::move(marker));
+  }
+
+  void synchronize() override { wait_for(*queue_->mark()); }
+
+  void* native_handle() override { return nullptr; }
+
+ private:
+  Piece piece(Address address, u64 bytes) const {
+    const std::optional<Extent> extent = memory_->find({address, bytes}, ~Epoch{0});
+    if (!extent) {
+      throw ValueError(cat("The ", count_bytes(bytes), " at ", hexadecimal(address),
+                           " are not all inside one live allocation of the CPU device."));
+    }
+    return {memory_, reinterpret_cast<std::byte*>(address), extent->written, address - extent->address,
+            bytes};
+  }
+
+  void check_limits(const Launch& launch, const Program& program) const {
+    const Dim3& block = launch.block;
+    const int most = launch.function->attributes().max_threads_per_block;
+    const auto refuse = [&](const std::string& reason) {
+      throw ArgumentError(cat(program.routines[0].name, ": ", reason));
+    };
+    if (!fits(block, properties_.max_block) || block.x * block.y * block.z > most) {
+      refuse(cat("a block of ", block, " is outside the limits of ", properties_.max_block, " and ", most,
+                 " threads."));
+    }
+    if (!fits(launch.grid, properties_.max_grid)) {
+      refuse(cat("a grid of ", launch.grid, " is outside the limit of ", properties_.max_grid, '.'));
+    }
+    if (launch.shared > properties_.max_shared_per_block - program.static_shared) {
+      refuse(cat(launch.shared, " bytes of dynamic shared memory, beside ", program.static_shared,
+                 " static, exceed the limit of ", properties_.max_shared_per_block, '.'));
+    }
+    if (launch.parameters.size() < program.parameter_bytes) {
+      refuse(cat("it takes ", program.parameter_bytes, " bytes of parameters, and got ",
+                 launch.parameters.size(), '.'));
+    }
+  }
+
+  std::shared_ptr<AddressSpace> memory_;
+  const Properties& properties_;
+  std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, const Properties& properties) {
+  return std::make_unique<CpuStream>(std::move(memory), properties);
+}
+
+std::unique_ptr<Event> create_event() { return std::make_unique<CpuEvent>(); }
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/backend.hpp"
+#include "backend/cpu/memory/address_space.hpp"
+
+namespace cutwater::backend::cpu {
+
+std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, const Properties& properties);
+std::unique_ptr<Event> create_event();
+
+}  // namespace cutwater::backend::cpu
