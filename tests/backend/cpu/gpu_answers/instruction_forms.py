@@ -1,0 +1,201 @@
+"""The PTX instructions on which the CPU device is compared with a GPU, by family."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+INTEGERS = ("u16", "s16", "u32", "s32", "u64", "s64")
+WORDS = INTEGERS[2:]
+HALVES = ("f16", "f16x2", "bf16", "bf16x2")
+ROUNDINGS = ("rn", "rz", "rm", "rp")
+RELATIONS = ("eq", "ne", "lt", "le", "gt", "ge")
+UNORDERED = ("equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan")
+
+
+class Form(NamedTuple):
+    """`code` sets D from A, B, C and E, whose kinds of value are `sources`. It may use t, p and [cell]."""
+
+    code: str
+    result: str
+    sources: tuple[str, ...]
+
+
+def plain(opcode: str, result: str, *sources: str) -> Form:
+    return Form(f"{opcode} D, {', '.join('ABCE'[: len(sources)])}", result, sources)
+
+
+def integer() -> Iterator[Form]:
+    for t in INTEGERS:
+        for name in ("add", "sub", "mul.lo", "mul.hi", "div", "rem", "min", "max"):
+            yield plain(f"{name}.{t}", t, t, t)
+        for name in ("mad.lo", "mad.hi", "sad"):
+            yield plain(f"{name}.{t}", t, t, t, t)
+    for t, name in product(INTEGERS[1::2], ("neg", "abs")):
+        yield plain(f"{name}.{t}", t, t)
+    for t, wide in zip(INTEGERS[:4], WORDS, strict=True):
+        yield plain(f"mul.wide.{t}", wide, t, t)
+        yield plain(f"mad.wide.{t}", wide, t, t, wide)
+    for name in (
+        "add.sat.s32",
+        "sub.sat.s32",
+        "mul24.lo.s32",
+        "mul24.hi.s32",
+        "mul24.lo.u32",
+        "mul24.hi.u32",
+    ):
+        yield plain(name, "s32", "s32", "s32")
+    dots = [f"{name}.{a}.{b}" for name, a, b in product(("dp4a", "dp2a.lo", "dp2a.hi"), WORDS[:2], WORDS[:2])]
+    for name in ("mad.hi.sat.s32", "mad24.lo.s32", "mad24.hi.sat.s32", *dots):
+        yield plain(name, "s32", "s32", "s32", "s32")
+    for t in ("u32", "u64"):
+        for name in ("add", "sub"):
+            yield Form(f"{name}.cc.{t} D, A, B; {name}c.cc.{t} D, C, A; {name}c.{t} D, D, B", t, (t, t, t))
+        yield Form(f"mad.lo.cc.{t} D, A, B, C; madc.hi.{t} D, A, B, C", t, (t, t, t))
+
+
+def bits() -> Iterator[Form]:
+    for t in ("b16", "b32", "b64"):
+        yield from (plain(f"{name}.{t}", t, t, t) for name in ("and", "or", "xor"))
+        yield from (plain(f"{name}.{t}", t, t) for name in ("not", "cnot"))
+        yield plain(f"shl.{t}", t, t, "count")
+    yield from (plain(f"shr.{t}", t, t, "count") for t in INTEGERS)
+    for t in WORDS:
+        yield plain(f"bfe.{t}", t, t, "count", "count")
+        yield from (plain(f"{name}.{t}", "u32", t) for name in ("bfind", "bfind.shiftamt"))
+    for t in ("b32", "b64"):
+        yield plain(f"bfi.{t}", t, t, t, "count", "count")
+        yield plain(f"brev.{t}", t, t)
+        yield from (plain(f"{name}.{t}", "u32", t) for name in ("popc", "clz"))
+    for mode in ("clamp", "wrap"):
+        yield from (plain(f"shf.{side}.{mode}.b32", "b32", "b32", "b32", "count") for side in "lr")
+        yield plain(f"bmsk.{mode}.b32", "b32", "count", "count")
+        yield from (plain(f"szext.{mode}.{t}", t, t, "count") for t in WORDS[:2])
+    for mode in ("", ".f4e", ".b4e", ".rc8", ".ecl", ".ecr", ".rc16"):
+        yield plain(f"prmt.b32{mode}", "b32", "b32", "b32", "b32")
+    yield from (Form(f"lop3.b32 D, A, B, C, {table}", "b32", ("b32",) * 3) for table in (0x1A, 0xEA, 0x96))
+    yield from (Form(f"and.b32 t, B, 31; fns.b32 D, A, t, {n}", "b32", ("b32", "b32")) for n in (-2, 0, 1, 3))
+
+
+def floating() -> Iterator[Form]:
+    arities = {"add": 2, "sub": 2, "mul": 2, "fma": 3, "div": 2, "sqrt": 1, "rcp": 1}
+    for name, arity in arities.items():
+        yield from (plain(f"{name}.{r}.{t}", t, *[t] * arity) for r, t in product(ROUNDINGS, ("f32", "f64")))
+        yield plain(f"{name}.rn.ftz.f32", "f32", *["f32"] * arity)
+    yield from (
+        plain(f"{name}.rn.sat.f32", "f32", *["f32"] * arities[name]) for name in ("add", "mul", "fma")
+    )
+    for t in ("f32", "ftz.f32", "f64"):
+        yield from (plain(f"{name}.{t}", t[-3:], t[-3:]) for name in ("neg", "abs"))
+        yield from (plain(f"{name}.{t}", t[-3:], t[-3:], t[-3:]) for name in ("min", "max"))
+    yield from (plain(f"{name}.NaN.f32", "f32", "f32", "f32") for name in ("min", "max"))
+    for t in ("f32", "f64"):
+        yield plain(f"copysign.{t}", t, t, t)
+        for test in ("finite", "infinite", "number", "notanumber", "normal", "subnormal"):
+            yield plain(f"testp.{test}.{t}", "pred", t)
+
+
+def half() -> Iterator[Form]:
+    for t in HALVES:
+        yield from (plain(f"{name}.{t}", t, t) for name in ("neg", "abs"))
+        for name in ("add.rn", "sub.rn", "mul.rn", "min", "max", "max.NaN"):
+            yield plain(f"{name}.{t}", t, t, t)
+        yield from (plain(f"{name}.{t}", t, t, t, t) for name in ("fma.rn", "fma.rn.relu"))
+    for t, mode in product(HALVES[:2], ("ftz", "sat")):
+        yield plain(f"add.rn.{mode}.{t}", t, t, t)
+        yield plain(f"fma.rn.{mode}.{t}", t, t, t, t)
+
+
+def comparison() -> Iterator[Form]:
+    yield from (plain(f"setp.{r}.{t}", "pred", t, t) for r, t in product(RELATIONS, INTEGERS))
+    yield from (plain(f"setp.{r}.u32", "pred", "u32", "u32") for r in ("lo", "ls", "hi", "hs"))
+    for r, t in product(RELATIONS + UNORDERED, ("f16", "f32", "f64")):
+        yield plain(f"setp.{r}.{t}", "pred", t, t)
+    yield plain("setp.eq.ftz.f32", "pred", "f32", "f32")
+    for logic in ("and", "or", "xor"):
+        yield Form(f"setp.lt.s32 p, C, 0; setp.gt.{logic}.s32 p|D, A, B, !p", "pred", ("s32",) * 3)
+    for to, t in (("u32", "f32"), ("f32", "s32"), ("f16", "f16"), ("f16x2", "f16x2"), ("u32", "f16x2")):
+        yield plain(f"set.le.{to}.{t}", to, t, t)
+    yield from (plain(f"slct.b32.{t}", "b32", "b32", "b32", t) for t in ("s32", "f32"))
+
+
+def conversion() -> Iterator[Form]:
+    integers = ("u8", "s8", *INTEGERS)
+    for to, t in product(integers, repeat=2):
+        yield plain(f"cvt.{to}.{t}", to, t)
+        if int(to[1:]) < int(t[1:]) or (to[0] != t[0] and (to[0] == "u" or to[1:] == t[1:])):
+            yield plain(f"cvt.sat.{to}.{t}", to, t)
+    for real, t in product(("f16", "bf16", "f32", "f64"), INTEGERS):
+        for r in ROUNDINGS if t in ("s32", "u64") else ROUNDINGS[:1]:
+            yield plain(f"cvt.{r}.{real}.{t}", real, t)
+            yield plain(f"cvt.{r}i.{t}.{real}", t, real)
+    yield from (plain(f"cvt.rzi.{to}.{t}", to, t) for to, t in product(("u8", "s8"), ("f16", "f32", "f64")))
+    narrowing = (("f32", "f64"), *product(("f16", "bf16"), ("f32", "f64")))
+    for to, t in narrowing:
+        yield from (plain(f"cvt.{r}.{to}.{t}", to, t) for r in ROUNDINGS)
+        yield plain(f"cvt.{t}.{to}", t, to)
+    yield from (plain(f"cvt.{r}i.{t}.{t}", t, t) for r, t in product(ROUNDINGS, ("f16", "f32", "f64")))
+    yield from (plain(f"cvt.{mode}.f32.f32", "f32", "f32") for mode in ("sat", "ftz", "rpi.ftz"))
+    yield from (
+        plain(f"cvt.{r}.{t}.f32", t, "f32", "f32") for r, t in product(("rn", "rz.relu"), HALVES[1::2])
+    )
+    yield plain("cvt.rna.tf32.f32", "b32", "f32")
+    yield plain("cvt.pack.sat.s16.s32", "b32", "s32", "s32")
+    yield plain("cvt.pack.sat.u8.s32.b32", "b32", "s32", "s32", "b32")
+
+
+def approximate() -> Iterator[Form]:
+    for flush in ("", ".ftz"):
+        yield from (
+            plain(f"{name}.approx{flush}.f32", "f32", "f32")
+            for name in ("rcp", "sqrt", "rsqrt", "ex2", "lg2")
+        )
+        yield from (plain(f"div.{kind}{flush}.f32", "f32", "f32", "f32") for kind in ("approx", "full"))
+    yield from (plain(f"{name}.approx.f32", "f32", "angle") for name in ("sin", "cos"))
+    yield from (plain(f"tanh.approx.{t}", t, t) for t in ("f32", "f16"))
+    yield plain("ex2.approx.f16", "f16", "f16")
+    yield from (
+        plain(f"{name}.f64", "f64", "f64") for name in ("rcp.approx.ftz", "rsqrt.approx.ftz", "rsqrt.approx")
+    )
+
+
+def atomic() -> Iterator[Form]:
+    updates = [(name, t) for name in ("min", "max") for t in WORDS]
+    updates += [(name, t) for name in ("and", "or", "xor", "exch") for t in ("b32", "b64")]
+    updates += [("add", t) for t in ("u32", "u64", "f32", "f64")] + [("inc", "u32"), ("dec", "u32")]
+    updates += [("add.noftz", t) for t in HALVES]
+    for name, t in [*updates, ("cas", "b16"), ("cas", "b32"), ("cas", "b64")]:
+        cell = f"b{width(t)}"
+        values = "B, C" if name == "cas" else "B"
+        code = (
+            f"st.{cell} [cell], A; atom.global.{name}.{t} D, [cell], {values}; ld.volatile.{cell} D, [cell]"
+        )
+        yield Form(code, t, (t, t, t))
+
+
+def warp() -> Iterator[Form]:
+    for mode, bounds in product(("up", "down", "bfly", "idx"), (0, 0x1F, 0x181F, 0x1800)):
+        yield Form(f"shfl.sync.{mode}.b32 D|p, A, B, {bounds}, -1; @p not.b32 D, D", "b32", ("b32", "count"))
+    for name, result in (
+        ("all.pred", "pred"),
+        ("any.pred", "pred"),
+        ("uni.pred", "pred"),
+        ("ballot.b32", "b32"),
+    ):
+        yield Form(f"setp.lt.s32 p, A, 2; vote.sync.{name} D, p, -1", result, ("s32",))
+    yield from (
+        Form(f"match.{kind}.sync.{t} D, A, -1", "b32", (t,))
+        for kind, t in product(("any", "all"), ("b32", "b64"))
+    )
+    for name in ("add.s32", "min.s32", "max.s32", "min.u32", "max.u32", "and.b32", "or.b32", "xor.b32"):
+        yield Form(f"redux.sync.{name} D, A, -1", "b32", ("b32",))
+
+
+def width(kind: str) -> int:
+    """The bits of the register that holds a kind of value."""
+    return 64 if kind.endswith("64") else 16 if kind.endswith(("16", "8")) else 32
+
+
+FAMILIES: dict[str, Callable[[], Iterator[Form]]] = {
+    family.__name__: family
+    for family in (integer, bits, floating, half, comparison, conversion, approximate, atomic, warp)
+}
