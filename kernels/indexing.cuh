@@ -82,6 +82,7 @@ struct Offsets {
   }
 };
 
+/// Add any offset to `address`, not to the result: on that, CUDA 13.0's compiler can loop for ever.
 template <class T>
 CUTWATER_INLINE T* global_pointer(u64 address) {
   return static_cast<T*>(__cvta_global_to_generic(address));

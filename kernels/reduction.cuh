@@ -60,7 +60,7 @@ CUTWATER_INLINE void write_partial(const SplitGeometry& splits, i64 index, const
   const Pieces<State> pieces(state);
 #pragma unroll
   for (int k = 0; k < pieces.count; ++k)
-    global_pointer<u32>(splits.partials)[index * pieces.count + k] = pieces.bits[k];
+    *global_pointer<u32>(splits.partials + 4 * (index * pieces.count + k)) = pieces.bits[k];
 }
 
 template <class State>
@@ -68,7 +68,7 @@ CUTWATER_INLINE State read_partial(const SplitGeometry& splits, i64 index) {
   Pieces<State> pieces;
 #pragma unroll
   for (int k = 0; k < pieces.count; ++k) {
-    pieces.bits[k] = __ldcg(global_pointer<const u32>(splits.partials) + index * pieces.count + k);
+    pieces.bits[k] = __ldcg(global_pointer<const u32>(splits.partials + 4 * (index * pieces.count + k)));
   }
   return pieces.state();
 }
@@ -81,7 +81,7 @@ CUTWATER_INLINE bool arrives_last(const SplitGeometry& splits, i64 group) {
   if (threadIdx.x == 0) {
     const auto most = static_cast<u32>(splits.count.value - 1);
     __threadfence();
-    last = atomicInc(global_pointer<u32>(splits.arrivals) + group, most) == most;
+    last = atomicInc(global_pointer<u32>(splits.arrivals + 4 * group), most) == most;
     __threadfence();
   }
   return __syncthreads_or(last) != 0;

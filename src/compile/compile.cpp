@@ -164,7 +164,7 @@ std::string compile_generated(const std::string& name, const std::string& source
   Job job{.name = name,
           .source = source,
           .headers = headers,
-          .options = {"--std=c++17", "--fmad=false", "--minimal"}};
+          .options = {"--std=c++17", "--fmad=false", "--minimal", "--device-as-default-execution-space"}};
   const Includes includes = compiler.prepare(job);
   return compiler.run(job, includes).image;
 }

@@ -97,7 +97,7 @@ class BodyWriter {
       if (!needed[number]) continue;
       for (const std::uint8_t argument : arguments(code_[number])) needed[argument] = true;
     }
-    std::string text = "[&](const auto& x) {\n";
+    std::string text = "[&](const auto& x) __attribute__((always_inline)) {\n";
     for (std::size_t number = 0; number < code_.size(); ++number) {
       if (needed[number])
         text += cat(indent, "  const auto ", value(number), " = ", expression(number, indent + "  "), ";\n");
