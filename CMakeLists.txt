@@ -6,6 +6,7 @@ option(CUTWATER_TESTS "Build the tests" OFF)
 option(CUTWATER_BENCH "Build the benchmarks" OFF)
 option(CUTWATER_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 set(CUTWATER_PYTHON OFF CACHE STRING "Build the Python package: ON, OFF, or AUTO for wherever nanobind is")
+option(CUTWATER_BENCH "Build the benchmarks" OFF)
 option(CUTWATER_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -26,5 +27,10 @@ endif()
 
 if(CUTWATER_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
+endif()
+
+if(CUTWATER_BENCH)
+  add_subdirectory(bench)
 endif()

@@ -16,8 +16,13 @@ namespace {
 template <class T>
 std::pair<std::size_t, std::size_t> shape_of() {
   using Pointee = std::remove_pointer_t<T>;
-  if constexpr (std::is_pointer_v<T> && std::is_scalar_v<Pointee>) return {sizeof(void*), sizeof(Pointee)};
-  return {sizeof(std::conditional_t<std::is_pointer_v<T>, void*, T>), 0};
+  if constexpr (!std::is_pointer_v<T>) {
+    return {sizeof(T), 0};
+  } else if constexpr (std::is_arithmetic_v<Pointee> || std::is_enum_v<Pointee>) {
+    return {sizeof(void*), sizeof(Pointee)};
+  } else {
+    return {sizeof(void*), 0};
+  }
 }
 
 template <class Result, class... Parameters>

@@ -1,0 +1,5 @@
+foreach(name launch transfer)
+  add_executable(${name}_bench ${name}.cpp)
+  cutwater_configure(${name}_bench)
+  target_link_libraries(${name}_bench PRIVATE cutwater)
+endforeach()

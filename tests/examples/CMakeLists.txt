@@ -1,0 +1,24 @@
+# Runs `example` on `device`, and matches what it prints. It is skipped where there is no such device.
+function(cutwater_example_test example device expected)
+  add_test(NAME example.${example}.${device} COMMAND ${example} ${ARGN})
+  set_tests_properties(example.${example}.${device} PROPERTIES ENVIRONMENT CUTWATER_DEVICE=${device}
+                       PASS_REGULAR_EXPRESSION "${expected}" SKIP_REGULAR_EXPRESSION "There is no device")
+endfunction()
+
+foreach(device cpu cuda)
+  cutwater_example_test(buffers_on_a_stream ${device} "^copied 1, zeroed 0, filled 3.14\n$")
+endforeach()
+
+add_executable(make_images make_images.cpp)
+cutwater_configure(make_images)
+target_include_directories(make_images PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(make_images PRIVATE cutwater)
+configure_file(${PROJECT_SOURCE_DIR}/examples/module_global.cu module_global.cu COPYONLY)
+add_test(NAME example.module_global.images COMMAND make_images module_global)
+set_tests_properties(example.module_global.images PROPERTIES FIXTURES_SETUP images)
+
+set(use "[^\n]*:\n  it was 314, and the kernel sees 271\n  [^\n]* has 4 bytes, but 8 bytes [^\n]*\n")
+set(images module_global.ptx module_global.fatbin module_global.cubin)
+cutwater_example_test(module_global cpu "^${use}${use}${use}${use}[^\n]*\n[^\n]*cannot run a cubin" ${images})
+cutwater_example_test(module_global cuda "^${use}${use}${use}${use}${use}${use}$" ${images})
+set_tests_properties(example.module_global.cpu example.module_global.cuda PROPERTIES FIXTURES_REQUIRED images)

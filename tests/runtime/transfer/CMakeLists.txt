@@ -1,0 +1,1 @@
+cutwater_tests(transfer SOURCES transfer_test.cpp)
