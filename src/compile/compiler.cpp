@@ -21,6 +21,14 @@ void append_list(std::string& key, const std::vector<std::string>& list) {
   for (const std::string& item : list) append_field(key, item);
 }
 
+/// Asking for a kernel's types takes a variable template, which came with C++14.
+void raise_dialect(std::string& option) {
+  const bool is_dialect =
+      option.starts_with("-std") || option.starts_with("--std") || option.starts_with("c++");
+  if (is_dialect && (option.ends_with("c++03") || option.ends_with("c++11")))
+    option.replace(option.size() - 2, 2, "14");
+}
+
 }  // namespace
 
 std::uint64_t compile_count() noexcept { return compiles.load(std::memory_order_relaxed); }
@@ -36,7 +44,8 @@ Includes Compiler::prepare(Job& job) const {
   // A user's own architecture, such as sm_90a, stands. NVRTC would take it anyway, but with a warning.
   bool has_architecture = false;
   bool has_lines = false;
-  for (const std::string& option : job.options) {
+  for (std::string& option : job.options) {
+    raise_dialect(option);
     has_architecture |= option.starts_with("-arch") || option.starts_with("--gpu-architecture");
     has_lines |= option == "-G" || option == "--device-debug";
   }

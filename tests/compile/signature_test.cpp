@@ -111,6 +111,26 @@ TEST_F(Signatures, OverloadsAreMeasuredApart) {
   }
 }
 
+TEST_F(Signatures, KernelMayShareItsNameWithABuiltInFunction) {
+  const Image image = build(R"(
+    extern "C" __global__ void any(bool* p) {}
+    __global__ void max(float* p) {}
+    template <class T> __global__ void exp(T* p) {})",
+                            cpu, {"exp<double>"});
+  EXPECT_EQ(signatures(image), (Strings{"any(bool* p)", "exp<double>(double* p)", "max(float* p)"}));
+  EXPECT_EQ(new_compiles(), 1);
+}
+
+TEST_F(Signatures, NoOptionCostsAKernelItsTypes) {
+  for (const char* option : {"-std=c++03", "--std=c++11", "-std=c++20", "-default-device", "-G",
+                             "--use_fast_math", "-restrict", "-rdc=true"}) {
+    for (const Target& target : {cpu, hopper}) {
+      const Source source{"k.cu", "extern \"C\" __global__ void k(const int* p) {}", {}, {option}};
+      EXPECT_EQ(signatures(compile_source(source, {}, target)), Strings{"k(const int* p)"}) << option;
+    }
+  }
+}
+
 TEST_F(Signatures, UsersMacrosDoNotReachTheProbe) {
   EXPECT_EQ(signatures(build("#define T 1\n#define N 2\n#define value 3\n#define type 4\n"
                              "extern \"C\" __global__ void k(int* p) {} // ends with \\")),

@@ -1,5 +1,7 @@
 #include "compile/signature/probe.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "compile/signature/spelling.hpp"
@@ -28,6 +30,7 @@ template <class... _Tp> struct __types;
 template <unsigned long long... _Np> struct __numbers;
 template <class... _Tp> __device__ __types<_Tp...>* __types_of(void (*)(_Tp...));
 template <class... _Tp> __device__ __numbers<__measure<_Tp>::__value...>* __measures_of(void (*)(_Tp...));
+template <class... _Tp> __device__ auto __pointer_to(void (*__kernel)(_Tp...)) -> decltype(__kernel);
 template <class _Tp> __device__ char __probe;
 }
 )";
@@ -35,8 +38,11 @@ template <class _Tp> __device__ char __probe;
 constexpr std::uint64_t enum_flag = 2;
 constexpr std::uint64_t signed_flag = 1;
 
-std::string measures_of(const std::string& kernel) {
-  return cat("&__cutwater::__probe<decltype(__cutwater::__measures_of(", kernel, "))>");
+/// The cast tells a kernel from the device functions that share its name, such as `max`.
+std::array<std::string, probes_per_kernel> expressions_for(const std::string& kernel) {
+  return {cat("(decltype(__cutwater::__pointer_to(", kernel, ")))(", kernel, ')'),
+          cat("&__cutwater::__probe<decltype(__cutwater::__types_of(", kernel, "))>"),
+          cat("&__cutwater::__probe<decltype(__cutwater::__measures_of(", kernel, "))>")};
 }
 
 /// The literals in a linker name, each of which is written as "Ly42E".
@@ -75,9 +81,7 @@ Job with_probes(Job job, const std::vector<std::string>& kernels) {
   job.source += probe_source;
   job.expressions.clear();
   for (const std::string& kernel : kernels) {
-    job.expressions.push_back(kernel);
-    job.expressions.push_back(cat("&__cutwater::__probe<decltype(__cutwater::__types_of(", kernel, "))>"));
-    job.expressions.push_back(measures_of(kernel));
+    std::ranges::move(expressions_for(kernel), std::back_inserter(job.expressions));
   }
   return job;
 }
@@ -96,7 +100,10 @@ void apply_probes(Signature& kernel, const Output& output, std::size_t index) {
 }
 
 bool probes_failed(const Output& output, const std::string& kernel) {
-  return output.log.find(measures_of(kernel)) != std::string::npos;  // An error quotes its expression.
+  // An error quotes its expression.
+  return std::ranges::any_of(expressions_for(kernel), [&](const std::string& expression) {
+    return output.log.find(expression) != std::string::npos;
+  });
 }
 
 bool is_probe(std::string_view linker_name) { return linker_name.starts_with("_ZN10__cutwater7__probe"); }
