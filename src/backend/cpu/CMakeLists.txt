@@ -6,10 +6,10 @@ cutwater_layer(cpu ${lane_loops}
   check/checker.cpp check/history.cpp
   decode/assemble.cpp decode/atomic.cpp decode/control.cpp decode/decoder.cpp decode/kernel.cpp
   decode/memory.cpp decode/order.cpp decode/scope.cpp decode/simplify.cpp decode/special_registers.cpp
-  decode/warp.cpp
+  decode/matrix.cpp decode/warp.cpp
   execute/atomic.cpp execute/barriers.cpp execute/block.cpp execute/compute.cpp execute/control.cpp
   execute/fault.cpp execute/frame.cpp execute/grid.cpp execute/registers.cpp execute/span.cpp
-  execute/system_calls.cpp execute/warp.cpp
+  execute/matrix.cpp execute/system_calls.cpp execute/warp.cpp
   lanes/versions.cpp
   memory/address_space.cpp memory/written.cpp
   queue/queue.cpp queue/thread_pool.cpp)

@@ -285,4 +285,12 @@ Slot join_halves(Draft& draft, Slot low, Slot high, std::size_t half_bytes) {
   return draft.apply(half_bytes == 2 ? vectorised<joined_16> : vectorised<joined_32>, {low, high});
 }
 
+Slot join_all(Draft& draft, std::vector<Slot> parts, std::size_t part_bytes) {
+  for (std::size_t count = parts.size() / 2; count != 0; count /= 2, part_bytes *= 2) {
+    for (std::size_t i = 0; i < count; ++i)
+      parts[i] = join_halves(draft, parts[2 * i], parts[2 * i + 1], part_bytes);
+  }
+  return parts[0];
+}
+
 }  // namespace cutwater::backend::cpu

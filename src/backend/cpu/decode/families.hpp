@@ -23,12 +23,14 @@ std::span<const Opcode> memory_opcodes();
 std::span<const Opcode> atomic_opcodes();
 std::span<const Opcode> control_opcodes();
 std::span<const Opcode> warp_opcodes();
+std::span<const Opcode> matrix_opcodes();
 
 // What one family lends to the others. Two operands have the width of the first.
 
 Slot add(Draft& draft, Slot a, Slot b);
 Slot shift_right(Draft& draft, Slot value, int bits);
 Slot join_halves(Draft& draft, Slot low, Slot high, std::size_t half_bytes);
+Slot join_all(Draft& draft, std::vector<Slot> parts, std::size_t part_bytes);
 Slot logical_not(Draft& draft, Slot predicate);
 Slot are_equal(Draft& draft, Slot a, Slot b);
 Slot select(Draft& draft, Slot if_true, Slot if_false, Slot predicate);

@@ -83,11 +83,7 @@ void decode_move(Decoder& d) {
     const Slot copy = draft.temporary(is_wide(type));
     draft.assign(copy, std::exchange(values.back(), copy));
   }
-  for (std::size_t bytes = part.bytes; values.size() > targets.size(); bytes *= 2) {
-    for (std::size_t i = 0; i < values.size() / 2; ++i)
-      values[i] = join_halves(draft, values[2 * i], values[2 * i + 1], bytes);
-    values.resize(values.size() / 2);
-  }
+  if (values.size() > targets.size()) values = {join_all(draft, values, part.bytes)};
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const Slot value =
         values.size() > 1 ? values[i] : shift_right(draft, values[0], static_cast<int>(8 * i * part.bytes));
