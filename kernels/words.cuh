@@ -34,12 +34,13 @@ CUTWATER_INLINE void load_aligned(u32* bits, u64 address) {
   }
 }
 
+/// Written in C++, a wide store is split up to share code with the narrow ones at a row's ends.
 template <int bytes>
 CUTWATER_INLINE void store_aligned(u64 address, const u32* bits) {
   if constexpr (bytes == 16) {
-    *global_pointer<uint4>(address) = {bits[0], bits[1], bits[2], bits[3]};
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(bits[0]), "r"(bits[1]), "r"(bits[2]), "r"(bits[3]) : "memory");
   } else if constexpr (bytes == 8) {
-    *global_pointer<uint2>(address) = {bits[0], bits[1]};
+    asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(address), "r"(bits[0]), "r"(bits[1]) : "memory");
   } else {
     *global_pointer<Unsigned<bytes>>(address) = bits[0];
   }
