@@ -91,18 +91,18 @@ Lowering::Value Lowering::lower_input(const Input& input, const Shape& shape, co
   const auto size = static_cast<std::int64_t>(size_of(input.dtype));
   Node* producer = input.producer();
   if (producer != nullptr) {
+    // Within a part, positions lie outside the node, so there they pass only to a node of the same elements.
     const bool same_positions =
-        input.dense && input.offset == 0 && (part.whole == nullptr || producer->shape == shape);
+        input.dense && input.offset == 0 &&
+        (part.whole == nullptr || producer->bytes() == element_count(shape) * size_of(input.dtype));
     if (same_positions) return cast(visit(*producer, context), input.read_as);
     if (part.whole != nullptr) return give_up(producer);
   }
 
   std::optional<Placement> composed;
   if (!input.dense || part.whole != nullptr) {
-    composed = compose(program_.shape, places_[context.place],
-                       part.whole != nullptr ? part.whole->shape : shape, input.strides);
+    composed = place_view(context, shape, input.strides);
     if (!composed) return give_up(reader);
-    if (part.whole != nullptr) composed->offset -= part.start * input.strides[part.whole->axis];
   }
   const Placement& placement = composed ? *composed : places_[context.place];
   if (producer != nullptr) {
@@ -115,6 +115,20 @@ Lowering::Value Lowering::lower_input(const Input& input, const Shape& shape, co
   return cast(load({address, placement.strides, static_cast<std::uint8_t>(size), part.guard, part.bounds},
                    input.dtype),
               input.read_as);
+}
+
+std::optional<Placement> Lowering::place_view(const Context& context, const Shape& shape,
+                                              const Strides& strides) const {
+  const Part& part = context.part;
+  if (part.whole == nullptr) return compose(program_.shape, places_[context.place], shape, strides);
+  Shape part_shape = part.whole->shape;
+  part_shape[part.whole->axis] = part.length;
+  const std::optional<Strides> steps = reshaped_strides(shape, strides, part_shape);
+  if (!steps) return std::nullopt;
+  std::optional<Placement> placement =
+      compose(program_.shape, places_[context.place], part.whole->shape, *steps);
+  if (placement) placement->offset -= part.start * (*steps)[part.whole->axis];
+  return placement;
 }
 
 Lowering::Value Lowering::visit(Node& node, const Context& context) {
@@ -162,14 +176,14 @@ Lowering::Value Lowering::lower_concat(Node& node, const Context& context) {
   if (!placement) return give_up(&node);
   const Value position = load_position(*placement);
   if (obstacle_ != nullptr) return 0;
-  Part part{&node, 0, program_.instructions[position].a, scalar(0)};
+  Part part{&node, 0, 0, program_.instructions[position].a, scalar(0)};
   std::int64_t end = 0;
   for (const Input& input : node.inputs()) scalar(end += input.length);
 
   Value result = 0;
   Shape shape = node.shape;
   for (const Input& input : node.inputs()) {
-    shape[node.axis] = input.length;
+    shape[node.axis] = part.length = input.length;
     const Value value = lower_input(input, shape, {context.place, part}, &node);
     if (part.start == 0) {
       result = value;

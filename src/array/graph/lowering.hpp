@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,6 +39,7 @@ class Lowering {
   struct Part {
     const Node* whole = nullptr;
     std::int64_t start = 0;
+    std::int64_t length = 0;
     std::uint8_t guard = 0;
     std::uint8_t bounds = 0;
     friend bool operator==(const Part&, const Part&) = default;
@@ -60,6 +62,8 @@ class Lowering {
   Node* finish(Value result);
 
   Value lower_input(const Input& input, const Shape& shape, const Context& context, Node* reader);
+  std::optional<Placement> place_view(const Context& context, const Shape& shape,
+                                      const Strides& strides) const;
   Value visit(Node& node, const Context& context);
   Value lower_node(Node& node, const Context& context);
   Value lower_concat(Node& node, const Context& context);
