@@ -85,7 +85,7 @@ void bind_creation(nb::module_& module) {
   };
 
   module.def(
-      "asarray", make_array, "obj"_a, dtype, nb::kw_only(), device, "copy"_a = nb::none(), stream,
+      "asarray", make_array, "obj"_a.none(), dtype, nb::kw_only(), device, "copy"_a = nb::none(), stream,
       "Uploads a NumPy array, nested lists or a number. The caller may change them once this returns.\n\n"
       "An Array is returned as it is, unless `dtype`, `device` or `copy` asks for a new one.");
   def("empty", with_shape<empty>, "An array whose contents are unset.", "shape"_a);

@@ -7,6 +7,7 @@ endfunction()
 
 foreach(device cpu cuda)
   cutwater_example_test(buffers_on_a_stream ${device} "^copied 1, zeroed 0, filled 3.14\n$")
+  cutwater_example_test(strided_copies ${device} "^0 0 17 21 18 22 19 23 0 0 \n0 0 0 0 1 2 0 5 6 \n2 launches on")
 endforeach()
 
 add_executable(make_images make_images.cpp)

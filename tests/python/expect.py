@@ -1,0 +1,69 @@
+"""What the tests expect of arrays, with NumPy as the judge."""
+
+import math
+from contextlib import contextmanager
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import cutwater as cw
+
+SIGNED = ["int8", "int16", "int32", "int64"]
+INTEGERS = [*SIGNED, "uint8", "uint16", "uint32", "uint64"]
+FLOATS = ["float16", "bfloat16", "float32", "float64"]
+DTYPES = ["bool", *INTEGERS, *FLOATS]
+
+
+def numbered(shape, dtype="int32"):
+    """A host array and its upload, whose elements differ as far as the type allows."""
+    host = np.arange(1, math.prod(shape) + 1).reshape(shape).astype(dtype)
+    return host, cw.asarray(host)
+
+
+def same(array, expected):
+    """Shape, type and values are equal, the signs of zeros included. Any NaN equals any other."""
+    expected = np.asarray(expected)
+    got = array.numpy() if isinstance(array, cw.Array) else array
+    assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
+    if expected.dtype.name in FLOATS:
+        got, expected = got.astype(np.float64), expected.astype(np.float64)
+        zeros = expected == 0
+        np.testing.assert_array_equal(np.signbit(got[zeros]), np.signbit(expected[zeros]), "a zero's sign")
+    np.testing.assert_array_equal(got, expected)
+
+
+def ulps(got, exact, scale):
+    """How far each of `got` is from the wider `exact`, in its type's steps at `scale`.
+
+    Infinity is one step beyond the greatest number, and a wrong NaN is infinitely far.
+    """
+    limits = ml_dtypes.finfo(got.dtype)
+    beyond = np.exp2(np.longdouble(limits.maxexp))
+    with np.errstate(all="ignore"):
+        rounded = exact.astype(np.float64).astype(got.dtype).astype(np.float64)
+        wide = got.astype(np.float64)
+        exponent = np.floor(np.log2(np.maximum(np.abs(scale), float(limits.smallest_normal))))
+        distance = np.abs(np.clip(wide.astype(np.longdouble), -beyond, beyond) - exact) / np.exp2(
+            exponent - limits.nmant
+        )
+    agree = (wide == rounded) | (np.isnan(wide) & np.isnan(rounded))
+    return np.where(agree, 0, np.where(np.isnan(distance), np.inf, distance))
+
+
+@contextmanager
+def counts(**expected):
+    """The block adds exactly this much to the named fields of `cw.stats()`."""
+    before = cw.stats()
+    yield
+    after = cw.stats()
+    assert {name: getattr(after, name) - getattr(before, name) for name in expected} == expected
+
+
+@contextmanager
+def refused(builtin, *phrases):
+    """The block raises one of our errors, which is also a `builtin` and says each phrase."""
+    with pytest.raises(builtin) as caught:
+        yield caught
+    assert isinstance(caught.value, cw.Error)
+    assert [phrase for phrase in phrases if phrase not in str(caught.value)] == [], str(caught.value)

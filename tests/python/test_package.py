@@ -1,0 +1,120 @@
+"""The package as a whole: its names, its stubs and its errors."""
+
+import ast
+import inspect
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+import cutwater as cw
+from cutwater import errors
+
+from expect import refused
+from processes import ROOT, not_under_sanitizer, output_of_code
+
+
+@not_under_sanitizer
+def test_import_starts_nothing():
+    printed = output_of_code("""
+        import os, pathlib, sys
+        libraries = pathlib.Path("/proc/self/maps").read_text()
+        print("numpy" in sys.modules, "libcuda" in libraries, "libnvrtc" in libraries)
+        print(len(os.listdir("/proc/self/task")))
+    """)
+    assert printed.split() == ["False", "False", "False", "1"]
+
+
+def test_the_version_is_the_projects():
+    assert f'version = "{cw.__version__}"' in (ROOT / "pyproject.toml").read_text()
+
+
+def parameters(node):
+    """The names by which a function's arguments can be given, with a star before those that must be."""
+    names = [each.arg for each in node.args.args] + [f"*{each.arg}" for each in node.args.kwonlyargs]
+    return [name for name in names if name != "self"]
+
+
+def compare_with_stubs(owner, nodes):
+    named = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    values = {node.target.id for node in nodes if isinstance(node, ast.AnnAssign)}
+    assert {name for name in [*named, *values] if name[0] != "_"} == {
+        name for name in vars(owner) if name[0] != "_"
+    }
+    for name, node in named.items():
+        member = getattr(owner, name)
+        if isinstance(node, ast.ClassDef):
+            compare_with_stubs(member, node.body)
+        elif name[0] != "_" and (member.__doc__ or "").startswith(f"{name}("):
+            bound = parameters(ast.parse(f"def {member.__doc__.splitlines()[0]}: ...").body[0])
+            is_shared_with_the_module = isinstance(owner, type) and bound[:1] == ["x"]
+            assert parameters(node) == bound[is_shared_with_the_module:], name
+
+
+def test_the_stubs_have_the_extensions_names_and_parameters():
+    compare_with_stubs(cw._core, ast.parse(Path(cw.__file__).with_name("_core.pyi").read_text()).body)
+
+
+def test_every_public_function_and_class_has_a_docstring():
+    public = {name: value for name, value in vars(cw).items() if callable(value) and name[0] != "_"}
+    sentence = re.compile(r"[\w`]\.$", re.MULTILINE)
+    bare = [name for name, value in public.items() if not sentence.search(inspect.getdoc(value) or "")]
+    assert bare == []
+
+
+def test_a_star_import_hides_no_builtin_exception():
+    names = {}
+    exec("from cutwater import *", names)
+    assert {"asarray", "Error"} <= names.keys()
+    assert not {"ValueError", "TypeError", "IndexError", "OverflowError"} & names.keys()
+
+
+@pytest.mark.parametrize(
+    ("ours", "builtin"),
+    [
+        (cw.ArgumentError, TypeError),
+        (cw.ArgumentError, ValueError),
+        (cw.ClosedError, ValueError),
+        (cw.CompileError, RuntimeError),
+        (cw.DeviceError, RuntimeError),
+        (cw.KernelFault, RuntimeError),
+        (cw.LoadError, RuntimeError),
+        (cw.OutOfMemoryError, MemoryError),
+        (errors.IndexError, IndexError),
+        (errors.OverflowError, OverflowError),
+        (errors.TypeError, TypeError),
+        (errors.ValueError, ValueError),
+    ],
+)
+def test_an_error_is_also_the_builtin_and_survives_pickling(ours, builtin):
+    error = pickle.loads(pickle.dumps(ours("why")))
+    assert isinstance(error, cw.Error)
+    assert isinstance(error, builtin)
+    assert str(error) == "why"
+
+
+@pytest.mark.parametrize("kind", [cw.Array, cw.Kernel, cw.Module, cw.DType, cw.RawAccess])
+def test_a_handle_cannot_be_made_empty(kind):
+    with pytest.raises(TypeError):
+        kind()
+
+
+def test_settings_come_from_the_environment_and_can_be_changed(tmp_path):
+    printed = output_of_code(
+        """
+        before = cw.settings()
+        cw.configure(check=False, cpu_devices=3, device="cpu:2")
+        after = cw.settings()
+        print(before.cache_dir, before.check, after.check, after.cache_dir, cw.Device.current())
+        """,
+        CUTWATER_CACHE_DIR=tmp_path,
+    )
+    assert printed == f"{tmp_path} True False {tmp_path} cpu:2"
+
+
+def test_a_bad_setting_changes_nothing():
+    before = repr(cw.settings())
+    with refused(ValueError, "nonsense"):
+        cw.configure(check=False, log="nonsense")
+    assert repr(cw.settings()) == before

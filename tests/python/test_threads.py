@@ -1,0 +1,152 @@
+"""The GIL, signals, forks and exit."""
+
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import cutwater as cw
+
+from expect import same
+from kernels import SOURCE, kernel
+from processes import not_under_sanitizer, output_of_code
+
+pytestmark = pytest.mark.usefixtures("device")
+
+
+@contextmanager
+def another_thread_runs():
+    """Fails unless the block gives up the GIL by itself: the interpreter is told never to take it away."""
+    go, ran = threading.Event(), []
+    thread = threading.Thread(target=lambda: ran.append(go.wait()))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread.start()
+        go.set()
+        assert not ran
+        yield ran
+        assert ran
+    finally:
+        sys.setswitchinterval(interval)
+        thread.join()
+
+
+def wait_for_event(_):
+    event = cw.Event()
+    event.record()
+    event.synchronize()
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        cw.Array.numpy,
+        float,
+        wait_for_event,
+        lambda _: cw.synchronize(),
+        lambda _: cw.Stream.current().synchronize(),
+    ],
+)
+def test_other_threads_run_during_a_wait(wait):
+    out, slow_fill = cw.asarray([0], cw.float32), kernel("slow_fill")
+    with another_thread_runs() as ran:
+        for steps in (10**4, 10**5, 10**6, 10**7, 10**8):  # Until the wait outlasts the thread's waking up.
+            slow_fill(out, 1, 1, steps, threads=1)
+            wait(out)
+            if ran:
+                break
+
+
+def test_other_threads_run_during_a_compile():
+    source = f"{SOURCE}\n// {np.random.default_rng().integers(2**62)} is in no cache."
+    with another_thread_runs():
+        cw.compile(source)
+
+
+def test_threads_share_arrays_and_evaluate_each_result_once(device):
+    host = np.arange(1000.0)
+    shared = [cw.asarray(host) * step for step in range(20)]
+
+    def work(number):
+        with cw.Stream(device):
+            return [(array + number).numpy() for array in shared]
+
+    with ThreadPoolExecutor(4) as pool:
+        for number, results in enumerate(pool.map(work, range(4))):
+            same(np.array(results), np.outer(range(20), host) + number)
+
+
+@not_under_sanitizer
+def test_a_signal_interrupts_a_wait_that_would_not_end(device):
+    printed = output_of_code(
+        f"""
+        import os, signal
+        out = cw.empty(1, cw.float32)
+        cw.compile({SOURCE!r}).kernel("slow_fill")(out, 1, 1, 2**62, threads=1)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            cw.synchronize()
+        except KeyboardInterrupt:
+            print("interrupted", flush=True)
+        os._exit(0)
+        """,
+        device=device,
+    )
+    assert printed == "interrupted"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "cw.synchronize()",
+        "(array + 1).numpy()",
+        "slow_fill(array, 1, 1, 10000, threads=1); array.numpy()",
+        "cw.asarray(np.ones((300, 300)).T)",
+    ],
+)
+def test_exit_is_silent_with_live_objects_and_daemon_threads(device, work):
+    printed = output_of_code(
+        f"""
+        import threading
+        import numpy as np
+
+        module, stream, event = cw.compile({SOURCE!r}), cw.Stream().__enter__(), cw.Event()
+        slow_fill, array = module.kernel("slow_fill"), cw.asarray(np.ones(1000, np.float32))
+        deferred, started = array * 2, threading.Semaphore(0)
+        with array.write_access() as address:
+            borrowed = cw.borrow(address, 1000, cw.float32, owner=array, release=lambda: None)
+
+        def loop():
+            with cw.Stream():
+                while True:
+                    {work}
+                    started.release()
+
+        for _ in range(3):
+            threading.Thread(target=loop, daemon=True).start()
+        for _ in range(20):
+            started.acquire()
+        """,
+        device=device,
+    )
+    assert printed == ""
+
+
+@not_under_sanitizer
+def test_a_child_forked_after_the_import_uses_the_device(device):
+    printed = output_of_code(
+        """
+        import os
+        if os.fork() == 0:
+            print((cw.asarray([1.0, 2.0]) * 3).tolist())
+        else:
+            print(os.wait()[1])
+        """,
+        device=device,
+    )
+    assert printed.splitlines() == ["[3.0, 6.0]", "0"]
