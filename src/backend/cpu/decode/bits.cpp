@@ -156,7 +156,8 @@ void decode_shift_right(Decoder& d) {
   const Type type = d.take_type();
   const Formula& formula =
       by_type(type, right_shift<u32>, right_shift<s32>, right_shift<u64>, right_shift<s64>);
-  d.write(0, d.draft.apply(formula, {d.read_extended(1, type), d.read(2, b32)}), type);
+  d.write(0, d.draft.expect_agreement(d.draft.apply(formula, {d.read_extended(1, type), d.read(2, b32)})),
+          type);
 }
 
 /// A count of bits after `.wrap` or `.clamp`.

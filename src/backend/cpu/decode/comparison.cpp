@@ -102,7 +102,8 @@ std::vector<Slot> compare(Decoder& d, const Type& type) {
   Draft& draft = d.draft;
   const Relation relation = take_relation(d);
   if (!is_floating(type))
-    return {compare_integers(draft, relation, type, d.read_extended(1, type), d.read_extended(2, type))};
+    return {draft.expect_agreement(
+        compare_integers(draft, relation, type, d.read_extended(1, type), d.read_extended(2, type)))};
   Slot a = d.read(1, type);
   Slot b = d.read(2, type);
   if (d.take(".ftz")) {
@@ -177,9 +178,10 @@ Slot are_equal(Draft& draft, Slot a, Slot b) {
 }
 
 Slot select(Draft& draft, Slot if_true, Slot if_false, Slot predicate) {
-  return draft.apply(draft.is_wide(if_true) ? vectorised<chosen<u64>, affine::select>
-                                            : vectorised<chosen<u32>, affine::select>,
-                     {if_true, if_false, predicate});
+  const Slot result = draft.apply(draft.is_wide(if_true) ? vectorised<chosen<u64>> : vectorised<chosen<u32>>,
+                                  {if_true, if_false, predicate});
+  if (Op* op = draft.maker_of(result)) op->run = compute_selection;
+  return result;
 }
 
 }  // namespace cutwater::backend::cpu

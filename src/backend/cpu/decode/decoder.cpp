@@ -189,7 +189,7 @@ Reference Decoder::reference(std::size_t index, Space space) {
   // The parameters of calls are local variables.
   if (space == Space::param && (named != nullptr ? parameter == nullptr : !scope.is_kernel))
     space = Space::local;
-  if (base.kind == Kind::name) return {space, read_name(base, b32), offset, parameter};
+  if (base.kind == Kind::name) return {space, read_name(base, b32), offset};
   return {space, read(base, b64), offset};
 }
 

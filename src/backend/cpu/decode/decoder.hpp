@@ -26,7 +26,6 @@ struct Reference {
   Space space;
   Slot base;
   s64 offset = 0;
-  const Area* parameter = nullptr;  ///< Where it names one of the kernel's.
 };
 
 /// One instruction, for the function that translates its opcode. That function takes each modifier that it

@@ -70,6 +70,11 @@ Slot Draft::apply(const Formula& formula, std::vector<Slot> sources, Rounding ro
   return result;
 }
 
+Slot Draft::expect_agreement(Slot result) {
+  if (Op* op = maker_of(result)) op->mode = often_uniform;
+  return result;
+}
+
 void Draft::assign(Slot target, Slot source) {
   Op& op = emit(compute_handler(1, Rounding::nearest), {target}, {resize(source, is_wide(target))});
   op.formula = &copy_of(is_wide(target));

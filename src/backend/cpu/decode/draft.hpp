@@ -34,6 +34,12 @@ class Draft {
   /// A new value. Sources of the wrong width are cut, or extended with zeros.
   Slot apply(const Formula& formula, std::vector<Slot> sources, Rounding rounding = Rounding::nearest);
 
+  /// The operation that `apply` has just added for `result`, or null if the result was known.
+  Op* maker_of(Slot result) { return literal(result) ? nullptr : &blocks[current_].back(); }
+
+  /// Marks what `apply` has just given as `often_uniform`.
+  Slot expect_agreement(Slot result);
+
   void assign(Slot target, Slot source);
   static bool is_assignment(const Op& op);
 
@@ -60,8 +66,9 @@ class Draft {
   std::map<Constant, Slot> constants_;
 };
 
-/// Removes the copies and the unused results that writing one instruction at a time leaves behind.
-void simplify(Draft& draft);
+/// Removes the copies, the constant expressions and the unused results that writing one instruction at a
+/// time leaves behind.
+void simplify(Draft& draft, const std::vector<u32>& order, const std::vector<Area>& parameters);
 
 /// The reachable blocks, with each one after all that lead to it, except round a loop, and each loop
 /// unbroken. Running the earliest threads first then brings threads together wherever their paths join.

@@ -80,8 +80,8 @@ Routine decode_routine(ProgramScope& program, const ptx::Function& function, std
     }
   }
   emit_return(scope);
-  simplify(scope.draft);
   const std::vector<u32> order = order_blocks(scope.draft);
+  simplify(scope.draft, order, program.program.parameters);
   assemble(std::move(scope.draft), order, scope.routine);
   return std::move(scope.routine);
 }

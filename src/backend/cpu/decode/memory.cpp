@@ -174,14 +174,6 @@ std::span<const Opcode> memory_opcodes() { return opcodes; }
 std::vector<Slot> emit_load(Draft& draft, const Reference& from, std::size_t bytes, std::size_t count,
                             bool strong) {
   std::vector<Slot> values(count);
-  const Area* parameter = from.space == Space::param ? from.parameter : nullptr;
-  if (parameter != nullptr && from.offset >= 0 && from.offset + bytes * count <= parameter->bytes) {
-    for (std::size_t i = 0; i < count; ++i) {
-      values[i] =
-          draft.constant({parameter->storage + from.offset + i * bytes, bytes == 8, static_cast<u8>(bytes)});
-    }
-    return values;
-  }
   for (Slot& value : values) value = draft.temporary(bytes == 8);
   describe_access(draft.emit(load, values, {from.base}), from, bytes, count, strong);
   return values;

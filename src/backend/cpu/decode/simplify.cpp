@@ -3,6 +3,7 @@
 
 #include "backend/cpu/decode/draft.hpp"
 #include "backend/cpu/execute/access.hpp"
+#include "backend/cpu/execute/span.hpp"
 #include "backend/cpu/execute/warp.hpp"
 
 namespace cutwater::backend::cpu {
@@ -10,7 +11,8 @@ namespace {
 
 class Simplifier {
  public:
-  explicit Simplifier(Draft& draft) : draft_(draft), facts_(draft.registers.size()) {
+  Simplifier(Draft& draft, const std::vector<Area>& parameters)
+      : draft_(draft), parameters_(parameters), facts_(draft.registers.size()) {
     for (Slot slot = 0; slot < facts_.size(); ++slot) facts_[slot].same_as = slot;
     for (const Draft::BasicBlock& block : draft.blocks) {
       for (const Op& op : block) {
@@ -20,9 +22,10 @@ class Simplifier {
     }
   }
 
-  void run() {
-    for (Draft::BasicBlock& block : draft_.blocks) remove_copies(block);
-    for (Draft::BasicBlock& block : std::views::reverse(draft_.blocks)) {
+  void run(const std::vector<u32>& order) {
+    for (const u32 index : order) remove_copies(draft_.blocks[index]);
+    for (const u32 index : std::views::reverse(order)) {
+      Draft::BasicBlock& block = draft_.blocks[index];
       for (std::size_t i = block.size(); i-- > 0;) remove_unused(block[i]);
       std::erase_if(block, [](const Op& op) { return op.run == nullptr; });
     }
@@ -49,9 +52,47 @@ class Simplifier {
       ++now_;
       for (Slot& slot : op.operands) slot = resolve(slot);
       if (Draft::is_assignment(op) && remove_copy(block, start, op.result(), op.source(0))) op.run = nullptr;
+      if (op.run != nullptr && (fold_formula(op) || fold_parameter(op))) op.run = nullptr;
       for (const Slot slot : op.operands) facts_[slot].touched_at = now_;
       for (int i = 0; i < op.results; ++i) facts_[op.result(i)].written_at = now_;
     }
+  }
+
+  void make_constant(Slot result, const Constant& value) {
+    const Slot constant = draft_.constant(value);
+    if (constant == facts_.size()) facts_.push_back({.same_as = constant});
+    facts_[result].same_as = constant;
+  }
+
+  bool fold_formula(const Op& op) {
+    if (!op.pure || op.formula == nullptr || op.rounding != Rounding::nearest ||
+        facts_[op.result()].writes != 1)
+      return false;
+    u64 arguments[most_sources] = {};
+    for (int i = 0; i < op.sources(); ++i) {
+      const std::optional<u64> literal = draft_.literal(op.source(i));
+      if (!literal) return false;
+      arguments[i] = *literal;
+    }
+    make_constant(op.result(), {op.formula->scalar(arguments), op.formula->wide});
+    return true;
+  }
+
+  /// What a kernel reads from a known place among its parameters is a constant of the launch.
+  bool fold_parameter(const Op& op) {
+    const std::optional<u64> base =
+        op.run == load && op.space == Space::param ? draft_.literal(op.source(0)) : std::nullopt;
+    if (!base) return false;
+    const Address address = *base + op.offset;
+    const auto after = std::ranges::upper_bound(parameters_, address, {}, &Area::address);
+    if (after == parameters_.begin()) return false;
+    const Area& parameter = after[-1];
+    if (!Span{parameter.address, parameter.bytes}.holds(address, u64{op.bytes} * op.elements)) return false;
+    for (int i = 0; i < op.results; ++i) {
+      make_constant(op.result(i), {parameter.storage + (address - parameter.address) + i * op.bytes,
+                                   op.bytes == 8, op.bytes});
+    }
+    return true;
   }
 
   bool remove_copy(Draft::BasicBlock& block, std::size_t start, Slot target, Slot source) {
@@ -82,12 +123,15 @@ class Simplifier {
   }
 
   Draft& draft_;
+  const std::vector<Area>& parameters_;
   std::vector<Facts> facts_;
   std::size_t now_ = 0;
 };
 
 }  // namespace
 
-void simplify(Draft& draft) { Simplifier(draft).run(); }
+void simplify(Draft& draft, const std::vector<u32>& order, const std::vector<Area>& parameters) {
+  Simplifier(draft, parameters).run(order);
+}
 
 }  // namespace cutwater::backend::cpu

@@ -10,12 +10,20 @@ namespace cutwater::backend::cpu {
 namespace {
 
 constexpr int most_elements = 4;
+constexpr u64 half_window = u64{1} << 30;
 
 u64 access_bytes(const Op& op) { return u64{op.bytes} * op.elements; }
 
-Span resolve_for(Block& block, const Op& op, int thread, Intent intent) {
-  return resolve(block, op, thread,
-                 {op.space, address_of(block.registers(), op, thread), access_bytes(op), intent});
+/// An operation mostly touches what it touched last time.
+const Span& resolve_for(Block& block, const Op& op, int thread, Intent intent) {
+  const Address address = address_of(block.registers(), op, thread);
+  const u64 bytes = access_bytes(op);
+  Block::RecentSpan& recent = block.recent_span(op);
+  if (recent.op != &op || !recent.span.holds(address, bytes) || (address & (bytes - 1)) != 0) {
+    recent.span = resolve(block, op, thread, {op.space, address, bytes, intent});
+    recent.op = recent.span.lasting ? &op : nullptr;
+  }
+  return recent.span;
 }
 
 /// Whether the active threads are whole warps that touch consecutive bytes of `span`.
@@ -28,8 +36,8 @@ bool is_one_run(const Registers& registers, const Op& op, const Span& span) {
 }
 
 /// Splits the active threads' accesses by the span that they are in, starting with `span`. It calls
-/// `run(span, warps, offset)` for whole warps on consecutive bytes, and `spread(span, warp, lanes, offsets)`
-/// for the others.
+/// `run(span, warps, offset)` for whole warps on consecutive bytes, and `spread(span, warp, lanes, base,
+/// offsets)` for the others.
 template <class Run, class Spread>
 void for_each_part(Block& block, const Op& op, Span span, Intent intent, Run run, Spread spread) {
   Registers& registers = block.registers();
@@ -41,20 +49,30 @@ void for_each_part(Block& block, const Op& op, Span span, Intent intent, Run run
   const auto scan = lane_loops[registers[op.source(0)].wide ? 1 : 0].scan[registers.instructions()];
   const u64 bytes = access_bytes(op);
   for (Mask rest = registers.active();; span = resolve_for(block, op, rest.first(), intent)) {
+    // Offsets have 31 bits, so they count from a window that holds the first thread's.
+    const u64 window = (address_of(registers, op, rest.first()) - span.address) / half_window * half_window;
+    const auto last_offset = static_cast<u32>(std::min(span.bytes - bytes - window, 2 * half_window - 1));
     Placement placed{.offsets = registers.scratch().offsets.data()};
-    scan({addresses, static_cast<u64>(op.offset), span.address, span.bytes - bytes, bytes, warps, &rest},
+    scan({addresses, static_cast<u64>(op.offset), span.address + window, last_offset, static_cast<u32>(bytes),
+          warps, &rest},
          placed);
     if (span.space == Space::local) placed.dense_warps = 0;
     for (int warp = warps.first; warp < warps.end; ++warp) {
       if ((placed.dense_warps >> warp & 1U) != 0) {
-        run(span, Range{warp, warp + 1}, placed.offsets[warp * warp_size]);
+        run(span, Range{warp, warp + 1}, window + placed.offsets[warp * warp_size]);
       } else if (placed.threads.warps[warp] != 0) {
-        spread(span, warp, placed.threads.warps[warp], placed.offsets);
+        spread(span, warp, placed.threads.warps[warp], window, placed.offsets);
       }
     }
     rest -= placed.threads;
     if (!rest.any()) return;
   }
+}
+
+u64 read_element(const std::byte* memory, int bytes) {
+  if (bytes == 4) return *reinterpret_cast<const u32*>(memory);
+  if (bytes == 8) return *reinterpret_cast<const u64*>(memory);
+  return bytes == 2 ? *reinterpret_cast<const u16*>(memory) : *reinterpret_cast<const u8*>(memory);
 }
 
 u64 read_local(Block& block, const Span& span, int thread, u64 offset, int bytes) {
@@ -119,24 +137,22 @@ void load_uniform(Block& block, const Op& op, const Span& span, u64 offset) {
   Registers& registers = block.registers();
   if (span.space == Space::local) return load_local_rows(block, op, span, offset);
   if (BlockChecker* checker = block.checker()) checker->read_together(op, span, offset, access_bytes(op));
-  alignas(u64) std::byte lanes[most_elements][sizeof(u64)] = {};
-  std::byte* const outputs[] = {lanes[0], lanes[1], lanes[2], lanes[3]};
-  access_loops(op.bytes, op.elements).gather(outputs, span.data, &offset, 0, 1);
-  for (int i = 0; i < op.elements; ++i)
-    registers.set(op.result(i), Value{0, 0, lanes[i], Value::varying, op.bytes == 8}.at(0));
+  const std::byte* memory = span.data + offset;
+  for (int i = 0; i < op.elements; ++i, memory += op.bytes)
+    registers.set(op.result(i), read_element(memory, op.bytes));
 }
 
 /// Shows the checker what each thread is about to store, and stores it before the next one's turn.
 void store_checked(Block& block, const Op& op, const Span& span, const Input* inputs, int warp, u32 lanes,
-                   const u64* offsets) {
-  static constexpr std::array<u64, most_threads> zeros{};
+                   u64 base, const u32* offsets) {
+  static constexpr std::array<u32, most_threads> zeros{};
   const AccessLoops& loops = access_loops(op.bytes, op.elements);
   for_each_bit(lanes, [&](int lane) {
     const int thread = warp * warp_size + lane;
     alignas(u64) std::byte bytes[most_elements * sizeof(u64)];
     loops.scatter(inputs, bytes, zeros.data(), warp, 1U << lane);
-    block.checker()->write(op, span, {thread, 1, offsets[thread], access_bytes(op)}, bytes);
-    loops.scatter(inputs, span.data, offsets, warp, 1U << lane);
+    block.checker()->write(op, span, {thread, 1, base + offsets[thread], access_bytes(op)}, bytes);
+    loops.scatter(inputs, span.data + base, offsets, warp, 1U << lane);
   });
 }
 
@@ -145,7 +161,7 @@ void store_checked(Block& block, const Op& op, const Span& span, const Input* in
 void load(Block& block, const Op& op) {
   Registers& registers = block.registers();
   const int first = registers.threads().first;
-  const Span first_span = resolve_for(block, op, first, Intent::read);
+  const Span& first_span = resolve_for(block, op, first, Intent::read);
   if (op.strong) block.note_poll();
   if (registers[op.source(0)].form == Value::uniform) {
     return load_uniform(block, op, first_span, address_of(registers, op, first) - first_span.address);
@@ -162,13 +178,13 @@ void load(Block& block, const Op& op) {
     }
     loops.load_dense[registers.instructions()](outputs, span.data + offset, warps);
   };
-  const auto spread = [&](const Span& span, int warp, u32 lanes, const u64* offsets) {
-    if (span.space != Space::local) loops.gather(outputs, span.data, offsets, warp, lanes);
+  const auto spread = [&](const Span& span, int warp, u32 lanes, u64 base, const u32* offsets) {
+    if (span.space != Space::local) loops.gather(outputs, span.data + base, offsets, warp, lanes);
     if (span.space != Space::local && checker == nullptr) return;
     for_each_bit(lanes, [&](int lane) {
       const int thread = warp * warp_size + lane;
       if (span.space != Space::local)
-        return checker->read(op, span, {thread, 1, offsets[thread], access_bytes(op)});
+        return checker->read(op, span, {thread, 1, base + offsets[thread], access_bytes(op)});
       const std::size_t width = op.bytes == 8 ? sizeof(u64) : sizeof(u32);
       for (int i = 0; i < op.elements; ++i) {
         const u64 bits = read_local(block, span, thread, offsets[thread] + i * op.bytes, op.bytes);
@@ -183,7 +199,7 @@ void load(Block& block, const Op& op) {
 void store(Block& block, const Op& op) {
   Registers& registers = block.registers();
   const int first = registers.threads().first;
-  const Span first_span = resolve_for(block, op, first, Intent::write);
+  const Span& first_span = resolve_for(block, op, first, Intent::write);
   if (first_span.space != Space::local) {
     if (block.barriers().in_use()) block.barriers().note_store(block, op);
   } else if (registers[op.source(0)].form == Value::uniform && op.bytes >= 4) {
@@ -202,10 +218,11 @@ void store(Block& block, const Op& op) {
     block.checker()->write(op, span, touch, staged);
     std::memcpy(span.data + offset, staged, touch.bytes * touch.threads);
   };
-  const auto spread = [&](const Span& span, int warp, u32 lanes, const u64* offsets) {
+  const auto spread = [&](const Span& span, int warp, u32 lanes, u64 base, const u32* offsets) {
     if (span.space != Space::local) {
-      if (block.checker() != nullptr) return store_checked(block, op, span, inputs, warp, lanes, offsets);
-      return loops.scatter(inputs, span.data, offsets, warp, lanes);
+      if (block.checker() != nullptr)
+        return store_checked(block, op, span, inputs, warp, lanes, base, offsets);
+      return loops.scatter(inputs, span.data + base, offsets, warp, lanes);
     }
     for_each_bit(lanes, [&](int lane) {
       const int thread = warp * warp_size + lane;

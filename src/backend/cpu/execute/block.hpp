@@ -57,6 +57,12 @@ class Block {
   Barriers& barriers() { return barriers_; }
   BlockChecker* checker() const { return checker_.get(); }  ///< Null unless the launch is checked.
 
+  struct RecentSpan {
+    const Op* op = nullptr;
+    Span span;
+  };
+  RecentSpan& recent_span(const Op& op) { return recent_spans_[op.site % recent_spans_.size()]; }
+
   /// Sends the active threads to operation `target`.
   void jump(const Op& from, u32 target) {
     const Op* next = frame_->routine().ops.data() + target;
@@ -114,6 +120,7 @@ class Block {
   std::vector<std::vector<Frame*>> idle_frames_;  // By routine.
   std::size_t frame_bytes_ = 0;
   std::unique_ptr<BlockChecker> checker_;
+  std::array<RecentSpan, 127> recent_spans_;
   u32 turns_ = 0;  // Backward branches and calls.
   u32 polls_ = 0;
   bool polled_ = false;

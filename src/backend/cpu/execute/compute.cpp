@@ -11,43 +11,45 @@ namespace cutwater::backend::cpu {
 namespace {
 
 template <int count>
-void compute_lanes(Registers& registers, const Op& op) {
+[[gnu::noinline]] void compute_lanes(Registers& registers, const Op& op) {
   const Formula& formula = *op.formula;
   const Slot result = op.result();
   if (auto* const loop = formula.loops[registers.instructions()]) {
-    Sweep sweep;
-    for (int i = 0; i < count; ++i) sweep.inputs[i] = registers.input(op.operands[1 + i], i);
-    sweep.output = registers.output(result);
-    sweep.warps = registers.warps();
-    loop(sweep);
-    return registers.commit(result);
+    Input inputs[count];
+    for (int i = 0; i < count; ++i) inputs[i] = registers.input(op.operands[1 + i], i);
+    loop(registers.output(result), inputs, registers.warps());
+    registers.commit(result);
+  } else {
+    registers.for_each_thread([&](int thread) {
+      u64 arguments[count];
+      for (int i = 0; i < count; ++i) arguments[i] = registers[op.operands[1 + i]].at(thread);
+      registers.put(result, thread, formula.scalar(arguments));
+    });
   }
-  registers.for_each_thread([&](int thread) {
-    u64 arguments[count];
-    for (int i = 0; i < count; ++i) arguments[i] = registers[op.operands[1 + i]].at(thread);
-    registers.put(result, thread, formula.scalar(arguments));
-  });
+  if (op.mode == often_uniform) registers.find_agreement(result);
+}
+
+template <int count>
+[[gnu::noinline]] void compute_affine(Registers& registers, const Op& op) {
+  const Value* sources[count];
+  for (int i = 0; i < count; ++i) sources[i] = &registers[op.operands[1 + i]];
+  Affine result;
+  if (!op.formula->shortcut(sources, registers.threads(), result)) return compute_lanes<count>(registers, op);
+  registers.set(op.result(), result.base, result.step);
 }
 
 template <int count>
 void compute(Block& block, const Op& op) {
   Registers& registers = block.registers();
-  const Value* sources[count];
   u64 arguments[count];
   unsigned forms = Value::uniform;
   for (int i = 0; i < count; ++i) {
-    sources[i] = &registers[op.operands[1 + i]];
-    arguments[i] = sources[i]->base;
-    forms |= sources[i]->form;
+    const Value& source = registers[op.operands[1 + i]];
+    arguments[i] = source.base;
+    forms |= source.form;
   }
-  const Formula& formula = *op.formula;
-  if (forms == Value::uniform) return registers.set(op.result(), formula.scalar(arguments));
-  if (forms == Value::affine && formula.shortcut != nullptr) {
-    Affine result;
-    if (formula.shortcut(sources, registers.threads(), result)) {
-      return registers.set(op.result(), result.base, result.step);
-    }
-  }
+  if (forms == Value::uniform) return registers.set(op.result(), op.formula->scalar(arguments));
+  if (forms == Value::affine && op.formula->shortcut != nullptr) return compute_affine<count>(registers, op);
   compute_lanes<count>(registers, op);
 }
 
@@ -97,6 +99,15 @@ u64 uniform_special(Block& block, Special special) {
 
 Handler* compute_handler(int sources, Rounding rounding) {
   return rounding == Rounding::nearest ? by_count[sources - 1] : compute_rounded;
+}
+
+void compute_selection(Block& block, const Op& op) {
+  Registers& registers = block.registers();
+  const Value& predicate = registers[op.source(2)];
+  const Value& chosen = registers[op.source(predicate.base != 0 ? 0 : 1)];
+  if (predicate.form != Value::uniform) return compute_lanes<3>(registers, op);
+  if (chosen.form != Value::varying) return registers.set(op.result(), chosen.base, chosen.step);
+  if (&chosen != &registers[op.result()]) compute_lanes<3>(registers, op);
 }
 
 void read_special(Block& block, const Op& op) {

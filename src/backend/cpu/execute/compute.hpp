@@ -7,6 +7,13 @@ namespace cutwater::backend::cpu {
 /// The handler that applies `op.formula` to that many sources.
 Handler* compute_handler(int sources, Rounding rounding);
 
+/// For a formula that gives its first source where the third holds, and elsewhere the second.
+void compute_selection(Block& block, const Op& op);
+
+/// The `mode` of a computation whose threads often agree although its sources do not, as the quotient of an
+/// index does. Noticing that keeps what follows affine.
+constexpr u32 often_uniform = 1;
+
 enum class Special : u8 {
   thread_x,
   thread_y,

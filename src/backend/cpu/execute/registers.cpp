@@ -26,6 +26,13 @@ Mask Registers::where(Slot predicate) {
   return threads & active_;
 }
 
+void Registers::find_agreement(Slot slot) {
+  const Value& value = values_[slot];
+  const u64 first = value.at(threads_.first);
+  if (first != value.at(threads_.end - 1) || held(slot)) return;
+  if (loops(value).all_equal[instructions_](value.lanes, first, threads_)) set(slot, first);
+}
+
 void Registers::spread(Value& value) const {
   loops(value).fill[instructions_](value.lanes, value.base, value.step, {0, block_warps_});
   value.form = Value::varying;

@@ -17,7 +17,7 @@ struct Scratch {
 
   std::array<Row, most_sources> inputs;
   std::array<Row, 4> outputs;
-  std::array<u64, most_threads> offsets;
+  alignas(64) std::array<u32, most_threads> offsets;
 };
 
 /// The registers as the active threads see them. A write touches other threads' lanes freely, and so keeps
@@ -52,10 +52,14 @@ class Registers {
     const Value& value = values_[slot];
     const std::size_t stride = warp_size * (value.wide ? sizeof(u64) : sizeof(u32));
     if (value.form == Value::varying) return {value.lanes, stride};
+    if (value.constant) return {value.lanes, 0};
     std::byte* lanes = scratch_.inputs[row].bytes;
-    const bool uniform = value.form == Value::uniform;
-    loops(value).fill[instructions_](lanes, value.base, value.step, uniform ? Range{0, 1} : warps_);
-    return {lanes, uniform ? 0 : stride};
+    if (value.form == Value::uniform) {
+      loops(value).broadcast[instructions_](lanes, value.base);
+      return {lanes, 0};
+    }
+    loops(value).fill[instructions_](lanes, value.base, value.step, warps_);
+    return {lanes, stride};
   }
 
   /// The active threads for which a predicate holds.
@@ -68,6 +72,9 @@ class Registers {
     value.step = value.wrap(step);
     value.form = value.step == 0 ? Value::uniform : Value::affine;
   }
+
+  /// Makes a varying value uniform, if all the active threads turn out to agree.
+  void find_agreement(Slot slot);
 
   /// Sets one thread's lane.
   void put(Slot slot, int thread, u64 bits) {

@@ -50,7 +50,9 @@ Neighbour find_local(Block& block, Address address) {
   const Area* area =
       frame != nullptr ? closest(frame->routine().locals, address - frame->address()) : nullptr;
   if (area == nullptr) return {};
-  return {area, {frame->address() + area->address, area->bytes, frame->local(*area), Space::local}};
+  return {area,
+          {frame->address() + area->address, area->bytes, frame->local(*area), Space::local, nullptr,
+           frame->caller == nullptr}};
 }
 
 Neighbour find_parameter(Block& block, Address address) {
@@ -81,8 +83,12 @@ const Extent* find_global(Block& block, Region region) {
 }
 
 Span span_of(const Extent& extent) {
-  return {extent.address, extent.bytes, reinterpret_cast<std::byte*>(extent.address),
-          extent.use == Use::constant ? Space::constant : Space::global, extent.written.get()};
+  return {extent.address,
+          extent.bytes,
+          reinterpret_cast<std::byte*>(extent.address),
+          extent.use == Use::constant ? Space::constant : Space::global,
+          extent.written.get(),
+          extent.use != Use::heap};
 }
 
 /// Memory that shares an aligned word with the access, rounded out to whole words.

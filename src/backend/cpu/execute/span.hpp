@@ -14,6 +14,7 @@ struct Span {
   std::byte* data = nullptr;  ///< Interleaved, if the space is `local`.
   Space space = Space::global;
   Written* written = nullptr;
+  bool lasting = true;  ///< Otherwise it may go while the launch runs.
 
   bool holds(Address start, u64 count) const { return count <= bytes && start - address <= bytes - count; }
 };

@@ -152,11 +152,6 @@ bool extreme(const Value* const* in, Range threads, Affine& result) {
   return true;
 }
 
-inline bool select(const Value* const* in, Range /*threads*/, Affine& result) {
-  result = of(in[in[2]->base != 0 ? 0 : 1]);
-  return in[2]->step == 0;
-}
-
 /// For a quotient or a remainder, where all the threads have the same quotient.
 template <class T, bool remainder>
 bool divide(const Value* const* in, Range threads, Affine& result) {

@@ -14,12 +14,6 @@ namespace cutwater::backend::cpu {
 
 constexpr int most_sources = 5;
 
-struct Sweep {
-  std::byte* output;
-  Range warps;
-  std::array<Input, most_sources> inputs;
-};
-
 struct Affine {
   u64 base = 0;
   u64 step = 0;
@@ -31,7 +25,7 @@ using Shortcut = bool(const Value* const* sources, Range threads, Affine& result
 struct Formula {
   u64 (*scalar)(const u64* arguments) = nullptr;
   /// Null unless it is vectorised. These run idle lanes too, so the function must take any bits.
-  Versions<void(const Sweep&)> loops{};
+  Versions<void(std::byte* output, const Input* inputs, Range warps)> loops{};
   Shortcut* shortcut = nullptr;
   bool wide = false;
   u8 wide_sources = 0;  ///< A bit for each.
@@ -71,10 +65,9 @@ struct Lifted<f, Result (*)(Arguments...), std::index_sequence<position...>> {
 
   static u64 scalar(const u64* arguments) { return to_lane(f(from_lane<Arguments>(arguments[position])...)); }
 
-  static void loop(const Sweep& sweep) {
-    const Input inputs[] = {sweep.inputs[position]...};
-    const Range warps = sweep.warps;
-    auto* output = reinterpret_cast<Lane<Result>*>(sweep.output) + warps.first * warp_size;
+  static void loop(std::byte* lanes, const Input* sources, Range warps) {
+    const Input inputs[] = {{sources[position].lanes, sources[position].stride}...};
+    auto* output = reinterpret_cast<Lane<Result>*>(lanes) + warps.first * warp_size;
     for (int warp = warps.first; warp < warps.end; ++warp, output += warp_size) {
       one_warp(output, inputs[position].template warp<Lane<Arguments>>(warp)...);
     }

@@ -41,36 +41,59 @@ void blend(std::byte* lanes, Input source, const Mask& threads, Range warps) {
 }
 
 template <class T>
+void broadcast(std::byte* warp, u64 value) {
+  for (int lane = 0; lane < warp_size; ++lane) reinterpret_cast<T*>(warp)[lane] = static_cast<T>(value);
+}
+
+template <class T>
+bool all_equal(const std::byte* lanes, u64 value, Range threads) {
+  T differences = 0;
+  for (int i = threads.first; i < threads.end; ++i)
+    differences |= reinterpret_cast<const T*>(lanes)[i] ^ static_cast<T>(value);
+  return differences == 0;
+}
+
+bool is_dense(const u32* offsets, u32 bytes) {
+  if (offsets[warp_size - 1] - offsets[0] != (warp_size - 1) * bytes) return false;
+  u32 uneven = 0;
+  u32 expected = offsets[0];
+  for (int lane = 0; lane < warp_size; ++lane, expected += bytes) uneven |= offsets[lane] ^ expected;
+  return uneven == 0;
+}
+
+template <class T>
 void scan(const AddressScan& request, Placement& placement) {
   const AddressScan in = request;
-  u64 ramp[warp_size];
-  u64 distance = 0;
-  for (u64& lane : ramp) lane = std::exchange(distance, distance + in.bytes);
+  const auto bias = static_cast<T>(in.displacement - in.start);
+  const auto start = static_cast<u32>(in.start);
+  // Not zero for an offset that is below zero, above the last, or misaligned.
+  const auto flaw_of = [&](T wide_offset) {
+    const auto offset = static_cast<u32>(wide_offset);
+    return static_cast<u32>(u64{wide_offset} >> 32) | (offset | (in.last_offset - offset)) >> 31 |
+           ((offset + start) & (in.bytes - 1));
+  };
+  u32 flaws[warp_size] = {};
   for (int warp = in.warps.first; warp < in.warps.end; ++warp) {
-    u32 bits = in.threads->warps[warp];
-    if (bits == 0) continue;
+    const u32 bits = in.threads->warps[warp];
     const T* addresses = in.addresses.warp<T>(warp);
-    u64* offsets = placement.offsets + warp * warp_size;
-    const u64 first = static_cast<T>(addresses[0] + in.displacement);
-    u64 seen = 0;
-    u64 uneven = 0;
-    u64 outside = 0;  // Its top bit is set by an offset below zero or above the last.
+    u32* offsets = placement.offsets + warp * warp_size;
     CUTWATER_INDEPENDENT_LANES
     for (int lane = 0; lane < warp_size; ++lane) {
-      const u64 address = static_cast<T>(addresses[lane] + static_cast<T>(in.displacement));
-      offsets[lane] = address - in.start;
-      seen |= address;
-      uneven |= address ^ (first + ramp[lane]);
-      outside |= offsets[lane] | (in.last_offset - offsets[lane]);
+      const T offset = addresses[lane] + bias;
+      offsets[lane] = static_cast<u32>(offset);
+      flaws[lane] |= flaw_of(offset) & ((bits & lane_bits[lane]) != 0 ? ~u32{0} : 0);
     }
-    if (outside >> 63 != 0 || (seen & (in.bytes - 1)) != 0) {
-      for_each_bit(bits, [&](int lane) {
-        const u64 offset = offsets[lane];
-        if (offset > in.last_offset || ((offset + in.start) & (in.bytes - 1)) != 0) bits &= ~(1U << lane);
-      });
-    }
+  }
+  u32 any_flaw = 0;
+  for (const u32 flaw : flaws) any_flaw |= flaw;
+  for (int warp = in.warps.first; warp < in.warps.end; ++warp) {
+    u32 bits = in.threads->warps[warp];
+    for_each_bit(any_flaw != 0 ? bits : 0, [&](int lane) {
+      if (flaw_of(in.addresses.warp<T>(warp)[lane] + bias) != 0) bits &= ~(1U << lane);
+    });
     placement.threads.warps[warp] = bits;
-    if (bits == whole_warp && uneven == 0) placement.dense_warps |= 1U << warp;
+    if (bits == whole_warp && is_dense(placement.offsets + warp * warp_size, in.bytes))
+      placement.dense_warps |= 1U << warp;
   }
 }
 
@@ -85,7 +108,8 @@ void collect(const std::byte* lanes, Range warps, Mask& threads) {
 }
 
 template <class T>
-constexpr LaneLoops loops_for{versions_of<fill<T>>, versions_of<blend<T>>, versions_of<scan<T>>};
+constexpr LaneLoops loops_for{versions_of<fill<T>>, versions_of<broadcast<T>>, versions_of<blend<T>>,
+                              versions_of<all_equal<T>>, versions_of<scan<T>>};
 
 template <class T, std::size_t... element>
 struct Access {
@@ -121,7 +145,7 @@ struct Access {
     for (int lane = 0; lane < warp_size; ++lane) visit(lane);
   }
 
-  static void gather(std::byte* const* registers, const std::byte* memory, const u64* offsets, int warp,
+  static void gather(std::byte* const* registers, const std::byte* memory, const u32* offsets, int warp,
                      u32 bits) {
     Lane<T>* const lanes[] = {reinterpret_cast<Lane<T>*>(registers[element]) + warp * warp_size...};
     offsets += warp * warp_size;
@@ -131,7 +155,7 @@ struct Access {
     });
   }
 
-  static void scatter(const Input* registers, std::byte* memory, const u64* offsets, int warp, u32 bits) {
+  static void scatter(const Input* registers, std::byte* memory, const u32* offsets, int warp, u32 bits) {
     const Lane<T>* const lanes[] = {registers[element].template warp<Lane<T>>(warp)...};
     offsets += warp * warp_size;
     for_each_lane(bits, [&](int lane) {

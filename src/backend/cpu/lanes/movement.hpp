@@ -12,8 +12,8 @@ struct AddressScan {
   Input addresses;
   u64 displacement;  ///< Added to each address, in the address's own width.
   u64 start;
-  u64 last_offset;  ///< The highest at which an access still fits.
-  u64 bytes;        ///< Of one access, which must be aligned to it.
+  u32 last_offset;  ///< The highest at which an access still fits. It is below 2^31.
+  u32 bytes;        ///< Of one access, which must be aligned to it.
   Range warps;
   const Mask* threads;
 };
@@ -21,13 +21,15 @@ struct AddressScan {
 struct Placement {
   Mask threads;         ///< Those whose access fits, and is aligned.
   u32 dense_warps = 0;  ///< Those that are whole, and touch consecutive memory.
-  u64* offsets = nullptr;
+  u32* offsets = nullptr;
 };
 
 /// The loops for one width of lane.
 struct LaneLoops {
   Versions<void(std::byte* lanes, u64 base, u64 step, Range warps)> fill;
+  Versions<void(std::byte* warp, u64 value)> broadcast;
   Versions<void(std::byte* lanes, Input source, const Mask& threads, Range warps)> blend;
+  Versions<bool(const std::byte* lanes, u64 value, Range threads)> all_equal;
   Versions<void(const AddressScan& scan, Placement& placement)> scan;
 };
 
@@ -42,9 +44,9 @@ extern const Versions<void(const std::byte* lanes, Range warps, Mask& threads)> 
 struct AccessLoops {
   Versions<void(std::byte* const* registers, const std::byte* memory, Range warps)> load_dense;
   Versions<void(const Input* registers, std::byte* memory, Range warps)> store_dense;
-  void (*gather)(std::byte* const* registers, const std::byte* memory, const u64* offsets, int warp,
+  void (*gather)(std::byte* const* registers, const std::byte* memory, const u32* offsets, int warp,
                  u32 lanes);
-  void (*scatter)(const Input* registers, std::byte* memory, const u64* offsets, int warp, u32 lanes);
+  void (*scatter)(const Input* registers, std::byte* memory, const u32* offsets, int warp, u32 lanes);
 };
 
 /// `bytes` is 1, 2, 4 or 8, and `elements` is 1, 2 or 4.

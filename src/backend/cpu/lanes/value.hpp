@@ -14,9 +14,10 @@ struct Value {
 
   u64 base = 0;  ///< Unless it is varying, thread `t` holds `base + t * step`, wrapped to the lane's width.
   u64 step = 0;
-  std::byte* lanes = nullptr;  ///< Null for a constant.
+  std::byte* lanes = nullptr;  ///< A constant has one warp's worth, already filled.
   Form form = uniform;
   bool wide = false;
+  bool constant = false;
 
   u64 wrap(u64 bits) const { return wide ? bits : static_cast<u32>(bits); }
 
