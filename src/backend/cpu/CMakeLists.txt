@@ -1,12 +1,12 @@
 set(lane_loops decode/bits.cpp decode/comparison.cpp decode/conversion.cpp decode/draft.cpp
-               decode/floating.cpp decode/integer.cpp lanes/movement.cpp execute/access.cpp)
+               decode/floating.cpp decode/integer.cpp decode/warp.cpp lanes/movement.cpp execute/access.cpp)
 
 cutwater_layer(cpu ${lane_loops}
   device.cpp module.cpp stream.cpp
   check/checker.cpp check/history.cpp
   decode/assemble.cpp decode/atomic.cpp decode/control.cpp decode/decoder.cpp decode/kernel.cpp
   decode/memory.cpp decode/order.cpp decode/scope.cpp decode/simplify.cpp decode/special_registers.cpp
-  decode/matrix.cpp decode/warp.cpp
+  decode/matrix.cpp
   execute/atomic.cpp execute/barriers.cpp execute/block.cpp execute/compute.cpp execute/control.cpp
   execute/fault.cpp execute/frame.cpp execute/grid.cpp execute/registers.cpp execute/span.cpp
   execute/matrix.cpp execute/system_calls.cpp execute/warp.cpp

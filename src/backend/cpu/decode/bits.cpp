@@ -52,6 +52,27 @@ u32 permuted(u32 a, u32 b, u32 selectors) {
   return byte(0) | byte(1) | byte(2) | byte(3);
 }
 
+u32 merged(u32 a, u32 b, u32 turn_a, u32 turn_b, u32 from_a) {
+  const auto turned = [](u32 word, u32 by) { return word << (by & 31) | word >> ((32 - by) & 31); };
+  return (turned(a, turn_a) & from_a) | (turned(b, turn_b) & ~from_a);
+}
+
+/// Most selectors are literals that take bytes from two rotated words, which is far less work.
+std::optional<Slot> permute_by_rotation(Draft& draft, const std::array<Slot, 2>& words, u32 selectors) {
+  std::vector<std::pair<Slot, u32>> rotations;
+  u32 from_first = 0;
+  for (u32 place = 0; place < 4; ++place, selectors >>= 4) {
+    if ((selectors & 8) != 0) return std::nullopt;
+    const std::pair rotation{words[selectors >> 2 & 1], (place - selectors) % 4 * 8};
+    if (std::ranges::count(rotations, rotation) == 0) rotations.push_back(rotation);
+    if (rotation == rotations[0]) from_first |= 0xffU << 8 * place;
+  }
+  if (rotations.size() > 2) return std::nullopt;
+  return draft.apply(vectorised<merged>,
+                     {rotations[0].first, rotations.back().first, draft.constant(rotations[0].second),
+                      draft.constant(rotations.back().second), draft.constant(from_first)});
+}
+
 /// The selectors that each named mode of `prmt` stands for.
 u32 selectors_of_mode(u32 choice, u32 mode) {
   constexpr u16 selectors[][4] = {{0x3210, 0x4321, 0x5432, 0x6543}, {0x5670, 0x6701, 0x7012, 0x0123},
@@ -203,7 +224,10 @@ void decode_permute(Decoder& d) {
   if (const int mode = d.take_any({".f4e", ".b4e", ".rc8", ".ecl", ".ecr", ".rc16"}); mode >= 0) {
     selectors = d.draft.apply(lane_by_lane<selectors_of_mode>, {selectors, d.draft.constant(mode)});
   }
-  d.write(0, d.draft.apply(vectorised<permuted>, {d.read(1, b32), d.read(2, b32), selectors}), b32);
+  const std::array words{d.read(1, b32), d.read(2, b32)};
+  const std::optional<u64> known = d.draft.literal(selectors);
+  const std::optional<Slot> rotated = known ? permute_by_rotation(d.draft, words, *known) : std::nullopt;
+  d.write(0, rotated ? *rotated : d.draft.apply(vectorised<permuted>, {words[0], words[1], selectors}), b32);
 }
 
 void decode_extract(Decoder& d) {

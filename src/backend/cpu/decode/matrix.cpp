@@ -33,10 +33,8 @@ Slot from_lane_of(Draft& draft, Slot value, Slot lane) {
     return join_halves(draft, low,
                        from_lane_of(draft, draft.resize(shift_right(draft, value, 32), false), lane), 4);
   }
-  Op& op = emit_collective(draft, shuffle, finish_shuffle, 1,
-                           {value, lane, draft.constant(31), draft.constant(whole_warp)});
-  op.mode = static_cast<u32>(Shuffle::index);
-  return op.result();
+  return emit_collective(draft, shuffle, finish_shuffle, 1, {value, lane, draft.constant(whole_warp)})
+      .result();
 }
 
 void take_warp_modifiers(Decoder& d) {

@@ -4,7 +4,6 @@
 #include "backend/cpu/decode/draft.hpp"
 #include "backend/cpu/execute/access.hpp"
 #include "backend/cpu/execute/span.hpp"
-#include "backend/cpu/execute/warp.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
@@ -117,7 +116,7 @@ class Simplifier {
     if (op.pure) {
       for (int i = 0; i < op.sources(); ++i) --facts_[op.source(i)].reads;
       op.run = nullptr;
-    } else if (op.run == update_atomically || (op.run == shuffle && op.results == 2)) {
+    } else if (op.run == update_atomically) {
       op.operands.erase(op.operands.begin() + --op.results);
     }
   }

@@ -41,15 +41,37 @@ void decode_barrier(Decoder& d) {
   if (action == reduce) d.write(0, op.result(), d.take_one({".u32", ".pred"}) == 0 ? b32 : pred);
 }
 
+enum class Shuffle : u8 { up, down, butterfly, index };
+
+/// The lane that a thread reads, plus 32 if the one that it asked for was within its segment.
+template <Shuffle mode>
+u32 partner_of(u32 thread, u32 distance, u32 bounds) {
+  const auto lane = static_cast<s32>(thread % warp_size);
+  const auto step = static_cast<s32>(distance % warp_size);
+  const auto segment = static_cast<s32>(bounds >> 8 & 31);
+  const s32 limit = (lane & segment) | (static_cast<s32>(bounds & 31) & ~segment);
+  s32 other = (lane & segment) | (step & ~segment);
+  if (mode == Shuffle::up) other = lane - step;
+  if (mode == Shuffle::down) other = lane + step;
+  if (mode == Shuffle::butterfly) other = lane ^ step;
+  return (mode == Shuffle::up ? other >= limit : other <= limit) ? other + warp_size : lane;
+}
+
 void decode_shuffle(Decoder& d) {
+  using enum Shuffle;
+  static constexpr const Formula* partners[] = {&vectorised<partner_of<up>>, &vectorised<partner_of<down>>,
+                                                &vectorised<partner_of<butterfly>>,
+                                                &vectorised<partner_of<index>>};
+  Draft& draft = d.draft;
   d.take_one({".b32"});
-  Op& op = emit_collective(d.draft, shuffle, finish_shuffle, 2,
-                           {d.read(1, b32), d.read(2, b32), d.read(3, b32), take_members(d, 4)});
-  op.mode = d.take_one({".up", ".down", ".bfly", ".idx"});
-  const std::vector<Slot> results = op.operands;
+  const Slot partner = draft.apply(*partners[d.take_one({".up", ".down", ".bfly", ".idx"})],
+                                   {special(draft, Special::thread), d.read(2, b32), d.read(3, b32)});
+  const Slot value =
+      emit_collective(draft, shuffle, finish_shuffle, 1, {d.read(1, b32), partner, take_members(d, 4)})
+          .result();
   const std::vector<Operand> targets = d.elements(0);
-  d.write(targets[0], results[0], b32);
-  if (targets.size() > 1) d.write(targets[1], results[1], pred);
+  d.write(targets[0], value, b32);
+  if (targets.size() > 1) d.write(targets[1], shift_right(draft, partner, 5), pred);
 }
 
 void decode_vote(Decoder& d) {

@@ -35,6 +35,15 @@ bool is_one_run(const Registers& registers, const Op& op, const Span& span) {
          span.holds(address_of(registers, op, threads.first), base.step * (threads.end - threads.first));
 }
 
+/// A block reads in bursts, which leave the processor's own prefetcher behind.
+void prefetch_next_run(Block& block, const Op& op, const Span& span, u64 offset) {
+  const Range threads = block.registers().threads();
+  const u64 next = 2 * offset - std::exchange(block.recent_span(op).offset, offset);
+  const u64 bytes = access_bytes(op) * (threads.end - threads.first);
+  if (!span.holds(span.address + next, bytes)) return;
+  for (u64 line = 0; line < bytes; line += 64) __builtin_prefetch(span.data + next + line, 0, 2);
+}
+
 /// Splits the active threads' accesses by the span that they are in, starting with `span`. It calls
 /// `run(span, warps, offset)` for whole warps on consecutive bytes, and `spread(span, warp, lanes, base,
 /// offsets)` for the others.
@@ -43,7 +52,10 @@ void for_each_part(Block& block, const Op& op, Span span, Intent intent, Run run
   Registers& registers = block.registers();
   const Range warps = registers.warps();
   if (is_one_run(registers, op, span)) {
-    return run(span, warps, address_of(registers, op, registers.threads().first) - span.address);
+    const u64 offset = address_of(registers, op, registers.threads().first) - span.address;
+    run(span, warps, offset);
+    if (span.space == Space::global) prefetch_next_run(block, op, span, offset);
+    return;
   }
   const Input addresses = registers.input(op.source(0), most_elements);
   const auto scan = lane_loops[registers[op.source(0)].wide ? 1 : 0].scan[registers.instructions()];

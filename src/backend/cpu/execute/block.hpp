@@ -60,8 +60,11 @@ class Block {
   struct RecentSpan {
     const Op* op = nullptr;
     Span span;
+    u64 offset = 0;
   };
-  RecentSpan& recent_span(const Op& op) { return recent_spans_[op.site % recent_spans_.size()]; }
+  RecentSpan& recent_span(const Op& op) {
+    return recent_spans_[reinterpret_cast<std::uintptr_t>(&op) / sizeof(Op) % recent_spans_.size()];
+  }
 
   /// Sends the active threads to operation `target`.
   void jump(const Op& from, u32 target) {
@@ -120,7 +123,7 @@ class Block {
   std::vector<std::vector<Frame*>> idle_frames_;  // By routine.
   std::size_t frame_bytes_ = 0;
   std::unique_ptr<BlockChecker> checker_;
-  std::array<RecentSpan, 127> recent_spans_;
+  std::array<RecentSpan, 256> recent_spans_;
   u32 turns_ = 0;  // Backward branches and calls.
   u32 polls_ = 0;
   bool polled_ = false;

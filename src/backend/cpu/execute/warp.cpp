@@ -7,50 +7,19 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-struct Partner {
-  int lane;
-  bool in_bounds;
-};
-
-Partner partner_of(Shuffle mode, int lane, u64 distance, u64 bounds) {
-  const auto step = static_cast<int>(distance % warp_size);
-  const auto segment = static_cast<int>(bounds >> 8 & 31);
-  const int limit = (lane & segment) | (static_cast<int>(bounds & 31) & ~segment);
-  int other = (lane & segment) | (step & ~segment);
-  if (mode == Shuffle::up) other = lane - step;
-  if (mode == Shuffle::down) other = lane + step;
-  if (mode == Shuffle::butterfly) other = lane ^ step;
-  const bool in_bounds = mode == Shuffle::up ? other >= limit : other <= limit;
-  return {in_bounds ? other : lane, in_bounds};
-}
-
 const Value& members_of(Block& block, const Op& op) { return block.registers()[op.operands.back()]; }
 
-/// Whole warps that all shuffle alike need no exchange.
-void shuffle_whole_warps(Block& block, const Op& op) {
-  Registers& registers = block.registers();
-  const Range warps = registers.warps();
-  u32 partners[warp_size];
-  u32 in_bounds[warp_size];
-  for (int lane = 0; lane < warp_size; ++lane) {
-    const Partner partner = partner_of(static_cast<Shuffle>(op.mode), lane, registers[op.source(1)].base,
-                                       registers[op.source(2)].base);
-    partners[lane] = partner.lane;
-    in_bounds[lane] = partner.in_bounds ? 1 : 0;
+/// Whether each active thread's members are all active, or have exited.
+bool are_all_present(Block& block, Input members) {
+  const Registers& registers = block.registers();
+  for (int warp = registers.warps().first; warp < registers.warps().end; ++warp) {
+    const u32 active = registers.active().warps[warp];
+    const u32 absent = block.alive().warps[warp] & ~active;
+    u32 named = 0;
+    for_each_bit(absent != 0 ? active : 0, [&](int lane) { named |= members.warp<u32>(warp)[lane]; });
+    if ((named & absent) != 0) return false;
   }
-  const Input input = registers.input(op.source(0), 0);
-  auto* output = reinterpret_cast<u32*>(registers.output(op.result()));
-  for (int warp = warps.first; warp < warps.end; ++warp) {
-    u32 moved[warp_size];
-    for (int lane = 0; lane < warp_size; ++lane) moved[lane] = input.warp<u32>(warp)[partners[lane]];
-    std::copy_n(moved, warp_size, output + warp * warp_size);
-  }
-  registers.commit(op.result());
-  if (op.results == 1) return;
-  output = reinterpret_cast<u32*>(registers.output(op.result(1)));
-  for (int warp = warps.first; warp < warps.end; ++warp)
-    std::copy_n(in_bounds, warp_size, output + warp * warp_size);
-  registers.commit(op.result(1));
+  return true;
 }
 
 u32 party_of(Block& block, int thread) {
@@ -77,22 +46,12 @@ void finish_by_party(Block& block, const Op& op, Combine combine) {
 
 void shuffle(Block& block, const Op& op) {
   Registers& registers = block.registers();
-  const Value& distance = registers[op.source(1)];
-  const Value& bounds = registers[op.source(2)];
-  const Value& members = members_of(block, op);
-  if ((distance.form | bounds.form | members.form) == Value::uniform && registers.whole_warps() &&
-      block.checker() == nullptr) {
-    return shuffle_whole_warps(block, op);
-  }
-  u64* values = block.barriers().exchange(0);
-  u64* partners = block.barriers().exchange(1);
-  registers.for_each_thread([&](int thread) {
-    const Partner partner =
-        partner_of(static_cast<Shuffle>(op.mode), thread % warp_size, distance.at(thread), bounds.at(thread));
-    values[thread] = registers[op.source(0)].at(thread);
-    partners[thread] = partner.lane + (partner.in_bounds ? warp_size : 0);
-  });
-  block.barriers().gather_warp(block, op, members);
+  if (block.checker() != nullptr || !are_all_present(block, registers.input(op.source(2), 0)))
+    return offer(block, op);
+  permute_lanes[registers.instructions()](registers.output(op.result()), registers.input(op.source(0), 0),
+                                          registers.input(op.source(1), 1), registers.active(),
+                                          registers.warps());
+  registers.commit(op.result());
 }
 
 void finish_shuffle(Block& block, const Op& op) {
@@ -100,11 +59,9 @@ void finish_shuffle(Block& block, const Op& op) {
   const u64* values = block.barriers().exchange(0);
   const u64* partners = block.barriers().exchange(1);
   registers.for_each_thread([&](int thread) {
-    // PTX leaves the value of an absent lane open. GPUs give zero, and real kernels lean on that.
     const u64 lane = partners[thread] % warp_size;
     const bool present = (party_of(block, thread) >> lane & 1U) != 0;
     registers.put(op.result(), thread, present ? values[thread - thread % warp_size + lane] : 0);
-    if (op.results == 2) registers.put(op.result(1), thread, partners[thread] / warp_size);
   });
 }
 

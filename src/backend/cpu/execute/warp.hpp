@@ -8,9 +8,8 @@
 
 namespace cutwater::backend::cpu {
 
-enum class Shuffle : u8 { up, down, butterfly, index };
-
-/// The sources are the value, the lane or distance, and the bounds. A second result says if it was in bounds.
+/// The sources are the value, and the lane to take it from. PTX leaves the value of an absent lane open;
+/// here it is zero.
 void shuffle(Block& block, const Op& op);
 void finish_shuffle(Block& block, const Op& op);
 

@@ -107,6 +107,20 @@ void collect(const std::byte* lanes, Range warps, Mask& threads) {
   }
 }
 
+void permute(std::byte* lanes, Input values, Input choices, const Mask& present, Range warps) {
+  for (int warp = warps.first; warp < warps.end; ++warp) {
+    u32 offered[warp_size];
+    for (int lane = 0; lane < warp_size; ++lane) {
+      offered[lane] =
+          values.warp<u32>(warp)[lane] & ((present.warps[warp] & lane_bits[lane]) != 0 ? ~u32{0} : 0);
+    }
+    u32* output = reinterpret_cast<u32*>(lanes) + warp * warp_size;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < warp_size; ++lane)
+      output[lane] = offered[choices.warp<u32>(warp)[lane] % warp_size];
+  }
+}
+
 template <class T>
 constexpr LaneLoops loops_for{versions_of<fill<T>>, versions_of<broadcast<T>>, versions_of<blend<T>>,
                               versions_of<all_equal<T>>, versions_of<scan<T>>};
@@ -176,6 +190,8 @@ constexpr std::array<AccessLoops, 3> shapes_of{Access<T, 0>::loops, Access<T, 0,
 constexpr std::array<LaneLoops, 2> lane_loops{loops_for<u32>, loops_for<u64>};
 
 constexpr Versions<void(const std::byte*, Range, Mask&)> collect_predicate = versions_of<collect>;
+
+constexpr Versions<void(std::byte*, Input, Input, const Mask&, Range)> permute_lanes = versions_of<permute>;
 
 const AccessLoops& access_loops(int bytes, int elements) {
   static constexpr std::array table{shapes_of<u8>, shapes_of<u16>, shapes_of<u32>, shapes_of<u64>};

@@ -39,6 +39,10 @@ extern const std::array<LaneLoops, 2> lane_loops;
 /// Sets the bits of `warps` from a predicate's lanes.
 extern const Versions<void(const std::byte* lanes, Range warps, Mask& threads)> collect_predicate;
 
+/// Gives each lane the value of the lane of its warp that `choices` names, or zero if that is not `present`.
+extern const Versions<void(std::byte* lanes, Input values, Input choices, const Mask& present, Range warps)>
+    permute_lanes;
+
 /// The loops for one shape of access, such as four elements of two bytes. There is a register for each
 /// element. The dense ones take the memory of the first thread of `warps`.
 struct AccessLoops {
