@@ -6,7 +6,6 @@ option(CUTWATER_TESTS "Build the tests" OFF)
 option(CUTWATER_BENCH "Build the benchmarks" OFF)
 option(CUTWATER_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 set(CUTWATER_PYTHON OFF CACHE STRING "Build the Python package: ON, OFF, or AUTO for wherever nanobind is")
-option(CUTWATER_BENCH "Build the benchmarks" OFF)
 option(CUTWATER_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

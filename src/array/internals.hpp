@@ -18,7 +18,7 @@ struct ArrayInternals {
     array.storage_ = std::move(storage);
     array.dtype_ = dtype;
     array.shape_ = shape;
-    array.strides_ = dense_strides(shape);
+    set_dense_strides(array.strides_, shape);
     return array;
   }
 

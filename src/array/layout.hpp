@@ -25,10 +25,15 @@ inline std::int64_t element_count(const Shape& shape) noexcept {
 /// The bytes of a row-major array. Throws ValueError for a negative length, or too many axes or elements.
 std::size_t checked_bytes(const Shape& shape, DType dtype);
 
-inline Strides dense_strides(const Shape& shape) {
-  Strides strides = shape;
+inline void set_dense_strides(Strides& strides, const Shape& shape) {
+  strides = shape;
   std::int64_t stride = 1;
   for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) strides[axis] = stride;
+}
+
+inline Strides dense_strides(const Shape& shape) {
+  Strides strides;
+  set_dense_strides(strides, shape);
   return strides;
 }
 

@@ -1,0 +1,1 @@
+cutwater_tests(core LAYERS core SOURCES scalar_test.cpp)

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <initializer_list>
 #include <span>
 #include <type_traits>
@@ -114,8 +114,15 @@ class SmallVector {
 
   void copy(const SmallVector& other) {
     if (other.size_ > N) return assign(other.data_, other.size_);
-    std::memcpy(static_cast<void*>(data_), other.data_, sizeof(inline_));  // A fixed size needs no call.
-    size_ = other.size_;
+    // One at a time: a wide load of values that were just stored singly would stall, and memcpy is a call.
+    const T* items = other.data_;
+    T* target = data_;
+    const std::uint32_t count = other.size_;
+    for (std::uint32_t index = 0; index < N && index < count; ++index) {
+      target[index] = items[index];
+      std::atomic_signal_fence(std::memory_order_seq_cst);  // Keeps the compiler from making it either.
+    }
+    size_ = count;
   }
 
   void take(SmallVector& other) noexcept {

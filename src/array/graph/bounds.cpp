@@ -1,6 +1,7 @@
 #include "array/graph/bounds.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "array/graph/graph.hpp"
 
@@ -13,6 +14,11 @@ constexpr int most_nodes = 64;
 /// A graph may keep this much alive that nothing else needs, or a few of its largest inputs if that is more.
 constexpr std::size_t orphaned_bytes_allowed = std::size_t{128} << 20;
 constexpr std::size_t orphaned_inputs_allowed = 3;
+
+int count_bits(__uint128_t bits) {
+  return std::popcount(static_cast<std::uint64_t>(bits)) +
+         std::popcount(static_cast<std::uint64_t>(bits >> 64));
+}
 
 /// An exact account of a graph. It refreshes the extents, which go stale as nodes beneath are evaluated.
 class Census {
@@ -57,7 +63,7 @@ class Census {
 
 void measure(Node& node) noexcept {
   Extent extent;
-  extent.members[node.serial % extent.members.size()] = true;
+  extent.members = __uint128_t{1} << node.serial % 128;
   for (const Input& input : node.inputs()) {
     if (const Node* producer = input.producer()) {
       extent.members |= producer->extent.members;
@@ -73,7 +79,7 @@ void measure(Node& node) noexcept {
     extent.source_elements = element_count(node.shape);
   }
   // Serial numbers repeat, so the bits may count too few; but never fewer than a chain is long.
-  extent.nodes = extent.nodes == 0 ? 1 : std::max(extent.nodes + 1, static_cast<int>(extent.members.count()));
+  extent.nodes = extent.nodes == 0 ? 1 : std::max(extent.nodes + 1, count_bits(extent.members));
   node.extent = extent;
 }
 

@@ -234,7 +234,7 @@ Lowering::Value Lowering::cast(Value value, DType dtype) {
   return emit({.code = Code::cast, .dtype = dtype, .a = value}, pass_of_[value]);
 }
 
-Lowering::Value Lowering::emit(const Instruction& instruction, int pass) {
+Lowering::Value Lowering::emit(Instruction instruction, int pass) {
   if (obstacle_ != nullptr) return 0;
   if (repeating_ != nullptr && ++repeated_instructions_ > most_repeated_instructions)
     return give_up(repeating_);

@@ -77,7 +77,7 @@ class Lowering {
   Value load_position(const Placement& placement);
   Value scalar(std::uint64_t bits);
   Value cast(Value value, DType dtype);
-  Value emit(const Instruction& instruction, int pass = 0);
+  Value emit(Instruction instruction, int pass = 0);
   Value give_up(Node* node);
 
   Program program_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -35,7 +34,7 @@ struct Input {
 /// What a deferred value would take to compute, kept up cheaply as the graph grows.
 struct Extent {
   /// One bit for each deferred node beneath, by serial number. It counts shared nodes once without a walk.
-  std::bitset<128> members;
+  __uint128_t members = 0;
   int nodes = 0;
   std::size_t largest_input = 0;     ///< The bytes of the largest storage that it keeps alive.
   std::int64_t source_elements = 0;  ///< The most distinct elements in any view that it starts from.

@@ -41,6 +41,15 @@ DType common_type(std::span<const Operand> operands) {
   return common;
 }
 
+/// Integers become floating before they promote, so int8 with uint8 gives float16.
+DType common_floating_type(std::span<const Operand> operands, DType common) {
+  if (is_floating(common)) return common;
+  DType type = DType::bool_;
+  for (const Operand& operand : operands)
+    type = promote_types(type, floating_for(strong_type(operand).value_or(common)));
+  return type;
+}
+
 /// Two integers that `common` cannot both hold are each widened within their own kind.
 std::array<DType, 3> comparable_types(std::span<const Operand> operands, DType common) {
   std::array<DType, 3> widened{};
@@ -94,7 +103,7 @@ detail::Signature detail::signature_of(Op op, std::span<const Operand> operands)
       [[fallthrough]];
     case TypeRule::counting: type = type == DType::bool_ ? DType::int8 : type; break;
     case TypeRule::quotient: type = is_floating(type) ? type : DType::float64; break;
-    case TypeRule::floating: type = floating_for(type); break;
+    case TypeRule::floating: type = common_floating_type(operands, type); break;
     case TypeRule::comparison: return {comparable_types(operands, type), DType::bool_};
     case TypeRule::predicate: return {{type}, DType::bool_};
     case TypeRule::logical: return {{DType::bool_, DType::bool_}, DType::bool_};

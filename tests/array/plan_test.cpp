@@ -1,0 +1,74 @@
+#include "array/plan/plan.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "array/layout.hpp"
+#include "array/plan/words.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+using kernels::Mode;
+
+constexpr DeviceLimits h100{132};
+
+/// Plans a copy of 4-byte elements, from `start` elements into an aligned allocation, to a dense output.
+Plan plan_copy(const Shape& shape, const Strides& strides, std::int64_t start = 0) {
+  Program program{.shape = shape, .operand_count = 2};
+  program.roles.resize(shape.size(), AxisRole::kept);
+  program.operand_slots[0] = {1 << 20, dense_strides(shape), 4};
+  program.operand_slots[1] = {static_cast<std::uint64_t>((std::int64_t{1} << 40) + 4 * start), strides, 4};
+  Plan plan;
+  EXPECT_EQ(plan_kernel(program, h100, plan), Verdict::planned);
+  return plan;
+}
+
+TEST(Plan, DenseAxesMergeIntoOneRowOfAlignedWords) {
+  const Plan plan = plan_copy({5, 1, 6, 7}, {42, 99, 7, 1});
+  EXPECT_EQ(plan.kernel.family, Family::map);
+  EXPECT_EQ(plan.kernel.rank, 1);
+  EXPECT_EQ(plan.kernel.width, 4);
+  EXPECT_EQ(plan.operands[1].mode, Mode::aligned);
+}
+
+TEST(Plan, WordsFollowTheRealAddressAndStrides) {
+  EXPECT_EQ(plan_copy({1000}, {1}, 4).operands[1].mode, Mode::aligned);
+  EXPECT_EQ(plan_copy({1000}, {1}, 1).operands[1].mode, Mode::shifted);
+  EXPECT_EQ(plan_copy({1000}, {-1}, 999).operands[1].mode, Mode::reversed);
+  EXPECT_EQ(plan_copy({1000}, {-1}, 1000).operands[1].mode, Mode::reversed_shifted);
+  EXPECT_EQ(plan_copy({10, 1000}, {1001, 1}).operands[1].mode, Mode::shifted);
+  EXPECT_EQ(plan_copy({1000}, {2}).operands[1].mode, Mode::strided);
+}
+
+TEST(Plan, TransposeIsStagedWithinTheDefaultSharedMemory) {
+  const Plan plan = plan_copy({8191, 8209}, {1, 8191});
+  EXPECT_EQ(plan.kernel.family, Family::tile);
+  EXPECT_EQ(plan.operands[1].mode, Mode::staged);
+  EXPECT_LE(plan.shared, 48U << 10);
+}
+
+TEST(Plan, IndicesAreWideWhereTheCountOrTheReachNeedsIt) {
+  EXPECT_FALSE(plan_copy({1 << 30}, {1}).kernel.wide);
+  EXPECT_TRUE(plan_copy({std::int64_t{1} << 32}, {0}).kernel.wide);
+  EXPECT_TRUE(plan_copy({3}, {1 << 30}).kernel.wide);
+  EXPECT_TRUE(plan_copy({3}, {-(1 << 30)}).kernel.wide);
+}
+
+TEST(Plan, MultipliersDivideExactly) {
+  std::mt19937_64 generator(1);
+  for (int trial = 0; trial < 100'000; ++trial) {
+    const bool wide = trial % 2 == 0;
+    const int bits = wide ? 63 : 31;
+    const std::uint64_t number = generator() >> (64 - bits);
+    const auto by = static_cast<std::int64_t>(generator() >> (65 - bits + generator() % (bits - 1))) + 1;
+    const kernels::Divisor divisor = make_divisor(by, wide);
+    const auto high =
+        static_cast<std::uint64_t>(static_cast<__uint128_t>(number) * divisor.multiplier >> (bits + 1));
+    ASSERT_EQ((high + number) >> divisor.shift, number / by);
+  }
+}
+
+}  // namespace
+}  // namespace cutwater::detail
