@@ -54,7 +54,9 @@ def test_permuted_slices_change_only_their_target(device, dtype):
         shape, axes = random_shape(rng, rank, 30_000), tuple(map(int, rng.permutation(rank)))
         permuted = [shape[axis] for axis in axes]
         margins = rng.integers(0, 4, 2)
-        source, target = (numbers(rng, np.add(s, m), dtype) for s, m in zip((shape, permuted), margins, strict=True))
+        source, target = (
+            numbers(rng, np.add(s, m), dtype) for s, m in zip((shape, permuted), margins, strict=True)
+        )
         read, read_way = random_slices(rng, shape, margins[0])
         written, written_way = random_slices(rng, permuted, margins[1])
         resident = cw.asarray(target)
