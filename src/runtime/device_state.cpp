@@ -1,8 +1,8 @@
 #include "runtime/device_state.hpp"
 
 #include <algorithm>
-#include <exception>
 
+#include "core/best_effort.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::detail {
@@ -72,11 +72,9 @@ void DeviceState::retire(const History& history, std::function<void()> release) 
 
 void DeviceState::release_retired() noexcept {
   std::erase_if(retired_, [this](Retired& retired) {
-    try {
-      if (!retired.history.ended()) return false;
-    } catch (const std::exception&) {
-      // A device that has failed runs nothing more, and its next call says so.
-    }
+    bool ended = true;  // A device that has failed runs nothing more.
+    best_effort([&] { ended = retired.history.ended(); });
+    if (!ended) return false;
     lock.postpone(std::move(retired.release));
     return true;
   });

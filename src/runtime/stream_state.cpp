@@ -1,8 +1,8 @@
 #include "runtime/stream_state.hpp"
 
 #include <algorithm>
-#include <exception>
 
+#include "core/best_effort.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/memory/storage.hpp"
 
@@ -18,13 +18,7 @@ Use StreamState::count_operation() noexcept {
     ++device_.streams_in_use_;
   }
   // With a mark after each operation, another stream's wait takes in no unrelated later work.
-  if (device_.streams_in_use_ > 1) {
-    try {
-      add_mark();
-    } catch (const std::exception&) {
-      // Whoever needs the mark records a later one, and reports the failure.
-    }
-  }
+  if (device_.streams_in_use_ > 1) best_effort([this] { add_mark(); });
   return latest();
 }
 
@@ -82,7 +76,7 @@ void StreamState::evaluate_deferred() {
 void StreamState::dispose() noexcept {
   const std::lock_guard lock(device_.lock);
   --device_.streams_in_use_;
-  try {
+  best_effort([this] {
     if (adopted_) {
       // Its owner may now destroy the stream, so the numbering carries on in one of our own.
       std::unique_ptr<backend::Stream> successor = device_.backend().create_stream();
@@ -92,9 +86,7 @@ void StreamState::dispose() noexcept {
       adopted_ = false;
     }
     device_.idle_streams_.push_back(this);
-  } catch (const std::exception&) {
-    // The device has failed, and its next call says so.
-  }
+  });
 }
 
 const StreamState::Mark& StreamState::mark_after(std::uint64_t ticket) {

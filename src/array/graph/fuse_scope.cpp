@@ -1,11 +1,11 @@
 #include "array/graph/fuse_scope.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "core/best_effort.hpp"
 #include "cutwater/array.hpp"
 #include "runtime/device_state.hpp"
 
@@ -51,15 +51,12 @@ void detail::settle_aliases(const Storage& storage) {
 FuseScope::FuseScope() { ++open_scopes; }
 
 FuseScope::~FuseScope() {
-  try {
-    end();
-  } catch (const std::exception&) {
-    // The results stay deferred, and their first use reports the failure.
-  }
+  best_effort([this] { end(); });
 }
 
 void FuseScope::end() {
-  if (!std::exchange(open_, false) || open_scopes == 0 || --open_scopes != 0) return;
+  if (!std::exchange(open_, false) || open_scopes == 0) return;
+  if (--open_scopes != 0) return;
   const std::unique_ptr<Storages> storages(std::exchange(deferred_on, nullptr));
   if (!storages) return;
   for (const Ref<Storage>& storage : *storages) settle_readers(*storage);

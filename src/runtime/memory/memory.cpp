@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/internals.hpp"
@@ -138,11 +139,7 @@ RawAccess::~RawAccess() {
   const std::lock_guard lock(storage->device().lock);
   if (writes) --storage->exposures;
   detail::StreamState& queue = Internals::state(stream_);
-  try {
-    storage->history->order(queue, writes);  // Other streams may have used the memory meanwhile.
-  } catch (const Error&) {
-    // The device has failed, and its next call says so.
-  }
+  best_effort([&] { storage->history->order(queue, writes); });  // Other streams may have used it meanwhile.
   storage->history->record(queue.count_operation(), writes);
 }
 
