@@ -9,6 +9,7 @@ cutwater_layer(core
   half.cpp
   host_pages.cpp
   parallel_copy.cpp
+  process.cpp
   scalar.cpp
   settings.cpp
   shared_library.cpp
