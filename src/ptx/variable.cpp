@@ -138,12 +138,13 @@ void parse_declarator(Lexer& lexer, Variable& variable) {
   if (variable.vector_length > 1) extents.push_back(variable.vector_length);
 
   std::vector<std::size_t> sizes{variable.type.bytes};
-  for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
+  std::ranges::reverse(extents);
+  for (const std::size_t extent : extents) {
     if (sizes.back() == 0) fail_at(variable.line, "only an array's first dimension may be left open.");
-    if (*extent > largest_variable / sizes.back()) {
+    if (extent > largest_variable / sizes.back()) {
       fail_at(variable.line, cat('`', variable.name, "` is larger than any device's memory."));
     }
-    sizes.push_back(sizes.back() * *extent);
+    sizes.push_back(sizes.back() * extent);
   }
   std::ranges::reverse(sizes);
   variable.bytes = sizes[0];

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "backend/backend.hpp"
@@ -56,7 +57,9 @@ struct Constant {
   bool wide = false;
   u8 parameter_bytes = 0;
 
-  friend auto operator<=>(const Constant&, const Constant&) = default;
+  friend bool operator<(const Constant& a, const Constant& b) {
+    return std::tie(a.bits, a.wide, a.parameter_bytes) < std::tie(b.bits, b.wide, b.parameter_bytes);
+  }
 };
 
 /// A variable in shared, local or parameter memory. Addresses leave gaps that storage does not, so that

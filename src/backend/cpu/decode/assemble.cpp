@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <queue>
-#include <ranges>
 
 #include "backend/cpu/decode/draft.hpp"
 #include "backend/cpu/execute/control.hpp"

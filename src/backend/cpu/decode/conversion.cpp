@@ -41,7 +41,7 @@ T saturated(T a) {
 template <class To, class From>
 To to_integer(From value) {
   constexpr auto lowest = static_cast<From>(std::numeric_limits<To>::min());
-  constexpr From limit = 2 * static_cast<From>(std::numeric_limits<To>::max() / 2 + 1);
+  constexpr From limit = 2 * static_cast<From>((std::numeric_limits<To>::max() >> 1) + 1);
   constexpr To for_nan =
       sizeof(To) == 4 && sizeof(From) == 4 ? 0 : static_cast<To>(u64{1} << (8 * sizeof(To) - 1));
   const From above = value > lowest ? value : lowest;

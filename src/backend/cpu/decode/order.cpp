@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ranges>
 
 #include "backend/cpu/decode/draft.hpp"
 
@@ -27,8 +26,8 @@ class Orderer {
 
   const std::vector<u32>& successors(u32 block) const { return draft_.blocks[block].back().targets; }
 
-  /// The components that `head` reaches without coming back to itself, the last to run first. Each starts
-  /// with the block by which it was entered.
+  /// The components that `head` reaches without coming back to itself, in the order that they run. Each
+  /// starts with the block by which it was entered.
   std::vector<std::vector<u32>> components_after(u32 head) {
     std::vector<std::vector<u32>> components;
     std::vector<u32> open;
@@ -58,13 +57,13 @@ class Orderer {
       for (const u32 member : components.emplace_back(first, open.end())) nodes_[member].closed = true;
       open.erase(first, open.end());
     }
+    std::ranges::reverse(components);
     return components;
   }
 
   void place_from(u32 head, int depth) {
     order_.push_back(head);
-    const std::vector<std::vector<u32>> components = components_after(head);
-    for (const std::vector<u32>& component : std::views::reverse(components)) {
+    for (const std::vector<u32>& component : components_after(head)) {
       if (component.size() == 1 || depth == deepest_loop) {
         order_.insert(order_.end(), component.begin(), component.end());
         continue;
