@@ -14,3 +14,12 @@ function(cutwater_layer name)
   cutwater_configure(cutwater_${name})
   target_sources(cutwater PRIVATE $<TARGET_OBJECTS:cutwater_${name}>)
 endfunction()
+
+# Makes a shared library export only what the linker's version script lists. It is never unloaded, since its
+# threads may be running.
+function(cutwater_exports target script)
+  cmake_path(ABSOLUTE_PATH script)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--no-undefined
+                      LINKER:-z,nodelete)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+endfunction()

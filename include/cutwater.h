@@ -1,0 +1,372 @@
+// cutwater's C interface. Link `cutwater_c`.
+//
+// A call returns a status. After a failure, `cw_last_error` says why, and the call's outputs are zero.
+// Any thread may use any handle. A null, released or wrong-kind handle gives CW_BAD_HANDLE, with two
+// exceptions: releasing a null handle does nothing, and a null stream is the thread's current one.
+// Releasing never waits: queued work, views and deferred results keep alive what they use.
+
+#ifndef CUTWATER_H
+#define CUTWATER_H
+
+#include <stdint.h>  // NOLINT(modernize-deprecated-headers): this is C.
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CW_API __attribute__((visibility("default")))
+
+// Statuses
+
+#define CW_STATUSES(X)                                                \
+  X(CW_OK, 0)                                                         \
+  X(CW_ERROR, 1)          /* A failure of no other kind. */           \
+  X(CW_BAD_HANDLE, 2)     /* Null, released, or of another kind. */   \
+  X(CW_ARGUMENT_ERROR, 3) /* A launch was refused before it ran. */   \
+  X(CW_VALUE_ERROR, 4)    /* A shape, size, axis or pointer. */       \
+  X(CW_TYPE_ERROR, 5)     /* An element type. */                      \
+  X(CW_INDEX_ERROR, 6)    /* A range outside its array or memory. */  \
+  X(CW_OVERFLOW_ERROR, 7) /* A number that does not fit its type. */  \
+  X(CW_CLOSED_ERROR, 8)   /* The module was closed. */                \
+  X(CW_COMPILE_ERROR, 9)  /* The message holds the compiler's log. */ \
+  X(CW_LOAD_ERROR, 10)    /* A bad image, or a name that it lacks. */ \
+  X(CW_OUT_OF_MEMORY, 11) /* On the device or the host. */            \
+  X(CW_DEVICE_ERROR, 12)  /* A missing or failed device. */           \
+  X(CW_KERNEL_FAULT, 13)  /* Returned by the first wait after the launch. */
+
+typedef int32_t cw_status;
+#define CW_STATUS(name, number) name = number,
+enum { CW_STATUSES(CW_STATUS) };
+#undef CW_STATUS
+
+/// Such as "CW_LOAD_ERROR".
+CW_API const char* cw_status_name(cw_status status);
+
+/// The message of this thread's latest failure, or "". It lasts until the next one.
+CW_API const char* cw_last_error(void);
+
+/// Such as "0.1.0".
+CW_API const char* cw_version(void);
+
+// Handles and values
+
+/// A position among the devices: the GPUs, then the CPU devices.
+typedef int32_t cw_device;
+enum { CW_CURRENT_DEVICE = -1 };
+
+typedef struct cw_stream_handle* cw_stream;
+typedef struct cw_event_handle* cw_event;
+typedef struct cw_memory_handle* cw_memory;
+typedef struct cw_access_handle* cw_access;
+typedef struct cw_module_handle* cw_module;
+typedef struct cw_kernel_handle* cw_kernel;
+typedef struct cw_array_handle* cw_array;
+
+typedef int32_t cw_dtype;
+enum {
+  CW_BOOL,
+  CW_INT8,
+  CW_INT16,
+  CW_INT32,
+  CW_INT64,
+  CW_UINT8,
+  CW_UINT16,
+  CW_UINT32,
+  CW_UINT64,
+  CW_FLOAT16,
+  CW_BFLOAT16,
+  CW_FLOAT32,
+  CW_FLOAT64
+};
+
+enum {
+  CW_VALUE_NULL,
+  CW_VALUE_BOOL,
+  CW_VALUE_INTEGER,
+  CW_VALUE_UNSIGNED,
+  CW_VALUE_REAL,
+  CW_VALUE_ARRAY,
+  CW_VALUE_MEMORY,
+  CW_VALUE_BYTES
+};
+
+/// A launch's argument or an operation's operand. Make one with the functions that follow.
+typedef struct cw_value {
+  int32_t kind;
+  int32_t detail;  ///< For a number, 0 or one more than its dtype. For bytes, their count.
+  union {
+    int64_t integer;
+    uint64_t unsigned_integer;
+    double real;
+    cw_array array;
+    cw_memory memory;
+    const void* bytes;
+  } as;
+} cw_value;
+
+#define CW_VALUE_MAKER(name, type, value_kind, field) \
+  static inline cw_value name(type content) {         \
+    cw_value value = {value_kind, 0, {0}};            \
+    value.as.field = content;                         \
+    return value;                                     \
+  }
+
+// A number takes the type of the parameter or array that it meets, if it fits.
+CW_VALUE_MAKER(cw_value_bool, int, CW_VALUE_BOOL, integer)
+CW_VALUE_MAKER(cw_value_integer, int64_t, CW_VALUE_INTEGER, integer)
+CW_VALUE_MAKER(cw_value_unsigned, uint64_t, CW_VALUE_UNSIGNED, unsigned_integer)
+CW_VALUE_MAKER(cw_value_real, double, CW_VALUE_REAL, real)
+CW_VALUE_MAKER(cw_value_array, cw_array, CW_VALUE_ARRAY, array)
+CW_VALUE_MAKER(cw_value_memory, cw_memory, CW_VALUE_MEMORY, memory)
+#undef CW_VALUE_MAKER
+
+/// Gives a number a type of its own, as a NumPy scalar has.
+static inline cw_value cw_value_typed(cw_value number, cw_dtype dtype) {
+  number.detail = dtype + 1;
+  return number;
+}
+
+/// For a launch: bytes that pass as they are, such as a struct. Only their count is checked.
+static inline cw_value cw_value_unchecked(const void* bytes, int32_t count) {
+  cw_value value = {CW_VALUE_BYTES, count, {0}};
+  value.as.bytes = bytes;
+  return value;
+}
+
+/// For a launch: a null pointer.
+static inline cw_value cw_value_null(void) {
+  const cw_value value = {CW_VALUE_NULL, 0, {0}};
+  return value;
+}
+
+// The process
+
+/// Changes "device", "cache_dir", "nvrtc", "check", "cpu_devices" or "log". `value` is written as it is in
+/// that setting's environment variable.
+CW_API cw_status cw_configure(const char* name, const char* value);
+
+/// Reads "launches", "compiles", "bytes_in_use" or "bytes_reserved", totalled over all devices.
+CW_API cw_status cw_stat(const char* name, uint64_t* total);
+
+// Devices
+
+CW_API cw_status cw_device_count(int32_t* count);
+
+/// By name, such as "cuda", "cuda:1" or "cpu". A null name gives the current device.
+CW_API cw_status cw_device_find(const char* name, cw_device* device);
+
+/// The strings, such as "cuda:0" and "NVIDIA H100 80GB HBM3", last for ever. Any output may be null.
+CW_API cw_status cw_device_describe(cw_device device, const char** name, const char** model,
+                                    int32_t* architecture, uint64_t* total_memory);
+
+/// Evaluates the deferred results that are held and that nothing consumes, then waits for every stream.
+CW_API cw_status cw_device_synchronize(cw_device device);
+
+// Streams and events. Work always waits for earlier work on the same memory, whatever its stream.
+
+CW_API cw_status cw_stream_create(cw_device device, cw_stream* stream);
+
+/// A new handle to this thread's current stream on the device.
+CW_API cw_status cw_stream_current(cw_device device, cw_stream* stream);
+
+/// Wraps a `CUstream` or `cudaStream_t`, which must outlive the result and the work on it.
+CW_API cw_status cw_stream_adopt(void* native, cw_device device, cw_stream* stream);
+
+/// The `CUstream`, or null on the CPU device.
+CW_API cw_status cw_stream_native(cw_stream stream, void** native);
+
+CW_API cw_status cw_stream_device(cw_stream stream, cw_device* device);
+
+/// Makes the stream and its device current on this thread, until the matching `cw_stream_leave`.
+CW_API cw_status cw_stream_enter(cw_stream stream);
+CW_API cw_status cw_stream_leave(void);
+
+CW_API cw_status cw_stream_synchronize(cw_stream stream);
+
+/// Makes later work on the stream wait for the event's latest record.
+CW_API cw_status cw_stream_wait(cw_stream stream, cw_event event);
+CW_API cw_status cw_stream_release(cw_stream stream);
+
+CW_API cw_status cw_event_create(cw_event* event);
+CW_API cw_status cw_event_record(cw_event event, cw_stream stream);
+CW_API cw_status cw_event_done(cw_event event, int32_t* done);
+CW_API cw_status cw_event_synchronize(cw_event event);
+
+/// Waits for both events, and gives the device's time between them.
+CW_API cw_status cw_event_seconds_since(cw_event end, cw_event start, double* seconds);
+CW_API cw_status cw_event_release(cw_event event);
+
+// Untyped memory. A copy's two sides must have the same size: slice the larger.
+
+/// The contents are unset.
+CW_API cw_status cw_memory_allocate(uint64_t bytes, cw_stream stream, cw_memory* memory);
+
+/// Wraps memory that someone else owns, whose pending work is on `stream`. Unless this fails, `release`, if
+/// not null, is called once, on any thread, after the last use of the memory has ended.
+CW_API cw_status cw_memory_borrow(void* pointer, uint64_t bytes, void (*release)(void* context),
+                                  void* context, cw_stream stream, cw_memory* memory);
+
+CW_API cw_status cw_memory_slice(cw_memory memory, uint64_t offset, uint64_t bytes, cw_memory* part);
+CW_API cw_status cw_memory_bytes(cw_memory memory, uint64_t* bytes);
+
+/// The caller may change `source` once this returns.
+CW_API cw_status cw_memory_upload(cw_memory target, const void* source, uint64_t bytes, cw_stream stream);
+
+/// Waits for the bytes.
+CW_API cw_status cw_memory_download(cw_memory source, void* target, uint64_t bytes, cw_stream stream);
+
+/// The two may overlap, or be on different devices.
+CW_API cw_status cw_memory_copy(cw_memory target, cw_memory source, cw_stream stream);
+
+/// Repeats `pattern`, whose size must divide the memory's.
+CW_API cw_status cw_memory_fill(cw_memory memory, const void* pattern, uint64_t bytes, cw_stream stream);
+
+enum { CW_READ, CW_WRITE };
+
+/// Lends a raw device pointer to work that the caller enqueues on `stream` before it releases `access`. That
+/// work is ordered with the library's as a launch would be, so neither side has to wait.
+CW_API cw_status cw_memory_access(cw_memory memory, int32_t mode, cw_stream stream, cw_access* access,
+                                  void** pointer);
+CW_API cw_status cw_access_release(cw_access access);
+CW_API cw_status cw_memory_release(cw_memory memory);
+
+// Modules and launches
+
+/// Compiles CUDA C++, or finds it in the cache. `options` are NVRTC's, and `headers` holds names and texts
+/// in turn; each list ends with a null pointer, or is null.
+CW_API cw_status cw_module_compile(const char* source, const char* const* options, const char* const* headers,
+                                   cw_device device, cw_module* module);
+
+/// Loads PTX, a cubin or a fatbin, told apart by content.
+CW_API cw_status cw_module_load(const void* image, uint64_t bytes, cw_device device, cw_module* module);
+CW_API cw_status cw_module_load_file(const char* path, cw_device device, cw_module* module);
+
+/// By its name in the source, such as "fill" or "ns::scale<float, 4>". It keeps the module loaded.
+CW_API cw_status cw_module_kernel(cw_module module, const char* name, cw_kernel* kernel);
+
+/// A `__device__` or `__constant__` variable of exactly that size. It keeps the module loaded.
+CW_API cw_status cw_module_symbol(cw_module module, const char* name, uint64_t bytes, cw_memory* memory);
+
+/// Waits for the module's work and unloads it now. The handle must still be released.
+CW_API cw_status cw_module_close(cw_module module);
+CW_API cw_status cw_module_release(cw_module module);
+
+/// Such as "fill(float* out, float value, int n)". It lasts as long as the handle.
+CW_API cw_status cw_kernel_signature(cw_kernel kernel, const char** signature);
+
+/// Checks the arguments against the signature, and enqueues the kernel. `grid` and `block` hold x, y and z.
+CW_API cw_status cw_kernel_launch(cw_kernel kernel, const int64_t* grid, const int64_t* block, int64_t shared,
+                                  cw_stream stream, const cw_value* arguments, uint64_t count);
+
+/// The same, with a grid and a block that are chosen to cover `threads`.
+CW_API cw_status cw_kernel_launch_threads(cw_kernel kernel, int64_t threads, int64_t shared, cw_stream stream,
+                                          const cw_value* arguments, uint64_t count);
+CW_API cw_status cw_kernel_release(cw_kernel kernel);
+
+// Arrays. Results are deferred and fused, and belong to the thread's current stream. Strides and offsets
+// count elements, and negative axes and indices count from the end.
+
+/// From row-major host data, which the caller may change once this returns.
+CW_API cw_status cw_array_upload(const void* data, uint64_t bytes, cw_dtype dtype, const int64_t* shape,
+                                 uint64_t ndim, cw_stream stream, cw_array* array);
+
+/// Waits, and writes the elements in row-major order. `bytes` must be their size.
+CW_API cw_status cw_array_download(cw_array array, void* data, uint64_t bytes);
+
+CW_API cw_status cw_array_empty(cw_dtype dtype, const int64_t* shape, uint64_t ndim, cw_stream stream,
+                                cw_array* array);
+CW_API cw_status cw_array_full(cw_value number, cw_dtype dtype, const int64_t* shape, uint64_t ndim,
+                               cw_stream stream, cw_array* array);
+CW_API cw_status cw_array_arange(cw_value start, cw_value stop, cw_value step, cw_dtype dtype,
+                                 cw_stream stream, cw_array* array);
+
+/// Views all of `memory` in row-major order, and the reverse, which needs a contiguous array.
+CW_API cw_status cw_array_from_memory(cw_memory memory, cw_dtype dtype, const int64_t* shape, uint64_t ndim,
+                                      cw_array* array);
+CW_API cw_status cw_array_memory(cw_array array, cw_memory* memory);
+
+/// The two lists last as long as the handle. Any output may be null.
+CW_API cw_status cw_array_describe(cw_array array, cw_dtype* dtype, cw_device* device, uint64_t* ndim,
+                                   const int64_t** shape, const int64_t** strides);
+
+/// Enqueues the work that the array needs: on `stream`, or if that is null, on the stream of its operation.
+CW_API cw_status cw_array_eval(cw_array array, cw_stream stream);
+CW_API cw_status cw_array_release(cw_array array);
+
+/// `start:stop:step` along one axis, with Python's rules, so INT64_MIN and INT64_MAX are the open ends.
+CW_API cw_status cw_array_slice(cw_array array, int64_t axis, int64_t start, int64_t stop, int64_t step,
+                                cw_array* view);
+
+/// One position along an axis, which the view lacks.
+CW_API cw_status cw_array_select(cw_array array, int64_t axis, int64_t index, cw_array* view);
+CW_API cw_status cw_array_permute_dims(cw_array array, const int64_t* axes, uint64_t ndim, cw_array* view);
+CW_API cw_status cw_array_broadcast_to(cw_array array, const int64_t* shape, uint64_t ndim, cw_array* view);
+
+/// One length may be -1. This copies only where no view exists.
+CW_API cw_status cw_array_reshape(cw_array array, const int64_t* shape, uint64_t ndim, cw_array* result);
+
+/// Any view that lies within the array's storage. `offset` counts from the array's first element.
+CW_API cw_status cw_array_as_strided(cw_array array, const int64_t* shape, const int64_t* strides,
+                                     uint64_t ndim, int64_t offset, cw_array* view);
+
+/// Writes an array or a number, broadcast and cast. It may overlap the target: it is read first.
+CW_API cw_status cw_array_assign(cw_array target, cw_value value);
+
+/// A row-major copy, of the same type or another.
+CW_API cw_status cw_array_astype(cw_array array, cw_dtype dtype, cw_array* result);
+
+/// Each gives a view of the array if it already suits, else a copy.
+CW_API cw_status cw_array_ascontiguousarray(cw_array array, cw_array* result);
+CW_API cw_status cw_array_to_device(cw_array array, cw_device device, cw_array* result);
+
+CW_API cw_status cw_array_concat(const cw_array* arrays, uint64_t count, int64_t axis, cw_array* result);
+
+/// Copies a block of rows between two contiguous arrays of one type, in one launch.
+CW_API cw_status cw_array_copy2d(cw_array dst, cw_array src, int64_t rows, int64_t columns,
+                                 int64_t dst_stride, int64_t src_stride, int64_t dst_offset,
+                                 int64_t src_offset);
+
+/// The element-wise operations: CW_OP_add, CW_OP_sqrt, and so on for each row of the table.
+typedef int32_t cw_op;
+enum {
+#define CUTWATER_OPERATION(name, arity, rule) CW_OP_##name,
+#include "cutwater/operations.def"
+#undef CUTWATER_OPERATION
+};
+
+/// Finds an operation by name, for callers that do not read this header.
+CW_API cw_status cw_op_find(const char* name, cw_op* op);
+
+/// The operands are arrays or numbers. They broadcast and promote as the Array API standard says.
+CW_API cw_status cw_array_apply(cw_op op, const cw_value* operands, uint64_t count, cw_array* result);
+
+typedef int32_t cw_reduction;
+enum { CW_SUM, CW_PROD, CW_MIN, CW_MAX, CW_ARGMIN, CW_ARGMAX, CW_ANY, CW_ALL, CW_MEAN, CW_VAR, CW_STD };
+
+/// Reduces over `axes`, or over all if that is null. `keepdims` leaves each in the result, with length one.
+CW_API cw_status cw_array_reduce(cw_reduction reduction, cw_array array, const int64_t* axes, uint64_t count,
+                                 int32_t keepdims, cw_array* result);
+
+/// Operations on borrowed memory are enqueued at once, since its owner may change it. Between these two
+/// calls, the caller promises that it will not, and this thread fuses them too.
+CW_API cw_status cw_fuse_enter(void);
+CW_API cw_status cw_fuse_leave(void);
+
+// DLPack 1.x. The struct is `dlpack.h`'s.
+
+struct DLManagedTensorVersioned;
+
+/// Takes over a tensor whose pending work is on `stream`, unless this fails. A read-only one is copied.
+CW_API cw_status cw_array_from_dlpack(struct DLManagedTensorVersioned* tensor, cw_stream stream,
+                                      cw_array* array);
+
+/// Lends the array, ready for work on `stream`, until the consumer calls the tensor's deleter. A tensor on
+/// the CPU device has no stream, so there this waits.
+CW_API cw_status cw_array_to_dlpack(cw_array array, cw_stream stream,
+                                    struct DLManagedTensorVersioned** tensor);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // CUTWATER_H

@@ -1,0 +1,94 @@
+// Settings, totals and each thread's scopes.
+
+#include <charconv>
+#include <string_view>
+#include <vector>
+
+#include "capi/conversions.hpp"
+#include "core/text.hpp"
+#include "cutwater/settings.hpp"
+
+using namespace cutwater;
+using namespace cutwater::capi;
+
+namespace {
+
+int to_integer(std::string_view name, std::string_view text) {
+  int value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) {
+    throw ValueError(cat("The ", name, " setting wants a whole number, got \"", text, "\"."));
+  }
+  return value;
+}
+
+void change_setting(std::string_view name, std::string_view value) {
+  Settings changed = settings();
+  if (name == "device") {
+    changed.device = value;
+  } else if (name == "cache_dir") {
+    changed.cache_dir = value;
+  } else if (name == "nvrtc") {
+    changed.nvrtc = value;
+  } else if (name == "check") {
+    changed.check = to_integer(name, value) != 0;
+  } else if (name == "cpu_devices") {
+    changed.cpu_devices = to_integer(name, value);
+  } else if (name == "log") {
+    changed.log = value;
+  } else {
+    throw ValueError(cat("There is no setting \"", name,
+                         "\". Choose from: device, cache_dir, nvrtc, check, cpu_devices, log."));
+  }
+  configure(changed);
+}
+
+std::uint64_t read_total(std::string_view name) {
+  const Stats totals = stats();
+  if (name == "launches") return totals.launches;
+  if (name == "compiles") return totals.compiles;
+  if (name == "bytes_in_use") return totals.bytes_in_use;
+  if (name == "bytes_reserved") return totals.bytes_reserved;
+  throw ValueError(cat("There is no total \"", name,
+                       "\". Choose from: launches, compiles, bytes_in_use, bytes_reserved."));
+}
+
+/// Those that are open when a thread ends are leaked: the library's own state for the thread may have gone.
+template <class Scope>
+std::vector<Scope*>& open_scopes() {
+  thread_local std::vector<Scope*> scopes;
+  return scopes;
+}
+
+template <class Scope>
+std::unique_ptr<Scope> take_innermost() {
+  std::vector<Scope*>& scopes = open_scopes<Scope>();
+  if (scopes.empty()) throw ValueError("This thread has nothing to leave. Leave on the thread that entered.");
+  std::unique_ptr<Scope> scope(scopes.back());
+  scopes.pop_back();
+  return scope;
+}
+
+}  // namespace
+
+cw_status cw_configure(const char* name, const char* value) {
+  return guarded([&] { change_setting(required(name, "the name"), required(value, "the value")); });
+}
+
+cw_status cw_stat(const char* name, uint64_t* total) {
+  return giving(total, [&] { return read_total(required(name, "the name")); });
+}
+
+cw_status cw_stream_enter(cw_stream stream) {
+  return guarded([&] { open_scopes<StreamScope>().push_back(new StreamScope(to_stream(stream))); });
+}
+
+cw_status cw_stream_leave() { return guarded(take_innermost<StreamScope>); }
+
+cw_status cw_fuse_enter() {
+  return guarded([] { open_scopes<FuseScope>().push_back(new FuseScope); });
+}
+
+cw_status cw_fuse_leave() {
+  return guarded([] { take_innermost<FuseScope>()->end(); });
+}

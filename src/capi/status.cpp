@@ -1,0 +1,71 @@
+#include "capi/status.hpp"
+
+#include <new>
+#include <string>
+
+#include "core/text.hpp"
+
+namespace cutwater::capi {
+namespace {
+
+thread_local std::string last_error;
+
+template <class Kind>
+bool is(const std::exception& error) {
+  return dynamic_cast<const Kind*>(&error) != nullptr;
+}
+
+cw_status status_of(const std::exception& error) {
+  if (is<BadHandle>(error)) return CW_BAD_HANDLE;
+  if (is<ArgumentError>(error)) return CW_ARGUMENT_ERROR;
+  if (is<ValueError>(error)) return CW_VALUE_ERROR;
+  if (is<TypeError>(error)) return CW_TYPE_ERROR;
+  if (is<IndexError>(error)) return CW_INDEX_ERROR;
+  if (is<OverflowError>(error)) return CW_OVERFLOW_ERROR;
+  if (is<ClosedError>(error)) return CW_CLOSED_ERROR;
+  if (is<CompileError>(error)) return CW_COMPILE_ERROR;
+  if (is<LoadError>(error)) return CW_LOAD_ERROR;
+  if (is<OutOfMemoryError>(error) || is<std::bad_alloc>(error)) return CW_OUT_OF_MEMORY;
+  if (is<DeviceError>(error)) return CW_DEVICE_ERROR;
+  if (is<KernelFault>(error)) return CW_KERNEL_FAULT;
+  return CW_ERROR;
+}
+
+cw_status record(const char* function, const char* message, cw_status status) noexcept {
+  try {
+    last_error = cat(function, ": ", message);
+  } catch (const std::bad_alloc&) {
+    last_error = "Out of memory.";  // It is short enough to need none.
+  }
+  return status;
+}
+
+}  // namespace
+
+cw_status record_failure(const char* function) noexcept {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return record(function, error.what(), status_of(error));
+  } catch (...) {
+    return record(function, "A callback threw an exception.", CW_ERROR);
+  }
+}
+
+void refuse_null(const char* what) { throw ValueError(cat("The pointer to ", what, " is null.")); }
+
+}  // namespace cutwater::capi
+
+const char* cw_status_name(cw_status status) {
+  switch (status) {
+#define CW_STATUS(name, number) \
+  case name: return #name;
+    CW_STATUSES(CW_STATUS)
+#undef CW_STATUS
+    default: return "an unknown status";
+  }
+}
+
+const char* cw_last_error() { return cutwater::capi::last_error.c_str(); }
+
+const char* cw_version() { return CUTWATER_VERSION; }
