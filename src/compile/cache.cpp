@@ -110,6 +110,23 @@ void Cache::store(std::string_view key, const Output& output) const {
   if (draw % (capacity_ / trims_per_capacity + 1) < record.size()) trim();
 }
 
+Cache::Usage Cache::usage() const {
+  Usage usage;
+  for (const std::string& name : list_folder(folder_)) {
+    if (const auto status = is_ours(name) ? file_status(cat(folder_, '/', name)) : std::nullopt) {
+      ++usage.entries;
+      usage.bytes += status->bytes;
+    }
+  }
+  return usage;
+}
+
+void Cache::clear() const {
+  for (const std::string& name : list_folder(folder_)) {
+    if (is_ours(name)) remove_file(cat(folder_, '/', name));
+  }
+}
+
 void Cache::trim() const {
   struct Entry {
     std::string path;

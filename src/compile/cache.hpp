@@ -26,6 +26,15 @@ class Cache {
   std::optional<Output> find(std::string_view key) const;
   void store(std::string_view key, const Output& output) const;
 
+  struct Usage {
+    std::uint64_t entries = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  /// These two leave out any files in the folder that are not the cache's.
+  Usage usage() const;
+  void clear() const;
+
  private:
   static constexpr std::uint64_t default_capacity = std::uint64_t{1} << 30;
 

@@ -30,6 +30,7 @@ struct Section {
   uint32_t type;
   uint32_t link;
   Bytes contents;
+  uint64_t size;  ///< In memory, where the file may hold none of it.
 };
 
 /// Names and sections may overlap in a damaged file, so this keeps the work in proportion to its size.
@@ -69,24 +70,59 @@ std::vector<Section> read_sections(const Bytes& file, Budget& budget) {
   std::vector<Section> sections;
   for (std::size_t at = 0; at < table.size(); at += section_header_bytes) {
     sections.push_back({budget.spend(names.text(table.read<uint32_t>(at))), table.read<uint32_t>(at + 4),
-                        table.read<uint32_t>(at + 40), contents(at)});
+                        table.read<uint32_t>(at + 40), contents(at), table.read<uint64_t>(at + 32)});
   }
   return sections;
 }
 
 /// An attribute is a format, a code and 16 bits, which in format 4 give the size of a value that follows.
-void read_attributes(Signature& kernel, const Bytes& list) {
+template <class Function>
+void for_each_attribute(const Bytes& list, const Function& visit) {
   constexpr uint8_t sized_format = 4;
+  for (std::size_t at = 0; at < list.size(); at += 4) {
+    if (list.read<uint8_t>(at) != sized_format) continue;
+    const Bytes value = list.part(at + 4, list.read<uint16_t>(at + 2));
+    visit(list.read<uint8_t>(at + 1), value);
+    at += value.size();
+  }
+}
+
+/// What kernels need of a multiprocessor.
+class Footprints {
+ public:
+  Footprints(const std::vector<Section>& sections, int architecture) {
+    constexpr uint8_t register_count = 0x2f;
+    const uint64_t reserved = architecture >= 90 ? 1024 : 0;  // The system's part of each block's memory.
+    for (const Section& section : sections) {
+      if (section.name.starts_with(".nv.shared.")) {
+        shared_[section.name.substr(11)] = section.size - std::min(section.size, reserved);
+      }
+    }
+    const auto list = std::ranges::find(sections, ".nv.info", &Section::name);
+    if (list == sections.end()) return;
+    for_each_attribute(list->contents, [&](uint8_t code, const Bytes& value) {
+      if (code == register_count) registers_[value.read<uint32_t>(0)] = value.read<uint16_t>(4);
+    });
+  }
+
+  void add_to(Signature& kernel, std::size_t symbol_number) {
+    kernel.registers = registers_[symbol_number];
+    const auto shared = shared_.find(kernel.linker_name);
+    kernel.static_shared = shared != shared_.end() ? shared->second : 0;
+  }
+
+ private:
+  std::map<std::size_t, std::optional<int>> registers_;
+  std::map<std::string_view, std::size_t> shared_;
+};
+
+void read_attributes(Signature& kernel, const Bytes& list) {
   constexpr uint8_t required_block = 0x10;
   constexpr uint8_t parameter = 0x17;
   constexpr uint8_t large_parameter = 0x45;  // Used where they total more than 4 KB.
 
   std::map<uint16_t, Parameter> by_position;
-  for (std::size_t at = 0; at < list.size(); at += 4) {
-    if (list.read<uint8_t>(at) != sized_format) continue;
-    const auto code = list.read<uint8_t>(at + 1);
-    const Bytes value = list.part(at + 4, list.read<uint16_t>(at + 2));
-    at += value.size();
+  for_each_attribute(list, [&](uint8_t code, const Bytes& value) {
     if (code == required_block) {
       kernel.required_block = Dim3(value.read<uint32_t>(0), value.read<uint32_t>(4), value.read<uint32_t>(8));
     } else if (code == parameter || code == large_parameter) {
@@ -98,7 +134,7 @@ void read_attributes(Signature& kernel, const Bytes& list) {
           .bytes = bytes,
           .type = is_word ? cat(".b", 8 * bytes) : cat(".b8[", bytes, ']')};
     }
-  }
+  });
   for (auto& [position, found] : by_position) {
     if (position != kernel.parameters.size() || found.offset < kernel.parameter_bytes() ||
         found.offset + found.bytes > most_parameter_bytes) {
@@ -117,6 +153,7 @@ void read_symbols(Image& image, const Bytes& file, const std::vector<Section>& s
   for (const Section& section : sections) {
     if (section.name.starts_with(".nv.info.")) attributes[section.name.substr(9)] = &section;
   }
+  Footprints footprints(sections, image.architecture);
   const auto table = std::ranges::find(sections, symbol_table, &Section::type);
   if (table == sections.end() || table->link >= sections.size()) file.fail("it has no table of symbols");
   for (std::size_t at = 0; at < table->contents.size(); at += symbol_bytes) {
@@ -132,6 +169,7 @@ void read_symbols(Image& image, const Bytes& file, const std::vector<Section>& s
       budget.spend(list->contents.view());
       read_attributes(image.kernels.emplace_back(Signature{.linker_name = std::string(name)}),
                       list->contents);
+      footprints.add_to(image.kernels.back(), at / symbol_bytes);
     } else if (type == object && (home.starts_with(".nv.global") || home == ".nv.constant3")) {
       image.variables.push_back({.linker_name = std::string(name), .bytes = symbol.read<uint64_t>(16)});
     }

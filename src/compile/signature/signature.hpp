@@ -51,6 +51,10 @@ struct Signature {
   bool layout_varies = false;
   std::optional<Dim3> required_block;
 
+  // Only a cubin says these.
+  std::optional<int> registers;
+  std::optional<std::size_t> static_shared;
+
   std::size_t parameter_bytes() const {
     return parameters.empty() ? 0 : parameters.back().offset + parameters.back().bytes;
   }
