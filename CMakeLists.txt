@@ -4,6 +4,7 @@ project(cutwater VERSION 0.1.0 LANGUAGES CXX
 
 option(CUTWATER_TESTS "Build the tests" OFF)
 option(CUTWATER_BENCH "Build the benchmarks" OFF)
+option(CUTWATER_VECTOR "Build the drop-in Vector library, which needs NVRTC at build time" OFF)
 option(CUTWATER_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 set(CUTWATER_PYTHON OFF CACHE STRING "Build the Python package: ON, OFF, or AUTO for wherever nanobind is")
 option(CUTWATER_WERROR "Treat warnings as errors" OFF)
@@ -12,20 +13,28 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+if(CUTWATER_TESTS)
+  enable_testing()
+endif()
+
 find_package(Threads REQUIRED)
+include(GNUInstallDirs)
 include(cmake/layers.cmake)
+include(cmake/embed.cmake)
 add_subdirectory(src)
 
 if(CUTWATER_PYTHON)
   add_subdirectory(python)
 endif()
 
+# After Python, which says where its build environment has NVRTC.
+add_subdirectory(tools)
+
 if(CUTWATER_INSTALL)
   include(cmake/install.cmake)
 endif()
 
 if(CUTWATER_TESTS)
-  enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

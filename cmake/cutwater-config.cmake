@@ -2,3 +2,4 @@ include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 
 include(${CMAKE_CURRENT_LIST_DIR}/cutwater-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)

@@ -1,12 +1,22 @@
-# Installs the library, its headers, and the files that `find_package(cutwater)` reads.
+# Installs the libraries, their headers, the command, and the files that CMake and pkg-config read.
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/cutwater)
-install(TARGETS cutwater EXPORT cutwater-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS cutwater cutwater_c EXPORT cutwater-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS cutwater_embed EXPORT cutwater-targets DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
+install(TARGETS cutwater_command)
+if(CUTWATER_VECTOR)
+  install(TARGETS cutwater_vector)
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT cutwater-targets NAMESPACE cutwater:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(cutwater-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/cutwater-config.cmake ${PROJECT_BINARY_DIR}/cutwater-config-version.cmake
+install(FILES cmake/cutwater-config.cmake cmake/embed.cmake ${PROJECT_BINARY_DIR}/cutwater-config-version.cmake
         DESTINATION ${package_dir})
+
+file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(library cutwater cutwater_c)
+  configure_file(cmake/library.pc.in ${library}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()

@@ -49,7 +49,13 @@ foreach(file IN LISTS package_files)
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/tools/command ${package}/bin SYMBOLIC)
 
 if(SKBUILD)
   install(TARGETS cutwater_python LIBRARY DESTINATION .)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import nvidia.cu13.lib as lib; print(next(iter(lib.__path__)))"
+                  OUTPUT_VARIABLE nvrtc_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(nvrtc_folder)
+    set(CUTWATER_NVRTC ${nvrtc_folder} PARENT_SCOPE)
+  endif()
 endif()

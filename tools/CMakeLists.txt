@@ -1,0 +1,5 @@
+add_subdirectory(command)
+add_subdirectory(embed)
+if(CUTWATER_VECTOR)
+  add_subdirectory(vector)
+endif()

@@ -1,0 +1,83 @@
+#include "backend/cuda/cuda.hpp"
+#include "commands.hpp"
+#include "compile/cache.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "runtime/internals.hpp"
+#include "runtime/launch/target.hpp"
+
+namespace cutwater::command {
+namespace {
+
+Report unless_empty(const std::string& text) { return text.empty() ? Report() : Report(text); }
+
+Report describe_device(const Device& device) {
+  return Report::object({{"name", device.name()},
+                         {"model", device.model()},
+                         {"architecture", device.architecture()},
+                         {"memory_bytes", device.total_memory()}});
+}
+
+Report describe_driver() {
+  const backend::cuda::Discovery found = backend::cuda::discover();
+  const int version = found.devices.empty() ? 0 : found.devices.front()->properties().driver_version;
+  return Report::object(
+      {{"path", unless_empty(found.driver_path)},
+       {"cuda_version", unless_empty(version == 0 ? "" : cat(version / 1000, '.', version % 1000 / 10))},
+       {"problem", unless_empty(found.problem)}});
+}
+
+Report describe_nvrtc(const Device& device) {
+  try {
+    const compiler::Toolkit& toolkit = compiler::find_toolkit(target_of(detail::Internals::state(device)));
+    const auto headers =
+        Report::list_of(find_include_folders(toolkit), [](const std::string& path) { return path; });
+    return Report::object({{"path", toolkit.library},
+                           {"major_version", toolkit.major_version},
+                           {"headers", headers},
+                           {"problem", {}}});
+  } catch (const CompileError& error) {
+    return Report::object(
+        {{"path", {}}, {"major_version", {}}, {"headers", {}}, {"problem", std::string(error.what())}});
+  }
+}
+
+/// A path from this program's folder, if it is installed.
+Report installed(const std::string& relative) {
+  const std::string path = cat(parent_folder(real_path(own_binary())), '/', relative);
+  return file_status(path) ? Report(real_path(path)) : Report();
+}
+
+}  // namespace
+
+Report info(Words& words) {
+  if (!words.take_rest().empty()) throw UsageError("`info` takes no arguments.");
+  const Device device = Device::current();
+  return Report::object({{"version", std::string(CUTWATER_VERSION)},
+                         {"default_device", device.name()},
+                         {"devices", Report::list_of(devices(), describe_device)},
+                         {"driver", describe_driver()},
+                         {"nvrtc", describe_nvrtc(device)},
+                         {"cache_dir", unless_empty(compiler::Cache().folder())},
+                         {"include_dir", installed(CUTWATER_TO_INCLUDE)},
+                         {"c_library", installed(CUTWATER_TO_LIB "/libcutwater_c.so")},
+                         {"vector_library", installed(CUTWATER_TO_LIB "/libVector.so")},
+                         {"cmake_dir", installed(CUTWATER_TO_LIB "/cmake/cutwater")}});
+}
+
+Report cache(Words& words) {
+  const std::vector<std::string> rest = words.take_rest();
+  if (!rest.empty() && rest != std::vector<std::string>{"clear"})
+    throw UsageError("`cache` takes only `clear`.");
+  const compiler::Cache kernels;
+  if (!rest.empty()) kernels.clear();
+  const compiler::Cache::Usage usage = kernels.usage();
+  if (!rest.empty() && usage.entries != 0) {
+    throw Error(
+        cat(usage.entries, " entries remain in ", kernels.folder(), ". Check that you may write there."));
+  }
+  return Report::object(
+      {{"folder", unless_empty(kernels.folder())}, {"entries", usage.entries}, {"bytes", usage.bytes}});
+}
+
+}  // namespace cutwater::command

@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <cstring>
+
+#include "code_file.hpp"
+#include "commands.hpp"
+#include "core/text.hpp"
+#include "cutwater/cutwater.hpp"
+#include "kernel_input.hpp"
+
+namespace cutwater::command {
+namespace {
+
+std::optional<Dim3> take_size(Words& words, std::string_view name, std::size_t most_axes) {
+  const std::optional<std::string> text = words.take_value(name);
+  if (!text) return {};
+  std::vector<std::int64_t> sizes = to_integers(*text, ',', name);
+  if (sizes.size() > most_axes) throw UsageError(cat(name, " takes at most ", most_axes, " number(s)."));
+  sizes.resize(3, 1);
+  return Dim3(sizes[0], sizes[1], sizes[2]);
+}
+
+LaunchOptions take_launch_options(Words& words) {
+  LaunchOptions options{.grid = take_size(words, "--grid", 3), .block = take_size(words, "--block", 3)};
+  if (const std::optional<Dim3> threads = take_size(words, "--threads", 1)) options.threads = threads->x;
+  options.shared = take_size(words, "--shared", 1).value_or(0).x;
+  return options;
+}
+
+std::int64_t default_threads(const std::vector<KernelInput>& inputs) {
+  std::optional<std::size_t> most;
+  for (const KernelInput& input : inputs) {
+    if (!input.array) continue;
+    const std::size_t size = input.array->bytes.size() / size_of(input.array->dtype);
+    if (input.is_output) return static_cast<std::int64_t>(size);
+    most = std::max(most.value_or(0), size);
+  }
+  return static_cast<std::int64_t>(most.value_or(1));
+}
+
+void turn_on_checks() {
+  Settings checked = settings();
+  if (checked.device.starts_with("cuda")) {
+    throw UsageError(cat("--check needs the CPU device, but the device is set to ", checked.device, '.'));
+  }
+  checked.device = "cpu";
+  checked.check = true;
+  configure(checked);
+}
+
+Module open_module(const std::string& path, std::vector<std::string> compiler_options) {
+  const CodeFile file = read_code_file(path, std::move(compiler_options));
+  if (!file.is_source) return load_file(path);
+  return compile(file.source.text, {.options = file.source.options, .name = file.source.name});
+}
+
+/// The inputs on the device, and the launch's arguments, which refer to them.
+class Uploaded {
+ public:
+  explicit Uploaded(const std::vector<KernelInput>& inputs) : arrays_(inputs.size()) {
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (const std::optional<HostArray>& host = inputs[index].array) {
+        arguments_.push_back(
+            arrays_[index].emplace(asarray(std::as_bytes(std::span(host->bytes)), host->dtype, host->shape)));
+      } else {
+        arguments_.push_back(inputs[index].number ? Argument(*inputs[index].number) : Argument(nullptr));
+      }
+    }
+  }
+
+  std::span<const Argument> arguments() const { return arguments_; }
+
+  HostArray download(std::size_t index) const {
+    const Array& array = arrays_[index].value();
+    HostArray host{array.dtype(), array.shape(), std::string(bytes_of(array.dtype(), array.shape()), '\0')};
+    array.memory().copy_to(std::as_writable_bytes(std::span(host.bytes)), Stream::current());
+    return host;
+  }
+
+ private:
+  std::vector<std::optional<Array>> arrays_;
+  std::vector<Argument> arguments_;
+};
+
+Report nested_values(DType dtype, std::span<const std::int64_t> shape, std::string_view bytes) {
+  if (shape.empty()) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, bytes.data(), bytes.size());
+    return {Scalar::from_bits(bits, dtype), dtype};
+  }
+  std::vector<Report> rows;
+  const auto count = bytes.empty() ? 0 : static_cast<std::size_t>(shape.front());
+  for (std::size_t row = 0; row < count; ++row) {
+    rows.push_back(nested_values(dtype, shape.subspan(1),
+                                 bytes.substr(row * (bytes.size() / count), bytes.size() / count)));
+  }
+  return Report::list(std::move(rows));
+}
+
+Report deliver_outputs(const std::vector<KernelInput>& inputs, const Uploaded& uploaded) {
+  std::vector<Report> outputs;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const KernelInput& input = inputs[index];
+    if (!input.array) continue;
+    const HostArray result = uploaded.download(index);
+    if (!input.is_output && result.bytes == input.array->bytes) continue;
+    const bool is_saved = !input.save_as.empty();
+    if (is_saved) write_npy(input.save_as, result);
+    outputs.push_back(Report::object(
+        {{"argument", index + 1},
+         {"dtype", cat(result.dtype)},
+         {"shape", Report::list_of(result.shape, [](std::int64_t length) { return length; })},
+         {"file", is_saved ? Report(input.save_as) : Report()},
+         {"values", is_saved ? Report() : nested_values(result.dtype, result.shape, result.bytes)}}));
+  }
+  return Report::list(std::move(outputs));
+}
+
+/// Each launch gets fresh inputs, since the kernel may change them.
+double median_seconds(const Kernel& kernel, const LaunchOptions& options,
+                      const std::vector<KernelInput>& inputs) {
+  constexpr std::size_t most_launches = 21;
+  constexpr double enough_seconds = 1;
+  std::vector<double> times;
+  for (double total = 0; times.size() < most_launches && total < enough_seconds; total += times.back()) {
+    const Uploaded uploaded(inputs);
+    const Event start;
+    const Event end;
+    start.record();
+    kernel.launch(options, uploaded.arguments());
+    end.record();
+    times.push_back(end.seconds_since(start));
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+}  // namespace
+
+Report run(Words& words) {
+  LaunchOptions options = take_launch_options(words);
+  const bool is_timed = words.take_flag("--time");
+  if (words.take_flag("--check")) turn_on_checks();
+  std::vector<std::string> compiler_options = words.take_compiler_options();
+  const std::vector<std::string> rest = words.take_rest();
+  if (rest.size() < 2) throw UsageError("`run` takes a file, a kernel's name, and its arguments.");
+
+  std::vector<KernelInput> inputs(rest.size() - 2);
+  std::transform(rest.begin() + 2, rest.end(), inputs.begin(), parse_input);
+  if (!options.threads && !(options.grid && options.block)) options.threads = default_threads(inputs);
+  const Kernel kernel = open_module(rest[0], std::move(compiler_options)).kernel(rest[1]);
+
+  const Uploaded uploaded(inputs);
+  kernel.launch(options, uploaded.arguments());
+  synchronize();
+  return Report::object({{"kernel", kernel.signature()},
+                         {"device", kernel.device().name()},
+                         {"outputs", deliver_outputs(inputs, uploaded)},
+                         {"seconds", is_timed ? Report(median_seconds(kernel, options, inputs)) : Report()}});
+}
+
+}  // namespace cutwater::command

@@ -1,0 +1,5 @@
+add_executable(cutwater_embed main.cpp)
+add_executable(cutwater::embed ALIAS cutwater_embed)
+cutwater_configure(cutwater_embed)
+target_link_libraries(cutwater_embed PRIVATE cutwater)
+set_target_properties(cutwater_embed PROPERTIES OUTPUT_NAME cutwater-embed EXPORT_NAME embed)
