@@ -7,6 +7,7 @@ option(CUTWATER_BENCH "Build the benchmarks" OFF)
 option(CUTWATER_VECTOR "Build the drop-in Vector library, which needs NVRTC at build time" OFF)
 option(CUTWATER_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 set(CUTWATER_PYTHON OFF CACHE STRING "Build the Python package: ON, OFF, or AUTO for wherever nanobind is")
+set(CUTWATER_JAVA OFF CACHE STRING "Build the jar: ON, OFF, or AUTO for wherever JDK 22 or later is")
 option(CUTWATER_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -22,6 +23,10 @@ include(GNUInstallDirs)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 add_subdirectory(src)
+
+if(CUTWATER_JAVA)
+  add_subdirectory(java)
+endif()
 
 if(CUTWATER_PYTHON)
   add_subdirectory(python)

@@ -1,0 +1,29 @@
+package cutwater;
+
+/** A point in a stream. One that was never recorded is done. */
+public final class Event extends Resource {
+  /** An event that has not been recorded. */
+  public Event() {
+    super(Native.get("cw_event_create"), "cw_event_release");
+  }
+
+  /** Marks the end of the stream's work so far, deferred results included. Null is the current stream. */
+  public void record(Stream stream) {
+    Native.call("cw_event_record", this, stream);
+  }
+
+  /** Whether the work before the latest record has ended. It does not wait. */
+  public boolean done() {
+    return Native.get("cw_event_done", this) != 0;
+  }
+
+  /** Waits for the work before the latest record. */
+  public void synchronize() {
+    Native.call("cw_event_synchronize", this);
+  }
+
+  /** Waits for both events, and gives the device's time between them. */
+  public double secondsSince(Event start) {
+    return Double.longBitsToDouble(Native.get("cw_event_seconds_since", this, start));
+  }
+}

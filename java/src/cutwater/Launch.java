@@ -1,0 +1,43 @@
+package cutwater;
+
+/** Where a launch runs. It is immutable, so one can serve many launches. */
+public final class Launch {
+  /** The grid's three sizes and then the block's; null where they are to be chosen. */
+  final long[] sizes;
+
+  final long threads;
+  final long shared;
+  final Stream stream;
+
+  private Launch(long[] sizes, long threads, long shared, Stream stream) {
+    this.sizes = sizes;
+    this.threads = threads;
+    this.shared = shared;
+    this.stream = stream;
+  }
+
+  /** At least this many threads, in a grid and a block that are chosen. */
+  public static Launch threads(long count) {
+    return new Launch(null, count, 0, null);
+  }
+
+  /** A row of {@code grid} blocks of {@code block} threads. */
+  public static Launch of(long grid, long block) {
+    return of(grid, 1, 1, block, 1, 1);
+  }
+
+  /** A grid and a block of three dimensions. */
+  public static Launch of(long gridX, long gridY, long gridZ, long blockX, long blockY, long blockZ) {
+    return new Launch(new long[] {gridX, gridY, gridZ, blockX, blockY, blockZ}, 0, 0, null);
+  }
+
+  /** The same, with this many bytes of dynamic shared memory. */
+  public Launch shared(long bytes) {
+    return new Launch(sizes, threads, bytes, stream);
+  }
+
+  /** The same, on a stream instead of the thread's current one. */
+  public Launch on(Stream queue) {
+    return new Launch(sizes, threads, shared, queue);
+  }
+}

@@ -1,0 +1,66 @@
+package cutwater;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Kernels and variables, loaded on the device that was current. They keep it loaded after it is closed.
+ * Import this class by name, since {@code java.lang} has one too.
+ */
+public final class Module extends Resource {
+  private Module(long handle) {
+    super(handle, "cw_module_release");
+  }
+
+  /** Compiles CUDA C++ with NVRTC's options, or finds it in the cache. */
+  public static Module compile(String source, String... options) {
+    return compile(source, List.of(options), Map.of());
+  }
+
+  /** The same, with the texts of headers by their {@code #include} names. */
+  public static Module compile(String source, List<String> options, Map<String, String> headers) {
+    String[] pairs =
+        headers.entrySet().stream()
+            .flatMap(header -> List.of(header.getKey(), header.getValue()).stream())
+            .toArray(String[]::new);
+    String[] words = List.copyOf(options).toArray(String[]::new);
+    return new Module(Native.get("cw_module_compile", source, words, pairs, Device.CURRENT));
+  }
+
+  /** Loads PTX, a cubin or a fatbin, told apart by content. It needs no NVRTC. */
+  public static Module load(byte[] image) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment bytes = arena.allocateFrom(ValueLayout.JAVA_BYTE, image);
+      return new Module(Native.get("cw_module_load", bytes, bytes.byteSize(), Device.CURRENT));
+    }
+  }
+
+  /** Loads an image from a file. */
+  public static Module load(Path file) {
+    return new Module(Native.get("cw_module_load_file", file.toString(), Device.CURRENT));
+  }
+
+  /** By its name in the source, such as "fill" or {@code "ns::scale<float, 4>"}. */
+  public Kernel kernel(String name) {
+    return new Kernel(Native.get("cw_module_kernel", this, name));
+  }
+
+  /** An array over a {@code __device__} or {@code __constant__} variable of exactly its size. */
+  public Array symbol(String name, DType dtype, long... shape) {
+    MemorySegment memory = MemorySegment.ofAddress(Native.get("cw_module_symbol", this, name, dtype.bytes(shape)));
+    try {
+      return Array.from("cw_array_from_memory", memory, dtype, shape, (long) shape.length);
+    } finally {
+      Native.call("cw_memory_release", memory);
+    }
+  }
+
+  /** Waits for the module's work and unloads it now. Its kernels and symbols can no longer be used. */
+  public void unload() {
+    Native.call("cw_module_close", this);
+  }
+}

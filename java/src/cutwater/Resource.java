@@ -1,0 +1,35 @@
+package cutwater;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
+
+/** Something native, which is released by {@link #close}, or else after it becomes unreachable. */
+public abstract sealed class Resource implements AutoCloseable
+    permits Array, Device, Event, Kernel, Module, Stream {
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private final Cleaner.Cleanable cleanable;
+  private volatile long handle;
+
+  @SuppressWarnings("this-escape")
+  Resource(long handle, String releaseFunction) {
+    this.handle = handle;
+    cleanable = CLEANER.register(this, () -> Native.call(releaseFunction, MemorySegment.ofAddress(handle)));
+  }
+
+  final long handle() {
+    long current = handle;
+    if (current == 0) {
+      throw new CutwaterException.Closed(
+          "This " + getClass().getSimpleName() + " has been closed, by close() or by the end of its Scope.");
+    }
+    return current;
+  }
+
+  /** Releases this object without waiting. What was made from it stays valid. It may be called again. */
+  @Override
+  public final synchronized void close() {
+    handle = 0;
+    cleanable.clean();
+  }
+}

@@ -1,0 +1,77 @@
+package cutwater;
+
+import java.lang.foreign.MemorySegment;
+
+/** An in-order queue of work. Work always waits for earlier work on the same memory, on any stream. */
+public final class Stream extends Resource {
+  /** A new stream on the current device. */
+  public Stream() {
+    this(Native.get("cw_stream_create", Device.CURRENT));
+  }
+
+  /** A new stream on a device. */
+  public Stream(Device device) {
+    this(Native.get("cw_stream_create", device.position()));
+  }
+
+  private Stream(long handle) {
+    super(handle, "cw_stream_release");
+  }
+
+  /** Wraps a {@code CUstream} or {@code cudaStream_t}, which must outlive the result and its work. */
+  public static Stream adopt(long nativeHandle, Device device) {
+    return new Stream(Native.get("cw_stream_adopt", MemorySegment.ofAddress(nativeHandle), device.position()));
+  }
+
+  /** The {@code CUstream}, or 0 on the CPU device. */
+  public long nativeHandle() {
+    return Native.get("cw_stream_native", this);
+  }
+
+  /** The device that runs its work. */
+  public Device device() {
+    return new Device((int) Native.get("cw_stream_device", this));
+  }
+
+  /** Makes this stream and its device current on this thread, until the result is closed. */
+  public Use use() {
+    return new Use(this);
+  }
+
+  /** Makes later work on this stream wait for the event's latest record. The host does not wait. */
+  public void waitFor(Event event) {
+    Native.call("cw_stream_wait", this, event);
+  }
+
+  /** Evaluates this stream's deferred results that are open and that nothing consumes, then waits. */
+  public void synchronize() {
+    Native.call("cw_stream_synchronize", this);
+  }
+
+  /**
+   * Keeps a stream current. That is a property of the system's thread, so a virtual thread cannot have
+   * one; it passes its stream to {@link Launch#on} and {@link Array#eval(Stream)} instead.
+   */
+  public static final class Use implements AutoCloseable {
+    private Thread thread = Thread.currentThread();
+
+    Use(Resource stream) {
+      if (thread.isVirtual()) {
+        throw new CutwaterException.InvalidValue(
+            "A virtual thread has no current stream. Pass the stream to each launch and eval.");
+      }
+      Native.call("cw_stream_enter", stream);
+    }
+
+    /** Makes the previous stream current again. */
+    @Override
+    public void close() {
+      if (thread == Thread.currentThread()) {
+        thread = null;
+        Native.call("cw_stream_leave");
+      } else if (thread != null) {
+        throw new CutwaterException.InvalidValue("Close this on the thread that called use().");
+      }
+    }
+  }
+}

@@ -1,0 +1,22 @@
+# Debian's jar names the others that it needs in its manifest; JUnit's own download holds them all.
+find_file(JUNIT_JAR junit-platform-console-standalone.jar PATHS /usr/share/java ${required})
+if(NOT JUNIT_JAR)
+  message(STATUS "Leaving out the Java tests: JUNIT_JAR must name JUnit's standalone console")
+  return()
+endif()
+
+set(test_classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+file(GLOB test_sources CONFIGURE_DEPENDS cutwater/*.java ${PROJECT_SOURCE_DIR}/bench/*.java
+     ${PROJECT_SOURCE_DIR}/examples/*.java)
+add_custom_command(
+  OUTPUT ${test_classes}/cutwater/EachDevice.class
+  COMMAND ${javac} -Xlint:-path -cp ${jar}:${JUNIT_JAR} -d ${test_classes} ${test_sources}
+  DEPENDS ${test_sources} ${jar} cutwater_java
+  COMMENT "Building the Java tests"
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(java_tests ALL DEPENDS ${test_classes}/cutwater/EachDevice.class)
+
+add_test(NAME java WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND ${Java_JAVA_EXECUTABLE} --enable-native-access=ALL-UNNAMED -cp ${jar}:${JUNIT_JAR}:${test_classes}
+                 org.junit.platform.console.ConsoleLauncher --select-package cutwater --fail-if-no-tests
+                 --disable-banner --disable-ansi-colors)
