@@ -6,16 +6,18 @@ Usage: scripts/gpu.sh STAGE...
 Builds, tests and measures cutwater on a GPU machine that has no network. That machine needs g++, CMake,
 ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdist.
 
-  gather     On a machine with a network, beforehand: put GoogleTest's source into .offline/
+  gather     On a machine with a network, beforehand: put GoogleTest's source into .offline/, and where
+             JAVA_HOME names JDK 22 or later, a small Java runtime with the compiled Java tests
   build      Build the library, the Python package, the tests, the examples and the benchmarks
   package    Build only the Python package, into build/gpu/python
   cpp        Run the C++ tests and examples
   python     Run the Python tests on the GPU
+  java       Run the Java tests and the Java launch benchmark, from .offline/java
   memcheck   Run the GPU's tests under compute-sanitizer's memory checker
   racecheck  The same, under its race checker
   bench      Run each program in bench/
   yardstick  Run arrays.py, permutations.py and latency.py from the folder $YARDSTICK
-  all        From build to bench, and yardstick if $YARDSTICK is set
+  all        From build to bench, java if it was gathered, and yardstick if $YARDSTICK is set
 
 A stage that fails does not stop the later ones, unless it is a build. Variables:
 
@@ -33,7 +35,16 @@ read -ra ctest_args <<<"${CTEST_ARGS:-}"
 read -ra pytest_args <<<"${PYTEST_ARGS:-}"
 read -ra peers <<<"${PEERS-cupy torch}"
 
-stage_gather() {
+gather_java() {
+  local out=.offline/java junit=${JUNIT_JAR:-/usr/share/java/junit-platform-console-standalone.jar}
+  rm -rf $out && mkdir -p $out && cp "$junit" $out/junit.jar &&
+    "$JAVA_HOME/bin/javac" -nowarn -cp "$junit" -d $out/classes java/src/cutwater/*.java \
+      tests/java/cutwater/*.java examples/*.java bench/*.java &&
+    "$JAVA_HOME/bin/jlink" --add-modules java.base,java.logging,java.management --compress zip-9 \
+      --no-header-files --no-man-pages --output $out/runtime
+}
+
+gather_googletest() {
   rm -rf .offline/googletest && mkdir -p .offline
   if [[ -d /usr/src/googletest ]]; then
     cp -r /usr/src/googletest .offline/
@@ -42,6 +53,8 @@ stage_gather() {
       rm -rf .offline/googletest/.git
   fi
 }
+
+stage_gather() { gather_googletest && { [[ -z ${JAVA_HOME:-} ]] || gather_java; }; }
 
 configure() {
   cmake -S . -B "$build_dir" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCUTWATER_PYTHON=ON \
@@ -53,7 +66,7 @@ compile() { cmake --build "$build_dir" --parallel "$jobs" "$@" | sed '/^\[[0-9]*
 stage_build() {
   local googletest=()
   [[ -d .offline/googletest ]] && googletest=(-DFETCHCONTENT_SOURCE_DIR_GTEST="$PWD/.offline/googletest")
-  configure -DCUTWATER_TESTS=ON -DCUTWATER_BENCH=ON "${googletest[@]}" && compile
+  configure -DCUTWATER_TESTS=ON -DCUTWATER_BENCH=ON -DCUTWATER_VECTOR=ON "${googletest[@]}" && compile
 }
 
 stage_package() { configure && compile --target cutwater_python; }
@@ -68,13 +81,20 @@ python_tests=(python3 -m pytest --quiet --device cuda --numprocesses "$jobs")
 
 stage_python() { "${python_tests[@]}" "${pytest_args[@]}"; }
 
+stage_java() {
+  local java=(.offline/java/runtime/bin/java --enable-native-access=ALL-UNNAMED
+    -Dcutwater.library="$build_dir/src/capi/libcutwater_c.so" -cp .offline/java/classes:.offline/java/junit.jar)
+  "${java[@]}" org.junit.platform.console.ConsoleLauncher --select-package cutwater --fail-if-no-tests \
+    --disable-banner --details summary && CUTWATER_DEVICE=cuda "${java[@]}" LaunchCost
+}
+
 # Tests that make a GPU fault on purpose do so in a child process, which this variable tells them to skip.
 sanitize() {
   local logs=$build_dir/$1 status=0
   rm -rf "$logs" && mkdir -p "$logs"
   local sanitizer=(env CUTWATER_TEST_SANITIZED=1 compute-sanitizer --tool "$1" --target-processes all
     --error-exitcode 99 --report-api-errors no --require-cuda-init no --log-file "$logs/%p.log")
-  printf '%s\0' "$build_dir"/tests/{runtime,array}/*_tests |
+  printf '%s\0' "$build_dir"/tests/{runtime,array,capi}/*_tests |
     xargs -0 -P "$jobs" -I {} "${sanitizer[@]}" {} --gtest_brief=1 --gtest_filter='*cuda*' || status=1
   "${sanitizer[@]}" "${python_tests[@]}" "${pytest_args[@]}" || status=1
   cat "$logs"/*.log | grep -v 'COMPUTE-SANITIZER$' | head -n 80
@@ -101,7 +121,10 @@ stage_yardstick() {
   return $status
 }
 
-[[ $* == all ]] && set -- build cpp python memcheck racecheck bench ${YARDSTICK:+yardstick}
+if [[ $* == all ]]; then
+  set -- build cpp python memcheck racecheck bench ${YARDSTICK:+yardstick}
+  [[ -d .offline/java ]] && set -- "$@" java
+fi
 for stage in "${@:-none}"; do
   declare -F "stage_$stage" >/dev/null || { usage >&2 && exit 2; }
 done

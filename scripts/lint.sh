@@ -17,7 +17,7 @@ python() {
 }
 
 tidy() {
-  git ls-files -z '*.cpp' '*.c' |
+  git ls-files -z '*.cpp' '*.c' ':!tests/package' |
     xargs -0 -n 1 -P "$(nproc)" "${CLANG_TIDY:-clang-tidy}" -p build/dev --quiet \
       --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds everything and runs every test. It needs a C++20 compiler and Python; the rest goes into .venv.
+# The Java tests also run where there are JDK 22 or later and JUnit. Arguments go to CMake.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,7 +14,7 @@ wheels=$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/nvi
 export CUTWATER_NVRTC="${CUTWATER_NVRTC:-$wheels/cu13/lib}"
 
 jobs=$(nproc)
-cmake --preset dev -DCUTWATER_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+cmake --preset dev -DCUTWATER_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python" "$@"
 cmake --build --preset dev --parallel "$jobs"
 ctest --preset dev --parallel "$jobs"
 PYTHONPATH="$PWD/build/dev/python" pytest --numprocesses "$jobs"

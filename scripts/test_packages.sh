@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Installs the project as its users do, outside the checkout, and runs examples against the installed files
-# with any CUDA toolkit hidden. It takes the Python package from the last commit, and the C++ one from the
-# `dev` build.
+# with any CUDA toolkit hidden. It takes the wheel from the last commit, and the rest from the `dev` build.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
+commit=$(git -C "$checkout" rev-parse HEAD)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+cp "$checkout"/examples/* .
+cp "$checkout"/tests/package/* .
 
 # Runs a command with a bare environment, in a mount namespace whose toolkit folders are empty.
 without_toolkit() {
@@ -17,22 +19,59 @@ without_toolkit() {
     exec env -i PATH=/usr/bin:/bin HOME="$PWD" "$@"' - "$@"
 }
 
+# Expects the command to print some text, whether or not it succeeds.
+expect_message() {
+  local output
+  output=$(without_toolkit "${@:2}" 2>&1) || true
+  [[ $output == *"$1"* ]] || { echo "${*:2} printed '$output' instead of '$1'" && exit 1; }
+}
+
+# Expects the command to succeed, and to print some text.
+expect() {
+  local output
+  output=$(without_toolkit "${@:2}")
+  [[ $output == *"$1"* ]] || { echo "${*:2} printed '$output' instead of '$1'" && exit 1; }
+  echo "passed: ${*: -1}"
+}
+
 # These settings match the `dev` preset's, so that ccache, where it is in use, has the library's objects.
 python3 -m venv environment
-environment/bin/pip install --quiet "git+file://$checkout@$(git -C "$checkout" rev-parse HEAD)" \
+environment/bin/pip install --quiet "git+file://$checkout@$commit" \
   --config-settings build-dir=build/dev \
   --config-settings cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O2 \
   --config-settings cmake.define.CUTWATER_WERROR=ON
-cp "$checkout"/examples/*.py .
-for example in *.py; do
-  echo "$example"
-  without_toolkit environment/bin/python "$example"
-done
+python=environment/bin/python
+expect "1.0 + 2.0 = 3.0" $python embedded_ptx.py
+expect "[400. 400. 400. 400. 400.   0.]" $python add_and_square.py
+expect "2 launches" $python strided_copies.py
+
+without_toolkit environment/bin/cutwater info --json >info.json
+installed() { $python -c "import json; print(json.load(open('info.json'))$1)"; }
+nvrtc=CUTWATER_NVRTC=$(installed "['nvrtc']['path']")
+
+cp "$(installed "['vector_library']")" Vector.dll
+expect "400.0 400.0 400.0 400.0 400.0" $python vector_ctypes.py
+
+library=$(installed "['c_library']")
+cc -std=c11 add_and_square.c -I"$(installed "['include_dir']")" "$library" -Wl,-rpath,"${library%/*}" -o from_wheel
+expect "400 400 400 400 400" ./from_wheel
 
 cmake --install "$checkout/build/dev" --prefix prefix >/dev/null
-cp -r "$checkout/tests/package" project
-cp "$checkout/examples/strided_copies.cpp" project
-cmake -S project -B project/build -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
-cmake --build project/build
-nvrtc=$(echo "$scratch"/environment/lib/python*/site-packages/nvidia/cu13/lib)
-without_toolkit CUTWATER_NVRTC="$nvrtc" project/build/strided_copies
+cmake -B found -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" "-D$nvrtc" >/dev/null
+cmake --build found >/dev/null
+expect "2 launches" "$nvrtc" found/strided_copies
+expect 314 found/embedded
+
+export PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig
+read -ra flags < <(pkg-config --cflags --libs cutwater_c)
+cc add_and_square.c "${flags[@]}" -o from_pkg_config
+expect "400 400 400 400 400" "$nvrtc" LD_LIBRARY_PATH=prefix/lib ./from_pkg_config
+
+# As a subproject it is only configured, since building it again would take minutes.
+cmake -B fetched -G Ninja -DFETCH_FROM="$checkout" -DFETCH_TAG="$commit" >/dev/null 2>fetch.log || { cat fetch.log && exit 1; }
+
+if [[ -f prefix/share/cutwater/cutwater.jar ]]; then
+  java=("${JAVA_HOME:+$JAVA_HOME/bin/}java" --enable-native-access=ALL-UNNAMED -cp prefix/share/cutwater/cutwater.jar)
+  expect "[400.0, 400.0, 400.0, 400.0, 400.0]" "$nvrtc" "${java[@]}" AddAndSquare.java
+  expect_message "pip install nvidia-cuda-nvrtc" "${java[@]}" AddAndSquare.java
+fi

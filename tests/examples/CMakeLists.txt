@@ -1,14 +1,20 @@
 # Runs `example` on `device`, and matches what it prints. It is skipped where there is no such device.
 function(cutwater_example_test example device expected)
-  add_test(NAME example.${example}.${device} COMMAND ${example} ${ARGN})
-  set_tests_properties(example.${example}.${device} PROPERTIES ENVIRONMENT CUTWATER_DEVICE=${device}
+  cmake_path(GET example FILENAME name)
+  add_test(NAME example.${name}.${device} COMMAND ${example} ${ARGN})
+  set_tests_properties(example.${name}.${device} PROPERTIES ENVIRONMENT CUTWATER_DEVICE=${device}
                        PASS_REGULAR_EXPRESSION "${expected}" SKIP_REGULAR_EXPRESSION "There is no device")
 endfunction()
 
 foreach(device cpu cuda)
   cutwater_example_test(buffers_on_a_stream ${device} "^copied 1, zeroed 0, filled 3.14\n$")
+  cutwater_example_test(add_and_square ${device} "^400 400 400 400 400\n$")
   cutwater_example_test(strided_copies ${device} "^0 0 17 21 18 22 19 23 0 0 \n0 0 0 0 1 2 0 5 6 \n2 launches on")
 endforeach()
+
+if(TARGET nvcc_example)
+  cutwater_example_test(${PROJECT_BINARY_DIR}/examples/existing_cuda_code cuda "^the squares add up to 328350\n$")
+endif()
 
 add_executable(make_images make_images.cpp)
 cutwater_configure(make_images)
