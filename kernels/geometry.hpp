@@ -75,7 +75,7 @@ struct NestedGeometry {
 struct TileDigit {
   Divisor radix;
   int axis;
-  int weight;  ///< Counting tiles, the tile's length on the axis. Counting positions, the step in input runs.
+  int length;  ///< The tile's, on that axis.
 };
 
 struct DigitRange {
@@ -83,21 +83,15 @@ struct DigitRange {
   int end;
 };
 
-/// `fixed`, plus `per_step` for each step that a tile takes along its last, possibly cut, axis.
-struct TileCount {
-  int fixed;
-  int per_step;
-};
-
 /// An operand's places in shared memory, in bytes.
 struct TileOperand {
   int run_table;
   int position_table;
-  int data;  ///< This and the rest are for a staged operand.
-  int pitch;
-  int skew;  ///< Extra room after each `width` runs, which moves neighbouring threads to other banks.
-  int low;   ///< From an input run's first element to its lowest, leaving out the run's last axis.
-  int span;  ///< From its lowest to the end of its highest, likewise.
+  int data;  ///< Where the tile's first element is, less its misalignment. This and the rest are for staging.
+  int skew;  ///< Extra room after each word of the output's last axis, which spreads threads over the banks.
+  int period;  ///< From one period of positions to the next.
+  int low;     ///< From an input run's first element to its lowest, leaving out the run's last axis.
+  int span;    ///< From its lowest to the end of its highest, likewise.
   Divisor words;
 };
 
@@ -108,14 +102,17 @@ struct TileGeometry {
   DigitRange input_runs;
   DigitRange output_runs;
   DigitRange positions;  ///< Along an output run.
+  int cut_axes[2];       ///< The only axes on which a tile at the array's edge can be short.
   int input_axis;        ///< The last axis of an input run.
+  int input_length;      ///< The tile's length on that axis.
   int output_axis;
-  int input_length;  ///< The tile's length on that axis.
   int output_length;
-  TileCount input_run_count;
-  TileCount output_run_count;
-  int positions_per_step;
-  Divisor period;  ///< The position tables' length. Each further period is one step along `output_axis`.
+  int skewed_axis;
+  int input_run_count;
+  int output_run_count;
+  int positions_per_step;  ///< For each step along `output_axis`.
+  int steps_per_period;
+  Divisor period;  ///< The positions that a table holds, after which they repeat at a fixed distance.
   Divisor words;   ///< In an output run.
   Divisor group;   ///< Output runs that neighbouring threads take in turn.
 };

@@ -2,6 +2,7 @@
 
 // Element-wise kernels in which some inputs run across the output's rows. A block copies one tile of each
 // such input to shared memory as it lies, in aligned 16-byte words, whatever its element size and alignment.
+// Its strides there equal its strides in global memory, modulo 16, so aligned words land on aligned words.
 // Threads then gather from there, compute, and write aligned words of the output.
 //
 // An element's place is the sum of two terms, one for its output run and one for its position in that run.
@@ -33,39 +34,39 @@ struct Tile {
 
   struct Geometry : TileGeometry {
     TileOperand operands[P::operands];
+    int shared_strides[P::operands][P::rank];
     TileDigit digits[3 * P::rank];
   };
 
   const Parameters<P>& parameters;
   const Geometry& geometry;
   Offsets<P> origin = {};
-  int input_steps = 0;  // This tile's length on the input axis, which is less at the array's edge.
-  int output_steps = 0;
+  int cut_lengths[2] = {};
 
   template <class Expression>
   CUTWATER_INLINE void store(const Expression& expression) {
     locate_tile();
     for_each<1, P::operands>([&](auto i) { stage<decltype(i)::value>(); });
-    const int runs = count(geometry.output_run_count, input_steps);
-    const int length = geometry.positions_per_step * output_steps;
-    tabulate_runs(runs);
-    tabulate_positions(length);
+    const int length = geometry.positions_per_step * length_on(geometry.output_axis, geometry.output_length);
+    tabulate_runs();
+    tabulate_positions();
     wait_for_copies();
     __syncthreads();
 
-    const auto group = static_cast<int>(geometry.group.value);
-    int last_run = runs - 1;
-    const int items = (divide(last_run, geometry.group) + 1) * group * static_cast<int>(geometry.words.value);
+    const int items = geometry.output_run_count * static_cast<int>(geometry.words.value);
 #pragma unroll(P::unroll)
     for (int item = threadIdx.x; item < items; item += P::threads) {
       int run = item;
       int word = divide(run, geometry.group);
-      run += group * divide(word, geometry.words);
-      if (run < runs) write_word(run, word, length, expression);
+      run += static_cast<int>(geometry.group.value) * divide(word, geometry.words);
+      write_word(run, word, length, expression);
     }
   }
 
  private:
+  /// In the output's table, a run that lies beyond the array's edge.
+  static constexpr Index no_run = -1;
+
   template <int i>
   static constexpr bool staged = P::operand(i).mode == Mode::staged;
   template <int i>
@@ -83,10 +84,6 @@ struct Tile {
     return reinterpret_cast<T*>(reinterpret_cast<char*>(memory) + byte);
   }
 
-  static CUTWATER_INLINE int count(const TileCount& rule, int steps) {
-    return rule.fixed + rule.per_step * steps;
-  }
-
   /// Calls `visit(digit, value)` for each digit of `number`, fastest first. The last takes all that is left.
   template <class Visit>
   CUTWATER_INLINE void for_each_digit(const DigitRange& range, int number, const Visit& visit) const {
@@ -100,95 +97,99 @@ struct Tile {
   }
 
   CUTWATER_INLINE void locate_tile() {
-    input_steps = geometry.input_length;
-    output_steps = geometry.output_length;
     for_each_digit(geometry.tiles, blockIdx.x, [&](const TileDigit& digit, int value) {
-      const Index start = static_cast<Index>(value) * digit.weight;
+      const Index start = static_cast<Index>(value) * digit.length;
       origin.step(parameters, digit.axis, start);
-      const int steps =
-          min(static_cast<Index>(parameters.extents[digit.axis].value) - start, Index{digit.weight});
-      if (digit.axis == geometry.input_axis) input_steps = steps;
-      if (digit.axis == geometry.output_axis) output_steps = steps;
+      const int length =
+          min(static_cast<Index>(parameters.extents[digit.axis].value) - start, Index{digit.length});
+      if (digit.axis == geometry.cut_axes[0]) cut_lengths[0] = length;
+      if (digit.axis == geometry.cut_axes[1]) cut_lengths[1] = length;
     });
   }
 
-  template <int i>
-  CUTWATER_INLINE int byte_stride(int axis) const {
-    constexpr int size = P::operand(i).size;
-    return static_cast<int>(parameters.operands[i].strides[axis]) * size;
+  /// This tile's length on an axis where a whole tile has `length`.
+  CUTWATER_INLINE int length_on(int axis, int length) const {
+    return axis == geometry.cut_axes[0]   ? cut_lengths[0]
+           : axis == geometry.cut_axes[1] ? cut_lengths[1]
+                                          : length;
   }
 
-  /// The bytes from an input run's first element to its lowest.
-  template <int i>
-  CUTWATER_INLINE int lowest() const {
-    return geometry.operands[i].low + min(0, (input_steps - 1) * byte_stride<i>(geometry.input_axis));
+  /// A point of the tile: each operand's offset in elements, or a staged operand's in bytes of shared memory.
+  struct Point {
+    Offsets<P> global = {};
+    int bytes[P::operands] = {};
+    bool inside = true;
+  };
+
+  CUTWATER_INLINE Point locate(const DigitRange& range, int number) const {
+    Point point;
+    for_each_digit(range, number, [&](const TileDigit& digit, int value) {
+      point.global.step(parameters, digit.axis, value);
+      const int words = digit.axis == geometry.skewed_axis ? static_cast<u32>(value) / width : 0;
+#pragma unroll
+      for (int i = 1; i < P::operands; ++i) {
+        point.bytes[i] += value * geometry.shared_strides[i][digit.axis] + words * geometry.operands[i].skew;
+      }
+      point.inside = point.inside && value < length_on(digit.axis, digit.length);
+    });
+    return point;
   }
 
   template <int i>
-  CUTWATER_INLINE int slot(u32 run) const {
-    return run * geometry.operands[i].pitch + run / width * geometry.operands[i].skew;
+  CUTWATER_INLINE int first_element() const {
+    return geometry.operands[i].data + static_cast<int>(address_of<i>(parameters, origin.of[i]) % 16);
   }
 
   template <int i>
   CUTWATER_INLINE void stage() const {
     if constexpr (staged<i>) {
       const TileOperand& place = geometry.operands[i];
-      const int span = place.span + (input_steps - 1) * abs(byte_stride<i>(geometry.input_axis));
-      const int items = count(geometry.input_run_count, output_steps) * static_cast<int>(place.words.value);
+      const int extent = (length_on(geometry.input_axis, geometry.input_length) - 1) *
+                         geometry.shared_strides[i][geometry.input_axis];
+      const int lowest = place.low + min(extent, 0);
+      const int span = place.span + abs(extent);
+      const int items = geometry.input_run_count * static_cast<int>(place.words.value);
 #pragma unroll 1
       for (int item = threadIdx.x; item < items; item += P::threads) {
         int word = item;
-        const int run = divide(word, place.words);
-        Offsets<P> offsets = origin;
-        for_each_digit(geometry.input_runs, run, [&](const TileDigit& digit, int value) {
-          offsets.step(parameters, digit.axis, value);
-        });
-        const u64 start = address_of<i>(parameters, offsets.of[i]) + lowest<i>();
-        const int from_start = 16 * word - static_cast<int>(start % 16);
-        if (from_start < span)
-          copy_to_shared(shared<char>(place.data + slot<i>(run) + 16 * word), start + from_start);
+        const Point run = locate(geometry.input_runs, divide(word, place.words));
+        const int start = first_element<i>() + lowest + run.bytes[i];
+        const int from_start = 16 * word - (start & 15);
+        if (run.inside && from_start < span) {
+          copy_to_shared(shared<char>(start + from_start),
+                         address_of<i>(parameters, origin.of[i] + run.global.of[i]) + (lowest + from_start));
+        }
       }
     }
   }
 
-  CUTWATER_INLINE void tabulate_runs(int runs) const {
+  CUTWATER_INLINE void tabulate_runs() const {
 #pragma unroll 1
-    for (int run = threadIdx.x; run < runs; run += P::threads) {
-      Offsets<P> offsets = {};
-      for_each_digit(geometry.output_runs, run,
-                     [&](const TileDigit& digit, int value) { offsets.step(parameters, digit.axis, value); });
+    for (int run = threadIdx.x; run < geometry.output_run_count; run += P::threads) {
+      const Point point = locate(geometry.output_runs, run);
       for_each<0, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
-        constexpr int size = P::operand(i).size;
-        shared<RunEntry<i>>(geometry.operands[i].run_table)[run] =
-            staged<i> ? offsets.of[i] * size : origin.of[i] + offsets.of[i];
+        RunEntry<i>& entry = shared<RunEntry<i>>(geometry.operands[i].run_table)[run];
+        if constexpr (staged<i>) {
+          entry = first_element<i>() + point.bytes[i] - geometry.operands[i].data;
+        } else {
+          entry = i != 0 || point.inside ? origin.of[i] + point.global.of[i] : no_run;
+        }
       });
     }
   }
 
   /// The tables reach a word further on each side, so that every lane of a word has an entry.
-  CUTWATER_INLINE void tabulate_positions(int length) const {
-    const int entries = min(static_cast<int>(geometry.period.value), length) + 2 * width;
+  CUTWATER_INLINE void tabulate_positions() const {
 #pragma unroll 1
-    for (int entry = threadIdx.x; entry < entries; entry += P::threads) {
-      Offsets<P> along = {};   // Within an input run.
-      Offsets<P> across = {};  // From one input run to another.
-      int input_run = 0;
-      for_each_digit(geometry.positions, max(0, min(entry - width, length - 1)),
-                     [&](const TileDigit& digit, int value) {
-                       along.step(parameters, digit.axis, digit.weight == 0 ? value : 0);
-                       across.step(parameters, digit.axis, digit.weight == 0 ? 0 : value);
-                       input_run += value * digit.weight;
-                     });
+    for (int entry = threadIdx.x; entry < static_cast<int>(geometry.period.value) + 2 * width;
+         entry += P::threads) {
+      const Point point = locate(geometry.positions, max(0, entry - width));
       for_each<1, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
-        constexpr int size = P::operand(i).size;
-        auto* table = shared<Entry<i>>(geometry.operands[i].position_table);
-        if constexpr (staged<i>) {
-          const u64 start = address_of<i>(parameters, origin.of[i] + across.of[i]) + lowest<i>();
-          table[entry] = slot<i>(input_run) + static_cast<int>(start % 16) - lowest<i>() + along.of[i] * size;
-        } else if constexpr (has_positions<i>) {
-          table[entry] = along.of[i] + across.of[i];
+        if constexpr (has_positions<i>) {
+          shared<Entry<i>>(geometry.operands[i].position_table)[entry] =
+              staged<i> ? geometry.operands[i].data + point.bytes[i] : point.global.of[i];
         }
       });
     }
@@ -198,7 +199,7 @@ struct Tile {
   CUTWATER_INLINE void write_word(int run, int word, int length, const Expression& expression) const {
     const Index first = shared<Index>(geometry.operands[0].run_table)[run];
     const int start = word * width - lanes_before(parameters, first);
-    if (start >= length) return;
+    if (first == no_run || start >= length) return;
     const Mask live = live_lanes<width>(start, length);
     int entry = max(start, 0);
     const int periods = divide(entry, geometry.period);
@@ -212,12 +213,12 @@ struct Tile {
       const Entry<i>* table = shared<Entry<i>>(place.position_table) + entry;
       if constexpr (staged<i>) {
         using Stored = Unsigned<P::operand(i).size>;
-        const int from = place.data + base + periods * byte_stride<i>(geometry.output_axis);
+        const int from = base + periods * place.period;
 #pragma unroll
         for (int j = 0; j < width; ++j) words.template set<i>(j, *shared<Stored>(from + table[j]));
       } else if constexpr (has_positions<i>) {
-        const Index from =
-            base + periods * static_cast<Index>(parameters.operands[i].strides[geometry.output_axis]);
+        const auto step = static_cast<Index>(parameters.operands[i].strides[geometry.output_axis]);
+        const Index from = base + periods * geometry.steps_per_period * step;
         words.template fetch<i>(parameters, live, [&](int lane) { return from + table[lane]; });
       } else {
         constexpr int step = P::operand(i).mode == Mode::repeated ? 0 : 1;

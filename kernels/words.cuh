@@ -38,7 +38,9 @@ CUTWATER_INLINE void load_aligned(u32* bits, u64 address) {
 template <int bytes>
 CUTWATER_INLINE void store_aligned(u64 address, const u32* bits) {
   if constexpr (bytes == 16) {
-    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(bits[0]), "r"(bits[1]), "r"(bits[2]), "r"(bits[3]) : "memory");
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(bits[0]), "r"(bits[1]),
+                 "r"(bits[2]), "r"(bits[3])
+                 : "memory");
   } else if constexpr (bytes == 8) {
     asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(address), "r"(bits[0]), "r"(bits[1]) : "memory");
   } else {
@@ -171,6 +173,23 @@ CUTWATER_INLINE T get(const Element<P>& x) {
   return x.words.template get<T, i>(x.lane);
 }
 
+/// Writes the bytes of an aligned word from `first` up to `end`, one of which is the word's own edge, as at
+/// most one piece of each size.
+template <int size, int bytes>
+CUTWATER_INLINE void store_edge(u64 address, const u32 (&bits)[4], u32 first, u32 end) {
+  if constexpr (size < bytes) {
+    const u32 count = end - first;
+    const u32 larger = count & ~(2 * size - 1);  // The larger pieces lie nearer to the word's edge.
+    const u32 offset = first == 0 ? larger : bytes - larger - size;
+    const bool upper = bytes > 8 && (offset & 8) != 0;
+    const u32 low = upper ? bits[2] : bits[0];
+    const u32 high = upper ? bits[3] : bits[1];
+    const u32 piece[] = {(bytes > 4 && (offset & 4) != 0 ? high : low) >> 8 * (offset & 3 & -size), high};
+    if ((count & size) != 0) store_aligned<size>(address + offset, piece);
+    store_edge<2 * size, bytes>(address, bits, first, end);
+  }
+}
+
 /// Writes the live lanes of one word of the output. `step` is for an output that is not `aligned`.
 template <class P, class Expression>
 CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>& words,
@@ -190,6 +209,8 @@ CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>
   constexpr bool aligned = P::operand(0).mode == Mode::aligned;
   if (aligned && live == all_lanes<width>) {
     store_aligned<width * size>(address, bits);
+  } else if (aligned && width > 4 && (live & (1U | 1U << (width - 1))) != 0) {
+    store_edge<size, width * size>(address, bits, (__ffs(live) - 1) * size, (32 - __clz(live)) * size);
   } else if (live != 0) {
 #pragma unroll
     for (int j = 0; j < width; ++j) {

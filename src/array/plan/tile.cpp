@@ -17,15 +17,9 @@ namespace {
 /// What a block may have without opting in. It also keeps a staged operand's table entries within 16 bits.
 constexpr std::int64_t most_shared = 48 << 10;
 
-bool contains(const TileAxes& axes, std::size_t axis) { return std::ranges::find(axes, axis) != axes.end(); }
+using SharedStrides = std::array<int, most_tile_axes>;
 
-TileAxes without(const TileAxes& axes, const TileAxes& others) {
-  TileAxes rest;
-  for (const std::uint8_t axis : axes) {
-    if (!contains(others, axis)) rest.push_back(axis);
-  }
-  return rest;
-}
+bool contains(const TileAxes& axes, std::size_t axis) { return std::ranges::find(axes, axis) != axes.end(); }
 
 /// Whether reading the operand in the output's order would waste memory traffic or instructions.
 bool wants_staging(const Program& program, const KernelOperand& operand) {
@@ -44,17 +38,30 @@ bool wants_staging(const Program& program, const KernelOperand& operand) {
   return (permuted || operand.size <= 2) && row_bytes < tuning::short_unaligned_row_bytes;
 }
 
+/// The first of `axes`, for as long as `goes_on(axis, elements so far)`.
+template <class GoesOn>
+TileAxes prefix(const TileAxes& axes, const TileShape& tile, const GoesOn& goes_on) {
+  TileAxes run{axes[0]};
+  while (run.size() < axes.size() && goes_on(axes[run.size()], tile.count(run)))
+    run.push_back(axes[run.size()]);
+  return run;
+}
+
 class TilePlanner {
  public:
-  TilePlanner(const Program& program, const TileShape& tile, Plan& plan)
-      : program_(program),
-        tile_(tile),
-        plan_(plan),
-        input_only_(without(tile.input_run, tile.output_run)),
-        output_only_(without(tile.output_run, tile.input_run)) {}
+  TilePlanner(const Program& program, const TileShape& tile, const KernelOperand& leader, Plan& plan)
+      : program_(program), tile_(tile), leader_(leader), plan_(plan) {
+    // Threads step along the output's last axis. A step of whole 16-byte words would keep to a few banks, so
+    // such an axis stays out of the input runs, where it can be skewed.
+    input_run_ = prefix(tile.input_run, tile, [&](std::uint8_t axis, std::int64_t) {
+      return axis != last_axis() || leader.strides[axis] * leader.size % 16 != 0;
+    });
+    output_run_ = prefix(tile.output_run, tile,
+                         [](std::uint8_t, std::int64_t run) { return run < tuning::tile_positions; });
+  }
 
   /// False if the tile needs too much shared memory.
-  bool plan(const KernelOperand& leader) {
+  bool plan() {
     KernelClass& kernel = plan_.kernel;
     const std::size_t rank = program_.shape.size();
     kernel.family = Family::tile;
@@ -64,19 +71,25 @@ class TilePlanner {
     kernel.threads = tuning::tile_threads;
     plan_.threads = kernel.threads;
     classify();
-    count_tiles(leader);
+    count_tiles();
     count_runs();
     for (std::size_t i = 0; i < program_.operand_count; ++i) place(i);
     plan_.shared = shared_;
     write_parameters(program_, plan_);
     plan_.parameters.add(geometry_);
     for (std::size_t i = 0; i < program_.operand_count; ++i) plan_.parameters.add(places_[i]);
+    for (std::size_t i = 0; i < program_.operand_count; ++i) {
+      for (std::size_t axis = 0; axis < kernel.rank; axis += 2)
+        plan_.parameters.add(std::array{shared_strides_[i][axis], shared_strides_[i][axis + 1]});
+    }
     digits_.resize(3 * kernel.rank);
     for (const kernels::TileDigit& digit : digits_) plan_.parameters.add(digit);
     return shared_ <= most_shared;
   }
 
  private:
+  std::uint8_t last_axis() const { return program_.shape.size() - 1; }
+
   void classify() {
     const std::int64_t lanes =
         std::min<std::int64_t>(tuning::tile_word_bytes * full_width(program_) / 16, tuning::tile_lanes);
@@ -85,11 +98,11 @@ class TilePlanner {
     for (std::size_t i = 1; i < program_.operand_count; ++i) {
       const KernelOperand& operand = program_.operand_slots[i];
       const auto steps_like = [&](std::int64_t factor) {
-        return std::ranges::all_of(tile_.output_run, [&](std::uint8_t axis) {
+        return std::ranges::all_of(output_run_, [&](std::uint8_t axis) {
           return operand.strides[axis] == factor * program_.output().strides[axis];
         });
       };
-      if (wants_staging(program_, operand) && is_nearly_dense(operand, tile_.input_run, tile_)) {
+      if (wants_staging(program_, operand) && is_nearly_dense(operand, input_run_, tile_)) {
         plan_.operands[i].mode = Mode::staged;
       } else if (!steps_like(0) && !steps_like(1)) {
         plan_.operands[i].mode = Mode::indexed;
@@ -97,16 +110,28 @@ class TilePlanner {
     }
   }
 
-  template <class Radix, class Weight>
-  kernels::DigitRange add_digits(const TileAxes& axes, const Radix& radix, const Weight& weight) {
+  template <class Radix>
+  kernels::DigitRange add_digits(const TileAxes& axes, const Radix& radix) {
     const auto first = static_cast<int>(digits_.size());
-    for (const std::uint8_t axis : axes)
-      digits_.push_back({make_divisor(radix(axis)), axis, static_cast<int>(weight(axis))});
+    for (const std::uint8_t axis : axes) digits_.push_back({make_divisor(radix(axis)), axis, length(axis)});
     return {first, static_cast<int>(digits_.size())};
   }
 
+  int length(std::uint8_t axis) const { return static_cast<int>(tile_.lengths[axis]); }
+
+  /// The tile's axes outside `run`, as fast as `operand` has them.
+  TileAxes outside(const TileAxes& run, const KernelOperand& operand) const {
+    TileAxes axes;
+    for (const KernelOperand* order : {&operand, &program_.output()}) {
+      for (const std::uint8_t axis : axes_by_speed(*order)) {
+        if (length(axis) > 1 && !contains(run, axis) && !contains(axes, axis)) axes.push_back(axis);
+      }
+    }
+    return axes;
+  }
+
   /// Tiles that share sectors, first in the output and then in the input, run at about the same time.
-  void count_tiles(const KernelOperand& leader) {
+  void count_tiles() {
     const auto tiles = [&](std::uint8_t axis) {
       return divide_up(program_.shape[axis], tile_.lengths[axis]);
     };
@@ -114,21 +139,15 @@ class TilePlanner {
     for (const std::uint8_t axis : axes_by_speed(program_.output())) {
       if (tiles(axis) > 1) order.push_back(axis);
     }
-    const TileAxes by_input = axes_by_speed(leader);
+    const TileAxes by_input = axes_by_speed(leader_);
     const auto* next = std::ranges::find_if(by_input, [&](std::uint8_t axis) { return tiles(axis) > 1; });
     if (next != by_input.end() && *next != order[0]) {
       order.erase(std::ranges::find(order, *next));
       order.insert(order.begin() + 1, *next);
     }
-    geometry_.tiles = add_digits(order, tiles, [&](std::uint8_t axis) { return tile_.lengths[axis]; });
+    geometry_.tiles = add_digits(order, tiles);
     plan_.blocks = 1;
     for (const std::uint8_t axis : order) plan_.blocks *= tiles(axis);
-  }
-
-  kernels::TileCount count_along(const TileAxes& axes, std::uint8_t cut) const {
-    const auto count = static_cast<int>(tile_.count(axes));
-    if (!contains(axes, cut)) return {count, 0};
-    return {0, count / static_cast<int>(tile_.lengths[cut])};
   }
 
   /// The bits of all distances between the starts of an operand's runs along `run`.
@@ -145,38 +164,35 @@ class TilePlanner {
   }
 
   void count_runs() {
-    const std::uint8_t input_axis = tile_.input_run.back();
-    const std::uint8_t output_axis = tile_.output_run.back();
-    const auto length = [&](std::uint8_t axis) { return tile_.lengths[axis]; };
-    const auto no_weight = [](std::uint8_t) { return 0; };
-    std::int64_t runs = 1;
-    const auto runs_before = [&](std::uint8_t axis) {
-      return contains(output_only_, axis) ? std::exchange(runs, runs * length(axis)) : 0;
-    };
-    geometry_.input_runs = add_digits(output_only_, length, no_weight);
-    geometry_.output_runs = add_digits(input_only_, length, no_weight);
-    geometry_.positions = add_digits(tile_.output_run, length, runs_before);
-    geometry_.input_axis = input_axis;
-    geometry_.output_axis = output_axis;
-    geometry_.input_length = static_cast<int>(length(input_axis));
-    geometry_.output_length = static_cast<int>(length(output_axis));
-    geometry_.input_run_count = count_along(output_only_, output_axis);
-    geometry_.output_run_count = count_along(input_only_, input_axis);
-    geometry_.positions_per_step = count_along(tile_.output_run, output_axis).per_step;
+    const auto radix = [&](std::uint8_t axis) { return length(axis); };
+    const auto if_cut = [&](std::uint8_t axis) { return length(axis) < program_.shape[axis] ? axis : -1; };
+    const TileAxes input_runs = outside(input_run_, leader_);
+    const TileAxes output_runs = outside(output_run_, leader_);
+    geometry_.input_runs = add_digits(input_runs, radix);
+    geometry_.output_runs = add_digits(output_runs, radix);
+    geometry_.positions = add_digits(output_run_, radix);
+    geometry_.cut_axes[0] = if_cut(tile_.input_run.back());
+    geometry_.cut_axes[1] = if_cut(tile_.output_run.back());
+    geometry_.input_axis = input_run_.back();
+    geometry_.input_length = length(input_run_.back());
+    geometry_.output_axis = output_run_.back();
+    geometry_.output_length = length(output_run_.back());
+    geometry_.skewed_axis = contains(input_run_, last_axis()) ? -1 : last_axis();
+    geometry_.input_run_count = static_cast<int>(tile_.count(input_runs));
 
-    // Positions repeat along a last axis that lies within the input runs, so one period's table is enough.
-    const std::int64_t positions = tile_.count(tile_.output_run);
-    periodic_ = contains(tile_.input_run, output_axis);
-    geometry_.period = make_divisor(periodic_ ? geometry_.positions_per_step : positions);
     const int width = plan_.kernel.width;
-    const std::int64_t lead =
-        most_lanes_before(program_, width, run_steps(program_.output(), tile_.output_run));
+    const std::int64_t positions = tile_.count(output_run_);
+    geometry_.positions_per_step = static_cast<int>(positions / geometry_.output_length);
+    geometry_.steps_per_period = geometry_.output_axis == geometry_.skewed_axis ? width : 1;
+    geometry_.period = make_divisor(geometry_.positions_per_step * geometry_.steps_per_period);
+    const std::int64_t lead = most_lanes_before(program_, width, run_steps(program_.output(), output_run_));
     geometry_.words = make_divisor(divide_up(positions + lead, width));
-    // Output runs that are neighbours in the input share 16-byte words of shared memory, and so never
-    // conflict.
-    const bool neighbours = !input_only_.empty() && input_only_[0] == tile_.input_run[0];
-    const std::int64_t group = std::min<std::int64_t>(tuning::tile_group, tile_.count(input_only_));
-    geometry_.group = make_divisor(neighbours ? group : 1);
+    // Output runs that are neighbours in the input share words of shared memory, and so do not conflict.
+    const std::int64_t runs = tile_.count(output_runs);
+    const bool neighbours = !output_runs.empty() && output_runs[0] == input_run_[0];
+    const std::int64_t group = neighbours ? std::min<std::int64_t>(tuning::tile_group, runs) : 1;
+    geometry_.group = make_divisor(group);
+    geometry_.output_run_count = static_cast<int>(round_up(runs, group));
   }
 
   int reserve(std::int64_t bytes) {
@@ -188,48 +204,55 @@ class TilePlanner {
     const std::int64_t index_bytes = plan_.kernel.wide ? 8 : 4;
     const std::int64_t entries = geometry_.period.value + 2 * plan_.kernel.width;
     kernels::TileOperand& place = places_[i] = {};
-    place.run_table = reserve(tile_.count(input_only_) * index_bytes);
+    shared_strides_[i] = {};
+    place.run_table = reserve(geometry_.output_run_count * index_bytes);
     if (mode == Mode::indexed) place.position_table = reserve(entries * index_bytes);
     if (mode != Mode::staged) return;
     place.position_table = reserve(entries * 2);
-    stage(program_.operand_slots[i], place);
+    stage(program_.operand_slots[i], place, shared_strides_[i]);
   }
 
-  void stage(const KernelOperand& operand, kernels::TileOperand& place) {
-    const auto extent = [&](std::uint8_t axis) {
-      return static_cast<int>((tile_.lengths[axis] - 1) * operand.strides[axis] * operand.size);
-    };
-    place.span = operand.size;
-    for (const std::uint8_t axis : tile_.input_run) {
-      if (axis == geometry_.input_axis) break;
-      place.low += std::min(extent(axis), 0);
-      place.span += std::abs(extent(axis));
+  void stage(const KernelOperand& operand, kernels::TileOperand& place, SharedStrides& strides) {
+    int lowest = 0;
+    int span = operand.size;
+    for (const std::uint8_t axis : input_run_) {
+      place.low = lowest;
+      place.span = span;
+      strides[axis] = static_cast<int>(operand.strides[axis] * operand.size);
+      lowest += std::min(strides[axis], 0) * (length(axis) - 1);
+      span += std::abs(strides[axis]) * (length(axis) - 1);
     }
-    const int last = extent(geometry_.input_axis);
     const std::int64_t misfit = (static_cast<std::int64_t>(operand.address) + place.low) |
-                                run_steps(operand, tile_.input_run) * operand.size;
-    const bool aligned = last >= 0 && misfit % 16 == 0;
-    const std::int64_t words = divide_up(place.span + std::abs(last) + (aligned ? 0 : 16 - operand.size), 16);
+                                run_steps(operand, input_run_) * operand.size;
+    const bool aligned = strides[geometry_.input_axis] >= 0 && misfit % 16 == 0;
+    const int gap = aligned ? 0 : 16 - operand.size;  // So that no two runs share a word.
+    place.words = make_divisor(divide_up(span + gap, 16));
+
     const int width = plan_.kernel.width;
-    place.words = make_divisor(words);
-    place.pitch = static_cast<int>(16 * words);
-    place.skew = width * words % 2 == 0 ? 16 : 0;  // Threads are then an odd number of 16-byte words apart.
-    // The dead lanes of a run's last word read up to a word of positions past it, in either direction.
-    const std::int64_t margin = periodic_
-                                    ? divide_up(width, geometry_.period.value) *
-                                          std::abs(operand.strides[geometry_.output_axis]) * operand.size
-                                    : 0;
-    const std::int64_t runs = tile_.count(output_only_);
-    reserve(margin);
-    place.data = reserve(runs * place.pitch + runs / width * place.skew + margin);
+    for (const std::uint8_t axis : outside(input_run_, program_.output())) {
+      int& stride = strides[axis] =
+          span + gap + static_cast<int>((operand.strides[axis] * operand.size - span - gap) & 15);
+      // Threads that are an even number of 16-byte words apart would keep to a few banks.
+      if (axis != geometry_.skewed_axis && stride % 32 == 0) stride += 16;
+      if (axis == geometry_.skewed_axis && stride * width % 32 == 0) place.skew = 16;
+      span += stride * (length(axis) - 1) +
+              (axis == geometry_.skewed_axis ? length(axis) / width * place.skew : 0);
+    }
+    const bool skewed = geometry_.output_axis == geometry_.skewed_axis;
+    place.period = strides[geometry_.output_axis] * geometry_.steps_per_period + (skewed ? place.skew : 0);
+    // Dead lanes read up to a word of positions past a run's end, and dead runs nothing.
+    const std::int64_t past = divide_up(width, geometry_.period.value) * place.period;
+    reserve(std::max<std::int64_t>(-2 * past, 0) - lowest + 16);
+    place.data = reserve(span + lowest + 32 + std::max<std::int64_t>(past, 0));
   }
 
   const Program& program_;
   const TileShape& tile_;
+  const KernelOperand& leader_;
   Plan& plan_;
-  TileAxes input_only_;   // These count the output runs.
-  TileAxes output_only_;  // These count the input runs.
-  bool periodic_ = false;
+  TileAxes input_run_;  // These may stop short of the tile's own.
+  TileAxes output_run_;
+  std::array<SharedStrides, Program::most_operands> shared_strides_;
   std::int64_t shared_ = 0;
   kernels::TileGeometry geometry_{};
   std::array<kernels::TileOperand, Program::most_operands> places_;
@@ -257,7 +280,7 @@ bool plan_tile(const Program& program, Plan& plan) {
        budget /= 2) {
     const TileShape tile = choose_tile(program, *leader, budget);
     if (tile.elements() < std::min(budget / 8, element_count(program.shape))) break;
-    if (TilePlanner(program, tile, plan).plan(*leader)) return true;
+    if (TilePlanner(program, tile, *leader, plan).plan()) return true;
   }
   plan.kernel = undecided;
   plan.shared = 0;

@@ -10,11 +10,12 @@ namespace cutwater::detail::tuning {
 inline constexpr std::int64_t map_threads = 256;
 inline constexpr std::int64_t map_bytes_in_flight = 32;
 inline constexpr std::int64_t short_row_bytes = 128;
-inline constexpr std::int64_t short_unaligned_row_bytes = 512;
+inline constexpr std::int64_t short_unaligned_row_bytes = 256;
 inline constexpr std::int64_t tile_threads = 256;
 inline constexpr std::int64_t tile_bytes = 16384;
 inline constexpr std::int64_t tile_word_bytes = 16;
 inline constexpr std::int64_t tile_lanes = 8;
+inline constexpr std::int64_t tile_positions = 256;
 inline constexpr std::int64_t tile_group = 4;
 inline constexpr std::int64_t tile_unroll = 2;
 inline constexpr std::int64_t tile_output_bias = 1;
