@@ -141,8 +141,8 @@ static inline cw_value cw_value_null(void) {
 
 // The process
 
-/// Changes "device", "cache_dir", "nvrtc", "check", "cpu_devices" or "log". `value` is written as it is in
-/// that setting's environment variable.
+/// Changes a setting, such as "device" or "cache_dir"; cutwater/settings.hpp lists them. `value` is written
+/// as it is in that setting's environment variable.
 CW_API cw_status cw_configure(const char* name, const char* value);
 
 /// Reads "launches", "compiles", "bytes_in_use" or "bytes_reserved", totalled over all devices.

@@ -75,6 +75,10 @@ class Settings:
     def cpu_devices(self) -> int: ...
     @property
     def log(self) -> str: ...
+    @property
+    def time_limit(self) -> float: ...
+    @property
+    def cpu_vectors(self) -> str: ...
 
 class Stats:
     @property
@@ -98,6 +102,8 @@ def configure(
     check: _Bool | None = None,
     cpu_devices: int | None = None,
     log: str | None = None,
+    time_limit: float | None = None,
+    cpu_vectors: str | None = None,
 ) -> None: ...
 
 # Modules and launches

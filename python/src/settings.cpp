@@ -7,7 +7,8 @@ namespace cutwater::python {
 namespace {
 
 void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, std::optional<bool> check,
-                     std::optional<int> cpu_devices, const std::optional<std::string>& log) {
+                     std::optional<int> cpu_devices, const std::optional<std::string>& log,
+                     std::optional<double> time_limit, const std::optional<std::string>& cpu_vectors) {
   Settings changed = settings();
   // A name is not looked up here, since that would start the devices before `cpu_devices` applies.
   if (nb::isinstance<nb::str>(device)) {
@@ -20,6 +21,8 @@ void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, 
   changed.check = check.value_or(changed.check);
   changed.cpu_devices = cpu_devices.value_or(changed.cpu_devices);
   changed.log = log.value_or(changed.log);
+  changed.time_limit = time_limit.value_or(changed.time_limit);
+  changed.cpu_vectors = cpu_vectors.value_or(changed.cpu_vectors);
   in_call([&] { configure(changed); });
 }
 
@@ -45,13 +48,19 @@ void bind_settings(nb::module_& module) {
       .def_ro("cpu_devices", &Settings::cpu_devices,
               "How many CPU devices there are. It is read when a device is first used.")
       .def_ro("log", &Settings::log, "Any of 'compiles', 'source' and 'launches', with commas between.")
+      .def_ro("time_limit", &Settings::time_limit,
+              "Seconds after which the CPU device stops a kernel; 0 for never.")
+      .def_ro("cpu_vectors", &Settings::cpu_vectors,
+              "The CPU device's widest instructions: 'avx512', 'avx2' or 'portable'.")
       .def("__repr__", [](nb::handle self) {
-        return show_fields(self, {"device", "cache_dir", "nvrtc", "check", "cpu_devices", "log"});
+        return show_fields(self, {"device", "cache_dir", "nvrtc", "check", "cpu_devices", "log", "time_limit",
+                                  "cpu_vectors"});
       });
   module.def("settings", settings, "The settings in force.");
   module.def("configure", change_settings, nb::kw_only(), "device"_a = nb::none(), "cache_dir"_a = nb::none(),
              "nvrtc"_a = nb::none(), "check"_a = nb::none(), "cpu_devices"_a = nb::none(),
-             "log"_a = nb::none(), "Changes the settings that are given, for all threads. See `Settings`.");
+             "log"_a = nb::none(), "time_limit"_a = nb::none(), "cpu_vectors"_a = nb::none(),
+             "Changes the settings that are given, for all threads. See `Settings`.");
 
   nb::class_<Stats>(module, "Stats", "Totals for the process, over all devices.")
       .def_ro("launches", &Stats::launches, "Kernels enqueued.")

@@ -13,11 +13,13 @@ using namespace cutwater::capi;
 
 namespace {
 
-int to_integer(std::string_view name, std::string_view text) {
-  int value = 0;
+template <class T>
+T parse(std::string_view name, std::string_view text) {
+  T value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size()) {
-    throw ValueError(cat("The ", name, " setting wants a whole number, got \"", text, "\"."));
+    throw ValueError(cat("The ", name, " setting wants a ", std::integral<T> ? "whole " : "",
+                         "number, got \"", text, "\"."));
   }
   return value;
 }
@@ -31,14 +33,19 @@ void change_setting(std::string_view name, std::string_view value) {
   } else if (name == "nvrtc") {
     changed.nvrtc = value;
   } else if (name == "check") {
-    changed.check = to_integer(name, value) != 0;
+    changed.check = parse<int>(name, value) != 0;
   } else if (name == "cpu_devices") {
-    changed.cpu_devices = to_integer(name, value);
+    changed.cpu_devices = parse<int>(name, value);
   } else if (name == "log") {
     changed.log = value;
+  } else if (name == "time_limit") {
+    changed.time_limit = parse<double>(name, value);
+  } else if (name == "cpu_vectors") {
+    changed.cpu_vectors = value;
   } else {
     throw ValueError(cat("There is no setting \"", name,
-                         "\". Choose from: device, cache_dir, nvrtc, check, cpu_devices, log."));
+                         "\". Choose from: device, cache_dir, nvrtc, check, cpu_devices, log, ",
+                         "time_limit, cpu_vectors."));
   }
   configure(changed);
 }

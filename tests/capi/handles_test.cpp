@@ -24,7 +24,7 @@ TEST_P(CHandles, AReleasedOneStaysStaleWhenItsSlotIsReused) {
 }
 
 TEST_P(CHandles, OneOfAnotherKindIsNamedAndSurvives) {
-  EXPECT_STATUS(cw_array_release(std::bit_cast<cw_array>(stream)), CW_BAD_HANDLE,
+  EXPECT_STATUS(cw_array_release(reinterpret_cast<cw_array>(stream)), CW_BAD_HANDLE,
                 "a cw_array, got a cw_stream");
   EXPECT_OK(cw_stream_synchronize(stream));
 }
@@ -37,7 +37,7 @@ TEST_P(CHandles, AnAddressOrASmallNumberIsNone) {
 }
 
 TEST_P(CHandles, AFailureZeroesItsOutputs) {
-  auto* array = std::bit_cast<cw_array>(stream);
+  auto* array = reinterpret_cast<cw_array>(stream);
   std::uint64_t ndim = 9;
   EXPECT_STATUS(cw_array_empty(13, nullptr, 0, nullptr, &array), CW_TYPE_ERROR, "13");
   EXPECT_STATUS(cw_array_describe(array, nullptr, nullptr, &ndim, nullptr, nullptr), CW_BAD_HANDLE, "null");

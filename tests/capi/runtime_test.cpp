@@ -48,6 +48,12 @@ TEST_P(CRuntime, DevicesAreCountedFoundAndDescribed) {
   EXPECT_STATUS(cw_device_synchronize(made<std::int32_t>(cw_device_count)), CW_DEVICE_ERROR, name);
 }
 
+TEST_P(CRuntime, ASettingIsParsedAndChecked) {
+  EXPECT_OK(cw_configure("time_limit", "0.0"));
+  EXPECT_STATUS(cw_configure("cpu_devices", "1.5"), CW_VALUE_ERROR, "whole number");
+  EXPECT_STATUS(cw_configure("cpu_vectors", "mmx"), CW_VALUE_ERROR, "avx2");
+}
+
 TEST_P(CRuntime, MemoryIsSlicedCopiedAndChecked) {
   auto* const whole = zeros(5);
   auto* const middle = made<cw_memory>(cw_memory_slice, whole, 4, 8);

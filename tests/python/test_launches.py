@@ -173,6 +173,17 @@ def test_a_write_out_of_bounds_on_the_cpu_is_a_fault_and_the_process_goes_on(cpu
     assert array.tolist() == [0, 0, 0, 1]
 
 
+def test_a_time_limit_stops_an_endless_kernel_on_the_cpu(cpu):
+    cw.configure(time_limit=0.05)
+    try:
+        kernel("slow_fill")(cw.empty(1, cw.float32), 1, 1, 2**62, threads=1)
+        with refused(cw.KernelFault) as caught:
+            cw.synchronize()
+    finally:
+        cw.configure(time_limit=0)
+    assert caught.value.kind == "time_limit"
+
+
 @not_under_sanitizer
 def test_a_fault_is_raised_once_and_the_process_exits_cleanly(device):
     printed = output_of_code(

@@ -20,8 +20,8 @@ public final class Cutwater {
   }
 
   /**
-   * Changes "device", "cache_dir", "nvrtc", "check", "cpu_devices" or "log", for all threads. The value
-   * is written as it is in that setting's environment variable.
+   * Changes a setting, such as "device" or "cache_dir", for all threads. The value is written as it is
+   * in that setting's environment variable.
    */
   public static void configure(String name, String value) {
     Native.call("cw_configure", name, value);
