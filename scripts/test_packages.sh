@@ -49,6 +49,8 @@ without_toolkit environment/bin/cutwater info --json >info.json
 installed() { $python -c "import json; print(json.load(open('info.json'))$1)"; }
 nvrtc=CUTWATER_NVRTC=$(installed "['nvrtc']['path']")
 
+expect libcudart.so.13 environment/bin/cutwater exec printenv LD_PRELOAD
+
 cp "$(installed "['vector_library']")" Vector.dll
 expect "400.0 400.0 400.0 400.0 400.0" $python vector_ctypes.py
 

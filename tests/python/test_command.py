@@ -192,6 +192,12 @@ def test_check_finds_a_missing_barrier():
     assert "race" in failure(5, "run", "kernels.cu", "reverse", "float32:64", "--check", "-DRACE")
 
 
+def test_exec_leaves_a_programs_words_and_status_to_it():
+    script = 'echo "$0 $CUTWATER_CHECK ${LD_PRELOAD##*/}"; exit 7'
+    result = run("-m", "cutwater", "exec", "--check", "sh", "-c", script, "--json")
+    assert (result.returncode, result.stdout) == (7, "--json 1 libcudart.so.13\n")
+
+
 def footprints(description):
     return {
         kernel["name"]: (kernel["registers"], kernel["shared_bytes"]) for kernel in description["kernels"]

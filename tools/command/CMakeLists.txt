@@ -4,8 +4,20 @@ cutwater_configure(cutwater_command)
 target_link_libraries(cutwater_command PRIVATE cutwater)
 set_target_properties(cutwater_command PROPERTIES OUTPUT_NAME cutwater)
 
-# `info` finds the other installed files from where it is itself, so that an installation can move.
+# It finds the other installed files from where it is itself, so that an installation can move.
 file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH to_libexec ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cutwater)
 target_compile_definitions(cutwater_command PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}"
-                           CUTWATER_TO_INCLUDE="${to_include}" CUTWATER_TO_LIB="${to_lib}")
+                           CUTWATER_TO_INCLUDE="${to_include}" CUTWATER_TO_LIB="${to_lib}"
+                           CUTWATER_TO_LIBEXEC="${to_libexec}")
+
+# This link lets `cutwater exec` work in the build folder too.
+add_dependencies(cutwater_command cutwater_exec)
+cmake_path(ABSOLUTE_PATH to_libexec BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} NORMALIZE OUTPUT_VARIABLE link)
+cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${link} is_in_build_folder)
+if(is_in_build_folder)
+  cmake_path(GET link PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/src/cudart ${link} SYMBOLIC)
+endif()

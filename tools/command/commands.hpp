@@ -3,10 +3,12 @@
 #include "report.hpp"
 #include "words.hpp"
 
-// Each takes the words after its own name. The device has been chosen.
-
 namespace cutwater::command {
 
+/// The path that `relative` leads to from the folder of this program.
+std::string beside_this_program(std::string_view relative);
+
+// Each command takes the words after its own name. The device has been chosen.
 Report info(Words& words);
 Report run(Words& words);
 Report inspect(Words& words);

@@ -44,11 +44,15 @@ Report describe_nvrtc(const Device& device) {
 
 /// A path from this program's folder, if it is installed.
 Report installed(const std::string& relative) {
-  const std::string path = cat(parent_folder(real_path(own_binary())), '/', relative);
+  const std::string path = beside_this_program(relative);
   return file_status(path) ? Report(real_path(path)) : Report();
 }
 
 }  // namespace
+
+std::string beside_this_program(std::string_view relative) {
+  return cat(parent_folder(real_path(own_binary())), '/', relative);
+}
 
 Report info(Words& words) {
   if (!words.take_rest().empty()) throw UsageError("`info` takes no arguments.");

@@ -13,7 +13,7 @@ namespace {
 using compiler::Image;
 
 /// A cubin gives its own registers and shared memory, so one is preferred, whether or not it can run here.
-Image read(CodeFile file, compiler::Target target) {
+Image read(const CodeFile& file, compiler::Target target) {
   const std::string& bytes = file.source.text;
   if (compiler::is_elf(bytes)) return compiler::read_own_image(bytes);
   if (compiler::is_fatbin(bytes) && !target.cubin) {
@@ -54,10 +54,10 @@ Report inspect(Words& words) {
   std::vector<std::string> options = words.take_compiler_options();
   const std::vector<std::string> rest = words.take_rest();
   if (rest.size() != 1) throw UsageError("`inspect` takes one file.");
-  CodeFile file = read_code_file(rest[0], std::move(options));
+  const CodeFile file = read_code_file(rest[0], std::move(options));
   detail::DeviceState& device = detail::Internals::state(Device::current());
   try {
-    Image image = read(std::move(file), target_of(device));
+    Image image = read(file, target_of(device));
     if (!image.kernels.empty() && !image.kernels.front().registers) ask_the_device(image, device);
     std::erase_if(image.variables,
                   [](const compiler::Variable& variable) { return !detail::is_users(variable); });

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "commands.hpp"
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "cutwater/settings.hpp"
 
@@ -13,6 +14,7 @@ constexpr std::string_view help = R"(Usage: cutwater COMMAND [--json] [--device 
 
   info                    Devices, the driver and NVRTC, where each was found, and why a GPU is unusable
   run FILE KERNEL ARG...  Compile or load FILE, and launch KERNEL once
+  exec [--check] PROGRAM  Run a program that nvcc built on the CPU device; see `cutwater exec --help`
   inspect FILE            Its kernels, with signatures, registers and shared memory, and its variables
   cache [clear]           Where the kernel cache is and how large, or empty it
 
@@ -70,7 +72,15 @@ Report dispatch(const std::string& name, Words& words) {
   return command->run(words);
 }
 
+/// `exec` is a program of its own, beside the stand-in runtime library. The words after it are not ours.
+int hand_over(std::vector<std::string> line) {
+  line.front() = beside_this_program(CUTWATER_TO_LIBEXEC "/cutwater-exec");
+  std::cerr << cat("cutwater: Cannot run ", line.front(), ": ", replace_process(line, {}), ".\n");
+  return 1;
+}
+
 int main(std::vector<std::string> line) {
+  if (!line.empty() && line.front() == "exec") return hand_over(std::move(line));
   const auto first =
       std::ranges::find_if(line, [](const std::string& word) { return !word.starts_with('-'); });
   const std::string name = first != line.end() ? *first : "";

@@ -68,6 +68,7 @@ std::string Report::json() const {
   if (kind_ == Kind::nothing) return "null";
   if (is_leaf()) return kind_ == Kind::text ? quoted(text_) : text_;
   std::vector<std::string> parts;
+  parts.reserve(items_.size());
   for (std::size_t index = 0; index < items_.size(); ++index) {
     parts.push_back((kind_ == Kind::object ? quoted(keys_[index]) + ": " : "") + items_[index].json());
   }

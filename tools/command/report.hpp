@@ -31,6 +31,7 @@ class Report {
   template <class Range, class Function>
   static Report list_of(const Range& range, const Function& function) {
     std::vector<Report> items;
+    items.reserve(range.size());
     for (const auto& each : range) items.emplace_back(function(each));
     return list(std::move(items));
   }

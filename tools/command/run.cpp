@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "code_file.hpp"
 #include "commands.hpp"
@@ -87,11 +88,10 @@ Report nested_values(DType dtype, std::span<const std::int64_t> shape, std::stri
     std::memcpy(&bits, bytes.data(), bytes.size());
     return {Scalar::from_bits(bits, dtype), dtype};
   }
-  std::vector<Report> rows;
-  const auto count = bytes.empty() ? 0 : static_cast<std::size_t>(shape.front());
-  for (std::size_t row = 0; row < count; ++row) {
-    rows.push_back(nested_values(dtype, shape.subspan(1),
-                                 bytes.substr(row * (bytes.size() / count), bytes.size() / count)));
+  std::vector<Report> rows(bytes.empty() ? 0 : static_cast<std::size_t>(shape.front()));
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t row_bytes = bytes.size() / rows.size();
+    rows[row] = nested_values(dtype, shape.subspan(1), bytes.substr(row * row_bytes, row_bytes));
   }
   return Report::list(std::move(rows));
 }
@@ -121,7 +121,7 @@ double median_seconds(const Kernel& kernel, const LaunchOptions& options,
   constexpr std::size_t most_launches = 21;
   constexpr double enough_seconds = 1;
   std::vector<double> times;
-  for (double total = 0; times.size() < most_launches && total < enough_seconds; total += times.back()) {
+  while (times.size() < most_launches && std::accumulate(times.begin(), times.end(), 0.0) < enough_seconds) {
     const Uploaded uploaded(inputs);
     const Event start;
     const Event end;
