@@ -112,6 +112,7 @@ struct TileGeometry {
   int output_run_count;
   int positions_per_step;  ///< For each step along `output_axis`.
   int steps_per_period;
+  int spread;      ///< The distance between the runs of a group: 1, or a power of two for groups of four.
   Divisor period;  ///< The positions that a table holds, after which they repeat at a fixed distance.
   Divisor words;   ///< In an output run.
   Divisor group;   ///< Output runs that neighbouring threads take in turn.

@@ -166,7 +166,8 @@ struct Tile {
   CUTWATER_INLINE void tabulate_runs() const {
 #pragma unroll 1
     for (int run = threadIdx.x; run < geometry.output_run_count; run += P::threads) {
-      const Point point = locate(geometry.output_runs, run);
+      const int among = run & (4 * geometry.spread - 1);
+      const Point point = locate(geometry.output_runs, run - among + among % 4 * geometry.spread + among / 4);
       for_each<0, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
         RunEntry<i>& entry = shared<RunEntry<i>>(geometry.operands[i].run_table)[run];

@@ -192,7 +192,12 @@ class TilePlanner {
     const bool neighbours = !output_runs.empty() && output_runs[0] == input_run_[0];
     const std::int64_t group = neighbours ? std::min<std::int64_t>(tuning::tile_group, runs) : 1;
     geometry_.group = make_divisor(group);
-    geometry_.output_run_count = static_cast<int>(round_up(runs, group));
+    // Runs that start at different lanes read different input runs. If those are all aligned alike,
+    // neighbours meet in one bank, so a group takes runs that are a bank apart.
+    const bool collide =
+        group == 4 && lead != 0 && runs >= 64 && leader_.strides[last_axis()] * leader_.size % 16 == 0;
+    geometry_.spread = collide ? std::max(4 / leader_.size, 1) : 1;
+    geometry_.output_run_count = static_cast<int>(round_up(runs, group * geometry_.spread));
   }
 
   int reserve(std::int64_t bytes) {
