@@ -77,7 +77,7 @@ stage_cpp() {
 }
 
 # With --device, a missing GPU is a failure instead of a skip.
-python_tests=(python3 -m pytest --quiet --device cuda --numprocesses "$jobs")
+python_tests=(python3 -m pytest --quiet --device=cuda --numprocesses="$jobs")
 
 stage_python() { "${python_tests[@]}" "${pytest_args[@]}"; }
 

@@ -1,5 +1,5 @@
-find_package(CUDAToolkit 13...<14 QUIET)
-if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+find_package(CUDAToolkit QUIET)
+if(NOT CUDAToolkit_VERSION_MAJOR EQUAL 13 OR NOT CUDAToolkit_NVCC_EXECUTABLE)
   message(STATUS "Leaving out the tests of cutwater exec: they need nvcc 13")
   return()
 endif()

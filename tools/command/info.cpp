@@ -29,7 +29,8 @@ Report describe_driver() {
 
 Report describe_nvrtc(const Device& device) {
   try {
-    const compiler::Toolkit& toolkit = compiler::find_toolkit(target_of(detail::Internals::state(device)));
+    const compiler::Target target = target_of(detail::Internals::state(device));
+    const compiler::Toolkit& toolkit = compiler::find_toolkit(target);
     const auto headers =
         Report::list_of(find_include_folders(toolkit), [](const std::string& path) { return path; });
     return Report::object({{"path", toolkit.library},

@@ -7,6 +7,8 @@ set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VI
 cutwater_tests(cuda LAYERS core cuda SOURCES context_test.cpp work_test.cpp)
 target_link_libraries(cuda_tests PRIVATE fake_driver)
 set_target_properties(cuda_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+# An RPATH, unlike a RUNPATH, comes before a real driver on LD_LIBRARY_PATH.
+target_link_options(cuda_tests PRIVATE LINKER:--disable-new-dtags)
 
 find_path(CUTWATER_CUDA_HEADERS cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(CUTWATER_CUDA_HEADERS)
