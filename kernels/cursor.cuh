@@ -26,9 +26,10 @@ struct Cursor {
       cursor.offsets.template advance<first, axis>(parameters, divide(number, words.per_row));
     Index start = number * P::width;
     if constexpr (on_output && P::operand(0).mode == Mode::aligned)
-      start -= lanes_before(parameters, cursor.offsets.of[0]);
+      start -= elements_before(parameters, cursor.offsets.of[0]);
     cursor.offsets.step(parameters, axis, start);
-    if (exists) cursor.live = live_lanes<P::width>(start, static_cast<Index>(parameters.extents[axis].value));
+    const auto length = static_cast<Index>(parameters.extents[axis].value);
+    if (exists) cursor.live = P::fills_words ? all_lanes<P::width> : live_lanes<P::width>(start, length);
     return cursor;
   }
 

@@ -17,7 +17,7 @@ struct Divisor {
 
 /// How a thread reaches the elements of one word: the `width` neighbours that it handles together.
 enum class Mode : unsigned char {
-  aligned,           ///< One access.
+  aligned,           ///< One access. For a position: lanes that count up by one.
   shifted,           ///< Side by side, but across two aligned words.
   reversed,          ///< As `aligned`, last element first.
   reversed_shifted,  ///< As `shifted`, last element first.
@@ -47,6 +47,14 @@ struct SplitGeometry {
   u64 partials;
   u64 arrivals;  ///< One 32-bit counter a group of blocks, zero between launches.
   Divisor count;
+};
+
+/// A block takes `span` words from each of several rows, so that rows which share inputs share a cache.
+struct BandGeometry {
+  i64 distance;   ///< In words, from one of the rows to the next.
+  Divisor spans;  ///< In that distance.
+  Divisor span;
+  int rows;
 };
 
 struct RowsGeometry {
@@ -112,6 +120,10 @@ struct TileGeometry {
   int output_run_count;
   int positions_per_step;  ///< For each step along `output_axis`.
   int steps_per_period;
+  int overlap;     ///< Steps along `output_axis` that a tile reads from the tile before it.
+  int reach;       ///< How many positions before its own the input runs that a tile needs can start.
+  int grain;       ///< A run's words count from a multiple of this many elements: a power of two.
+  int owned;       ///< A tile writes the grains that end within this many positions of its own first.
   int spread;      ///< The distance between the runs of a group: 1, or a power of two for groups of four.
   Divisor period;  ///< The positions that a table holds, after which they repeat at a fixed distance.
   Divisor words;   ///< In an output run.

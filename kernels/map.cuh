@@ -43,6 +43,7 @@ struct Map {
 
   struct Geometry {
     WordGeometry words;
+    BandGeometry bands;
     i64 elements;
   };
 
@@ -51,20 +52,33 @@ struct Map {
 
   CUTWATER_INLINE auto locate(Index word) const {
     if constexpr (P::flat) {
-      const Index start = word * P::width - lanes_before(parameters, 0);
+      const Index start = word * P::width - elements_before(parameters, 0);
       return FlatCursor<P>{start, live_lanes<P::width>(start, static_cast<Index>(geometry.elements))};
     } else {
       return Cursor<P, P::rank - 1>::template at<0, true>(parameters, geometry.words, {}, word);
     }
   }
 
+  /// The number of the word that is this block's `item`th.
+  CUTWATER_INLINE Index word_of(int item) const {
+    if constexpr (P::banded) {
+      const BandGeometry& bands = geometry.bands;
+      const auto distance = static_cast<Index>(bands.distance);
+      int span = blockIdx.x;
+      const Index row = static_cast<Index>(divide(span, bands.spans)) * bands.rows + divide(item, bands.span);
+      const Index column = span * static_cast<Index>(bands.span.value) + item;
+      return column < distance ? row * distance + column : static_cast<Index>(geometry.words.count);
+    } else {
+      return static_cast<Index>(blockIdx.x) * (P::threads * P::unroll) + item;
+    }
+  }
+
   template <class Expression>
   CUTWATER_INLINE void store(const Expression& expression) const {
-    const Index first = static_cast<Index>(blockIdx.x) * (P::threads * P::unroll) + threadIdx.x;
     decltype(locate(0)) cursors[P::unroll];
     Words<P> words[P::unroll];
 #pragma unroll
-    for (int k = 0; k < P::unroll; ++k) cursors[k] = locate(first + k * P::threads);
+    for (int k = 0; k < P::unroll; ++k) cursors[k] = locate(word_of(threadIdx.x + k * P::threads));
     load(parameters, cursors, words);
 #pragma unroll
     for (int k = 0; k < P::unroll; ++k) cursors[k].store(parameters, words[k], expression);

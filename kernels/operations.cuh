@@ -1,7 +1,7 @@
 #pragma once
 
 // One function for each row of operations.def, with NumPy's results. Operands arrive promoted to one type,
-// and half types as float; the caller casts the result to its type. Nothing here traps, since lanes past the
+// and half types as float unless they are named here; the caller casts the result to its type. Nothing here traps, since lanes past the
 // end of an array are computed too.
 
 #include "types.cuh"
@@ -187,7 +187,48 @@ CUTWATER_BINARY(logaddexp) {
   return x == y ? x + static_cast<T>(0.6931471805599453) : maximum(x, y) + ::log1p(::exp(-::fabs(x - y)));
 }
 
-// These two take half types as they are.
+// The rest take half types as they are. A float has bits enough that working in it and then rounding gives
+// the same result as the half instructions, which save the conversions.
+
+#define CUTWATER_WIDENED(name, T) \
+  CUTWATER_INLINE T name(T x, T y) { return cast<T>(name(widen(x), widen(y))); }
+
+#define CUTWATER_NATIVE(name, T, instruction)                                     \
+  CUTWATER_INLINE T name(T x, T y) {                                              \
+    asm(instruction " %0, %1, %2;" : "=h"(x.bits) : "h"(x.bits), "h"(y.bits)); \
+    return x;                                                                     \
+  }
+
+#if __CUDA_ARCH__ >= 530
+CUTWATER_NATIVE(add, Half, "add.rn.f16")
+CUTWATER_NATIVE(subtract, Half, "sub.rn.f16")
+CUTWATER_NATIVE(multiply, Half, "mul.rn.f16")
+#else
+CUTWATER_WIDENED(add, Half)
+CUTWATER_WIDENED(subtract, Half)
+CUTWATER_WIDENED(multiply, Half)
+#endif
+
+#if __CUDA_ARCH__ >= 900
+CUTWATER_NATIVE(add, BFloat, "add.rn.bf16")
+CUTWATER_NATIVE(subtract, BFloat, "sub.rn.bf16")
+CUTWATER_NATIVE(multiply, BFloat, "mul.rn.bf16")
+#else
+CUTWATER_WIDENED(add, BFloat)
+CUTWATER_WIDENED(subtract, BFloat)
+CUTWATER_WIDENED(multiply, BFloat)
+#endif
+
+CUTWATER_WIDENED(divide, BFloat)
+
+/// No quotient of two halves is near the ends of a float's range, so one correction makes it exact.
+CUTWATER_INLINE Half divide(Half x, Half y) {
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(widen(y)));
+  const float rough = widen(x) * inverse;
+  const float rest = ::fmaf(-widen(y), rough, widen(x));
+  return cast<Half>(::fabsf(rest) > 0 ? ::fmaf(rest, inverse, rough) : rough);
+}
 
 CUTWATER_BINARY(nextafter) {
   if constexpr (is_half<T>) {

@@ -83,7 +83,17 @@ CUTWATER_INLINE T limit_of() {
 template <class T, bool greatest>
 struct Extreme : Monoid<Extreme<T, greatest>, T> {
   static CUTWATER_INLINE T identity() { return limit_of<T, !greatest>(); }
-  static CUTWATER_INLINE T combine(T a, T b) { return greatest ? op::maximum(a, b) : op::minimum(a, b); }
+
+  static CUTWATER_INLINE T combine(T a, T b) {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (is_same<T, float>) {  // One instruction instead of three.
+      if constexpr (greatest) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      if constexpr (!greatest) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      return a;
+    }
+#endif
+    return greatest ? op::maximum(a, b) : op::minimum(a, b);
+  }
 };
 
 /// Folds pairs of a value and its position. NaN wins, and so does the earlier of two equals.

@@ -7,14 +7,16 @@
 
 namespace cutwater::kernels {
 
-/// A reduction's results: one for each lane of a word, or one for all.
+/// A reduction's results: one for each lane of a word, or only one.
 template <class R, int count>
 struct Results {
   typename R::State states[count];
 
+  CUTWATER_INLINE auto only() const { return R::result(states[0]); }
+
   template <class AnyElement>
   CUTWATER_INLINE auto at(const AnyElement& x) const {
-    return R::result(states[count == 1 ? 0 : x.lane]);
+    return R::result(states[x.lane]);
   }
 };
 
@@ -28,7 +30,7 @@ CUTWATER_INLINE typename R::State fold_words(const AnyCursor (&cursors)[count],
   for (int k = 0; k < count * width; ++k) inputs[k] = expression(Element<P>{words[k / width], k % width});
   return R::template batch<count * width>(
       [&](int k) { return inputs[k]; },
-      [&](int k) { return all_live || (cursors[k / width].live >> k % width & 1); });
+      [&](int k) { return all_live || (cursors[k / width].live >> (P::fills_words ? 0 : k % width) & 1); });
 }
 
 /// A state as 32-bit pieces, which is how it moves between threads and blocks.

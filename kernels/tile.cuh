@@ -7,6 +7,9 @@
 //
 // An element's place is the sum of two terms, one for its output run and one for its position in that run.
 // Each block tabulates both, so the cost of an element does not grow with the rank.
+//
+// A sector of the output that two blocks write a part each of costs many times a whole one. So where runs do
+// not start on sectors, tiles overlap, and each run is moved back to the start of its first sector.
 
 #include "cursor.cuh"
 
@@ -15,7 +18,7 @@ namespace cutwater::kernels {
 CUTWATER_INLINE void copy_to_shared(char* target, u64 address) {
 #if __CUDA_ARCH__ >= 800
   const auto shared = static_cast<u32>(__cvta_generic_to_shared(target));
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(address) : "memory");
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(shared), "l"(address) : "memory");
 #else
   *reinterpret_cast<uint4*>(target) = *global_pointer<const uint4>(address);
 #endif
@@ -34,7 +37,7 @@ struct Tile {
 
   struct Geometry : TileGeometry {
     TileOperand operands[P::operands];
-    int shared_strides[P::operands][P::rank];
+    int shared_strides[P::operands][P::rank];  ///< The output's count positions.
     TileDigit digits[3 * P::rank];
   };
 
@@ -42,6 +45,7 @@ struct Tile {
   const Geometry& geometry;
   Offsets<P> origin = {};
   int cut_lengths[2] = {};
+  int shared_positions = 0;  ///< Those that the tile before also reads.
 
   template <class Expression>
   CUTWATER_INLINE void store(const Expression& expression) {
@@ -98,10 +102,12 @@ struct Tile {
 
   CUTWATER_INLINE void locate_tile() {
     for_each_digit(geometry.tiles, blockIdx.x, [&](const TileDigit& digit, int value) {
-      const Index start = static_cast<Index>(value) * digit.length;
+      const int back = digit.axis == geometry.output_axis && value != 0 ? geometry.overlap : 0;
+      const Index start = static_cast<Index>(value) * digit.length - back;
       origin.step(parameters, digit.axis, start);
+      shared_positions += back * geometry.positions_per_step;
       const int length =
-          min(static_cast<Index>(parameters.extents[digit.axis].value) - start, Index{digit.length});
+          min(static_cast<Index>(parameters.extents[digit.axis].value) - start, Index{digit.length + back});
       if (digit.axis == geometry.cut_axes[0]) cut_lengths[0] = length;
       if (digit.axis == geometry.cut_axes[1]) cut_lengths[1] = length;
     });
@@ -118,6 +124,7 @@ struct Tile {
   struct Point {
     Offsets<P> global = {};
     int bytes[P::operands] = {};
+    int position = 0;
     bool inside = true;
   };
 
@@ -130,6 +137,7 @@ struct Tile {
       for (int i = 1; i < P::operands; ++i) {
         point.bytes[i] += value * geometry.shared_strides[i][digit.axis] + words * geometry.operands[i].skew;
       }
+      point.position += value * geometry.shared_strides[0][digit.axis];
       point.inside = point.inside && value < length_on(digit.axis, digit.length);
     });
     return point;
@@ -155,7 +163,7 @@ struct Tile {
         const Point run = locate(geometry.input_runs, divide(word, place.words));
         const int start = first_element<i>() + lowest + run.bytes[i];
         const int from_start = 16 * word - (start & 15);
-        if (run.inside && from_start < span) {
+        if (run.inside && from_start < span && run.position >= shared_positions - geometry.reach) {
           copy_to_shared(shared<char>(start + from_start),
                          address_of<i>(parameters, origin.of[i] + run.global.of[i]) + (lowest + from_start));
         }
@@ -199,8 +207,10 @@ struct Tile {
   template <class Expression>
   CUTWATER_INLINE void write_word(int run, int word, int length, const Expression& expression) const {
     const Index first = shared<Index>(geometry.operands[0].run_table)[run];
-    const int start = word * width - lanes_before(parameters, first);
-    if (first == no_run || start >= length) return;
+    const int before = elements_before(parameters, first + shared_positions, geometry.grain);
+    const int start = shared_positions - before + word * width;
+    const bool owned = (word * width | (geometry.grain - 1)) - before < geometry.owned;
+    if (first == no_run || !owned || start <= -width || start >= length) return;
     const Mask live = live_lanes<width>(start, length);
     int entry = max(start, 0);
     const int periods = divide(entry, geometry.period);

@@ -13,10 +13,10 @@ using Mask = u32;
 template <int lanes>
 constexpr Mask all_lanes = ~0U >> (32 - lanes);
 
-/// The live lanes of the word at `start` in a row of `length`. `start` may be up to a word before the row.
+/// The live lanes of the word at `start` in a row of `length`.
 template <int width, class Index>
 CUTWATER_INLINE Mask live_lanes(Index start, Index length) {
-  const int first = start < 0 ? static_cast<int>(-start) : 0;
+  const int first = static_cast<int>(max(Index{0}, min(-start, Index{width})));
   const int end = static_cast<int>(max(Index{0}, min(length - start, Index{width})));
   return ((1U << end) - 1) >> first << first;
 }
@@ -64,7 +64,10 @@ class Words {
     for (u32& bits : bits_[i]) bits = 0;
     if constexpr (size == 0) {
 #pragma unroll
-      for (int j = 0; j < width; ++j) set<i>(j, parameters.operands[i].address + offset_of(j));
+      for (int j = 0; j < width; ++j) {
+        const Index offset = counts<i> ? offset_of(0) + j : offset_of(operand.mode == Mode::repeated ? 0 : j);
+        set<i>(j, parameters.operands[i].address + offset);
+      }
     } else if constexpr (operand.mode == Mode::repeated) {
       if (live != 0) load_aligned<size>(bits_[i], address_of<i>(parameters, offset_of(0)));
     } else if constexpr (!packed<i>) {
@@ -127,7 +130,9 @@ class Words {
   static constexpr int shift_slot = 8;
 
   template <int i>
-  static constexpr bool packed = P::operand(i).mode <= Mode::reversed_shifted;
+  static constexpr bool counts = P::operand(i).size == 0 && P::operand(i).mode == Mode::aligned;
+  template <int i>
+  static constexpr bool packed = P::operand(i).size != 0 && P::operand(i).mode <= Mode::reversed_shifted;
   template <int i>
   static constexpr bool reversed = P::operand(i).mode == Mode::reversed
                                    || P::operand(i).mode == Mode::reversed_shifted;
@@ -149,6 +154,7 @@ class Words {
   CUTWATER_INLINE Mask lanes_in_range(const Parameters<P>& parameters, int bounds) const {
     const Index first = scalar<Index>(parameters, bounds);
     const Index end = scalar<Index>(parameters, bounds + 1);
+    if constexpr (counts<guard>) return live_lanes<width>(get<Index, guard>(0) - first, end - first);
     Mask inside = 0;
 #pragma unroll
     for (int j = 0; j < width; ++j) {
@@ -207,7 +213,9 @@ CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>
     if constexpr (size == 8) bits[2 * j + 1] = lanes[j][1];
   }
   constexpr bool aligned = P::operand(0).mode == Mode::aligned;
-  if (aligned && live == all_lanes<width>) {
+  if constexpr (aligned && P::fills_words) {
+    if (live != 0) store_aligned<width * size>(address, bits);
+  } else if (aligned && live == all_lanes<width>) {
     store_aligned<width * size>(address, bits);
   } else if (aligned && width > 4 && (live & (1U | 1U << (width - 1))) != 0) {
     store_edge<size, width * size>(address, bits, (__ffs(live) - 1) * size, (32 - __clz(live)) * size);
@@ -219,11 +227,12 @@ CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>
   }
 }
 
-/// How many lanes of the output's aligned word come before the element at `offset`.
+/// How many elements of the output come before the one at `offset`, in an aligned `grain` of them.
 template <class P>
-CUTWATER_INLINE int lanes_before(const Parameters<P>& parameters, typename P::Index offset) {
+CUTWATER_INLINE int elements_before(const Parameters<P>& parameters, typename P::Index offset,
+                                    int grain = P::width) {
   constexpr int size = P::operand(0).size;
-  return (static_cast<u32>(parameters.operands[0].address) / size + static_cast<u32>(offset)) % P::width;
+  return (static_cast<u32>(parameters.operands[0].address) / size + static_cast<u32>(offset)) & (grain - 1);
 }
 
 }  // namespace cutwater::kernels

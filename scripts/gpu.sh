@@ -76,8 +76,9 @@ stage_cpp() {
     sed -E '/^ +Start +[0-9]+:|Passed +[0-9.]+ sec$/d'
 }
 
-# With --device, a missing GPU is a failure instead of a skip.
-python_tests=(python3 -m pytest --quiet --device=cuda --numprocesses="$jobs")
+# With --device, a missing GPU is a failure instead of a skip. The machine's other plugins stay out, since
+# their warnings would be errors.
+python_tests=(env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -p xdist.plugin --quiet --device=cuda --numprocesses="$jobs")
 
 stage_python() { "${python_tests[@]}" "${pytest_args[@]}"; }
 

@@ -28,10 +28,15 @@ def erf(x):
     return np.vectorize(math.erf)(x.astype(np.float64)).astype(np.sqrt(x).dtype)
 
 
+def nextafter(x, y):
+    """Between zeros the standard gives `y`. For float16, NumPy before 2.5 gives `x`."""
+    result = np.nextafter(x, y)
+    return np.where(x == y, y.astype(result.dtype), result)
+
+
 def numpys(name):
-    return {"erf": erf, "round": lambda x: np.rint(x) if x.dtype.kind not in "biu" else x}.get(
-        name
-    ) or getattr(np, name)
+    own = {"erf": erf, "nextafter": nextafter, "round": lambda x: x if x.dtype.kind in "biu" else np.rint(x)}
+    return own.get(name) or getattr(np, name)
 
 
 def reference(name, operands):

@@ -72,7 +72,7 @@ void Launcher::launch(const Program& program, const Operation& operation, const 
                     .shared = plan_.shared,
                     .parameters = plan_.parameters.bytes(),
                     .reads_whole_words = true,
-                    .starts_early = element_count(program.shape) >= tuning::early_start_elements});
+                    .starts_early = element_count(program.shape) >= tuning::early_start_elements && (partials == 0 || tuning::splits_start_early != 0)});
 }
 
 backend::Address Launcher::arrival_counters(const Operation& operation, const StreamState& stream) {

@@ -1,6 +1,7 @@
 #include "array/codegen/source.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <vector>
 
 #include "core/text.hpp"
@@ -24,16 +25,20 @@ std::string_view type_name(DType dtype) {
 
 std::string value(std::size_t number) { return cat('v', number); }
 
-/// Writes the body of `run`: a lambda for each pass, and one for the output.
+/// Writes the body of `run`: a lambda for each pass, and one for the output. Values that all of a thread's
+/// elements share stand between the lambdas, since the compiler would repeat a division or a root for each.
 class BodyWriter {
  public:
-  explicit BodyWriter(const Program& program) : program_(program), code_(program.instructions) {}
+  BodyWriter(const Program& program, Family family)
+      : program_(program), code_(program.instructions), by_lane_(family == Family::columns) {
+    for (const Instruction& instruction : code_) shared_after_.push_back(pass_that_settles(instruction));
+  }
 
   std::string write() const {
-    std::string text;
+    std::string text = shared_values(0);
     for (int pass = 1; pass <= program_.passes; ++pass) {
       text += cat("    const auto pass", pass, " = kernel.template reduce",
-                  reduction(reductions_in(pass), "    "), ";\n");
+                  reduction(reductions_in(pass), "    "), ";\n", shared_values(pass));
     }
     const auto result = static_cast<std::uint8_t>(code_.size() - 1);
     return text + cat("    kernel.store(", lambda({result}, value(result), "    "), ");\n");
@@ -41,6 +46,28 @@ class BodyWriter {
 
  private:
   using Values = std::vector<std::uint8_t>;
+
+  static constexpr int never = INT_MAX;
+
+  int pass_that_settles(const Instruction& instruction) const {
+    if (instruction.code == Code::reduce) return by_lane_ ? never : instruction.c;
+    if (instruction.code == Code::load || instruction.code == Code::reduce_inner) return never;
+    int pass = 0;
+    for (const std::uint8_t argument : arguments(instruction)) pass = std::max(pass, shared_after_[argument]);
+    return pass;
+  }
+
+  std::string shared_values(int pass) const {
+    std::string text;
+    for (std::size_t number = 0; number < code_.size(); ++number) {
+      if (shared_after_[number] == pass) text += definition(number, "    ");
+    }
+    return text;
+  }
+
+  std::string definition(std::uint8_t number, const std::string& indent) const {
+    return cat(indent, "const auto ", value(number), " = ", expression(number, indent), ";\n");
+  }
 
   Values reductions_in(int pass) const {
     Values found;
@@ -99,8 +126,7 @@ class BodyWriter {
     }
     std::string text = "[&](const auto& x) __attribute__((always_inline)) {\n";
     for (std::size_t number = 0; number < code_.size(); ++number) {
-      if (needed[number])
-        text += cat(indent, "  const auto ", value(number), " = ", expression(number, indent + "  "), ";\n");
+      if (needed[number] && shared_after_[number] == never) text += definition(number, indent + "  ");
     }
     return text + cat(indent, "  return ", returned, ";\n", indent, '}');
   }
@@ -118,14 +144,15 @@ class BodyWriter {
       case Code::apply: return cast(call(instruction));
       case Code::before:
         return cat(value(instruction.a), " < scalar<Index>(kernel.parameters, ", instruction.b, ')');
-      case Code::reduce: return cast(cat("pass", instruction.c, ".at(x)", path_to(number)));
+      case Code::reduce: return cast(cat("pass", instruction.c, by_lane_ ? ".at(x)" : ".only()", path_to(number)));
       default: return cast("reduce_inner" + reduction({number}, indent, "x, "));
     }
   }
 
   std::string call(const Instruction& instruction) const {
     const OpInfo& info = operations()[instruction.op];
-    const bool keeps_halves = info.op == Op::where || info.op == Op::nextafter;
+    constexpr Op on_halves[] = {Op::add, Op::subtract, Op::multiply, Op::divide, Op::where, Op::nextafter};
+    const bool keeps_halves = std::ranges::find(on_halves, info.op) != std::end(on_halves);
     std::vector<std::string> operands;
     for (const std::uint8_t argument : arguments(instruction)) {
       const bool half = is_floating(code_[argument].dtype) && size_of(code_[argument].dtype) == 2;
@@ -144,6 +171,8 @@ class BodyWriter {
 
   const Program& program_;
   const std::vector<Instruction>& code_;
+  bool by_lane_;  // Each lane of a word has a result of its own.
+  std::vector<int> shared_after_;
 };
 
 }  // namespace
@@ -169,15 +198,15 @@ std::string write_source(const Program& program, const Plan& plan) {
       "  using Index = ", kernel.wide ? "i64" : "i32", ";\n"
       "  static constexpr int rank = ", kernel.rank, ", kept_rank = ", kernel.kept_rank,
           ", operands = ", program.operand_count, ", scalars = ", std::max<std::size_t>(program.scalars.size(), 1), ";\n"
-      "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads, ";\n"
+      "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads(), ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
-          ", fills_words = ", kernel.fills_words, ";\n"
+          ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ";\n"
       "  static constexpr __device__ OperandClass operand(int i) {\n"
       "    constexpr OperandClass all[] = {\n", classes, "    };\n"
       "    return all[i];\n"
       "  }\n"
       "  template <class Kernel>\n"
-      "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", BodyWriter(program).write(), "  }\n"
+      "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", BodyWriter(program, kernel.family).write(), "  }\n"
       "};\n"
       "using Kernel = ", family_templates[family], "<P>;\n"
       "static_assert(sizeof(Arguments<P, Kernel>) == ", plan.parameters.size(), ");\n"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "array/layout.hpp"
 #include "array/plan/families.hpp"
@@ -30,6 +31,33 @@ void classify_for_one_row(const Program& program, Plan& plan) {
   }
 }
 
+/// Whether two inputs are the same array, a few steps apart along `axis`, as in a stencil.
+bool inputs_overlap_along(const Program& program, std::size_t axis) {
+  const auto inputs = program.operands().subspan(1);
+  return std::ranges::any_of(inputs, [&](const KernelOperand& a) {
+    const std::int64_t step = std::abs(a.strides[axis]) * a.size;
+    return std::ranges::any_of(inputs, [&](const KernelOperand& b) {
+      const auto distance = static_cast<std::int64_t>(b.address - a.address);
+      return distance > step / 2 && distance < 3 * step && a.strides == b.strides;
+    });
+  });
+}
+
+/// Lays blocks across rows, where rows are too long for a block to hold several that share inputs.
+kernels::BandGeometry plan_bands(const Program& program, const kernels::WordGeometry& words, Plan& plan) {
+  std::int64_t distance = words.per_row.value;
+  for (std::size_t axis = program.shape.size() - 1; axis-- > 0; distance *= program.shape[axis]) {
+    if (distance < plan.threads || tuning::band_rows == 1 || !inputs_overlap_along(program, axis)) continue;
+    plan.kernel.banded = true;
+    plan.kernel.unroll = tuning::band_unroll;
+    const std::int64_t span = plan.threads * plan.kernel.unroll / tuning::band_rows;
+    const std::int64_t spans = divide_up(distance, span);
+    plan.blocks = spans * divide_up(words.count, distance * tuning::band_rows);
+    return {distance, make_divisor(spans), make_divisor(span), static_cast<int>(tuning::band_rows)};
+  }
+  return {};
+}
+
 }  // namespace
 
 void plan_map(const Program& program, Plan& plan) {
@@ -49,11 +77,13 @@ void plan_map(const Program& program, Plan& plan) {
     words = count_words(program, plan, 0, last);
   }
   kernel.unroll = choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
-  kernel.threads = tuning::map_threads;
-  plan.threads = kernel.threads;
-  plan.blocks = divide_up(words.count, kernel.threads * kernel.unroll);
+  kernel.warps = tuning::map_threads / 32;
+  plan.threads = kernel.threads();
+  plan.blocks = divide_up(words.count, plan.threads * kernel.unroll);
+  const kernels::BandGeometry bands = kernel.flat ? kernels::BandGeometry{} : plan_bands(program, words, plan);
   write_parameters(program, plan);
   plan.parameters.add(words);
+  plan.parameters.add(bands);
   plan.parameters.add(elements);
 }
 

@@ -25,8 +25,11 @@ struct KernelClass {
   bool flat = false;          ///< See map.cuh.
   bool resident = false;      ///< See rows.cuh.
   bool spreads = false;       ///< See rows.cuh.
-  bool fills_words = false;   ///< See nested.cuh.
-  std::uint16_t threads = 0;  ///< The most in a block.
+  bool fills_words = false;   ///< No word of a reduced row is partly live.
+  bool banded = false;        ///< See kernels::BandGeometry.
+  std::uint8_t warps = 0;     ///< The most in a block.
+
+  int threads() const noexcept { return 32 * warps; }
 };
 
 /// A kernel's parameters. Every structure in them is aligned to 8 bytes.

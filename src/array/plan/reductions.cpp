@@ -46,6 +46,18 @@ std::int64_t choose_lanes(std::int64_t words, std::int64_t unroll) {
                      : round_up(lanes, 32);
 }
 
+/// Fewer lanes for each row, so that each makes several trips before they combine their results, for as long
+/// as a trip reads whole cache lines and the device has threads enough.
+std::int64_t lengthen_shares(std::int64_t lanes, std::int64_t rows, std::int64_t trips,
+                             const DeviceLimits& limits) {
+  while (lanes > 8 && trips < lanes * tuning::row_trips) {
+    const auto fewer = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(lanes - 1)));
+    if (rows * fewer < limits.multiprocessors * tuning::row_threads_per_multiprocessor) break;
+    lanes = fewer;
+  }
+  return lanes;
+}
+
 /// Sets the plan up to keep each row in registers, if it fits.
 bool keep_rows(const Program& program, std::int64_t words, Plan& plan) {
   KernelClass& kernel = plan.kernel;
@@ -82,17 +94,19 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   const std::int64_t rows = count_items(program, 0, kernel.kept_rank);
 
   const bool revisits = program.spreads || program.passes > 1;
-  kernel.threads = revisits ? most_resident_threads : std::int64_t{tuning::reduction_threads};
+  kernel.fills_words = words.count * width == count_items(program, kernel.kept_rank, kernel.rank);
+  kernel.warps = (revisits ? most_resident_threads : std::int64_t{tuning::row_threads}) / 32;
   if (!revisits || !keep_rows(program, words.count, plan)) {
     // Reading a long row again pays only while one block a row keeps the device busy.
     if (revisits && rows < 2 * limits.multiprocessors) return false;
-    kernel.unroll = choose_unroll(program, plan, tuning::reduction_bytes_in_flight, 8);
+    kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight, 8);
   }
-  const std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads);
-  const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(tuning::reduction_threads / lanes, 1));
+  std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
+  if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);
+  const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(tuning::row_threads / lanes, 1));
   const std::int64_t trips = words.count / (lanes * kernel.unroll);
   const std::int64_t splits =
-      revisits ? 1
+      revisits || rows_per_block > 1 ? 1
                : choose_splits(rows, trips, limits.multiprocessors * tuning::row_blocks_per_multiprocessor);
   plan.threads = static_cast<int>(lanes * rows_per_block);
   plan.blocks = divide_up(rows, rows_per_block) * splits;
@@ -107,7 +121,7 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   KernelClass& kernel = plan.kernel;
   const std::size_t axis = kernel.kept_rank - 1;
   kernel.family = Family::columns;
-  kernel.threads = tuning::reduction_threads;
+  kernel.warps = tuning::reduction_threads / 32;
   // Each lane has a state in registers, and one in shared memory. Short rows must hold whole words.
   int width = std::min(choose_width(program, axis), 8);
   const std::int64_t length = program.shape[axis];
@@ -121,9 +135,9 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   // Threads stack up only as far as the depth gives each some trips.
   const std::int64_t most_down = std::max<std::int64_t>(depth / (kernel.unroll * least_trips), 1);
   const std::int64_t wanted_across = std::max<std::int64_t>(
-      tuning::column_threads_across, kernel.threads / std::bit_floor(static_cast<std::uint64_t>(most_down)));
+      tuning::column_threads_across, kernel.threads() / std::bit_floor(static_cast<std::uint64_t>(most_down)));
   const std::int64_t across = std::min<std::int64_t>(words.count, wanted_across);
-  const auto down = static_cast<int>(std::min(kernel.threads / across, most_down));
+  const auto down = static_cast<int>(std::min(kernel.threads() / across, most_down));
   const std::int64_t groups = divide_up(words.count, across);
   const std::int64_t splits =
       choose_splits(groups, depth / (down * kernel.unroll),
@@ -157,9 +171,9 @@ bool plan_nested(const Program& program, Plan& plan) {
     lanes += kernel.unroll * kernel.width * divide_up(operand.size, 4);
   }
   if (lanes > 2 * most_resident_lanes) return false;
-  kernel.threads = 128;
-  plan.threads = kernel.threads;
-  plan.blocks = divide_up(results, kernel.threads);
+  kernel.warps = 4;
+  plan.threads = kernel.threads();
+  plan.blocks = divide_up(results, plan.threads);
   write_parameters(program, plan);
   plan.parameters.add(kernels::NestedGeometry{results, depth});
   return true;

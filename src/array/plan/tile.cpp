@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <climits>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 
@@ -57,7 +59,7 @@ class TilePlanner {
       return axis != last_axis() || leader.strides[axis] * leader.size % 16 != 0;
     });
     output_run_ = prefix(tile.output_run, tile,
-                         [](std::uint8_t, std::int64_t run) { return run < tuning::tile_positions; });
+                         [&](std::uint8_t, std::int64_t run) { return tile.overlap != 0 || run < tuning::tile_positions; });
   }
 
   /// False if the tile needs too much shared memory.
@@ -68,8 +70,8 @@ class TilePlanner {
     kernel.rank = rank <= 4 ? 4 : rank <= 8 ? 8 : most_tile_axes;  // The kernel loops over its axes.
     kernel.kept_rank = kernel.rank;
     kernel.unroll = tuning::tile_unroll;
-    kernel.threads = tuning::tile_threads;
-    plan_.threads = kernel.threads;
+    kernel.warps = tuning::tile_threads / 32;
+    plan_.threads = kernel.threads();
     classify();
     count_tiles();
     count_runs();
@@ -130,37 +132,31 @@ class TilePlanner {
     return axes;
   }
 
-  /// Tiles that share sectors, first in the output and then in the input, run at about the same time.
+  /// Tiles that share cache lines should run at about the same time. So axes come first by how much is shared
+  /// along them, over how far they put off the later ones.
   void count_tiles() {
-    const auto tiles = [&](std::uint8_t axis) {
-      return divide_up(program_.shape[axis], tile_.lengths[axis]);
+    const auto tiles = [&](std::uint8_t axis) { return tile_.tiles(program_.shape, axis); };
+    std::array<double, most_tile_axes> sharing{};
+    const auto add_edges = [&](const KernelOperand& operand, const TileAxes& run, double weight) {
+      const bool aligned = tile_.run_steps(program_.shape, operand, run) * operand.size % 64 == 0;
+      double edges = (aligned ? 0.1 : weight) / static_cast<double>(tile_.count(run));
+      for (const std::uint8_t axis : axes_by_speed(operand)) {
+        const double later = edges / static_cast<double>(tiles(axis));
+        sharing[axis] += edges - later;
+        edges = later;
+      }
     };
+    add_edges(program_.output(), tile_.output_run, tuning::tile_order == 1 ? 2 : tuning::tile_order == 2 ? 0.5 : 1000);
+    add_edges(leader_, tile_.input_run, 1);
+    const auto urgency = [&](std::uint8_t axis) { return sharing[axis] / std::log(tiles(axis)); };
     TileAxes order;
     for (const std::uint8_t axis : axes_by_speed(program_.output())) {
-      if (tiles(axis) > 1) order.push_back(axis);
-    }
-    const TileAxes by_input = axes_by_speed(leader_);
-    const auto* next = std::ranges::find_if(by_input, [&](std::uint8_t axis) { return tiles(axis) > 1; });
-    if (next != by_input.end() && *next != order[0]) {
-      order.erase(std::ranges::find(order, *next));
-      order.insert(order.begin() + 1, *next);
+      if (tiles(axis) > 1) order.insert(std::ranges::upper_bound(order, urgency(axis), std::greater{}, urgency), axis);
     }
     geometry_.tiles = add_digits(order, tiles);
+    for (kernels::TileDigit& digit : digits_) digit.length = static_cast<int>(tile_.step(digit.axis));
     plan_.blocks = 1;
     for (const std::uint8_t axis : order) plan_.blocks *= tiles(axis);
-  }
-
-  /// The bits of all distances between the starts of an operand's runs along `run`.
-  std::int64_t run_steps(const KernelOperand& operand, const TileAxes& run) const {
-    std::int64_t steps = 0;
-    for (std::size_t axis = 0; axis < program_.shape.size(); ++axis) {
-      if (!contains(run, axis)) {
-        steps |= operand.strides[axis];
-      } else if (tile_.lengths[axis] < program_.shape[axis]) {
-        steps |= operand.strides[axis] * tile_.lengths[axis];
-      }
-    }
-    return steps;
   }
 
   void count_runs() {
@@ -185,8 +181,16 @@ class TilePlanner {
     geometry_.positions_per_step = static_cast<int>(positions / geometry_.output_length);
     geometry_.steps_per_period = geometry_.output_axis == geometry_.skewed_axis ? width : 1;
     geometry_.period = make_divisor(geometry_.positions_per_step * geometry_.steps_per_period);
-    const std::int64_t lead = most_lanes_before(program_, width, run_steps(program_.output(), output_run_));
-    geometry_.words = make_divisor(divide_up(positions + lead, width));
+    const bool overlaps = tile_.overlap != 0;
+    const int grain = overlaps || tuning::tile_anchors != 0 ? std::max<int>(tuning::tile_grain_bytes / program_.output().size, width) : width;
+    const std::int64_t lead =
+        most_lanes_before(program_, grain, tile_.run_steps(program_.shape, program_.output(), output_run_));
+    const std::int64_t owned = positions - tile_.overlap * geometry_.positions_per_step;
+    geometry_.overlap = static_cast<int>(tile_.overlap);
+    geometry_.grain = grain;
+    geometry_.owned = overlaps ? static_cast<int>(owned) : INT_MAX;
+    geometry_.words = make_divisor(divide_up(overlaps ? round_up(owned, grain) : positions + lead, width));
+    geometry_.reach = grain - 1;
     // Output runs that are neighbours in the input share words of shared memory, and so do not conflict.
     const std::int64_t runs = tile_.count(output_runs);
     const bool neighbours = !output_runs.empty() && output_runs[0] == input_run_[0];
@@ -210,6 +214,10 @@ class TilePlanner {
     const std::int64_t entries = geometry_.period.value + 2 * plan_.kernel.width;
     kernels::TileOperand& place = places_[i] = {};
     shared_strides_[i] = {};
+    for (const std::uint8_t axis : i == 0 ? output_run_ : TileAxes{}) {
+      shared_strides_[i][axis] = static_cast<int>(program_.output().strides[axis]);
+      if (contains(input_run_, axis)) geometry_.reach += shared_strides_[i][axis] * (length(axis) - 1);
+    }
     place.run_table = reserve(geometry_.output_run_count * index_bytes);
     if (mode == Mode::indexed) place.position_table = reserve(entries * index_bytes);
     if (mode != Mode::staged) return;
@@ -228,7 +236,7 @@ class TilePlanner {
       span += std::abs(strides[axis]) * (length(axis) - 1);
     }
     const std::int64_t misfit = (static_cast<std::int64_t>(operand.address) + place.low) |
-                                run_steps(operand, input_run_) * operand.size;
+                                tile_.run_steps(program_.shape, operand, input_run_) * operand.size;
     const bool aligned = strides[geometry_.input_axis] >= 0 && misfit % 16 == 0;
     const int gap = aligned ? 0 : 16 - operand.size;  // So that no two runs share a word.
     place.words = make_divisor(divide_up(span + gap, 16));
@@ -283,8 +291,9 @@ bool plan_tile(const Program& program, Plan& plan) {
   const KernelClass undecided = plan.kernel;
   for (std::int64_t budget = 2 * tuning::tile_bytes / (staged_size + output.size); budget >= 256;
        budget /= 2) {
-    const TileShape tile = choose_tile(program, *leader, budget);
+    TileShape tile = choose_tile(program, *leader, budget);
     if (tile.elements() < std::min(budget / 8, element_count(program.shape))) break;
+    if (tuning::tile_overlaps != 0) overlap_tiles(program, tuning::tile_grain_bytes / output.size, tile);
     if (TilePlanner(program, tile, *leader, plan).plan()) return true;
   }
   plan.kernel = undecided;

@@ -19,16 +19,21 @@ struct Side {
   std::int64_t wanted;  // Elements in a run.
 };
 
+/// About `most` of `whole`. Equal pieces leave no sliver at the edge, and pieces of whole grains keep aligned
+/// runs aligned.
+std::int64_t even_piece(std::int64_t whole, std::int64_t most, std::int64_t grain) {
+  const std::int64_t piece = divide_up(whole, divide_up(whole, most));
+  return 2 * grain <= piece ? round_up(piece, grain) : piece;
+}
+
 /// Lengthens the tile so that the side's runs have about the elements that it wants.
 void cover(const Shape& shape, const Side& side, TileShape& tile) {
   std::int64_t run = 1;
   for (const std::uint8_t axis : side.axes) {
     const std::int64_t most = side.wanted / run;
     if (most < 2) return;
-    // Equal pieces leave no sliver at the edge, and pieces of whole sectors keep aligned runs aligned.
-    const std::int64_t piece = divide_up(shape[axis], divide_up(shape[axis], most));
     const std::int64_t grain = sector_bytes / std::gcd(sector_bytes, run * side.size);
-    const std::int64_t length = std::min(shape[axis], 2 * grain <= piece ? round_up(piece, grain) : piece);
+    const std::int64_t length = std::min(shape[axis], even_piece(shape[axis], most, grain));
     tile.lengths[axis] = std::max(tile.lengths[axis], length);
     if (length < shape[axis]) return;
     run *= length;
@@ -79,6 +84,24 @@ std::int64_t TileShape::elements() const {
   return std::accumulate(lengths.begin(), lengths.end(), std::int64_t{1}, std::multiplies{});
 }
 
+std::int64_t TileShape::tiles(const Shape& shape, std::size_t axis) const {
+  return divide_up(shape[axis] + lengths[axis] - step(axis), step(axis));
+}
+
+std::int64_t TileShape::run_steps(const Shape& shape, const KernelOperand& operand,
+                                  const TileAxes& run) const {
+  std::int64_t steps = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const std::int64_t stride = operand.strides[axis];
+    if (std::ranges::find(run, axis) == run.end()) {
+      steps |= stride;
+    } else if (lengths[axis] < shape[axis]) {
+      steps |= stride * step(axis) | stride * lengths[axis];
+    }
+  }
+  return steps;
+}
+
 TileAxes axes_by_speed(const KernelOperand& operand) {
   const auto step = [&](std::uint8_t axis) { return std::abs(operand.strides[axis]); };
   TileAxes axes;
@@ -92,6 +115,24 @@ bool is_nearly_dense(const KernelOperand& operand, const TileAxes& axes, const T
   std::int64_t span = 1;
   for (const std::uint8_t axis : axes) span += (tile.lengths[axis] - 1) * std::abs(operand.strides[axis]);
   return span <= 4 * tile.count(axes);
+}
+
+void overlap_tiles(const Program& program, std::int64_t grain, TileShape& tile) {
+  const Shape& shape = program.shape;
+  const KernelOperand& output = program.output();
+  const std::int64_t misfit =
+      static_cast<std::int64_t>(output.address / output.size) | tile.run_steps(shape, output, tile.output_run);
+  if (misfit % grain == 0) return;
+  const TileAxes axes = run_axes(shape, output, 1);
+  const auto* cut = std::ranges::find_if(axes, [&](std::uint8_t axis) { return tile.lengths[axis] < shape[axis]; });
+  if (cut == axes.end()) return;
+  const std::int64_t per_step = output.strides[*cut];
+  const std::int64_t overlap = divide_up(grain - 1, per_step);
+  const std::int64_t step = even_piece(shape[*cut] + overlap, tile.lengths[*cut], grain / std::gcd(grain, per_step));
+  if (step + overlap >= shape[*cut] || step < overlap) return;
+  if (tile.lengths[*cut] == 1) tile.output_run.push_back(*cut);
+  tile.lengths[*cut] = step + overlap;
+  tile.overlap = overlap;
 }
 
 TileShape choose_tile(const Program& program, const KernelOperand& input, std::int64_t budget) {
@@ -113,7 +154,7 @@ TileShape choose_tile(const Program& program, const KernelOperand& input, std::i
   };
   for (bool grown = true; grown;) {
     const bool writes_less =
-        writing.wanted * writing.size <= reading.wanted * reading.size * tuning::tile_output_bias;
+        4 * writing.wanted * writing.size <= reading.wanted * reading.size * tuning::tile_output_bias;
     grown = grow(writes_less ? writing : reading) || grow(writes_less ? reading : writing);
   }
   return tile;

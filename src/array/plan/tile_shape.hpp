@@ -16,6 +16,18 @@ struct TileShape {
   SmallVector<std::int64_t, most_tile_axes> lengths;  ///< On every axis.
   TileAxes input_run;
   TileAxes output_run;
+  std::int64_t overlap = 0;  ///< Of its length on the output run's last axis, with the tile before it.
+
+  /// From one tile to the next along `axis`.
+  std::int64_t step(std::size_t axis) const {
+    return lengths[axis] - (axis == output_run.back() ? overlap : 0);
+  }
+
+  /// How many tiles cover `axis`.
+  std::int64_t tiles(const Shape& shape, std::size_t axis) const;
+
+  /// The bits of all distances between the starts of an operand's runs along `run`.
+  std::int64_t run_steps(const Shape& shape, const KernelOperand& operand, const TileAxes& run) const;
 
   /// The product of the lengths on `axes`.
   std::int64_t count(const TileAxes& axes) const;
@@ -27,6 +39,9 @@ TileAxes axes_by_speed(const KernelOperand& operand);
 
 /// Whether at least a quarter of what lies between the ends of a run along `axes` belongs to it.
 bool is_nearly_dense(const KernelOperand& operand, const TileAxes& axes, const TileShape& tile);
+
+/// Where the output's runs do not start on multiples of `grain` elements, makes tiles overlap by that many.
+void overlap_tiles(const Program& program, std::int64_t grain, TileShape& tile);
 
 /// A tile of at most `budget` elements, with runs of about equal bytes in `input` and in the output.
 TileShape choose_tile(const Program& program, const KernelOperand& input, std::int64_t budget);

@@ -62,7 +62,7 @@ int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, 
 Mode choose_mode(const KernelOperand& operand, std::size_t axis, int width, const KernelOperand* anchor) {
   const std::int64_t step = operand.strides[axis];
   if (step == 0) return Mode::repeated;
-  if (operand.size == 0) return Mode::strided;
+  if (operand.size == 0) return step == 1 ? Mode::aligned : Mode::strided;
   if (width == 1) return Mode::aligned;
   if (std::abs(step) != 1) return Mode::strided;
   // A reversed word is loaded from its last lane, one element short of a whole word away.
