@@ -44,7 +44,7 @@ int main() try {
   const auto bare = [&] {
     float value = 1.5F;
     int count = 1000;
-    void* parameters[] = {&pointer, &value, &count};
+    void* parameters[] = {static_cast<void*>(&pointer), &value, &count};
     driver.check(driver.calls.launch(function, 4, 1, 1, 256, 1, 1, 0, driver.stream, parameters, nullptr));
   };
   const auto checked = [&] { fill({.grid = 4, .block = 256}, out, 1.5F, 1000); };

@@ -94,6 +94,7 @@ struct DigitRange {
 /// An operand's places in shared memory, in bytes.
 struct TileOperand {
   int run_table;
+  int source_table;
   int position_table;
   int data;  ///< Where the tile's first element is, less its misalignment. This and the rest are for staging.
   int skew;  ///< Extra room after each word of the output's last axis, which spreads threads over the banks.
@@ -124,7 +125,6 @@ struct TileGeometry {
   int reach;       ///< How many positions before its own the input runs that a tile needs can start.
   int grain;       ///< A run's words count from a multiple of this many elements: a power of two.
   int owned;       ///< A tile writes the grains that end within this many positions of its own first.
-  int spread;      ///< The distance between the runs of a group: 1, or a power of two for groups of four.
   Divisor period;  ///< The positions that a table holds, after which they repeat at a fixed distance.
   Divisor words;   ///< In an output run.
   Divisor group;   ///< Output runs that neighbouring threads take in turn.

@@ -6,7 +6,7 @@
 // Threads then gather from there, compute, and write aligned words of the output.
 //
 // An element's place is the sum of two terms, one for its output run and one for its position in that run.
-// Each block tabulates both, so the cost of an element does not grow with the rank.
+// Each block tabulates both, and its input runs, so the cost of an element does not grow with the rank.
 //
 // A sector of the output that two blocks write a part each of costs many times a whole one. So where runs do
 // not start on sectors, tiles overlap, and each run is moved back to the start of its first sector.
@@ -50,6 +50,8 @@ struct Tile {
   template <class Expression>
   CUTWATER_INLINE void store(const Expression& expression) {
     locate_tile();
+    tabulate_sources();
+    __syncthreads();
     for_each<1, P::operands>([&](auto i) { stage<decltype(i)::value>(); });
     const int length = geometry.positions_per_step * length_on(geometry.output_axis, geometry.output_length);
     tabulate_runs();
@@ -58,7 +60,7 @@ struct Tile {
     __syncthreads();
 
     const int items = geometry.output_run_count * static_cast<int>(geometry.words.value);
-#pragma unroll(P::unroll)
+#pragma unroll 1
     for (int item = threadIdx.x; item < items; item += P::threads) {
       int run = item;
       int word = divide(run, geometry.group);
@@ -81,6 +83,13 @@ struct Tile {
   using RunEntry = typename Choose<staged<i>, int, Index>::Type;
   template <int i>
   using Entry = typename Choose<staged<i>, u16, Index>::Type;
+
+  /// The aligned words that hold an input run. Places count words too.
+  struct alignas(2 * sizeof(Index)) Source {
+    Index from;  ///< Beside the word of the operand's `address`.
+    u16 to;
+    u16 words;
+  };
 
   template <class T>
   static CUTWATER_INLINE T* shared(int byte) {
@@ -149,23 +158,42 @@ struct Tile {
   }
 
   template <int i>
+  CUTWATER_INLINE Source source_of(const Point& run) const {
+    const TileOperand& place = geometry.operands[i];
+    const int extent = (length_on(geometry.input_axis, geometry.input_length) - 1) *
+                       geometry.shared_strides[i][geometry.input_axis];
+    const int lowest = place.low + min(extent, 0);
+    const int start = first_element<i>() + lowest + run.bytes[i];
+    const u64 address = address_of<i>(parameters, origin.of[i] + run.global.of[i]) + lowest;
+    const bool needed = run.inside && run.position >= shared_positions - geometry.reach;
+    return {static_cast<Index>((address >> 4) - (parameters.operands[i].address >> 4)),
+            static_cast<u16>(start >> 4),
+            static_cast<u16>(needed ? ((start & 15) + place.span + abs(extent) + 15) >> 4 : 0)};
+  }
+
+  CUTWATER_INLINE void tabulate_sources() const {
+#pragma unroll 1
+    for (int run = threadIdx.x; run < geometry.input_run_count; run += P::threads) {
+      const Point point = locate(geometry.input_runs, run);
+      for_each<1, P::operands>([&](auto number) {
+        constexpr int i = decltype(number)::value;
+        if constexpr (staged<i>) shared<Source>(geometry.operands[i].source_table)[run] = source_of<i>(point);
+      });
+    }
+  }
+
+  template <int i>
   CUTWATER_INLINE void stage() const {
     if constexpr (staged<i>) {
       const TileOperand& place = geometry.operands[i];
-      const int extent = (length_on(geometry.input_axis, geometry.input_length) - 1) *
-                         geometry.shared_strides[i][geometry.input_axis];
-      const int lowest = place.low + min(extent, 0);
-      const int span = place.span + abs(extent);
       const int items = geometry.input_run_count * static_cast<int>(place.words.value);
 #pragma unroll 1
       for (int item = threadIdx.x; item < items; item += P::threads) {
         int word = item;
-        const Point run = locate(geometry.input_runs, divide(word, place.words));
-        const int start = first_element<i>() + lowest + run.bytes[i];
-        const int from_start = 16 * word - (start & 15);
-        if (run.inside && from_start < span && run.position >= shared_positions - geometry.reach) {
-          copy_to_shared(shared<char>(start + from_start),
-                         address_of<i>(parameters, origin.of[i] + run.global.of[i]) + (lowest + from_start));
+        const Source source = shared<Source>(place.source_table)[divide(word, place.words)];
+        if (word < source.words) {
+          copy_to_shared(shared<char>(16 * (source.to + word)),
+                         (parameters.operands[i].address & ~u64{15}) + 16 * i64{source.from + word});
         }
       }
     }
@@ -174,8 +202,7 @@ struct Tile {
   CUTWATER_INLINE void tabulate_runs() const {
 #pragma unroll 1
     for (int run = threadIdx.x; run < geometry.output_run_count; run += P::threads) {
-      const int among = run & (4 * geometry.spread - 1);
-      const Point point = locate(geometry.output_runs, run - among + among % 4 * geometry.spread + among / 4);
+      const Point point = locate(geometry.output_runs, run);
       for_each<0, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
         RunEntry<i>& entry = shared<RunEntry<i>>(geometry.operands[i].run_table)[run];

@@ -14,7 +14,7 @@ ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdis
   python     Run the Python tests on the GPU
   java       Run the Java tests and the Java launch benchmark, from .offline/java
   memcheck   Run the GPU's tests under compute-sanitizer's memory checker
-  racecheck  The same, under its race checker
+  racecheck  The same, less those of billions of elements, under its race checker
   bench      Run each program in bench/
   yardstick  Run arrays.py, permutations.py and latency.py from the folder $YARDSTICK
   all        From build to bench, java if it was gathered, and yardstick if $YARDSTICK is set
@@ -97,19 +97,20 @@ sanitize() {
     --error-exitcode 99 --report-api-errors no --require-cuda-init no --log-file "$logs/%p.log")
   printf '%s\0' "$build_dir"/tests/{runtime,array,capi}/*_tests |
     xargs -0 -P "$jobs" -I {} "${sanitizer[@]}" {} --gtest_brief=1 --gtest_filter='*cuda*' || status=1
-  "${sanitizer[@]}" "${python_tests[@]}" "${pytest_args[@]}" || status=1
+  "${sanitizer[@]}" "${python_tests[@]}" "${@:2}" "${pytest_args[@]}" || status=1
   cat "$logs"/*.log | grep -v 'COMPUTE-SANITIZER$' | head -n 80
   return $status
 }
 
 stage_memcheck() { sanitize memcheck; }
-stage_racecheck() { sanitize racecheck; }
+stage_racecheck() { sanitize racecheck -m "not huge"; }
 
 stage_bench() {
   local program status=0
   for program in "$build_dir"/bench/*; do
     if [[ -f $program && -x $program ]]; then CUTWATER_DEVICE=cuda "$program" || status=1; fi
   done
+  CUTWATER_DEVICE=cuda python3 bench/memory.py || status=1
   return $status
 }
 

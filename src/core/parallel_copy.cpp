@@ -7,13 +7,13 @@
 #include <chrono>
 #include <cstdint>
 #include <cstring>
-#include <exception>
 #include <thread>
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
 #endif
 
+#include "core/best_effort.hpp"
 #include "core/blocking.hpp"
 #include "core/fork.hpp"
 
@@ -135,11 +135,10 @@ class Team {
 void parallel_copy(std::byte* target, const std::byte* source, std::size_t bytes) noexcept {
   if (bytes >= least_shared_bytes) {
     about_to_block();
-    try {
-      if (Team::instance().try_copy(target, source, bytes)) return;
-    } catch (const std::exception&) {
-      // No more threads can be started. Those that were will help next time.
-    }
+    // It fails if no more threads can be started. Those that were will help next time.
+    bool copied = false;
+    best_effort([&] { copied = Team::instance().try_copy(target, source, bytes); });
+    if (copied) return;
   }
   std::memcpy(target, source, bytes);
 }

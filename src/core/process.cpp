@@ -20,7 +20,7 @@ template <class T>
 std::vector<T> read_array(std::string_view file, std::size_t offset, std::size_t bytes) {
   const std::string_view part = file.substr(offset, bytes);
   std::vector<T> items(part.size() / sizeof(T));
-  if (!items.empty()) std::memcpy(items.data(), part.data(), items.size() * sizeof(T));
+  part.copy(reinterpret_cast<char*>(items.data()), items.size() * sizeof(T));
   return items;
 }
 

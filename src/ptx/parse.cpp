@@ -25,7 +25,8 @@ std::string_view content(std::string_view text) {
 /// The number that `text` starts with, or 0.
 int leading_number(std::string_view text) {
   int number = 0;
-  std::from_chars(text.data(), text.data() + std::min<std::size_t>(text.size(), 6), number);
+  text = text.substr(0, 6);
+  std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
 }
 

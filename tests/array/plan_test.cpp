@@ -21,7 +21,8 @@ Plan plan_copy(const Shape& shape, const Strides& strides, std::int64_t start = 
   program.operand_slots[0] = {1 << 20, dense_strides(shape), 4};
   program.operand_slots[1] = {static_cast<std::uint64_t>((std::int64_t{1} << 40) + 4 * start), strides, 4};
   Plan plan;
-  EXPECT_EQ(plan_kernel(program, h100, plan), Verdict::planned);
+  TileChoices choices;
+  EXPECT_EQ(plan_kernel(program, h100, choices, plan), Verdict::planned);
   return plan;
 }
 
@@ -47,6 +48,22 @@ TEST(Plan, TransposeIsStagedWithinTheDefaultSharedMemory) {
   EXPECT_EQ(plan.kernel.family, Family::tile);
   EXPECT_EQ(plan.operands[1].mode, Mode::staged);
   EXPECT_LE(plan.shared, 48U << 10);
+}
+
+kernels::TileGeometry tile_geometry(const Plan& plan) {
+  kernels::TileGeometry geometry{};
+  std::memcpy(&geometry, plan.parameters.bytes().data() + plan.geometry_offset, sizeof geometry);
+  return geometry;
+}
+
+TEST(Plan, TilesOverlapOnlyWhereTheyWouldSplitSectors) {
+  EXPECT_EQ(tile_geometry(plan_copy({8192, 8191}, {1, 8192})).overlap, 7);
+  EXPECT_EQ(tile_geometry(plan_copy({8191, 8192}, {1, 8191})).overlap, 0);
+}
+
+TEST(Plan, ThreadsAreGroupedOnlyWhereChannelsWouldCrowdTheBanks) {
+  EXPECT_EQ(tile_geometry(plan_copy({3, 1 << 20}, {1, 3})).group.value, 1);
+  EXPECT_EQ(tile_geometry(plan_copy({2, 1 << 20}, {1, 2})).group.value, 2);
 }
 
 TEST(Plan, IndicesAreWideWhereTheCountOrTheReachNeedsIt) {

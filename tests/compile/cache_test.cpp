@@ -143,7 +143,8 @@ TEST_F(DiskCache, SixteenProcessesFillOneCache) {
   const Output output{.compiled = true, .image = std::string(100'000, 'x')};
   std::vector<pid_t> children(16);
   for (pid_t& child : children) {
-    if ((child = fork()) != 0) continue;
+    child = fork();
+    if (child != 0) continue;
     for (int key = 0; key < 10; ++key) {
       Cache().store(std::to_string(key), output);
       if (Cache().find(std::to_string(key)).value_or(Output{}).image != output.image) _exit(1);

@@ -18,7 +18,7 @@ struct Outcome {
 
 Outcome exec(const std::string& arguments) {
   const std::string command = "cd '" PROGRAMS "' && CUTWATER_CHECK=0 '" EXEC "' " + arguments + " 2>&1";
-  std::FILE* pipe = popen(command.c_str(), "r");
+  std::FILE* pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): our own text
   std::string output;
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
   const int status = pclose(pipe);

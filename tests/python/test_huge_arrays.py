@@ -5,6 +5,8 @@ import pytest
 
 import cutwater as cw
 
+pytestmark = pytest.mark.huge
+
 ROWS, COLUMNS = 65_539, 65_541
 PERIOD = 251
 

@@ -75,6 +75,9 @@ MAPS = {
     "rows and columns": (lambda xp, x, w, b: x * w + b, [((70, 136), F16), ((136,), F16), ((70, 1), F16)]),
     "three channels": (lambda xp, x, mean: x - mean, [((1500, 3), F32), ((3,), F32)]),
     "stencil": (lambda xp, u: u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:], [((40, 300), F32)]),
+    "stencil of long rows": (lambda xp, u: u[:-2, 1:] + u[2:, :-1], [((9, 2200), F32)]),
+    "four channels": (lambda xp, x: x.T + 1, [((9001, 4), U8)]),
+    "rows off the sectors": (lambda xp, x, y: x.T + y, [((1001, 150), F16), ((150, 1001), F16)]),
     "one input transposed": (lambda xp, x, y: x.T * y + y[0], [((131, 150), F32), ((150, 131), F32)]),
     "two inputs transposed": (lambda xp, x, y: x.T + y.T[::-1], [((130, 200), U8), ((130, 200), F32)]),
     "every other, transposed": (lambda xp, x: x[:, ::2].T + 1, [((130, 300), F16)]),
@@ -154,6 +157,21 @@ def test_short_reduction_inside_another_is_one_launch(device, length):
 
     rng = np.random.default_rng(7)
     check(nearest, numbers(rng, (700, length), F32), numbers(rng, (9, length), F32))
+
+
+@pytest.mark.huge
+@pytest.mark.parametrize("dtype", [cw.float16, cw.bfloat16], ids=str)
+def test_half_arithmetic_equals_rounded_float_arithmetic(device, dtype):
+    """On a GPU, for every pair of values."""
+    bits = np.arange(1 << 16, dtype=np.uint16)
+    host_type = cw.zeros(1, dtype).numpy().dtype
+    x = cw.asarray(bits.view(host_type))
+    y = x[:, None] if device.kind == "cuda" else x[:: 31 << 10, None]
+    for operation in (cw.add, cw.subtract, cw.multiply, cw.divide):
+        got = operation(x, y)
+        wide = cw.astype(operation(cw.astype(x, cw.float32), cw.astype(y, cw.float32)), dtype)
+        same = (got == wide) & (cw.signbit(got) == cw.signbit(wide))
+        assert cw.all(same | (cw.isnan(got) & cw.isnan(wide))).item(), operation
 
 
 def test_long_sum_is_as_accurate_as_a_pairwise_one(device):

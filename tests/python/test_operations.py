@@ -31,7 +31,7 @@ def erf(x):
 def nextafter(x, y):
     """Between zeros the standard gives `y`. For float16, NumPy before 2.5 gives `x`."""
     result = np.nextafter(x, y)
-    return np.where(x == y, y.astype(result.dtype), result)
+    return np.where(x == y, np.asarray(y, result.dtype), result)
 
 
 def numpys(name):

@@ -122,6 +122,7 @@ def test_a_few_elements_spread_over_more_than_2_to_the_31():
     assert array[2**31 + 4].item() == 5
 
 
+@pytest.mark.huge
 def test_one_element_broadcast_beyond_2_to_the_32(device):
     if device.kind == "cpu":
         pytest.skip("four billion additions take too long under the checks")

@@ -107,7 +107,7 @@ TEST_P(Foreign, ReadAccessComesAfterEarlierWritesAndBeforeLaterOnes) {
 TEST_P(Foreign, NativeStreamCanBeAdoptedWhereThereAreAny) {
   const Stream original;
   if (original.native_handle() == nullptr) {
-    EXPECT_THROW(Stream::adopt(&theirs, Device::current()), ValueError);
+    EXPECT_THROW(Stream::adopt(static_cast<void*>(&theirs), Device::current()), ValueError);
     return;
   }
   const auto buffer = Buffer<int>::zeros(2);

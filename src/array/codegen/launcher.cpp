@@ -25,7 +25,7 @@ void append_bytes(std::string& key, const T* values, std::size_t count) {
 }  // namespace
 
 Verdict Launcher::plan(Program& program) {
-  return plan_kernel(program, {device_.properties().multiprocessors}, plan_);
+  return plan_kernel(program, {device_.properties().multiprocessors}, tile_choices_, plan_);
 }
 
 bool Launcher::find_kernel(const Program& program) {
@@ -72,7 +72,7 @@ void Launcher::launch(const Program& program, const Operation& operation, const 
                     .shared = plan_.shared,
                     .parameters = plan_.parameters.bytes(),
                     .reads_whole_words = true,
-                    .starts_early = element_count(program.shape) >= tuning::early_start_elements && (partials == 0 || tuning::splits_start_early != 0)});
+                    .starts_early = element_count(program.shape) >= tuning::early_start_elements});
 }
 
 backend::Address Launcher::arrival_counters(const Operation& operation, const StreamState& stream) {

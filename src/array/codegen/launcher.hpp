@@ -33,6 +33,7 @@ class Launcher {
 
   DeviceState& device_;
   Plan plan_;
+  TileChoices tile_choices_;
   std::string key_;
   backend::Function* function_ = nullptr;
   std::unordered_map<std::string, backend::Function*> functions_;

@@ -31,31 +31,29 @@ void classify_for_one_row(const Program& program, Plan& plan) {
   }
 }
 
-/// Whether two inputs are the same array, a few steps apart along `axis`, as in a stencil.
-bool inputs_overlap_along(const Program& program, std::size_t axis) {
+/// Whether two inputs are the same array, a row or two apart, as in a stencil.
+bool inputs_share_rows(const Program& program) {
+  if (program.shape.size() < 2) return false;
   const auto inputs = program.operands().subspan(1);
   return std::ranges::any_of(inputs, [&](const KernelOperand& a) {
-    const std::int64_t step = std::abs(a.strides[axis]) * a.size;
+    const std::int64_t row = std::abs(a.strides[program.shape.size() - 2]) * a.size;
     return std::ranges::any_of(inputs, [&](const KernelOperand& b) {
       const auto distance = static_cast<std::int64_t>(b.address - a.address);
-      return distance > step / 2 && distance < 3 * step && a.strides == b.strides;
+      return distance > row / 2 && distance < 3 * row && a.strides == b.strides;
     });
   });
 }
 
-/// Lays blocks across rows, where rows are too long for a block to hold several that share inputs.
-kernels::BandGeometry plan_bands(const Program& program, const kernels::WordGeometry& words, Plan& plan) {
-  std::int64_t distance = words.per_row.value;
-  for (std::size_t axis = program.shape.size() - 1; axis-- > 0; distance *= program.shape[axis]) {
-    if (distance < plan.threads || tuning::band_rows == 1 || !inputs_overlap_along(program, axis)) continue;
-    plan.kernel.banded = true;
-    plan.kernel.unroll = tuning::band_unroll;
-    const std::int64_t span = plan.threads * plan.kernel.unroll / tuning::band_rows;
-    const std::int64_t spans = divide_up(distance, span);
-    plan.blocks = spans * divide_up(words.count, distance * tuning::band_rows);
-    return {distance, make_divisor(spans), make_divisor(span), static_cast<int>(tuning::band_rows)};
-  }
-  return {};
+/// Lays blocks across rows, unless rows are so short that a block holds several anyway.
+kernels::BandGeometry plan_bands(const kernels::WordGeometry& words, Plan& plan) {
+  plan.kernel.unroll = tuning::band_unroll;
+  const std::int64_t per_block = std::int64_t{plan.threads} * plan.kernel.unroll;
+  const bool long_rows = words.per_row.value > per_block;
+  const std::int64_t rows = long_rows ? std::int64_t{tuning::band_rows} : 1;
+  const std::int64_t distance = long_rows ? words.per_row.value : words.count;
+  const std::int64_t spans = divide_up(distance, per_block / rows);
+  plan.blocks = spans * divide_up(words.count, distance * rows);
+  return {distance, make_divisor(spans), make_divisor(per_block / rows), static_cast<int>(rows)};
 }
 
 }  // namespace
@@ -80,7 +78,8 @@ void plan_map(const Program& program, Plan& plan) {
   kernel.warps = tuning::map_threads / 32;
   plan.threads = kernel.threads();
   plan.blocks = divide_up(words.count, plan.threads * kernel.unroll);
-  const kernels::BandGeometry bands = kernel.flat ? kernels::BandGeometry{} : plan_bands(program, words, plan);
+  kernel.banded = !kernel.flat && inputs_share_rows(program);
+  const kernels::BandGeometry bands = kernel.banded ? plan_bands(words, plan) : kernels::BandGeometry{};
   write_parameters(program, plan);
   plan.parameters.add(words);
   plan.parameters.add(bands);

@@ -37,7 +37,7 @@ bool plan_reductions(const Program& program, const DeviceLimits& limits, Plan& p
 
 }  // namespace
 
-Verdict plan_kernel(Program& program, const DeviceLimits& limits, Plan& plan) {
+Verdict plan_kernel(Program& program, const DeviceLimits& limits, TileChoices& choices, Plan& plan) {
   simplify_axes(program);
   plan.kernel = {.wide = needs_wide_indices(program),
                  .rank = static_cast<std::uint8_t>(program.shape.size()),
@@ -46,7 +46,7 @@ Verdict plan_kernel(Program& program, const DeviceLimits& limits, Plan& plan) {
   plan.partial_bytes = 0;
   if (program.passes != 0) {
     if (!plan_reductions(program, limits, plan)) return Verdict::reduce_first;
-  } else if (program.shape.size() == 1 || !plan_tile(program, plan)) {
+  } else if (program.shape.size() == 1 || !plan_tile(program, limits, choices, plan)) {
     plan_map(program, plan);
   }
   return plan.parameters.overflowed() ? Verdict::too_large : Verdict::planned;

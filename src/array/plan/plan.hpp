@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "array/plan/program.hpp"
+#include "array/plan/tile_choices.hpp"
 #include "geometry.hpp"
 
 namespace cutwater::detail {
@@ -22,12 +23,12 @@ struct KernelClass {
   std::uint8_t kept_rank = 0;
   std::uint8_t width = 1;
   std::uint8_t unroll = 1;
-  bool flat = false;          ///< See map.cuh.
-  bool resident = false;      ///< See rows.cuh.
-  bool spreads = false;       ///< See rows.cuh.
-  bool fills_words = false;   ///< No word of a reduced row is partly live.
-  bool banded = false;        ///< See kernels::BandGeometry.
-  std::uint8_t warps = 0;     ///< The most in a block.
+  bool flat = false;         ///< See map.cuh.
+  bool resident = false;     ///< See rows.cuh.
+  bool spreads = false;      ///< See rows.cuh.
+  bool fills_words = false;  ///< No word of a reduced row is partly live.
+  bool banded = false;       ///< See kernels::BandGeometry.
+  std::uint8_t warps = 0;    ///< The most in a block.
 
   int threads() const noexcept { return 32 * warps; }
 };
@@ -86,6 +87,6 @@ enum class Verdict {
 };
 
 /// Chooses a kernel and its geometry. It reorders and merges the program's axes.
-Verdict plan_kernel(Program& program, const DeviceLimits& limits, Plan& plan);
+Verdict plan_kernel(Program& program, const DeviceLimits& limits, TileChoices& choices, Plan& plan);
 
 }  // namespace cutwater::detail

@@ -95,19 +95,21 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
 
   const bool revisits = program.spreads || program.passes > 1;
   kernel.fills_words = words.count * width == count_items(program, kernel.kept_rank, kernel.rank);
-  kernel.warps = (revisits ? most_resident_threads : std::int64_t{tuning::row_threads}) / 32;
+  kernel.warps = (revisits ? most_resident_threads : std::int64_t{tuning::reduction_threads}) / 32;
   if (!revisits || !keep_rows(program, words.count, plan)) {
     // Reading a long row again pays only while one block a row keeps the device busy.
     if (revisits && rows < 2 * limits.multiprocessors) return false;
-    kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight, 8);
+    kernel.unroll =
+        choose_unroll(program, plan, tuning::row_bytes_in_flight * (kernel.kept_rank < last ? 2 : 1), 8);
   }
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
   if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);
-  const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(tuning::row_threads / lanes, 1));
+  const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(tuning::reduction_threads / lanes, 1));
   const std::int64_t trips = words.count / (lanes * kernel.unroll);
-  const std::int64_t splits =
-      revisits || rows_per_block > 1 ? 1
-               : choose_splits(rows, trips, limits.multiprocessors * tuning::row_blocks_per_multiprocessor);
+  // One wave of blocks is the fastest, but only a few rows share one out evenly.
+  const std::int64_t waves = rows * 4 <= limits.multiprocessors ? 1 : 4;
+  const std::int64_t wanted = waves * tuning::blocks_per_multiprocessor * limits.multiprocessors;
+  const std::int64_t splits = revisits || rows_per_block > 1 ? 1 : choose_splits(rows, trips, wanted);
   plan.threads = static_cast<int>(lanes * rows_per_block);
   plan.blocks = divide_up(rows, rows_per_block) * splits;
   if (splits > 1) plan.partial_bytes = plan.blocks * state_bytes(program);
@@ -128,20 +130,22 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   while (width > 1 && (width * state_bytes(program) > 64 || (length % width != 0 && length < 8 * width)))
     width /= 2;
   classify_operands(program, axis, width, true, plan);
-  kernel.unroll = choose_unroll(program, plan, tuning::reduction_bytes_in_flight, 8);
+  kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight, 8);
   const kernels::WordGeometry words = count_words(program, plan, 0, axis);
   const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);
 
   // Threads stack up only as far as the depth gives each some trips.
   const std::int64_t most_down = std::max<std::int64_t>(depth / (kernel.unroll * least_trips), 1);
-  const std::int64_t wanted_across = std::max<std::int64_t>(
-      tuning::column_threads_across, kernel.threads() / std::bit_floor(static_cast<std::uint64_t>(most_down)));
+  const std::int64_t wanted_across =
+      std::max<std::int64_t>(tuning::column_threads_across,
+                             kernel.threads() / std::bit_floor(static_cast<std::uint64_t>(most_down)));
   const std::int64_t across = std::min<std::int64_t>(words.count, wanted_across);
   const auto down = static_cast<int>(std::min(kernel.threads() / across, most_down));
   const std::int64_t groups = divide_up(words.count, across);
-  const std::int64_t splits =
-      choose_splits(groups, depth / (down * kernel.unroll),
-                    limits.multiprocessors * tuning::column_blocks_per_multiprocessor);
+  // Narrow words leave a thread few bytes in flight, so they take more threads.
+  const std::int64_t wanted =
+      limits.multiprocessors * tuning::blocks_per_multiprocessor * (width == 1 ? 2 : 1);
+  const std::int64_t splits = choose_splits(groups, depth / (down * kernel.unroll), wanted);
   plan.threads = static_cast<int>(across * down);
   plan.blocks = groups * splits;
   if (splits > 1) plan.partial_bytes = plan.blocks * across * width * state_bytes(program);

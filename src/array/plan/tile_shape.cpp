@@ -4,13 +4,11 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "array/plan/tuning.hpp"
+#include "array/layout.hpp"
 #include "array/plan/words.hpp"
 
 namespace cutwater::detail {
 namespace {
-
-constexpr std::int64_t sector_bytes = 32;
 
 /// The axes that one side's runs may take in, fastest first.
 struct Side {
@@ -117,25 +115,43 @@ bool is_nearly_dense(const KernelOperand& operand, const TileAxes& axes, const T
   return span <= 4 * tile.count(axes);
 }
 
-void overlap_tiles(const Program& program, std::int64_t grain, TileShape& tile) {
+double split_sectors(const Program& program, const TileShape& tile) {
   const Shape& shape = program.shape;
   const KernelOperand& output = program.output();
-  const std::int64_t misfit =
-      static_cast<std::int64_t>(output.address / output.size) | tile.run_steps(shape, output, tile.output_run);
-  if (misfit % grain == 0) return;
+  const std::uint8_t axis = tile.output_run.back();
+  // Overlapping tiles split sectors only where a whole row of them ends.
+  const bool by_rows = tile.overlap != 0 || tile.lengths[axis] == shape[axis];
+  const std::int64_t steps =
+      by_rows ? output.strides[axis] * shape[axis] : tile.run_steps(shape, output, tile.output_run);
+  const std::int64_t alignment =
+      std::gcd(static_cast<std::int64_t>(output.address) | steps * output.size, sector_bytes);
+  const std::int64_t rows = element_count(shape) / (output.strides[axis] * shape[axis]);
+  return static_cast<double>(rows * (by_rows ? 1 : tile.tiles(shape, axis)) * (sector_bytes - alignment)) /
+         sector_bytes;
+}
+
+bool overlap_tiles(const Program& program, TileShape& tile) {
+  const Shape& shape = program.shape;
+  const KernelOperand& output = program.output();
+  const std::int64_t grain = sector_bytes / output.size;
+  if (split_sectors(program, tile) == 0) return false;
   const TileAxes axes = run_axes(shape, output, 1);
-  const auto* cut = std::ranges::find_if(axes, [&](std::uint8_t axis) { return tile.lengths[axis] < shape[axis]; });
-  if (cut == axes.end()) return;
+  const auto* cut =
+      std::ranges::find_if(axes, [&](std::uint8_t axis) { return tile.lengths[axis] < shape[axis]; });
+  if (cut == axes.end()) return false;
   const std::int64_t per_step = output.strides[*cut];
   const std::int64_t overlap = divide_up(grain - 1, per_step);
-  const std::int64_t step = even_piece(shape[*cut] + overlap, tile.lengths[*cut], grain / std::gcd(grain, per_step));
-  if (step + overlap >= shape[*cut] || step < overlap) return;
+  const std::int64_t step =
+      even_piece(shape[*cut] + overlap, tile.lengths[*cut], grain / std::gcd(grain, per_step));
+  if (step + overlap >= shape[*cut] || step < overlap) return false;
   if (tile.lengths[*cut] == 1) tile.output_run.push_back(*cut);
   tile.lengths[*cut] = step + overlap;
   tile.overlap = overlap;
+  return true;
 }
 
-TileShape choose_tile(const Program& program, const KernelOperand& input, std::int64_t budget) {
+TileShape choose_tile(const Program& program, const KernelOperand& input, std::int64_t budget,
+                      double proportion) {
   const Shape& shape = program.shape;
   Side reading{run_axes(shape, input, 4), input.size, 2};
   Side writing{run_axes(shape, program.output(), 1), program.output().size, 2};
@@ -153,8 +169,8 @@ TileShape choose_tile(const Program& program, const KernelOperand& input, std::i
     return true;
   };
   for (bool grown = true; grown;) {
-    const bool writes_less =
-        4 * writing.wanted * writing.size <= reading.wanted * reading.size * tuning::tile_output_bias;
+    const bool writes_less = static_cast<double>(writing.wanted * writing.size) <=
+                             proportion * static_cast<double>(reading.wanted * reading.size);
     grown = grow(writes_less ? writing : reading) || grow(writes_less ? reading : writing);
   }
   return tile;

@@ -7,6 +7,9 @@
 
 namespace cutwater::detail {
 
+/// The unit in which memory is read and written.
+inline constexpr std::int64_t sector_bytes = 32;
+
 inline constexpr std::size_t most_tile_axes = 16;
 using TileAxes = SmallVector<std::uint8_t, most_tile_axes>;
 
@@ -40,10 +43,15 @@ TileAxes axes_by_speed(const KernelOperand& operand);
 /// Whether at least a quarter of what lies between the ends of a run along `axes` belongs to it.
 bool is_nearly_dense(const KernelOperand& operand, const TileAxes& axes, const TileShape& tile);
 
-/// Where the output's runs do not start on multiples of `grain` elements, makes tiles overlap by that many.
-void overlap_tiles(const Program& program, std::int64_t grain, TileShape& tile);
+/// A tile of at most `budget` elements, whose runs in the output have about `proportion` times the bytes of
+/// those in `input`.
+TileShape choose_tile(const Program& program, const KernelOperand& input, std::int64_t budget,
+                      double proportion);
 
-/// A tile of at most `budget` elements, with runs of about equal bytes in `input` and in the output.
-TileShape choose_tile(const Program& program, const KernelOperand& input, std::int64_t budget);
+/// About how many sectors of the output are written in two parts.
+double split_sectors(const Program& program, const TileShape& tile);
+
+/// Makes tiles overlap by a sector of the output, if that can keep any from being split.
+bool overlap_tiles(const Program& program, TileShape& tile);
 
 }  // namespace cutwater::detail

@@ -2,40 +2,81 @@
 
 #include <cstdint>
 
-// The planner's constants, as measured on an H100. None of them affects a result, except by changing the
-// order of a floating-point sum.
+// The planner's constants, from timings of about 180 workloads on an H100; percentages are of a copy's speed.
+// None of them affects a result, except by changing the order of a floating-point sum.
 
 namespace cutwater::detail::tuning {
 
+/// Blocks that start early cost a dearer launch call, which only a longer kernel repays.
+inline constexpr std::int64_t early_start_elements = 1 << 20;
+
+// Maps.
+
+/// Half or twice either of these is within 1%.
 inline constexpr std::int64_t map_threads = 256;
 inline constexpr std::int64_t map_bytes_in_flight = 32;
-inline constexpr std::int64_t short_row_bytes = 128;
-inline constexpr std::int64_t short_unaligned_row_bytes = 256;
-inline constexpr std::int64_t tile_threads = 256;
-inline constexpr std::int64_t tile_bytes = 16384;
-inline constexpr std::int64_t tile_word_bytes = 16;
-inline constexpr std::int64_t tile_lanes = 8;
-inline constexpr std::int64_t tile_positions = 256;
-inline constexpr std::int64_t tile_group = 4;
-inline constexpr std::int64_t tile_unroll = 2;
-inline constexpr std::int64_t tile_output_bias = 4;
-inline constexpr std::int64_t tile_grain_bytes = 32;
-inline constexpr std::int64_t tile_overlaps = 1;
-inline constexpr std::int64_t tile_anchors = 0;
-inline constexpr std::int64_t tile_order = 1;
+
+/// A stencil gains 2 to 6% from blocks of four rows. Taller ones read too little of each.
 inline constexpr std::int64_t band_rows = 4;
-inline constexpr std::int64_t band_unroll = 1;
-inline constexpr std::int64_t row_trips = 4;
-inline constexpr std::int64_t row_threads_per_multiprocessor = 4096;
-inline constexpr std::int64_t row_bytes_in_flight = 32;
-inline constexpr std::int64_t row_threads = 256;
-inline constexpr std::int64_t splits_start_early = 0;
+inline constexpr std::int64_t band_unroll = 2;
+
+/// Rows shorter than a cache line leave too many lanes of their end words idle: they are staged, or joined.
+inline constexpr std::int64_t short_row_bytes = 128;
+
+// Tiles.
+
+/// 128 threads lose 4%, and 512 gain nothing.
+inline constexpr std::int64_t tile_threads = 256;
+
+/// The larger of the two sizes that are weighed. Padded, it still lets four blocks share a multiprocessor.
+inline constexpr std::int64_t tile_bytes = 32 << 10;
+
+/// With fewer, multiprocessors idle, and the smaller size is better.
+inline constexpr std::int64_t least_tiles_per_multiprocessor = 4;
+
+/// Whole 16-byte words of single bytes are 5% faster than half words.
+inline constexpr std::int64_t tile_lanes = 16;
+
+/// An output run that has this many positions takes in no further axis, which bounds the table of them.
+inline constexpr std::int64_t tile_positions = 256;
+
+/// Threads this far apart meet four to a bank, which costs nothing yet. Further apart, they are grouped.
+inline constexpr std::int64_t tile_crowd_bytes = 16;
+
+/// The model that chooses among tiles: a least-squares fit, in units of the time to copy one byte.
+inline constexpr double split_sector_cost = 75;
+inline constexpr double input_run_cost = 2;
+inline constexpr double block_cost = 125;
+inline constexpr double table_cost = 4.5;
+inline constexpr double staging_cost = 1.5;
+inline constexpr double word_cost = 0.9;
+inline constexpr double lane_cost = 0.33;
+
+// Reductions.
+
+/// 128 lose 2%, and 512 lose 4%.
 inline constexpr std::int64_t reduction_threads = 256;
-inline constexpr std::int64_t reduction_bytes_in_flight = 64;
-inline constexpr std::int64_t row_blocks_per_multiprocessor = 16;
-inline constexpr std::int64_t column_blocks_per_multiprocessor = 4;
-inline constexpr std::int64_t column_threads_across = 32;
+
+/// Of blocks that share reductions. More only add partial results: 16 cost a whole-array sum 2%.
+inline constexpr std::int64_t blocks_per_multiprocessor = 4;
+
+/// With twice this, registers limit the blocks, and rows of odd length lose 10%. A row over several axes
+/// takes twice this all the same, to hide its divisions.
+inline constexpr std::int64_t row_bytes_in_flight = 32;
+
+/// A thread's trips along its row. With one, combining costs up to 15%; with four, short rows lose 5%.
+inline constexpr std::int64_t row_trips = 2;
+
+/// Two waves of threads, so that the last to end leave little idle.
+inline constexpr std::int64_t row_threads_per_multiprocessor = 4096;
+
+/// Of a row that stays in registers. Two lose 6% on a softmax, and eight 18%.
 inline constexpr std::int64_t resident_words = 4;
-inline constexpr std::int64_t early_start_elements = 1048576;
+
+/// Columns have few blocks, so each thread needs more in flight; twice this gains nothing.
+inline constexpr std::int64_t column_bytes_in_flight = 64;
+
+/// A warp reads 512 bytes of one row. A quarter or four times as many lose 1 to 3%.
+inline constexpr std::int64_t column_threads_across = 32;
 
 }  // namespace cutwater::detail::tuning

@@ -28,7 +28,7 @@ class Bytes {
   template <class T>
   T read(std::uint64_t offset) const {
     T value;
-    std::memcpy(&value, part(offset, sizeof value).bytes_.data(), sizeof value);
+    part(offset, sizeof value).bytes_.copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

@@ -76,7 +76,7 @@ void read_pointee(Parameter& pointer, std::string_view type) {
   if (type == "void") return;
   if (type.ends_with('*')) {
     pointer.dtype = DType::uint64;
-  } else if (!(pointer.dtype = look_up(scalars, type))) {
+  } else if (pointer.dtype = look_up(scalars, type); !pointer.dtype) {
     alignment = remove_suffix(type, "_32a") ? 32 : remove_suffix(type, "_16a") ? 16 : 0;
     length = type.empty() ? 0 : static_cast<std::size_t>(type.back() - '0');
     if (length >= 1 && length <= 4) pointer.dtype = look_up(vector_stems, type.substr(0, type.size() - 1));
@@ -112,7 +112,7 @@ bool set_type(Parameter& parameter, std::string_view type) {
              array != std::string_view::npos && type.ends_with(']')) {
     parameter.kind = Kind::pointer;
     read_pointee(parameter, type.substr(0, array));
-  } else if ((parameter.dtype = look_up(scalars, type))) {
+  } else if (parameter.dtype = look_up(scalars, type); parameter.dtype) {
     parameter.kind = Kind::number;
     return parameter.bytes == size_of(*parameter.dtype);
   } else {

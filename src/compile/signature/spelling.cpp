@@ -72,7 +72,8 @@ bool is_kernel_name(std::string_view name) {
   };
   int parentheses = 0;
   for (const char c : arguments) {
-    if ((parentheses += c == '(' ? 1 : c == ')' ? -1 : 0) < 0) return false;
+    parentheses += c == '(' ? 1 : c == ')' ? -1 : 0;
+    if (parentheses < 0) return false;
   }
   return is_identifier(last_name(head)) && only(head, ":") && only(arguments, " :<>,*&()[]+-.") &&
          parentheses == 0 && (arguments.empty() || arguments.ends_with('>'));

@@ -134,7 +134,9 @@ u32 nth_set_bit(u32 mask, u32 base, s32 offset) {
   if (offset == 0) return (shifted_right(mask, base) & 1) != 0 ? base : ~u32{0};
   const s32 step = offset > 0 ? 1 : -1;
   for (u32 bit = base; bit < 32; bit += step) {
-    if ((mask >> bit & 1) != 0 && (offset -= step) == 0) return bit;
+    if ((mask >> bit & 1) == 0) continue;
+    offset -= step;
+    if (offset == 0) return bit;
   }
   return ~u32{0};
 }
