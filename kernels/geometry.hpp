@@ -91,6 +91,10 @@ struct DigitRange {
   int end;
 };
 
+/// A table of positions has a row for each word's worth, which goes on with the next word's, so that any word
+/// finds its lanes side by side. The spare entries put neighbouring rows in different banks.
+constexpr int position_row_entries(int width) { return 2 * width + 2; }
+
 /// An operand's places in shared memory, in bytes.
 struct TileOperand {
   int run_table;

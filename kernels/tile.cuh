@@ -215,6 +215,12 @@ struct Tile {
     }
   }
 
+  template <int i>
+  CUTWATER_INLINE Entry<i>* position_entry(u32 entry) const {
+    return shared<Entry<i>>(geometry.operands[i].position_table) +
+           (entry / width * position_row_entries(width) + entry % width);
+  }
+
   /// The tables reach a word further on each side, so that every lane of a word has an entry.
   CUTWATER_INLINE void tabulate_positions() const {
 #pragma unroll 1
@@ -224,8 +230,9 @@ struct Tile {
       for_each<1, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
         if constexpr (has_positions<i>) {
-          shared<Entry<i>>(geometry.operands[i].position_table)[entry] =
-              staged<i> ? geometry.operands[i].data + point.bytes[i] : point.global.of[i];
+          const Entry<i> value = staged<i> ? geometry.operands[i].data + point.bytes[i] : point.global.of[i];
+          *position_entry<i>(entry) = value;
+          if (entry >= width) position_entry<i>(entry - width)[width] = value;
         }
       });
     }
@@ -248,7 +255,7 @@ struct Tile {
       constexpr int i = decltype(number)::value;
       const TileOperand& place = geometry.operands[i];
       const auto base = shared<RunEntry<i>>(place.run_table)[run];
-      const Entry<i>* table = shared<Entry<i>>(place.position_table) + entry;
+      const Entry<i>* table = position_entry<i>(entry);
       if constexpr (staged<i>) {
         using Stored = Unsigned<P::operand(i).size>;
         const int from = base + periods * place.period;

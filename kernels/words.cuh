@@ -145,8 +145,9 @@ class Words {
     constexpr int bytes = width * size;
     const u32 shift = address % bytes & ~(size - 1);
     const int in_first = width - shift / size;
-    if (live << (32 - in_first) != 0) load_aligned<bytes>(bits, address - shift);
-    if (live >> in_first != 0) load_aligned<bytes>(bits + bytes / 4, address - shift + bytes);
+    const u64 first = address & ~u64{bytes - 1};
+    if ((live & ((1U << in_first) - 1)) != 0) load_aligned<bytes>(bits, first);
+    if (live >> in_first != 0) load_aligned<bytes>(bits + bytes / 4, first + bytes);
     bits[shift_slot] = shift;
   }
 

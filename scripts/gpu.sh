@@ -22,6 +22,7 @@ ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdis
 A stage that fails does not stop the later ones, unless it is a build. Variables:
 
   CTEST_ARGS, PYTEST_ARGS   More arguments for the test runners, such as "-k reductions"
+  SANITIZER_SECONDS         The time limit of each C++ test program under a sanitizer (300)
   PEERS                     The libraries that the yardstick compares with (cupy torch)
 END
 }
@@ -89,16 +90,20 @@ stage_java() {
     --disable-banner --details summary && CUTWATER_DEVICE=cuda "${java[@]}" LaunchCost
 }
 
-# Tests that make a GPU fault on purpose do so in a child process, which this variable tells them to skip.
+# The variable skips the tests that fault on purpose, or need launches not to wait.
 sanitize() {
   local logs=$build_dir/$1 status=0
   rm -rf "$logs" && mkdir -p "$logs"
   local sanitizer=(env CUTWATER_TEST_SANITIZED=1 compute-sanitizer --tool "$1" --target-processes all
     --error-exitcode 99 --report-api-errors no --require-cuda-init no --log-file "$logs/%p.log")
   printf '%s\0' "$build_dir"/tests/{runtime,array,capi}/*_tests |
-    xargs -0 -P "$jobs" -I {} "${sanitizer[@]}" {} --gtest_brief=1 --gtest_filter='*cuda*' || status=1
+    xargs -0 -P "$jobs" -I {} timeout "${SANITIZER_SECONDS:-300}" "${sanitizer[@]}" {} --gtest_filter='*cuda*' \
+      >"$logs/cpp.txt" 2>&1 &
+  local cpp=$!
   "${sanitizer[@]}" "${python_tests[@]}" "${@:2}" "${pytest_args[@]}" || status=1
-  cat "$logs"/*.log | grep -v 'COMPUTE-SANITIZER$' | head -n 80
+  wait $cpp || status=1
+  grep -vE '^\[ +(RUN|OK|SKIPPED) +\] [A-Z]|^\[-+\]|^$' "$logs/cpp.txt"
+  grep -hv 'COMPUTE-SANITIZER$' "$logs"/*.log | uniq -c | head -n 80
   return $status
 }
 

@@ -12,8 +12,8 @@ add_custom_command(OUTPUT ${embedded}
 
 cutwater_layer(array
   array.cpp layout.cpp ${embedded}
-  plan/axes.cpp plan/map.cpp plan/plan.cpp plan/program.cpp plan/reductions.cpp plan/tile.cpp plan/tile_layout.cpp
-  plan/tile_shape.cpp plan/words.cpp
+  plan/axes.cpp plan/map.cpp plan/plan.cpp plan/program.cpp plan/reductions.cpp plan/tile.cpp plan/tile_cost.cpp
+  plan/tile_layout.cpp plan/tile_shape.cpp plan/words.cpp
   codegen/launcher.cpp codegen/source.cpp
   graph/assignment.cpp graph/bounds.cpp graph/builder.cpp graph/fuse_scope.cpp graph/graph.cpp graph/lowering.cpp
   graph/lowering_reductions.cpp graph/node.cpp graph/placement.cpp

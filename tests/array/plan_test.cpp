@@ -14,12 +14,13 @@ using kernels::Mode;
 
 constexpr DeviceLimits h100{132};
 
-/// Plans a copy of 4-byte elements, from `start` elements into an aligned allocation, to a dense output.
-Plan plan_copy(const Shape& shape, const Strides& strides, std::int64_t start = 0) {
+/// Plans a copy, from `start` elements into an aligned allocation, to a dense output.
+Plan plan_copy(const Shape& shape, const Strides& strides, std::int64_t start = 0, std::uint8_t size = 4) {
   Program program{.shape = shape, .operand_count = 2};
   program.roles.resize(shape.size(), AxisRole::kept);
-  program.operand_slots[0] = {1 << 20, dense_strides(shape), 4};
-  program.operand_slots[1] = {static_cast<std::uint64_t>((std::int64_t{1} << 40) + 4 * start), strides, 4};
+  program.operand_slots[0] = {1 << 20, dense_strides(shape), size};
+  program.operand_slots[1] = {static_cast<std::uint64_t>((std::int64_t{1} << 40) + size * start), strides,
+                              size};
   Plan plan;
   TileChoices choices;
   EXPECT_EQ(plan_kernel(program, h100, choices, plan), Verdict::planned);
@@ -62,8 +63,8 @@ TEST(Plan, TilesOverlapOnlyWhereTheyWouldSplitSectors) {
 }
 
 TEST(Plan, ThreadsAreGroupedOnlyWhereChannelsWouldCrowdTheBanks) {
-  EXPECT_EQ(tile_geometry(plan_copy({3, 1 << 20}, {1, 3})).group.value, 1);
-  EXPECT_EQ(tile_geometry(plan_copy({2, 1 << 20}, {1, 2})).group.value, 2);
+  EXPECT_EQ(tile_geometry(plan_copy({3, 1 << 24}, {1, 3})).group.value, 1);
+  EXPECT_GE(tile_geometry(plan_copy({4, 1 << 24}, {1, 4}, 0, 1)).group.value, 2);
 }
 
 TEST(Plan, IndicesAreWideWhereTheCountOrTheReachNeedsIt) {

@@ -41,6 +41,7 @@ def wait_for_event(_):
     event.synchronize()
 
 
+@not_under_sanitizer
 @pytest.mark.parametrize(
     "wait",
     [

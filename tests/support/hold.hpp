@@ -5,6 +5,7 @@
 
 #include "cutwater/stream.hpp"
 #include "runtime/internals.hpp"
+#include "support/sanitizer.hpp"
 
 namespace cutwater::testing {
 
@@ -15,6 +16,7 @@ namespace cutwater::testing {
 class Hold {
  public:
   explicit Hold(const Stream& stream) {
+    skip_under_sanitizer("The sanitizer waits at each launch, which on a held stream is for ever.");
     detail::StreamState& state = detail::Internals::state(stream);
     const std::lock_guard lock(state.device().lock);
     state.backend().call([released = released_] { released->wait(false); });

@@ -46,7 +46,6 @@ bool inputs_share_rows(const Program& program) {
 
 /// Lays blocks across rows, unless rows are so short that a block holds several anyway.
 kernels::BandGeometry plan_bands(const kernels::WordGeometry& words, Plan& plan) {
-  plan.kernel.unroll = tuning::band_unroll;
   const std::int64_t per_block = std::int64_t{plan.threads} * plan.kernel.unroll;
   const bool long_rows = words.per_row.value > per_block;
   const std::int64_t rows = long_rows ? std::int64_t{tuning::band_rows} : 1;

@@ -99,8 +99,8 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   if (!revisits || !keep_rows(program, words.count, plan)) {
     // Reading a long row again pays only while one block a row keeps the device busy.
     if (revisits && rows < 2 * limits.multiprocessors) return false;
-    kernel.unroll =
-        choose_unroll(program, plan, tuning::row_bytes_in_flight * (kernel.kept_rank < last ? 2 : 1), 8);
+    const bool busy = kernel.kept_rank < last || (!kernel.fills_words && words.count <= 8);
+    kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * (busy ? 2 : 1), 8);
   }
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
   if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);

@@ -3,7 +3,7 @@
 
 #include "array/layout.hpp"
 #include "array/plan/families.hpp"
-#include "array/plan/tile_layout.hpp"
+#include "array/plan/tile_cost.hpp"
 #include "array/plan/tuning.hpp"
 
 namespace cutwater::detail {
@@ -14,15 +14,25 @@ std::optional<TileShape> find_best_tile(const Program& program, const KernelOper
                                         std::int64_t staged_size, const DeviceLimits& limits, Plan& plan) {
   std::optional<TileShape> best;
   double least = std::numeric_limits<double>::infinity();
+  // It says whether bank conflicts are a noticeable part of the cost.
   const auto weigh = [&](const TileShape& tile) {
-    const std::optional<double> time = lay_out_tile(program, tile, leader, plan);
-    if (!time) return;
+    const std::optional<TileLayout> layout = lay_out_tile(program, tile, leader, plan);
+    if (!layout) return false;
+    const TileCost parts = estimate_cost(program, leader, tile, *layout, plan);
     const auto wanted = static_cast<double>(tuning::least_tiles_per_multiprocessor * limits.multiprocessors);
-    const double cost = *time * std::max(wanted / static_cast<double>(plan.blocks), 1.0);
+    const double cost = parts.time() * std::max(wanted / static_cast<double>(plan.blocks), 1.0);
     if (cost < least) {
       least = cost;
       best = tile;
     }
+    return parts.banks > 0.6 * parts.memory;
+  };
+  const auto weigh_arrangements = [&](TileShape tile) {
+    if (!weigh(tile)) return;
+    for (tile.group = 2; tile.group <= 8; tile.group *= 2) weigh(tile);
+    tile.group = 1;
+    tile.padding = 16;
+    weigh(tile);
   };
   // Gaps and padding can make even the smaller of the usual sizes outgrow shared memory.
   std::int64_t budget = 2 * tuning::tile_bytes / (staged_size + program.output().size);
@@ -31,8 +41,8 @@ std::optional<TileShape> find_best_tile(const Program& program, const KernelOper
       TileShape tile = choose_tile(program, leader, budget, proportion);
       // A few elements a thread are not worth the tables.
       if (tile.elements() < std::min(budget / 8, element_count(program.shape))) continue;
-      weigh(tile);
-      if (overlap_tiles(program, tile)) weigh(tile);
+      weigh_arrangements(tile);
+      if (overlap_tiles(program, tile)) weigh_arrangements(tile);
     }
   }
   return best;

@@ -4,7 +4,6 @@
 #include <climits>
 #include <cmath>
 #include <cstdlib>
-#include <numeric>
 #include <utility>
 
 #include "array/layout.hpp"
@@ -20,8 +19,6 @@ namespace {
 /// What a block may have without opting in. It also keeps a staged operand's table entries within 16 bits.
 constexpr std::int64_t most_shared = 48 << 10;
 
-using SharedStrides = std::array<int, most_tile_axes>;
-
 bool contains(const TileAxes& axes, std::size_t axis) { return std::ranges::find(axes, axis) != axes.end(); }
 
 /// The first of `axes`, for as long as `goes_on(axis, elements so far)`.
@@ -33,32 +30,33 @@ TileAxes prefix(const TileAxes& axes, const TileShape& tile, const GoesOn& goes_
   return run;
 }
 
-class TileLayout {
+int choose_lanes(const Program& program, const KernelOperand& leader) {
+  const std::int64_t step = std::abs(leader.strides.back()) * leader.size;
+  const bool channels = step > 1 && step <= tuning::most_channel_bytes;
+  return std::min(full_width(program), channels ? 8 : 16);
+}
+
+class TilePlanner {
  public:
-  TileLayout(const Program& program, const TileShape& tile, const KernelOperand& leader, Plan& plan)
-      : program_(program),
-        tile_(tile),
-        leader_(leader),
-        plan_(plan),
-        width_(std::min<int>(full_width(program), tuning::tile_lanes)) {
+  TilePlanner(const Program& program, const TileShape& tile, const KernelOperand& leader, Plan& plan)
+      : program_(program), tile_(tile), leader_(leader), plan_(plan), width_(choose_lanes(program, leader)) {
     // Threads step along the output's last axis. A step of whole 16-byte words would keep to a few banks, so
     // such an axis stays out of the input runs, where it can be skewed.
     input_run_ = prefix(tile.input_run, tile, [&](std::uint8_t axis, std::int64_t) {
       return axis != last_axis() || leader.strides[axis] * leader.size % 16 != 0;
     });
-    // Other steps can still crowd the banks. Threads then take several runs in turn, which are neighbours in
-    // the input, and so share words of shared memory.
-    const std::int64_t step = std::abs(leader.strides[last_axis()]) * leader.size * width_;
-    const bool crowds = contains(input_run_, last_axis()) && length(last_axis()) >= 4 * width_;
-    group_ = crowds ? std::max<std::int64_t>(std::gcd(step, 128) / tuning::tile_crowd_bytes, 1) : 1;
+    // A group's runs are neighbours along the input's fastest axis.
     output_run_ = prefix(tile.output_run, tile, [&](std::uint8_t axis, std::int64_t run) {
-      return (group_ == 1 || axis != input_run_[0]) && (tile.overlap != 0 || run < tuning::tile_positions);
+      return (tile.group == 1 || axis != input_run_[0]) &&
+             (tile.overlap != 0 || run < tuning::tile_positions);
     });
   }
 
-  /// False if the tile needs too much shared memory, or cannot overlap as it says.
+  /// False if the tile needs too much shared memory, or cannot overlap or group its runs as it says.
   bool plan() {
     if (tile_.overlap != 0 && output_run_.size() != tile_.output_run.size()) return false;
+    if (tile_.group > 1 && (input_run_[0] == last_axis() || length(input_run_[0]) < tile_.group))
+      return false;
     KernelClass& kernel = plan_.kernel;
     const std::size_t rank = program_.shape.size();
     kernel.family = Family::tile;
@@ -83,25 +81,9 @@ class TileLayout {
     return shared_ <= most_shared;
   }
 
-  /// The planned kernel's time, in arbitrary units.
-  double cost() const {
-    const auto count = [](std::int64_t items) { return static_cast<double>(round_up(items, 32)); };
-    const KernelOperand& output = program_.output();
-    const auto bytes = static_cast<double>(element_count(program_.shape) * (output.size + leader_.size)) / 2;
-    const auto blocks = static_cast<double>(plan_.blocks);
-    const double memory = 1 + (tuning::split_sector_cost * split_sectors(program_, tile_) +
-                               tuning::input_run_cost * blocks * geometry_.input_run_count) /
-                                  bytes;
-    const double work =
-        tuning::block_cost +
-        tuning::table_cost * (count(geometry_.input_run_count) + count(geometry_.output_run_count) +
-                              count(geometry_.period.value + 2L * width_)) +
-        tuning::staging_cost * count(geometry_.input_run_count * places_[&leader_ - &output].words.value) +
-        (tuning::word_cost + tuning::lane_cost * width_) *
-            count(geometry_.output_run_count * geometry_.words.value);
-    const double instructions = work * blocks / bytes;
-    // The two overlap, but not perfectly.
-    return std::sqrt(std::hypot(memory * memory, instructions * instructions));
+  TileLayout summary() const {
+    const std::size_t i = &leader_ - &program_.output();
+    return {geometry_, digits_, places_[i], shared_strides_[i]};
   }
 
  private:
@@ -204,9 +186,8 @@ class TileLayout {
     geometry_.owned = overlaps ? static_cast<int>(owned) : INT_MAX;
     geometry_.words = make_divisor(divide_up(overlaps ? round_up(owned, grain) : positions + lead, width));
     geometry_.reach = grain - 1;
-    const bool neighbours = !output_runs.empty() && output_runs[0] == input_run_[0];
-    geometry_.group = make_divisor(neighbours ? std::min<std::int64_t>(group_, length(input_run_[0])) : 1);
-    geometry_.output_run_count = static_cast<int>(round_up(tile_.count(output_runs), geometry_.group.value));
+    geometry_.group = make_divisor(tile_.group);
+    geometry_.output_run_count = static_cast<int>(round_up(tile_.count(output_runs), tile_.group));
   }
 
   int reserve(std::int64_t bytes) {
@@ -216,7 +197,8 @@ class TileLayout {
   void place(std::size_t i) {
     const Mode mode = plan_.operands[i].mode;
     const std::int64_t index_bytes = plan_.kernel.wide ? 8 : 4;
-    const std::int64_t entries = geometry_.period.value + 2 * plan_.kernel.width;
+    const std::int64_t entries =
+        (divide_up(geometry_.period.value, width_) + 2) * kernels::position_row_entries(width_);
     kernels::TileOperand& place = places_[i] = {};
     shared_strides_[i] = {};
     for (const std::uint8_t axis : i == 0 ? output_run_ : TileAxes{}) {
@@ -248,11 +230,13 @@ class TileLayout {
     place.words = make_divisor(divide_up(span + gap, 16));
 
     const int width = plan_.kernel.width;
+    int padding = tile_.padding;
     for (const std::uint8_t axis : outside(input_run_, program_.output())) {
       int& stride = strides[axis] =
           span + gap + static_cast<int>((operand.strides[axis] * operand.size - span - gap) & 15);
       // Threads that are an even number of 16-byte words apart would keep to a few banks.
       if (axis != geometry_.skewed_axis && stride % 32 == 0) stride += 16;
+      if (axis != geometry_.skewed_axis) stride += std::exchange(padding, 0);
       if (axis == geometry_.skewed_axis && stride * width % 32 == 0) place.skew = 16;
       span += stride * (length(axis) - 1) +
               (axis == geometry_.skewed_axis ? length(axis) / width * place.skew : 0);
@@ -270,14 +254,13 @@ class TileLayout {
   const KernelOperand& leader_;
   Plan& plan_;
   int width_;
-  std::int64_t group_;
   TileAxes input_run_;  // These may stop short of the tile's own.
   TileAxes output_run_;
   std::array<SharedStrides, Program::most_operands> shared_strides_;
   std::int64_t shared_ = 0;
   kernels::TileGeometry geometry_{};
   std::array<kernels::TileOperand, Program::most_operands> places_;
-  SmallVector<kernels::TileDigit, 3 * most_tile_axes> digits_;
+  TileDigits digits_;
 };
 
 }  // namespace
@@ -297,11 +280,11 @@ bool wants_staging(const Program& program, const KernelOperand& operand) {
   return row_bytes < tuning::short_row_bytes && (permuted || (row_bytes % 16 != 0 && operand.size <= 2));
 }
 
-std::optional<double> lay_out_tile(const Program& program, const TileShape& tile, const KernelOperand& leader,
-                                   Plan& plan) {
-  TileLayout layout(program, tile, leader, plan);
-  if (!layout.plan()) return {};
-  return layout.cost();
+std::optional<TileLayout> lay_out_tile(const Program& program, const TileShape& tile,
+                                       const KernelOperand& leader, Plan& plan) {
+  TilePlanner planner(program, tile, leader, plan);
+  if (!planner.plan()) return {};
+  return planner.summary();
 }
 
 }  // namespace cutwater::detail

@@ -10,9 +10,19 @@ namespace cutwater::detail {
 /// Whether reading the operand in the output's order would waste memory traffic or instructions.
 bool wants_staging(const Program& program, const KernelOperand& operand);
 
-/// Places a tile in shared memory, fills `plan` in, and gives its estimated time as a multiple of a copy's.
-/// It gives nothing if the tile cannot be used.
-std::optional<double> lay_out_tile(const Program& program, const TileShape& tile, const KernelOperand& leader,
-                                   Plan& plan);
+using SharedStrides = std::array<int, most_tile_axes>;
+using TileDigits = SmallVector<kernels::TileDigit, 3 * most_tile_axes>;
+
+/// What the kernel is told of a tile, and of its leading input.
+struct TileLayout {
+  kernels::TileGeometry geometry;
+  TileDigits digits;
+  kernels::TileOperand place;
+  SharedStrides strides;
+};
+
+/// Places a tile in shared memory, and fills `plan` in. It gives nothing if the tile cannot be used.
+std::optional<TileLayout> lay_out_tile(const Program& program, const TileShape& tile,
+                                       const KernelOperand& leader, Plan& plan);
 
 }  // namespace cutwater::detail

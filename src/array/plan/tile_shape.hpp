@@ -20,6 +20,8 @@ struct TileShape {
   TileAxes input_run;
   TileAxes output_run;
   std::int64_t overlap = 0;  ///< Of its length on the output run's last axis, with the tile before it.
+  int group = 1;             ///< See kernels::TileGeometry.
+  int padding = 0;  ///< Spare bytes of shared memory between input runs, which move them to other banks.
 
   /// From one tile to the next along `axis`.
   std::int64_t step(std::size_t axis) const {

@@ -16,9 +16,8 @@ inline constexpr std::int64_t early_start_elements = 1 << 20;
 inline constexpr std::int64_t map_threads = 256;
 inline constexpr std::int64_t map_bytes_in_flight = 32;
 
-/// A stencil gains 2 to 6% from blocks of four rows. Taller ones read too little of each.
+/// A stencil gains up to 5% from blocks of four rows. Taller ones read too little of each.
 inline constexpr std::int64_t band_rows = 4;
-inline constexpr std::int64_t band_unroll = 2;
 
 /// Rows shorter than a cache line leave too many lanes of their end words idle: they are staged, or joined.
 inline constexpr std::int64_t short_row_bytes = 128;
@@ -34,23 +33,12 @@ inline constexpr std::int64_t tile_bytes = 32 << 10;
 /// With fewer, multiprocessors idle, and the smaller size is better.
 inline constexpr std::int64_t least_tiles_per_multiprocessor = 4;
 
-/// Whole 16-byte words of single bytes are 5% faster than half words.
-inline constexpr std::int64_t tile_lanes = 16;
+/// Single bytes are 5% faster in words of 16 than of 8, except where a pixel's channels lie between them:
+/// then threads meet in the banks twice as often, and lose 10%.
+inline constexpr std::int64_t most_channel_bytes = 32;
 
 /// An output run that has this many positions takes in no further axis, which bounds the table of them.
 inline constexpr std::int64_t tile_positions = 256;
-
-/// Threads this far apart meet four to a bank, which costs nothing yet. Further apart, they are grouped.
-inline constexpr std::int64_t tile_crowd_bytes = 16;
-
-/// The model that chooses among tiles: a least-squares fit, in units of the time to copy one byte.
-inline constexpr double split_sector_cost = 75;
-inline constexpr double input_run_cost = 2;
-inline constexpr double block_cost = 125;
-inline constexpr double table_cost = 4.5;
-inline constexpr double staging_cost = 1.5;
-inline constexpr double word_cost = 0.9;
-inline constexpr double lane_cost = 0.33;
 
 // Reductions.
 
@@ -60,8 +48,8 @@ inline constexpr std::int64_t reduction_threads = 256;
 /// Of blocks that share reductions. More only add partial results: 16 cost a whole-array sum 2%.
 inline constexpr std::int64_t blocks_per_multiprocessor = 4;
 
-/// With twice this, registers limit the blocks, and rows of odd length lose 10%. A row over several axes
-/// takes twice this all the same, to hide its divisions.
+/// With twice this, registers limit the blocks, and rows of odd length lose 10%. A row over several axes,
+/// or a short ragged one, takes twice this all the same, to hide its index arithmetic.
 inline constexpr std::int64_t row_bytes_in_flight = 32;
 
 /// A thread's trips along its row. With one, combining costs up to 15%; with four, short rows lose 5%.
