@@ -62,6 +62,12 @@ class LoadError : public Error {
   using Error::Error;
 };
 
+/// Something that a graph cannot hold was asked for in a capture. The capture and its stream go on.
+class CaptureError : public Error {
+ public:
+  using Error::Error;
+};
+
 class OutOfMemoryError : public Error {
  public:
   using Error::Error;

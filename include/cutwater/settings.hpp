@@ -25,6 +25,9 @@ struct Settings {
   /// CUTWATER_CPU_VECTORS: the widest instructions that the CPU device may use: "avx512", "avx2" or
   /// "portable". Empty means the widest that the processor has.
   std::string cpu_vectors;
+  /// CUTWATER_WAIT: how a thread waits for a GPU: "spin", "yield" or "block". Empty means to spin for 20 ms,
+  /// then to block.
+  std::string wait;
   /// Receives what kernels on the CPU device print, in place of the standard output. It is called on the
   /// device's threads, and must not use a device.
   std::function<void(std::string_view)> print;

@@ -32,12 +32,21 @@ struct Properties {
   Dim3 max_grid;
   std::size_t max_shared_per_block = 0;  ///< Static and dynamic together, after opting in.
   std::size_t total_memory = 0;
+  int max_cluster = 1;  ///< In blocks.
 };
 
 struct FunctionAttributes {
   int max_threads_per_block = 0;
   int registers = 0;
   std::size_t static_shared = 0;
+  std::size_t local_bytes = 0;
+  std::optional<Dim3> cluster;  ///< What the kernel declares.
+};
+
+/// How many blocks of a kernel can be running at once.
+struct Residency {
+  int per_multiprocessor = 0;
+  std::int64_t in_all = 0;
 };
 
 /// A kernel's entry point. Its module owns it.
@@ -45,6 +54,11 @@ class Function {
  public:
   virtual ~Function() = default;
   virtual const FunctionAttributes& attributes() const = 0;
+
+  /// `threads` and `shared` are within the kernel's limits.
+  virtual Residency residency(int threads, std::size_t shared) = 0;
+
+  virtual void prefer_shared(int percent) = 0;
 };
 
 struct Region {
@@ -88,6 +102,8 @@ struct Launch {
   /// The kernel runs `griddepcontrol.wait` before it touches memory, so a device that can may start it
   /// while the one before it drains.
   bool starts_early = false;
+  bool cooperative = false;
+  const Dim3* cluster = nullptr;  ///< Of more than one block, where the device has clusters.
 };
 
 class Event {
@@ -102,7 +118,21 @@ class Event {
 
   /// Both events must be timed, recorded and done.
   virtual double seconds_since(Event& start) = 0;
+
+  /// The `CUevent`, or null where there is none.
+  virtual void* native_handle() = 0;
 };
+
+/// Work that a stream recorded. Replays that are queued when it is destroyed still run.
+class Graph {
+ public:
+  virtual ~Graph() = default;
+
+  /// The `CUgraphExec`, or null where there is none.
+  virtual void* native_handle() = 0;
+};
+
+class Device;
 
 /// An in-order queue that has no implicit order with any other. Only `synchronize` waits.
 /// Work that is queued when it is destroyed still runs.
@@ -110,12 +140,16 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Host memory must come from `Device::allocate_pinned`, and stay untouched until the copy has run.
+  /// Host memory must come from `Device::allocate_pinned` or `pin`, and stay untouched until the copy has
+  /// run.
   virtual void upload(Address target, const void* pinned, std::size_t bytes) = 0;
   virtual void download(void* pinned, Address source, std::size_t bytes) = 0;
 
   /// Copies within the device. The ranges do not overlap.
   virtual void copy(Address target, Address source, std::size_t bytes) = 0;
+
+  /// Copies from another device of the same kind, directly where the two can reach each other.
+  virtual void copy_from_peer(Address target, Device& peer, Address source, std::size_t bytes) = 0;
 
   /// Writes `count` copies of `pattern`, which has 1, 2, 4 or 8 bytes. `target` is aligned to that size.
   virtual void fill(Address target, std::span<const std::byte> pattern, std::size_t count) = 0;
@@ -128,7 +162,7 @@ class Stream {
   /// Recording an event again leaves the waits that were already queued alone.
   virtual void record(Event& event) = 0;
 
-  /// The event is one of this device's.
+  /// The event is one of a device of the same kind.
   virtual void wait(Event& event) = 0;
 
   /// Blocks until the work queued so far has ended. Throws KernelFault if that work, or work that it
@@ -137,6 +171,22 @@ class Stream {
 
   /// The `CUstream`, or null where there is none.
   virtual void* native_handle() = 0;
+
+  virtual int priority() = 0;
+
+  /// Between these two, copies, fills and launches are recorded instead of run, and nothing else may be asked
+  /// of the stream. The capture ends even where `end_capture` throws. With `keep` false it gives null.
+  virtual void begin_capture() = 0;
+  virtual std::unique_ptr<Graph> end_capture(bool keep) = 0;
+
+  virtual void replay(Graph& graph) = 0;
+
+  /// A number for the capture that an adopted stream's owner has open on it, or 0 if there is none.
+  virtual std::uint64_t owners_capture() = 0;
+
+  /// Has the graph of that capture hold `token` until it, and all that was made from it, has gone. The token
+  /// is then dropped on a thread that must not use a device.
+  virtual void give_to_owners_graph(std::shared_ptr<void> token) = 0;
 };
 
 /// A device lives until the process ends.
@@ -168,7 +218,16 @@ class Device {
   virtual void* allocate_pinned(std::size_t bytes) = 0;
   virtual void free_pinned(void* memory) noexcept = 0;
 
-  virtual std::unique_ptr<Stream> create_stream() = 0;
+  /// Pins someone else's host memory until `unpin`, and gives the address that kernels reach it by. Throws
+  /// ValueError if some of it is pinned already.
+  virtual Address pin(std::span<std::byte> host) = 0;
+  virtual void unpin(std::span<std::byte> host) noexcept = 0;
+
+  /// As `allocate`, for memory that the host reaches by the same address.
+  virtual Address allocate_managed(std::size_t bytes) = 0;
+
+  /// A lower priority is more urgent. One outside the device's range becomes the nearest in it.
+  virtual std::unique_ptr<Stream> create_stream(int priority = 0) = 0;
 
   /// Wraps a `CUstream` without owning it. Throws ValueError where the device has no native streams.
   virtual std::unique_ptr<Stream> adopt_stream(void* handle) = 0;

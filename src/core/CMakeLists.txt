@@ -8,6 +8,7 @@ cutwater_layer(core
   fork.cpp
   half.cpp
   host_pages.cpp
+  nvtx.cpp
   parallel_copy.cpp
   process.cpp
   scalar.cpp

@@ -10,6 +10,7 @@
 #include "core/log.hpp"
 #include "core/settings_version.hpp"
 #include "core/text.hpp"
+#include "core/wait_policy.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater {
@@ -19,6 +20,7 @@ constexpr int most_cpu_devices = 64;
 
 std::atomic<unsigned> logged_topics{0};
 std::atomic<unsigned> version{0};
+std::atomic<WaitPolicy> chosen_wait{WaitPolicy::spin_then_block};
 
 unsigned parse_topics(std::string_view list) {
   constexpr std::string_view names[] = {"compiles", "source", "launches"};
@@ -36,6 +38,15 @@ unsigned parse_topics(std::string_view list) {
     list.remove_prefix(std::min(list.size(), word.size() + 1));
   }
   return topics;
+}
+
+WaitPolicy parse_wait(std::string_view name) {
+  if (name.empty()) return WaitPolicy::spin_then_block;
+  if (name == "spin") return WaitPolicy::spin;
+  if (name == "yield") return WaitPolicy::yield;
+  if (name == "block") return WaitPolicy::block;
+  throw ValueError(
+      cat("The wait setting (CUTWATER_WAIT) is \"", name, "\". Choose from: spin, yield, block."));
 }
 
 template <class T>
@@ -61,7 +72,8 @@ class SettingsStore {
          .cpu_devices = number_variable("CUTWATER_CPU_DEVICES", 1),
          .log = environment_variable("CUTWATER_LOG"),
          .time_limit = number_variable("CUTWATER_TIME_LIMIT", 0.0),
-         .cpu_vectors = environment_variable("CUTWATER_CPU_VECTORS")});
+         .cpu_vectors = environment_variable("CUTWATER_CPU_VECTORS"),
+         .wait = environment_variable("CUTWATER_WAIT")});
   }
 
   Settings get() {
@@ -84,9 +96,11 @@ class SettingsStore {
                            "\". Choose from: ", join(vectors), '.'));
     }
     const unsigned topics = parse_topics(settings.log);
+    const WaitPolicy wait = parse_wait(settings.wait);
     const std::lock_guard lock(mutex_);
     settings_ = settings;
     logged_topics = topics;
+    chosen_wait = wait;
     ++version;
   }
 
@@ -107,6 +121,8 @@ Settings settings() { return store().get(); }
 void configure(const Settings& settings) { store().set(settings); }
 
 unsigned settings_version() noexcept { return version.load(std::memory_order_acquire); }
+
+WaitPolicy wait_policy() noexcept { return chosen_wait.load(std::memory_order_relaxed); }
 
 bool logs(LogTopic topic) noexcept {
   return (logged_topics.load(std::memory_order_relaxed) >> static_cast<int>(topic) & 1U) != 0;

@@ -5,23 +5,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/json.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::command {
 namespace {
-
-std::string quoted(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    if (letter >= 0 && letter < ' ') {
-      result += cat("\\u00", letter / 16, "0123456789abcdef"[letter % 16]);
-    } else {
-      result += letter;
-    }
-  }
-  return result + '"';
-}
 
 /// The fewest digits that read back as the same number.
 template <class T>
@@ -66,11 +54,11 @@ Report Report::list(std::vector<Report> items) {
 
 std::string Report::json() const {
   if (kind_ == Kind::nothing) return "null";
-  if (is_leaf()) return kind_ == Kind::text ? quoted(text_) : text_;
+  if (is_leaf()) return kind_ == Kind::text ? json_string(text_) : text_;
   std::vector<std::string> parts;
   parts.reserve(items_.size());
   for (std::size_t index = 0; index < items_.size(); ++index) {
-    parts.push_back((kind_ == Kind::object ? quoted(keys_[index]) + ": " : "") + items_[index].json());
+    parts.push_back((kind_ == Kind::object ? json_string(keys_[index]) + ": " : "") + items_[index].json());
   }
   return kind_ == Kind::object ? cat('{', join(parts), '}') : cat('[', join(parts), ']');
 }

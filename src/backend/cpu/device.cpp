@@ -1,3 +1,6 @@
+#include <map>
+#include <mutex>
+
 #include "backend/cpu/cpu.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
@@ -33,7 +36,30 @@ class CpuDevice final : public Device {
   }
   void free_pinned(void* memory) noexcept override { memory_->free(reinterpret_cast<Address>(memory)); }
 
-  std::unique_ptr<Stream> create_stream() override { return cpu::create_stream(memory_, properties_); }
+  Address pin(std::span<std::byte> host) override {
+    const Region region{reinterpret_cast<Address>(host.data()), host.size()};
+    const std::lock_guard lock(mutex_);
+    const auto next = pinned_.lower_bound(region.address + region.bytes);
+    if (next != pinned_.begin() && std::prev(next)->second > region.address) {
+      throw ValueError("This memory is pinned already. Pin it once, and slice the result.");
+    }
+    attach(region);
+    pinned_[region.address] = region.address + region.bytes;
+    return region.address;
+  }
+
+  void unpin(std::span<std::byte> host) noexcept override {
+    const Region region{reinterpret_cast<Address>(host.data()), host.size()};
+    const std::lock_guard lock(mutex_);
+    pinned_.erase(region.address);
+    detach(region);
+  }
+
+  Address allocate_managed(std::size_t bytes) override { return allocate_for(bytes, Use::pinned); }
+
+  std::unique_ptr<Stream> create_stream(int priority) override {
+    return cpu::create_stream(memory_, properties_, priority);
+  }
 
   std::unique_ptr<Stream> adopt_stream(void* /*handle*/) override {
     throw ValueError("The CPU device has no native streams to adopt. Create a stream instead.");
@@ -61,6 +87,8 @@ class CpuDevice final : public Device {
                          .max_shared_per_block = most_shared_bytes,
                          .total_memory = physical_memory()};
   std::shared_ptr<AddressSpace> memory_ = std::make_shared<AddressSpace>();
+  std::mutex mutex_;
+  std::map<Address, Address> pinned_;  // Starts and ends. A GPU pins no byte twice.
 };
 
 }  // namespace

@@ -57,7 +57,8 @@ class CpuModule final : public Module {
     const FunctionAttributes attributes{
         .max_threads_per_block = static_cast<int>(std::min<s64>(bound.x * bound.y * bound.z, most_threads)),
         .registers = static_cast<int>(2 * body.registers - body.narrow_registers),
-        .static_shared = program->static_shared};
+        .static_shared = program->static_shared,
+        .local_bytes = body.local_bytes};
     return &kernels_.try_emplace(name, program, attributes).first->second;
   }
 
@@ -128,6 +129,18 @@ class CpuModule final : public Module {
 };
 
 }  // namespace
+
+// Blocks take turns, so these are a large GPU's limits rather than the host's. Registers set none.
+Residency CpuFunction::residency(int threads, std::size_t shared) {
+  constexpr std::size_t most_blocks = 32;
+  constexpr std::size_t resident_warps = 64;
+  constexpr std::int64_t multiprocessors = 132;
+  const auto warps = static_cast<std::size_t>((threads + warp_size - 1) / warp_size);
+  const std::size_t bytes = std::max<std::size_t>(shared + attributes_.static_shared, 1);
+  const auto blocks = static_cast<int>(
+      std::min<std::size_t>({most_blocks, resident_warps / warps, most_shared_bytes / bytes}));
+  return {blocks, blocks * multiprocessors};
+}
 
 std::unique_ptr<Module> load_module(const std::string& text, std::shared_ptr<AddressSpace> memory) {
   about_to_block();

@@ -15,6 +15,9 @@ class CpuFunction final : public Function {
       : program_(std::move(program)), attributes_(attributes) {}
 
   const FunctionAttributes& attributes() const override { return attributes_; }
+  Residency residency(int threads, std::size_t shared) override;
+  void prefer_shared(int /*percent*/) override {}  // There is no cache to split it with.
+
   const std::shared_ptr<const Program>& program() const { return program_; }
 
  private:

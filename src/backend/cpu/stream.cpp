@@ -33,6 +33,8 @@ class CpuEvent final : public Event {
     return std::chrono::duration<double>(to->time - from->time).count();
   }
 
+  void* native_handle() override { return nullptr; }
+
   std::shared_ptr<Marker> marker() {
     const std::lock_guard lock(mutex_);
     return marker_;
@@ -75,13 +77,49 @@ bool fits(const Dim3& size, const Dim3& limit) {
          size.z <= limit.z;
 }
 
+/// A replay makes the recorded calls again, so each is checked against the memory as it is then.
+struct CpuGraph final : Graph {
+  void* native_handle() override { return nullptr; }
+
+  std::vector<std::function<void(Stream&)>> calls;
+};
+
+/// A launch, with copies of all that it points to.
+class RecordedLaunch {
+ public:
+  explicit RecordedLaunch(const Launch& launch)
+      : launch_(launch), parameters_(launch.parameters.begin(), launch.parameters.end()), name_(launch.name) {
+    for (const Label& label : launch.labels) labels_.emplace_back(label.address, label.name);
+  }
+
+  void operator()(Stream& stream) const {
+    std::vector<Label> labels;
+    labels.reserve(labels_.size());
+    for (const auto& [address, name] : labels_) labels.push_back({address, name});
+    Launch launch = launch_;
+    launch.parameters = parameters_;
+    launch.name = name_;
+    launch.labels = labels;
+    stream.launch(launch);
+  }
+
+ private:
+  Launch launch_;
+  std::vector<std::byte> parameters_;
+  std::string name_;
+  std::vector<std::pair<Address, std::string>> labels_;
+};
+
 class CpuStream final : public Stream {
  public:
-  CpuStream(std::shared_ptr<AddressSpace> memory, const Properties& properties)
-      : memory_(std::move(memory)), properties_(properties) {}
+  CpuStream(std::shared_ptr<AddressSpace> memory, const Properties& properties, int priority)
+      : memory_(std::move(memory)),
+        properties_(properties),
+        priority_(std::clamp(priority, most_urgent, 0)) {}
 
   void upload(Address target, const void* pinned, std::size_t bytes) override {
     if (bytes == 0) return;
+    if (graph_) return keep([=](Stream& stream) { stream.upload(target, pinned, bytes); });
     queue_->push([to = piece(target, bytes), pinned] {
       std::memcpy(to.data, pinned, to.bytes);
       to.mark_written();
@@ -90,21 +128,32 @@ class CpuStream final : public Stream {
 
   void download(void* pinned, Address source, std::size_t bytes) override {
     if (bytes == 0) return;
+    if (graph_) return keep([=](Stream& stream) { stream.download(pinned, source, bytes); });
     queue_->push([from = piece(source, bytes), pinned] { std::memcpy(pinned, from.data, from.bytes); });
   }
 
   void copy(Address target, Address source, std::size_t bytes) override {
     if (bytes == 0) return;
+    if (graph_) return keep([=](Stream& stream) { stream.copy(target, source, bytes); });
     queue_->push([to = piece(target, bytes), from = piece(source, bytes)] {
       std::memmove(to.data, from.data, to.bytes);
       carry_written(to, from);
     });
   }
 
+  void copy_from_peer(Address target, Device& /*peer*/, Address source, std::size_t bytes) override {
+    upload(target, reinterpret_cast<const void*>(source), bytes);  // All CPU devices' memory is the host's.
+  }
+
   void fill(Address target, std::span<const std::byte> pattern, std::size_t count) override {
     if (count == 0) return;
     std::array<std::byte, 64> line{};
     for (std::size_t i = 0; i < line.size(); ++i) line[i] = pattern[i % pattern.size()];
+    if (graph_) {
+      return keep([=, size = pattern.size()](Stream& stream) {
+        stream.fill(target, {line.data(), size}, count);
+      });
+    }
     queue_->push([to = piece(target, count * pattern.size()), line] {
       const u64 whole = to.bytes / line.size() * line.size();
       for (u64 done = 0; done < whole; done += line.size())
@@ -117,6 +166,7 @@ class CpuStream final : public Stream {
   void launch(const Launch& launch) override {
     const auto& function = static_cast<const CpuFunction&>(*launch.function);
     check_limits(launch, *function.program());
+    if (graph_) return keep(RecordedLaunch(launch));
     auto grid = std::make_shared<Grid>(function.program(), memory_, launch);
     std::function<void()> stop;
     // An array kernel always ends, and an array that it left half done would pass for a result.
@@ -141,7 +191,29 @@ class CpuStream final : public Stream {
 
   void* native_handle() override { return nullptr; }
 
+  int priority() override { return priority_; }
+
+  void begin_capture() override { graph_ = std::make_unique<CpuGraph>(); }
+
+  std::unique_ptr<Graph> end_capture(bool keep) override {
+    if (!keep) graph_.reset();
+    return std::move(graph_);
+  }
+
+  void replay(Graph& graph) override {
+    for (const auto& call : static_cast<const CpuGraph&>(graph).calls) call(*this);
+  }
+
+  // No CPU stream is adopted.
+  std::uint64_t owners_capture() override { return 0; }
+  void give_to_owners_graph(std::shared_ptr<void> /*token*/) override {}
+
  private:
+  /// A recent GPU's. Priorities are only remembered: each stream with work has a thread of its own.
+  static constexpr int most_urgent = -5;
+
+  void keep(std::function<void(Stream&)> call) { graph_->calls.push_back(std::move(call)); }
+
   Piece piece(Address address, u64 bytes) const {
     const std::optional<Extent> extent = memory_->find({address, bytes}, ~Epoch{0});
     if (!extent) {
@@ -177,13 +249,16 @@ class CpuStream final : public Stream {
 
   std::shared_ptr<AddressSpace> memory_;
   const Properties& properties_;
+  int priority_;
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
+  std::unique_ptr<CpuGraph> graph_;  // While it captures.
 };
 
 }  // namespace
 
-std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, const Properties& properties) {
-  return std::make_unique<CpuStream>(std::move(memory), properties);
+std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, const Properties& properties,
+                                      int priority) {
+  return std::make_unique<CpuStream>(std::move(memory), properties, priority);
 }
 
 std::unique_ptr<Event> create_event() { return std::make_unique<CpuEvent>(); }

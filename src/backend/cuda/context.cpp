@@ -10,6 +10,9 @@
 namespace cutwater::backend::cuda {
 namespace {
 
+/// Every GPU with clusters takes 8 blocks. The driver refuses a launch with more where this one cannot.
+constexpr int largest_cluster = 16;
+
 /// A status that the driver goes on returning until the process ends.
 struct Fault {
   Status status;
@@ -52,6 +55,7 @@ Context::Context(const Driver& driver, int ordinal) : driver_(driver), ordinal_(
   properties_.max_block = {attribute(max_block_x), attribute(max_block_y), attribute(max_block_z)};
   properties_.max_grid = {attribute(max_grid_x), attribute(max_grid_y), attribute(max_grid_z)};
   properties_.max_shared_per_block = static_cast<std::size_t>(attribute(max_shared_per_block_opt_in));
+  if (attribute(cluster_launch) != 0) properties_.max_cluster = largest_cluster;
 }
 
 ContextHandle Context::enter() {
@@ -72,6 +76,18 @@ ContextHandle Context::enter() {
   if (current == handle()) return nullptr;
   check(driver_.context_set(handle()), "make its context current");
   return current;
+}
+
+void Context::reach(const Context& peer) {
+  const RelaxedScope scope(*this);
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::count(peers_tried_, peer.ordinal_) != 0) return;
+  peers_tried_.push_back(peer.ordinal_);
+  // Where either call fails, access is on already or the driver will copy through the host.
+  int possible = 0;
+  if (driver_.can_reach_peer(&possible, device_, peer.device_) == Status::success && possible != 0) {
+    driver_.reach_peer(peer.handle(), 0);
+  }
 }
 
 void Context::forget_launch(const std::string& name) noexcept {
@@ -105,6 +121,13 @@ void Context::fail(Status status, const char* action) {
   const std::string message =
       cat("cuda:", ordinal_, " could not ", action, ": ", driver_.describe(status), '.');
   if (status == Status::out_of_memory) throw OutOfMemoryError(message);
+  if (status == Status::invalid_cluster_size || status == Status::cooperative_launch_too_large) {
+    throw ArgumentError(cat(message, " Use fewer blocks, smaller ones, or less shared memory."));
+  }
+  if (status >= Status::capture_unsupported && status <= Status::capture_wrong_thread) {
+    throw CaptureError(cat(message, " Other code has used CUDA in a way that an open capture forbids, as by ",
+                           "synchronizing the device. End the capture, and begin it again."));
+  }
   if (status == Status::context_is_destroyed) {
     throw DeviceError(cat(message,
                           " Other code in this process has reset the device, as cudaDeviceReset does, ",

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "backend/backend.hpp"
 #include "backend/cuda/driver.hpp"
@@ -38,6 +39,20 @@ class Context {
     ContextHandle displaced_ = nullptr;
   };
 
+  /// A Scope for allocating, loading and querying, which would otherwise spoil a capture that another library
+  /// has open anywhere in the process.
+  class RelaxedScope : Scope {
+   public:
+    explicit RelaxedScope(Context& context) : Scope(context), driver_(context.driver_) {
+      driver_.capture_mode_exchange(&mode_);
+    }
+    ~RelaxedScope() { driver_.capture_mode_exchange(&mode_); }
+
+   private:
+    const Driver& driver_;
+    CaptureMode mode_ = CaptureMode::relaxed;
+  };
+
   Context(const Driver& driver, int ordinal);
 
   const Driver& driver() const noexcept { return driver_; }
@@ -64,6 +79,15 @@ class Context {
     check(function(arguments...), action);
   }
 
+  template <class... Parameters, class... Arguments>
+  void call_relaxed(const char* action, Status (*function)(Parameters...), Arguments... arguments) {
+    const RelaxedScope scope(*this);
+    check(function(arguments...), action);
+  }
+
+  /// Lets this GPU reach `peer`'s memory directly, where the machine allows it. `peer` has been started.
+  void reach(const Context& peer);
+
   /// Gives a resource back. It cannot fail usefully: the driver may be shutting down or the context ruined,
   /// and a forked child must leave its parent's resources alone.
   template <class Handle>
@@ -71,7 +95,10 @@ class Context {
     ContextHandle current = nullptr;
     if (inherited() || driver_.context_get(&current) != Status::success) return;
     if (current != handle() && driver_.context_set(handle()) != Status::success) return;
+    CaptureMode mode = CaptureMode::relaxed;
+    driver_.capture_mode_exchange(&mode);
     function(resource);
+    driver_.capture_mode_exchange(&mode);
     if (current != handle() && current != nullptr) driver_.context_set(current);
   }
 
@@ -96,6 +123,10 @@ class Context {
 
   std::mutex mutex_;
   std::string fault_;  ///< Empty until a fault has been reported.
+  std::vector<int> peers_tried_;
 };
+
+/// The context of one of this backend's devices.
+Context& context_of(Device& device) noexcept;
 
 }  // namespace cutwater::backend::cuda

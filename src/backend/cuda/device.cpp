@@ -19,13 +19,13 @@ class GpuDevice final : public Device {
   std::size_t free_memory() override {
     std::size_t available = 0;
     std::size_t total = 0;
-    context_.call("report its free memory", driver_.memory_info, &available, &total);
+    context_.call_relaxed("report its free memory", driver_.memory_info, &available, &total);
     return available;
   }
 
   Address allocate(std::size_t bytes) override {
     DevicePointer address = 0;
-    context_.call("allocate memory", driver_.allocate, &address, bytes);
+    context_.call_relaxed("allocate memory", driver_.allocate, &address, bytes);
     return address;
   }
 
@@ -47,7 +47,8 @@ class GpuDevice final : public Device {
   void* allocate_pinned(std::size_t bytes) override {
     about_to_block();
     void* memory = nullptr;
-    context_.call("pin host memory", driver_.allocate_host, &memory, bytes, host_memory_portable);
+    context_.call_relaxed("pin host memory", driver_.allocate_host, &memory, bytes,
+                          host_memory_portable | host_memory_mapped);
     return memory;
   }
 
@@ -56,7 +57,38 @@ class GpuDevice final : public Device {
     context_.release(driver_.free_host, memory);
   }
 
-  std::unique_ptr<Stream> create_stream() override { return std::make_unique<GpuStream>(context_); }
+  Address pin(std::span<std::byte> host) override {
+    about_to_block();
+    const Context::RelaxedScope scope(context_);
+    const Status status = driver_.pin(host.data(), host.size(), host_memory_portable | host_memory_mapped);
+    if (status == Status::already_registered || status == Status::invalid_value) {
+      throw ValueError(cat("This memory is pinned already, or cannot be: ", driver_.describe(status),
+                           ". Pin ordinary, writable host memory, once, and slice the result."));
+    }
+    context_.check(status, "pin host memory");
+    DevicePointer address = 0;
+    const Status mapping = driver_.mapped_address(&address, host.data(), 0);
+    if (mapping != Status::success) driver_.unpin(host.data());
+    context_.check(mapping, "map host memory");
+    return address;
+  }
+
+  void unpin(std::span<std::byte> host) noexcept override {
+    about_to_block();
+    context_.release(driver_.unpin, static_cast<void*>(host.data()));
+  }
+
+  Address allocate_managed(std::size_t bytes) override {
+    about_to_block();
+    DevicePointer address = 0;
+    context_.call_relaxed("allocate managed memory", driver_.allocate_managed, &address, bytes,
+                          attach_global);
+    return address;
+  }
+
+  std::unique_ptr<Stream> create_stream(int priority) override {
+    return std::make_unique<GpuStream>(context_, priority);
+  }
 
   std::unique_ptr<Stream> adopt_stream(void* handle) override {
     return std::make_unique<GpuStream>(context_, static_cast<StreamHandle>(handle));
@@ -69,6 +101,8 @@ class GpuDevice final : public Device {
   std::unique_ptr<Module> load(const std::string& image) override {
     return std::make_unique<GpuModule>(context_, image);
   }
+
+  Context& context() noexcept { return context_; }
 
  private:
   void check_reach(DevicePointer address) {
@@ -133,6 +167,8 @@ std::vector<std::unique_ptr<Device>> start(const SharedLibrary& library) {
 }
 
 }  // namespace
+
+Context& context_of(Device& device) noexcept { return static_cast<GpuDevice&>(device).context(); }
 
 Discovery discover() {
   about_to_block();

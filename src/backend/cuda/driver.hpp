@@ -15,11 +15,15 @@ using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
+using GraphHandle = struct OpaqueGraph*;
+using ExecutableHandle = struct OpaqueExecutable*;
+using UserObjectHandle = struct OpaqueUserObject*;
 using DevicePointer = unsigned long long;
 
 /// `CUresult`. The driver returns others too.
 enum class Status : int {
   success = 0,
+  invalid_value = 1,
   out_of_memory = 2,
   not_initialized = 3,
   stub_library = 34,
@@ -33,14 +37,20 @@ enum class Status : int {
   launch_timeout = 702,
   context_is_destroyed = 709,
   assertion = 710,
+  already_registered = 712,
   hardware_stack_error = 714,
   illegal_instruction = 715,
   misaligned_address = 716,
   invalid_address_space = 717,
   invalid_pc = 718,
   launch_failed = 719,
+  cooperative_launch_too_large = 720,
   tensor_memory_leak = 721,
   system_driver_mismatch = 803,
+  capture_unsupported = 900,
+  capture_invalidated = 901,
+  capture_wrong_thread = 908,
+  invalid_cluster_size = 912,
 };
 
 enum class DeviceAttribute : int {
@@ -56,32 +66,44 @@ enum class DeviceAttribute : int {
   capability_major = 75,
   capability_minor = 76,
   max_shared_per_block_opt_in = 97,
+  cluster_launch = 120,
 };
 
 enum class FunctionAttribute : int {
   max_threads_per_block = 0,
   static_shared = 1,
+  local_bytes = 3,
   registers = 4,
   max_dynamic_shared = 8,
+  shared_carveout = 9,
+  cluster_x = 11,
+  cluster_y = 12,
+  cluster_z = 13,
+  large_clusters_allowed = 14,
 };
 
 enum class PointerAttribute : int { memory_type = 2, is_managed = 8, device_ordinal = 9 };
 enum class JitOption : int { error_log = 5, error_log_bytes = 6 };
+enum class CaptureMode : int { global = 0, relaxed = 2 };
+enum class CaptureStatus : int { none = 0, active = 1 };
+enum class LaunchAttributeId : int { cooperative = 2, cluster = 4, starts_early = 6 };
 
 inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_disable_timing = 2;
 inline constexpr unsigned host_memory_portable = 1;
+inline constexpr unsigned host_memory_mapped = 2;
+inline constexpr unsigned attach_global = 1;
+inline constexpr unsigned user_object_no_sync = 1;
+inline constexpr unsigned user_object_move = 1;
 inline constexpr unsigned memory_type_device = 2;
 inline constexpr std::uintptr_t legacy_stream = 1;
 inline constexpr std::uintptr_t launch_buffer_pointer = 1;
 inline constexpr std::uintptr_t launch_buffer_size = 2;
-inline constexpr int programmatic_stream_serialization = 6;
 
-/// `CUlaunchAttribute`, for attributes whose value is one `int`.
+/// `CUlaunchAttribute`, for attributes whose value is a few integers.
 struct LaunchAttribute {
-  int id = 0;
-  alignas(8) int value = 0;
-  int rest_of_value[15] = {};
+  LaunchAttributeId id;
+  alignas(8) unsigned value[16];
 };
 
 /// `CUlaunchConfig`.
@@ -96,52 +118,74 @@ struct LaunchConfig {
 
 // Each row is our name, the exported symbol and its parameters. A symbol's suffix fixes its signature, where
 // the plain name would give an older one. Every driver for CUDA 12 or later has them all.
-#define CUTWATER_DRIVER_FUNCTIONS(ROW)                                                                    \
-  ROW(init, cuInit, unsigned)                                                                             \
-  ROW(get_version, cuDriverGetVersion, int*)                                                              \
-  ROW(get_error_name, cuGetErrorName, Status, const char**)                                               \
-  ROW(get_error_string, cuGetErrorString, Status, const char**)                                           \
-  ROW(device_count, cuDeviceGetCount, int*)                                                               \
-  ROW(device_get, cuDeviceGet, int*, int)                                                                 \
-  ROW(device_name, cuDeviceGetName, char*, int, int)                                                      \
-  ROW(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                 \
-  ROW(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                              \
-  ROW(context_retain, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                      \
-  ROW(context_get, cuCtxGetCurrent, ContextHandle*)                                                       \
-  ROW(context_set, cuCtxSetCurrent, ContextHandle)                                                        \
-  ROW(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                           \
-  ROW(allocate, cuMemAlloc_v2, DevicePointer*, std::size_t)                                               \
-  ROW(free, cuMemFree_v2, DevicePointer)                                                                  \
-  ROW(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                       \
-  ROW(free_host, cuMemFreeHost, void*)                                                                    \
-  ROW(pointer_attributes, cuPointerGetAttributes, unsigned, PointerAttribute*, void**, DevicePointer)     \
-  ROW(upload, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, std::size_t, StreamHandle)                \
-  ROW(download, cuMemcpyDtoHAsync_v2, void*, DevicePointer, std::size_t, StreamHandle)                    \
-  ROW(copy, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, std::size_t, StreamHandle)                \
-  ROW(fill8, cuMemsetD8Async, DevicePointer, unsigned char, std::size_t, StreamHandle)                    \
-  ROW(fill16, cuMemsetD16Async, DevicePointer, unsigned short, std::size_t, StreamHandle)                 \
-  ROW(fill32, cuMemsetD32Async, DevicePointer, unsigned, std::size_t, StreamHandle)                       \
-  ROW(fill32_rows, cuMemsetD2D32Async, DevicePointer, std::size_t, unsigned, std::size_t, std::size_t,    \
-      StreamHandle)                                                                                       \
-  ROW(stream_create, cuStreamCreate, StreamHandle*, unsigned)                                             \
-  ROW(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                   \
-  ROW(stream_context, cuStreamGetCtx, StreamHandle, ContextHandle*)                                       \
-  ROW(stream_query, cuStreamQuery, StreamHandle)                                                          \
-  ROW(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                \
-  ROW(stream_call, cuLaunchHostFunc, StreamHandle, void (*)(void*), void*)                                \
-  ROW(event_create, cuEventCreate, EventHandle*, unsigned)                                                \
-  ROW(event_destroy, cuEventDestroy_v2, EventHandle)                                                      \
-  ROW(event_record, cuEventRecord, EventHandle, StreamHandle)                                             \
-  ROW(event_query, cuEventQuery, EventHandle)                                                             \
-  ROW(event_elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                \
-  ROW(module_load, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)          \
-  ROW(module_unload, cuModuleUnload, ModuleHandle)                                                        \
-  ROW(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                   \
-  ROW(module_global, cuModuleGetGlobal_v2, DevicePointer*, std::size_t*, ModuleHandle, const char*)       \
-  ROW(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                    \
-  ROW(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                 \
-  ROW(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
-      unsigned, StreamHandle, void**, void**)                                                             \
+#define CUTWATER_DRIVER_FUNCTIONS(ROW)                                                                       \
+  ROW(init, cuInit, unsigned)                                                                                \
+  ROW(get_version, cuDriverGetVersion, int*)                                                                 \
+  ROW(get_error_name, cuGetErrorName, Status, const char**)                                                  \
+  ROW(get_error_string, cuGetErrorString, Status, const char**)                                              \
+  ROW(device_count, cuDeviceGetCount, int*)                                                                  \
+  ROW(device_get, cuDeviceGet, int*, int)                                                                    \
+  ROW(device_name, cuDeviceGetName, char*, int, int)                                                         \
+  ROW(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                    \
+  ROW(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                 \
+  ROW(context_retain, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                         \
+  ROW(context_get, cuCtxGetCurrent, ContextHandle*)                                                          \
+  ROW(context_set, cuCtxSetCurrent, ContextHandle)                                                           \
+  ROW(can_reach_peer, cuDeviceCanAccessPeer, int*, int, int)                                                 \
+  ROW(reach_peer, cuCtxEnablePeerAccess, ContextHandle, unsigned)                                            \
+  ROW(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                              \
+  ROW(allocate, cuMemAlloc_v2, DevicePointer*, std::size_t)                                                  \
+  ROW(free, cuMemFree_v2, DevicePointer)                                                                     \
+  ROW(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                          \
+  ROW(free_host, cuMemFreeHost, void*)                                                                       \
+  ROW(allocate_managed, cuMemAllocManaged, DevicePointer*, std::size_t, unsigned)                            \
+  ROW(pin, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                               \
+  ROW(unpin, cuMemHostUnregister, void*)                                                                     \
+  ROW(mapped_address, cuMemHostGetDevicePointer_v2, DevicePointer*, void*, unsigned)                         \
+  ROW(pointer_attributes, cuPointerGetAttributes, unsigned, PointerAttribute*, void**, DevicePointer)        \
+  ROW(upload, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, std::size_t, StreamHandle)                   \
+  ROW(download, cuMemcpyDtoHAsync_v2, void*, DevicePointer, std::size_t, StreamHandle)                       \
+  ROW(copy, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, std::size_t, StreamHandle)                   \
+  ROW(copy_peer, cuMemcpyPeerAsync, DevicePointer, ContextHandle, DevicePointer, ContextHandle, std::size_t, \
+      StreamHandle)                                                                                          \
+  ROW(fill8, cuMemsetD8Async, DevicePointer, unsigned char, std::size_t, StreamHandle)                       \
+  ROW(fill16, cuMemsetD16Async, DevicePointer, unsigned short, std::size_t, StreamHandle)                    \
+  ROW(fill32, cuMemsetD32Async, DevicePointer, unsigned, std::size_t, StreamHandle)                          \
+  ROW(fill32_rows, cuMemsetD2D32Async, DevicePointer, std::size_t, unsigned, std::size_t, std::size_t,       \
+      StreamHandle)                                                                                          \
+  ROW(stream_create, cuStreamCreateWithPriority, StreamHandle*, unsigned, int)                               \
+  ROW(stream_priority, cuStreamGetPriority, StreamHandle, int*)                                              \
+  ROW(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                      \
+  ROW(stream_context, cuStreamGetCtx, StreamHandle, ContextHandle*)                                          \
+  ROW(stream_query, cuStreamQuery, StreamHandle)                                                             \
+  ROW(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                   \
+  ROW(stream_call, cuLaunchHostFunc, StreamHandle, void (*)(void*), void*)                                   \
+  ROW(capture_begin, cuStreamBeginCapture_v2, StreamHandle, CaptureMode)                                     \
+  ROW(capture_end, cuStreamEndCapture, StreamHandle, GraphHandle*)                                           \
+  ROW(capture_info, cuStreamGetCaptureInfo_v2, StreamHandle, CaptureStatus*, std::uint64_t*, GraphHandle*,   \
+      const void**, std::size_t*)                                                                            \
+  ROW(capture_mode_exchange, cuThreadExchangeStreamCaptureMode, CaptureMode*)                                \
+  ROW(graph_destroy, cuGraphDestroy, GraphHandle)                                                            \
+  ROW(graph_instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long)    \
+  ROW(graph_retain, cuGraphRetainUserObject, GraphHandle, UserObjectHandle, unsigned, unsigned)              \
+  ROW(graph_launch, cuGraphLaunch, ExecutableHandle, StreamHandle)                                           \
+  ROW(executable_destroy, cuGraphExecDestroy, ExecutableHandle)                                              \
+  ROW(user_object_create, cuUserObjectCreate, UserObjectHandle*, void*, void (*)(void*), unsigned, unsigned) \
+  ROW(event_create, cuEventCreate, EventHandle*, unsigned)                                                   \
+  ROW(event_destroy, cuEventDestroy_v2, EventHandle)                                                         \
+  ROW(event_record, cuEventRecord, EventHandle, StreamHandle)                                                \
+  ROW(event_query, cuEventQuery, EventHandle)                                                                \
+  ROW(event_elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                   \
+  ROW(module_load, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)             \
+  ROW(module_unload, cuModuleUnload, ModuleHandle)                                                           \
+  ROW(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                      \
+  ROW(module_global, cuModuleGetGlobal_v2, DevicePointer*, std::size_t*, ModuleHandle, const char*)          \
+  ROW(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                       \
+  ROW(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                    \
+  ROW(function_occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int,            \
+      std::size_t)                                                                                           \
+  ROW(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
+      unsigned, StreamHandle, void**, void**)                                                                \
   ROW(launch_with, cuLaunchKernelEx, const LaunchConfig*, FunctionHandle, void**, void**)
 
 struct Driver {

@@ -44,6 +44,34 @@ GpuFunction::GpuFunction(Context& context, FunctionHandle handle, std::string na
   attributes_.registers = attribute(FunctionAttribute::registers);
   attributes_.static_shared = static_cast<std::size_t>(attribute(FunctionAttribute::static_shared));
   allowed_shared_ = static_cast<std::size_t>(attribute(FunctionAttribute::max_dynamic_shared));
+  attributes_.local_bytes = static_cast<std::size_t>(attribute(FunctionAttribute::local_bytes));
+  if (context.properties().max_cluster > 1 && attribute(FunctionAttribute::cluster_x) > 0) {
+    attributes_.cluster =
+        Dim3(attribute(FunctionAttribute::cluster_x), attribute(FunctionAttribute::cluster_y),
+             attribute(FunctionAttribute::cluster_z));
+  }
+}
+
+Residency GpuFunction::residency(int threads, std::size_t shared) {
+  const Context::Scope scope(context_);
+  allow_shared(shared);
+  int blocks = 0;
+  context_.check(context_.driver().function_occupancy(&blocks, handle_, threads, shared),
+                 "find a kernel's occupancy");
+  return {blocks, std::int64_t{blocks} * context_.properties().multiprocessors};
+}
+
+void GpuFunction::prefer_shared(int percent) {
+  context_.call("set a kernel's share of shared memory", context_.driver().function_set_attribute, handle_,
+                FunctionAttribute::shared_carveout, percent);
+}
+
+void GpuFunction::allow_cluster(const Dim3& cluster) {
+  constexpr int portable_blocks = 8;
+  if (cluster.x * cluster.y * cluster.z <= portable_blocks) return;
+  context_.check(
+      context_.driver().function_set_attribute(handle_, FunctionAttribute::large_clusters_allowed, 1),
+      "allow large clusters");
 }
 
 // Asking for all of it at once means that racing launches cannot lower each other's limit.
@@ -57,7 +85,7 @@ void GpuFunction::allow_all_shared() {
 
 GpuModule::GpuModule(Context& context, const std::string& image) : context_(context) {
   about_to_block();  // The driver compiles PTX, and may wait for running kernels.
-  const Context::Scope scope(context);
+  const Context::RelaxedScope scope(context);
   char log[8192] = {};
   JitOption options[] = {JitOption::error_log, JitOption::error_log_bytes};
   void* values[] = {log, as_pointer(sizeof log - 1)};
@@ -70,7 +98,7 @@ GpuModule::~GpuModule() {
 }
 
 Function* GpuModule::function(const std::string& name) {
-  const Context::Scope scope(context_);
+  const Context::RelaxedScope scope(context_);
   about_to_block();  // The driver loads a kernel when it is first asked for.
   const std::lock_guard lock(mutex_);
   if (const auto known = functions_.find(name); known != functions_.end()) return &known->second;
@@ -82,7 +110,7 @@ Function* GpuModule::function(const std::string& name) {
 }
 
 std::optional<Region> GpuModule::global(const std::string& name) {
-  const Context::Scope scope(context_);
+  const Context::RelaxedScope scope(context_);
   const std::lock_guard lock(mutex_);
   DevicePointer address = 0;
   std::size_t bytes = 0;
@@ -93,7 +121,7 @@ std::optional<Region> GpuModule::global(const std::string& name) {
 }
 
 void GpuModule::unload() {
-  const Context::Scope scope(context_);
+  const Context::RelaxedScope scope(context_);
   const std::lock_guard lock(mutex_);
   if (handle_ == nullptr) return;
   context_.check(context_.driver().module_unload(handle_), "unload a module");

@@ -18,6 +18,9 @@ class GpuFunction final : public Function {
   ~GpuFunction() override { context_.forget_launch(name_); }
 
   const FunctionAttributes& attributes() const override { return attributes_; }
+  Residency residency(int threads, std::size_t shared) override;
+  void prefer_shared(int percent) override;
+
   FunctionHandle handle() const noexcept { return handle_; }
   const std::string& name() const noexcept { return name_; }
 
@@ -27,6 +30,9 @@ class GpuFunction final : public Function {
       allow_all_shared();
     }
   }
+
+  /// Opts in to clusters of this size, where that is needed. The context must be current.
+  void allow_cluster(const Dim3& cluster);
 
  private:
   void allow_all_shared();

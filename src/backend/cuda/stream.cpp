@@ -8,6 +8,7 @@
 #include "backend/cuda/module.hpp"
 #include "core/blocking.hpp"
 #include "core/text.hpp"
+#include "core/wait_policy.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cuda {
@@ -16,40 +17,66 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// The driver's own waits cannot be interrupted, so ours poll. They spin at first, as the driver's do.
+// The driver's own waits cannot be interrupted, so ours poll: without a pause for this long, and
+// then as the wait policy says.
 constexpr auto spin_time = 20ms;
 
 template <class Handle>
 bool query(Context& context, Status (*function)(Handle), Handle handle) {
-  const Context::Scope scope(context);
+  const Context::RelaxedScope scope(context);
   const Status status = function(handle);
   if (status == Status::not_ready) return false;
   context.check(status, "finish its work");
   return true;
 }
 
-/// Whether `done()` came true within `spin_time`.
+/// Whether `done()` came true within `spin_time`, or at once where the policy is to block.
 template <class Predicate>
 bool spin_until(const Predicate& done) {
   if (done()) return true;
   about_to_block();
+  const WaitPolicy policy = wait_policy();
+  if (policy == WaitPolicy::block) return false;
   const auto end = Clock::now() + spin_time;
   do {
     // Each query takes a lock in the driver, which other threads' launches need too.
     const auto next = Clock::now() + 300ns;
     while (Clock::now() < next) {
+      if (policy == WaitPolicy::yield) std::this_thread::yield();
     }
     if (done()) return true;
   } while (Clock::now() < end);
   return false;
 }
 
-void sleep_until_done(Event& event) {
+void wait_at_length(Event& event) {
+  if (const WaitPolicy policy = wait_policy(); policy == WaitPolicy::spin || policy == WaitPolicy::yield) {
+    while (!spin_until([&event] { return event.done(); })) poll_interrupt();
+    return;
+  }
   for (int round = 0; !event.done(); ++round) {
     if (round % 128 == 0) poll_interrupt();
     std::this_thread::sleep_for(100us);
   }
 }
+
+class GpuGraph final : public Graph {
+ public:
+  GpuGraph(Context& context, GraphHandle graph) : context_(context) {
+    context.call_relaxed("prepare a graph", context.driver().graph_instantiate, &handle_, graph, 0ULL);
+  }
+  GpuGraph(const GpuGraph&) = delete;
+  GpuGraph& operator=(const GpuGraph&) = delete;
+  ~GpuGraph() override { context_.release(context_.driver().executable_destroy, handle_); }
+
+  void* native_handle() override { return handle_; }
+
+ private:
+  Context& context_;
+  ExecutableHandle handle_ = nullptr;
+};
+
+void drop_token(void* pointer) noexcept { delete static_cast<std::shared_ptr<void>*>(pointer); }
 
 void run_callback(void* pointer) noexcept {
   const std::unique_ptr<std::function<void()>> callback(static_cast<std::function<void()>*>(pointer));
@@ -69,17 +96,19 @@ GpuEvent::~GpuEvent() { context_.release(context_.driver().event_destroy, handle
 bool GpuEvent::done() { return query(context_, context_.driver().event_query, handle_); }
 
 void GpuEvent::synchronize() {
-  if (!spin_until([this] { return done(); })) sleep_until_done(*this);
+  if (!spin_until([this] { return done(); })) wait_at_length(*this);
 }
 
 double GpuEvent::seconds_since(Event& start) {
   float milliseconds = 0;
-  context_.call("time two events", context_.driver().event_elapsed, &milliseconds, handle_of(start), handle_);
+  context_.call_relaxed("time two events", context_.driver().event_elapsed, &milliseconds, handle_of(start),
+                        handle_);
   return static_cast<double>(milliseconds) / 1000;
 }
 
-GpuStream::GpuStream(Context& context) : context_(context), driver_(context.driver()), owned_(true) {
-  context.call("create a stream", driver_.stream_create, &handle_, stream_non_blocking);
+GpuStream::GpuStream(Context& context, int priority)
+    : context_(context), driver_(context.driver()), owned_(true) {
+  context.call("create a stream", driver_.stream_create, &handle_, stream_non_blocking, priority);
 }
 
 GpuStream::GpuStream(Context& context, StreamHandle adopted)
@@ -109,6 +138,13 @@ void GpuStream::download(void* pinned, Address source, std::size_t bytes) {
 
 void GpuStream::copy(Address target, Address source, std::size_t bytes) {
   context_.call("copy memory", driver_.copy, target, source, bytes, handle_);
+}
+
+void GpuStream::copy_from_peer(Address target, Device& peer, Address source, std::size_t bytes) {
+  const Context& other = context_of(peer);
+  context_.reach(other);
+  context_.call("copy from another GPU", driver_.copy_peer, target, context_.handle(), source, other.handle(),
+                bytes, handle_);
 }
 
 void GpuStream::fill(Address target, std::span<const std::byte> pattern, std::size_t count) {
@@ -153,11 +189,20 @@ void GpuStream::launch(const Launch& launch) {
                       .block = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
                       .shared = narrow(launch.shared),
                       .stream = handle_};
+  LaunchAttribute attributes[3];
+  const auto add = [&](LaunchAttributeId id, const Dim3& value) {
+    attributes[config.attribute_count++] = {id, {narrow(value.x), narrow(value.y), narrow(value.z)}};
+  };
+  if (launch.starts_early && context_.properties().architecture >= 90)
+    add(LaunchAttributeId::starts_early, {1, 0, 0});
+  if (launch.cooperative) add(LaunchAttributeId::cooperative, {1, 0, 0});
+  if (launch.cluster != nullptr) {
+    function.allow_cluster(*launch.cluster);
+    add(LaunchAttributeId::cluster, *launch.cluster);
+  }
   Status status{};
-  if (launch.starts_early && context_.properties().architecture >= 90) {
-    LaunchAttribute overlap{.id = programmatic_stream_serialization, .value = 1};
-    config.attributes = &overlap;
-    config.attribute_count = 1;
+  if (config.attribute_count != 0) {
+    config.attributes = attributes;
     status = driver_.launch_with(&config, function.handle(), nullptr, extra);
   } else {
     status =
@@ -187,7 +232,55 @@ void GpuStream::synchronize() {
   // A stream that other threads keep feeding is never idle, so a long wait is for a fixed point in it.
   GpuEvent end(context_, false);
   record(end);
-  sleep_until_done(end);
+  wait_at_length(end);
+}
+
+int GpuStream::priority() {
+  int priority = 0;
+  context_.call("report a stream's priority", driver_.stream_priority, handle_, &priority);
+  return priority;
+}
+
+// In the relaxed mode every thread may go on allocating and loading, which recorded work needs too.
+void GpuStream::begin_capture() {
+  context_.call("begin a capture", driver_.capture_begin, handle_, CaptureMode::relaxed);
+}
+
+std::unique_ptr<Graph> GpuStream::end_capture(bool keep) {
+  about_to_block();
+  GraphHandle graph = nullptr;
+  context_.call("end a capture", driver_.capture_end, handle_, &graph);
+  const auto destroy = [this](GraphHandle handle) { context_.release(driver_.graph_destroy, handle); };
+  const std::unique_ptr<OpaqueGraph, decltype(destroy)> description(graph, destroy);
+  return keep ? std::make_unique<GpuGraph>(context_, graph) : nullptr;
+}
+
+void GpuStream::replay(Graph& graph) {
+  const auto executable = static_cast<ExecutableHandle>(static_cast<GpuGraph&>(graph).native_handle());
+  context_.call("replay a graph", driver_.graph_launch, executable, handle_);
+}
+
+GpuStream::OpenCapture GpuStream::open_capture() {
+  CaptureStatus status{};
+  OpenCapture capture;
+  const char* const action = "use an adopted stream";
+  context_.call(action, driver_.capture_info, handle_, &status, &capture.id, &capture.graph, nullptr,
+                nullptr);
+  if (status == CaptureStatus::none) return {};
+  if (status != CaptureStatus::active) context_.check(Status::capture_invalidated, action);
+  ++capture.id;  // The driver's may be 0.
+  return capture;
+}
+
+void GpuStream::give_to_owners_graph(std::shared_ptr<void> token) {
+  const char* const action = "tie memory to a graph";
+  const OpenCapture capture = open_capture();
+  auto held = std::make_unique<std::shared_ptr<void>>(std::move(token));
+  UserObjectHandle object = nullptr;
+  context_.call(action, driver_.user_object_create, &object, held.get(), &drop_token, 1U,
+                user_object_no_sync);
+  std::ignore = held.release();
+  context_.call(action, driver_.graph_retain, capture.graph, object, 1U, user_object_move);
 }
 
 }  // namespace cutwater::backend::cuda

@@ -14,6 +14,7 @@ class GpuEvent final : public Event {
   bool done() override;
   void synchronize() override;
   double seconds_since(Event& start) override;
+  void* native_handle() override { return handle_; }
 
   EventHandle handle() const noexcept { return handle_; }
 
@@ -25,7 +26,7 @@ class GpuEvent final : public Event {
 class GpuStream final : public Stream {
  public:
   /// A new stream.
-  explicit GpuStream(Context& context);
+  GpuStream(Context& context, int priority);
 
   /// Someone else's stream.
   GpuStream(Context& context, StreamHandle adopted);
@@ -37,6 +38,7 @@ class GpuStream final : public Stream {
   void upload(Address target, const void* pinned, std::size_t bytes) override;
   void download(void* pinned, Address source, std::size_t bytes) override;
   void copy(Address target, Address source, std::size_t bytes) override;
+  void copy_from_peer(Address target, Device& peer, Address source, std::size_t bytes) override;
   void fill(Address target, std::span<const std::byte> pattern, std::size_t count) override;
   void launch(const Launch& launch) override;
   void call(std::function<void()> callback) override;
@@ -44,8 +46,20 @@ class GpuStream final : public Stream {
   void wait(Event& event) override;
   void synchronize() override;
   void* native_handle() override { return handle_; }
+  int priority() override;
+  void begin_capture() override;
+  std::unique_ptr<Graph> end_capture(bool keep) override;
+  void replay(Graph& graph) override;
+  std::uint64_t owners_capture() override { return open_capture().id; }
+  void give_to_owners_graph(std::shared_ptr<void> token) override;
 
  private:
+  struct OpenCapture {
+    std::uint64_t id = 0;
+    GraphHandle graph = nullptr;
+  };
+
+  OpenCapture open_capture();
   void fill_pairs(Address target, std::uint32_t low, std::uint32_t high, std::size_t count);
 
   Context& context_;

@@ -1,6 +1,7 @@
 // Holds our declarations of the driver's ABI against NVIDIA's header.
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <gtest/gtest.h>
 
 #include <string_view>
@@ -8,6 +9,9 @@
 #include <vector>
 
 #include "backend/cuda/driver.hpp"
+
+// Every driver has this version, which later headers no longer declare.
+extern "C" std::remove_pointer_t<PFN_cuStreamGetCaptureInfo_v11030> cuStreamGetCaptureInfo_v2;
 
 namespace cutwater::backend::cuda {
 namespace {
@@ -75,6 +79,13 @@ TEST(DriverAbi, ConstantsHaveTheHeadersValues) {
   SAME(Status::invalid_pc, CUDA_ERROR_INVALID_PC);
   SAME(Status::launch_failed, CUDA_ERROR_LAUNCH_FAILED);
   SAME(Status::system_driver_mismatch, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH);
+  SAME(Status::invalid_value, CUDA_ERROR_INVALID_VALUE);
+  SAME(Status::already_registered, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+  SAME(Status::cooperative_launch_too_large, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+  SAME(Status::capture_unsupported, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  SAME(Status::capture_invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  SAME(Status::capture_wrong_thread, CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD);
+  SAME(Status::invalid_cluster_size, CUDA_ERROR_INVALID_CLUSTER_SIZE);
 #if CUDA_VERSION >= 13000
   SAME(Status::contained, CUDA_ERROR_CONTAINED);
   SAME(Status::tensor_memory_leak, CUDA_ERROR_TENSOR_MEMORY_LEAK);
@@ -91,10 +102,17 @@ TEST(DriverAbi, ConstantsHaveTheHeadersValues) {
   SAME(DeviceAttribute::capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
   SAME(DeviceAttribute::capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   SAME(DeviceAttribute::max_shared_per_block_opt_in, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  SAME(DeviceAttribute::cluster_launch, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH);
   SAME(FunctionAttribute::max_threads_per_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   SAME(FunctionAttribute::static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   SAME(FunctionAttribute::registers, CU_FUNC_ATTRIBUTE_NUM_REGS);
   SAME(FunctionAttribute::max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  SAME(FunctionAttribute::local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  SAME(FunctionAttribute::shared_carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  SAME(FunctionAttribute::cluster_x, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+  SAME(FunctionAttribute::cluster_y, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT);
+  SAME(FunctionAttribute::cluster_z, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
+  SAME(FunctionAttribute::large_clusters_allowed, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
   SAME(PointerAttribute::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
   SAME(PointerAttribute::is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
   SAME(PointerAttribute::device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
@@ -106,7 +124,19 @@ TEST(DriverAbi, ConstantsHaveTheHeadersValues) {
   SAME(memory_type_device, CU_MEMORYTYPE_DEVICE);
   SAME(launch_buffer_pointer, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT);
   SAME(launch_buffer_size, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT);
-  SAME(programmatic_stream_serialization, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  SAME(LaunchAttributeId::starts_early, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  SAME(LaunchAttributeId::cooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+  SAME(LaunchAttributeId::cluster, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+  SAME(CaptureMode::global, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  SAME(CaptureMode::relaxed, CU_STREAM_CAPTURE_MODE_RELAXED);
+  SAME(CaptureStatus::none, CU_STREAM_CAPTURE_STATUS_NONE);
+  SAME(CaptureStatus::active, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+  SAME(host_memory_portable, CU_MEMHOSTREGISTER_PORTABLE);
+  SAME(host_memory_mapped, CU_MEMHOSTALLOC_DEVICEMAP);
+  SAME(host_memory_mapped, CU_MEMHOSTREGISTER_DEVICEMAP);
+  SAME(attach_global, CU_MEM_ATTACH_GLOBAL);
+  SAME(user_object_no_sync, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+  SAME(user_object_move, CU_GRAPH_USER_OBJECT_MOVE);
   EXPECT_EQ(as_pointer<CUstream>(legacy_stream), CU_STREAM_LEGACY);
 }
 

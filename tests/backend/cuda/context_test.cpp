@@ -104,7 +104,7 @@ TEST_F(FakeGpu, FaultNamesNoKernelOfAnUnloadedModule) {
 }
 
 TEST_F(FakeGpu, ResetByAnotherLibraryIsNamed) {
-  driver.failures["cuStreamCreate"] = 709;
+  driver.failures["cuStreamCreateWithPriority"] = 709;
   EXPECT_ERROR(gpu().create_stream(), DeviceError, "cudaDeviceReset");
 }
 

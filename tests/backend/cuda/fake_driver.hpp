@@ -1,7 +1,7 @@
 #pragma once
 
-// A stand-in for libcuda with two GPUs. It does its work at once, on host memory, and refuses what the real
-// one documents that it refuses.
+// A stand-in for libcuda with two GPUs. It does its work at once, on host memory, unless it is capturing, and
+// refuses what the real one documents that it refuses.
 
 #include <cstddef>
 #include <map>
@@ -17,7 +17,7 @@ struct LaunchRecord {
   std::vector<unsigned> shape;  ///< Grid, block and shared bytes.
   StreamHandle stream = nullptr;
   std::vector<std::byte> parameters;
-  bool starts_early = false;
+  std::map<int, std::vector<unsigned>> attributes;  ///< The first three words of each.
 };
 
 struct State {

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "core/blocking.hpp"
+#include "cutwater/settings.hpp"
 #include "fixture.hpp"
 
 namespace cutwater::backend::cuda {
@@ -31,10 +32,41 @@ TEST_F(FakeGpu, KernelStartsEarlyOnlyWhereItAsksAndTheGpuCan) {
     for (const bool asks : {false, true}) {
       gpu().create_stream()->launch(
           {.function = module->function("k"), .grid = {1, 2, 3}, .starts_early = asks});
-      EXPECT_EQ(driver.launch.starts_early, asks && architecture >= 90);
+      EXPECT_EQ(driver.launch.attributes.contains(6), asks && architecture >= 90);
       EXPECT_EQ(driver.launch.shape, (std::vector<unsigned>{1, 2, 3, 1, 1, 1, 0}));
     }
   }
+}
+
+TEST_F(FakeGpu, CooperationAndClustersAreAttributesOfALaunch) {
+  const auto module = gpu().load("k");
+  const Dim3 cluster(4, 2, 2);
+  gpu().create_stream()->launch(
+      {.function = module->function("k"), .cooperative = true, .cluster = &cluster});
+  EXPECT_EQ(driver.launch.attributes, (std::map<int, std::vector<unsigned>>{{2, {1, 0, 0}}, {4, {4, 2, 2}}}));
+  driver.failures["cuLaunchKernelEx"] = 912;
+  EXPECT_ERROR(gpu().create_stream()->launch({.function = module->function("k"), .cluster = &cluster}),
+               ArgumentError, "fewer blocks");
+}
+
+TEST_F(FakeGpu, OccupancyCountsSharedMemoryPast48KB) {
+  const auto module = gpu().load("k");
+  EXPECT_EQ(module->function("k")->residency(512, 100 << 10).in_all, 3 * 132);
+}
+
+TEST_F(FakeGpu, EachWaitPolicyOutlastsTheWorkAndOnlyBlockingLeavesTheStreamAlone) {
+  const auto stream = gpu().create_stream();
+  for (const std::string policy : {"spin", "yield", "block", ""}) {
+    configure({.wait = policy});
+    driver.calls.clear();
+    driver.busy_queries = 3;
+    stream->synchronize();
+    EXPECT_EQ(driver.busy_queries, 0);
+    if (policy == "block") {
+      EXPECT_EQ(calls_of("cuStreamQuery"), 1);
+    }
+  }
+  EXPECT_ERROR(configure({.wait = "nap"}), ValueError, "CUTWATER_WAIT", "spin, yield, block");
 }
 
 TEST_F(FakeGpu, LargeSharedMemoryIsOptedIntoOnce) {
