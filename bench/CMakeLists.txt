@@ -1,4 +1,4 @@
-foreach(name launch transfer)
+foreach(name graph launch pipeline transfer)
   add_executable(${name}_bench ${name}.cpp)
   cutwater_configure(${name}_bench)
   target_link_libraries(${name}_bench PRIVATE cutwater)

@@ -15,18 +15,6 @@ extern "C" __global__ void fill(float* out, float value, int n) {
   if (i < n) out[i] = value;
 })";
 
-/// Microseconds for each of `count` calls. The wait that follows them is not counted.
-template <class Call>
-static auto batch(const BareDriver& driver, int count, const Call& call) {
-  return [&driver, count, &call] {
-    const Clock::time_point start = Clock::now();
-    for (int i = 0; i < count; ++i) call();
-    const double time = microseconds_since(start) / count;
-    driver.synchronize();
-    return time;
-  };
-}
-
 int main() try {
   const BareDriver driver;
   const Stream stream = Stream::current();

@@ -69,4 +69,16 @@ class BareDriver {
       static_cast<backend::cuda::StreamHandle>(Stream::current().native_handle());
 };
 
+/// Microseconds for each of `count` calls. The wait that follows them is not counted.
+template <class Call>
+auto batch(const BareDriver& driver, int count, const Call& call) {
+  return [&driver, count, &call] {
+    const Clock::time_point start = Clock::now();
+    for (int i = 0; i < count; ++i) call();
+    const double time = microseconds_since(start) / count;
+    driver.synchronize();
+    return time;
+  };
+}
+
 }  // namespace cutwater::bench

@@ -41,6 +41,10 @@ class Buffer {
     return Buffer(Memory::allocate(bytes_for(size), stream));
   }
 
+  static Buffer uninitialized(std::size_t size, MemoryKind kind, const Stream& stream = Stream::current()) {
+    return Buffer(Memory::allocate(bytes_for(size), kind, stream));
+  }
+
   static Buffer zeros(std::size_t size, const Stream& stream = Stream::current()) {
     Buffer result = uninitialized(size, stream);
     const std::byte zero{};
@@ -60,11 +64,20 @@ class Buffer {
     return Buffer(Memory::borrow(pointer, bytes_for(size), std::move(release), stream));
   }
 
+  /// See Memory::pin.
+  static Buffer pin(std::span<T> host, std::function<void()> release = {},
+                    const Stream& stream = Stream::current()) {
+    return Buffer(Memory::pin(std::as_writable_bytes(host), std::move(release), stream));
+  }
+
   std::size_t size() const noexcept { return bytes() / sizeof(T); }
   std::size_t bytes() const noexcept { return memory_.bytes(); }
   bool empty() const noexcept { return bytes() == 0; }
   Device device() const { return memory_.device(); }
   const Memory& memory() const noexcept { return memory_; }
+
+  /// See Memory::host_view.
+  std::span<T> host_view() const { return {reinterpret_cast<T*>(memory_.host_view().data()), size()}; }
 
   /// `size` elements from `offset` on, sharing this buffer's memory.
   Buffer slice(std::size_t offset, std::size_t size) const {

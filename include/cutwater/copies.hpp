@@ -19,7 +19,7 @@ Array ascontiguousarray(const Array& array);
 /// cannot hold gives their nearest. Integers then wrap.
 Array astype(const Array& array, DType dtype);
 
-/// The array itself if it is on `device`, else a copy there. A copy waits for the array.
+/// The array itself if it is on `device`, else a copy there. Between a GPU and a CPU device, a copy waits.
 Array to_device(const Array& array, const Device& device);
 
 /// Joins arrays along an axis, or flattened where `axis` is empty.

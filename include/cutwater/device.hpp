@@ -38,6 +38,9 @@ class Device {
 
   std::size_t total_memory() const noexcept;
 
+  /// On the CPU device, the cores.
+  int multiprocessors() const noexcept;
+
   /// Evaluates the deferred results that are held and that nothing consumes, then waits for every stream.
   void synchronize() const;
 

@@ -22,6 +22,10 @@ class Event {
   /// Waits for both events, and gives the device's time between them.
   double seconds_since(const Event& start) const;
 
+  /// The `CUevent` of the latest record, which lasts until the next. Null before the first, and on the CPU
+  /// device.
+  void* native_handle() const;
+
  private:
   friend Stream;
   class State;

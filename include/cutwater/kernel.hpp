@@ -25,6 +25,25 @@ struct LaunchOptions {
   std::optional<std::int64_t> threads;
   std::int64_t shared = 0;       ///< Bytes of dynamic shared memory.
   std::optional<Stream> stream;  ///< By default, the thread's current stream on the kernel's device.
+  bool cooperative = false;      ///< All blocks are resident at once, so that the grid can synchronize.
+  std::optional<Dim3> cluster;   ///< Blocks in a cluster. It needs compute capability 9.0.
+};
+
+struct KernelAttributes {
+  int max_threads = 0;  ///< In a block.
+  int registers = 0;    ///< For each thread.
+  std::size_t local_bytes = 0;
+  std::size_t static_shared = 0;
+  std::size_t max_dynamic_shared = 0;
+  std::optional<Dim3> cluster;  ///< What `__cluster_dims__` declares.
+};
+
+/// How much of a kernel the device holds at once.
+struct Occupancy {
+  int block = 0;  ///< Threads.
+  int blocks_per_multiprocessor = 0;
+  std::int64_t grid = 0;  ///< The blocks that fill the device, and the most that a cooperative launch takes.
+  double fraction = 0;    ///< Of the threads that a multiprocessor can hold.
 };
 
 /// A kernel of a Module, which it keeps loaded. A copy names the same kernel.
@@ -45,6 +64,15 @@ class Kernel {
   const std::string& signature() const noexcept;
 
   Device device() const noexcept;
+
+  KernelAttributes attributes() const;
+
+  /// With blocks of `block` threads, or by default with the largest block that gives the highest occupancy.
+  /// Throws ArgumentError if a launch with these would.
+  Occupancy occupancy(std::optional<Dim3> block = {}, std::int64_t shared = 0) const;
+
+  /// Asks a GPU to give shared memory this share of the store that it splits with the L1 cache.
+  void prefer_shared(int percent) const;
 
  private:
   friend class Module;

@@ -12,6 +12,12 @@ namespace cutwater {
 /// Bytes on the host that the library handed out. Dropping the last copy lets it reuse them.
 using HostMemory = std::shared_ptr<std::byte[]>;
 
+enum class MemoryKind : std::uint8_t {
+  device,
+  pinned,   ///< On the host, and mapped: kernels reach it over the bus, and copies with it do not wait.
+  managed,  ///< The driver moves its pages to whichever side touches them.
+};
+
 /// A range of untyped device memory. A copy shares it, and `const` does not protect the contents.
 ///
 /// Each call is enqueued on its stream, after earlier work on any stream that conflicts with it. Only
@@ -23,6 +29,12 @@ class Memory {
 
   /// Memory with unset contents, on the stream's device.
   static Memory allocate(std::size_t bytes, const Stream& stream = Stream::current());
+  static Memory allocate(std::size_t bytes, MemoryKind kind, const Stream& stream = Stream::current());
+
+  /// Pins the caller's own host memory where it lies. `release` is as for `borrow`, and follows the
+  /// unpinning.
+  static Memory pin(std::span<std::byte> host, std::function<void()> release = {},
+                    const Stream& stream = Stream::current());
 
   /// Wraps memory that someone else owns, and whose pending work is on `stream`. `release` runs once, under
   /// none of the library's locks, after the last handle has gone and our work on the memory has ended.
@@ -32,6 +44,11 @@ class Memory {
 
   std::size_t bytes() const noexcept { return bytes_; }
   Device device() const;
+  MemoryKind kind() const noexcept;
+
+  /// Waits for the work so far on pinned or managed memory, and gives it to the host. Ask again after
+  /// enqueuing more. Throws ValueError for device memory.
+  std::span<std::byte> host_view() const;
 
   /// The calling thread's current stream on this memory's device.
   Stream current_stream() const;
@@ -42,7 +59,8 @@ class Memory {
   /// Uploads the values that `source` has now. The sizes must be equal.
   void copy_from(std::span<const std::byte> source, const Stream& stream) const;
 
-  /// Copies device memory of the same size. It may overlap this, or be on another device.
+  /// Copies memory of the same size and of any kind. It may overlap this, or be on another device. A pinned
+  /// source is read when the stream gets there.
   void copy_from(const Memory& source, const Stream& stream) const;
 
   /// Downloads, and waits. The sizes must be equal.

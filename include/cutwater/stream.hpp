@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "cutwater/device.hpp"
 
 namespace cutwater {
@@ -14,7 +16,9 @@ class Stream {
  public:
   /// A new stream on the current device.
   Stream();
-  explicit Stream(const Device& device);
+
+  /// As in CUDA, a lower `priority` is more urgent. One outside the device's range becomes the nearest in it.
+  explicit Stream(const Device& device, int priority = 0);
 
   /// The stream of this thread's innermost StreamScope on the device, else the device's default stream.
   static Stream current();
@@ -23,8 +27,10 @@ class Stream {
   /// Wraps a `CUstream` or `cudaStream_t`, which must outlive the result and its copies.
   static Stream adopt(void* handle, const Device& device);
 
-  /// The `CUstream`, or null on the CPU device.
+  /// The `CUstream`, or null on the CPU device. In a Capture, it is the one that is being recorded.
   void* native_handle() const;
+
+  int priority() const;
 
   Device device() const noexcept;
 
@@ -32,8 +38,12 @@ class Stream {
   void synchronize() const;
 
   /// Makes later work on this stream wait for the event's latest record. The host does not wait, unless
-  /// the event was recorded on another device.
+  /// the event was recorded on another kind of device.
   void wait(const Event& event) const;
+
+  /// Runs `callback` on another thread, after the work so far and before any later. It may not use a device.
+  /// An exception from it is printed. After a fault on a GPU it may never run.
+  void call(std::function<void()> callback) const;
 
   friend bool operator==(const Stream&, const Stream&) = default;
 

@@ -25,6 +25,8 @@ int Device::architecture() const noexcept { return state_->properties().architec
 
 std::size_t Device::total_memory() const noexcept { return state_->properties().total_memory; }
 
+int Device::multiprocessors() const noexcept { return state_->properties().multiprocessors; }
+
 void Device::synchronize() const { state_->synchronize(); }
 
 std::vector<Device> devices() {

@@ -25,15 +25,17 @@ StreamState& DeviceState::start_default_stream() {
   return *default_stream_;
 }
 
-Ref<StreamState> DeviceState::create_stream() {
+Ref<StreamState> DeviceState::create_stream(int priority) {
+  refuse_in_callback();
   about_to_block();
   const std::lock_guard guard(lock);
   // One that is still busy would make its new user wait for a stranger's work.
-  const auto idle =
-      std::ranges::find_if(idle_streams_, [](StreamState* s) { return s->reached(s->enqueued_); });
+  const auto idle = std::ranges::find_if(
+      idle_streams_, [priority](StreamState* s) { return s->priority_ == priority && s->is_idle(); });
   Ref<StreamState> stream;
   if (idle == idle_streams_.end()) {
-    stream = Ref<StreamState>::adopt(&add_stream(device_->create_stream()));
+    stream = Ref<StreamState>::adopt(&add_stream(device_->create_stream(priority)));
+    stream->priority_ = priority;
   } else {
     stream = Ref<StreamState>::share(*idle);
     idle_streams_.erase(idle);
@@ -43,12 +45,13 @@ Ref<StreamState> DeviceState::create_stream() {
 }
 
 Ref<StreamState> DeviceState::adopt_stream(void* handle) {
-  std::unique_ptr<backend::Stream> adopted = device_->adopt_stream(handle);
+  const std::shared_ptr<backend::Stream> adopted = device_->adopt_stream(handle);
   const std::lock_guard guard(lock);
-  Ref<StreamState> stream = create_stream();  // It has no work, so its backend can be exchanged.
-  stream->stream_ = std::move(adopted);
-  stream->adopted_ = true;
-  stream->followed_.clear();
+  Ref<StreamState> stream = create_stream();
+  stream->move_to(adopted);
+  stream->adopted_ = adopted;
+  stream->detour_.emplace();
+  ++streams_in_use_;
   return stream;
 }
 
@@ -56,18 +59,56 @@ StreamState& DeviceState::add_stream(std::unique_ptr<backend::Stream> stream) {
   return *streams_.emplace_back(std::make_unique<StreamState>(*this, std::move(stream)));
 }
 
+StreamState& DeviceState::start_recorder(std::shared_ptr<Recording> recording) {
+  // One that its last capture left with results to evaluate is an ordinary stream until they are done.
+  auto idle = std::ranges::find_if(
+      recorders_, [](StreamState* s) { return !s->recording_ && s->deferred == nullptr && s->is_idle(); });
+  if (idle == recorders_.end()) idle = recorders_.insert(idle, &add_stream(device_->create_stream()));
+  (*idle)->is_recorder_ = true;
+  (*idle)->recording_ = std::move(recording);
+  return **idle;
+}
+
+std::shared_ptr<void> DeviceState::keep_while_held(std::shared_ptr<void> object) {
+  std::shared_ptr<void> token = std::make_shared<char>();
+  kept_.emplace_back(token, std::move(object));
+  return token;
+}
+
+std::vector<StreamState*> DeviceState::active_streams() {
+  std::vector<StreamState*> active;
+  for (const auto& stream : streams_) {
+    if (stream->only_records()) continue;
+    if (stream->references() != 0 || stream->deferred != nullptr || stream->enqueued_ > stream->completed_) {
+      active.push_back(stream.get());
+    }
+  }
+  return active;
+}
+
 void DeviceState::synchronize() {
+  refuse_in_callback();
+  if (own_recorder() != nullptr)
+    refuse_to_capture("A wait", "Synchronize before the capture, or after a replay.");
   const std::lock_guard guard(lock);
   // By index, since other threads may add streams while the lock is let go.
-  const std::size_t count = streams_.size();
-  for (std::size_t index = 0; index < count; ++index) streams_[index]->evaluate_deferred();
-  for (std::size_t index = 0; index < count; ++index) streams_[index]->wait_all();
+  const auto for_each_running = [this, count = streams_.size()](void (StreamState::*action)()) {
+    for (std::size_t index = 0; index < count; ++index) {
+      StreamState& stream = *streams_[index];
+      stream.notice_capture();
+      if (!stream.only_records()) (stream.*action)();
+    }
+  };
+  for_each_running(&StreamState::evaluate_deferred);
+  for_each_running(&StreamState::wait_all);
   release_retired();
 }
 
 void DeviceState::retire(const History& history, std::function<void()> release) noexcept {
   retired_.push_back({history, std::move(release)});
-  release_retired();
+  // This may be a destructor that holds its language's lock, and the driver may wait for callbacks to
+  // release.
+  if (!callbacks_are_pending()) release_retired();
 }
 
 void DeviceState::release_retired() noexcept {
@@ -78,6 +119,12 @@ void DeviceState::release_retired() noexcept {
     lock.postpone(std::move(retired.release));
     return true;
   });
+  std::erase_if(kept_, [this](auto& kept) {
+    if (!kept.first.expired()) return false;
+    lock.postpone([object = std::move(kept.second)] {});
+    return true;
+  });
+  pool.return_outside_blocks();
 }
 
 }  // namespace cutwater::detail

@@ -16,6 +16,8 @@
 
 namespace cutwater::detail {
 
+class Timeline;
+
 /// All that the runtime keeps for one device. It lives until the process ends.
 class DeviceState {
  public:
@@ -38,7 +40,7 @@ class DeviceState {
     StreamState* stream = default_stream_.load(std::memory_order_acquire);
     return stream != nullptr ? *stream : start_default_stream();
   }
-  Ref<StreamState> create_stream();
+  Ref<StreamState> create_stream(int priority = 0);
   Ref<StreamState> adopt_stream(void* handle);
   void synchronize();
 
@@ -47,11 +49,22 @@ class DeviceState {
   void retire(const History& history, std::function<void()> release) noexcept;
   void release_retired() noexcept;
 
+  /// A recorder that is recording into `recording`, until its `stop_recording`. It needs the lock.
+  StreamState& start_recorder(std::shared_ptr<Recording> recording);
+
+  /// A token that any thread may drop. `object` goes at the first wait after that. It needs the lock.
+  std::shared_ptr<void> keep_while_held(std::shared_ptr<void> object);
+
+  /// Those that may have work. It needs the lock.
+  std::vector<StreamState*> active_streams();
+
   DeviceLock lock;
-  Pool pool{*this};                   ///< Needs the lock.
-  Staging staging{*this};             ///< Takes the lock itself.
-  std::unique_ptr<Extension> arrays;  ///< Needs the lock.
-  std::uint64_t launches = 0;         ///< Needs the lock.
+  Pool pool{*this};                    ///< Needs the lock.
+  Staging staging{*this};              ///< Takes the lock itself.
+  std::unique_ptr<Extension> arrays;   ///< Needs the lock.
+  std::uint64_t launches = 0;          ///< Needs the lock.
+  std::vector<Recording*> recordings;  ///< All that exist. Needs the lock.
+  Timeline* timeline = nullptr;        ///< While there is a profile. Needs the lock.
 
  private:
   friend StreamState;
@@ -72,8 +85,10 @@ class DeviceState {
   std::atomic<StreamState*> default_stream_{nullptr};
   std::vector<std::unique_ptr<StreamState>> streams_;
   std::vector<StreamState*> idle_streams_;
-  int streams_in_use_ = 0;
+  std::vector<StreamState*> recorders_;
+  int streams_in_use_ = 0;  // An adopted stream counts twice, so that it always has marks.
   std::vector<Retired> retired_;
+  std::vector<std::pair<std::weak_ptr<void>, std::shared_ptr<void>>> kept_;
 };
 
 }  // namespace cutwater::detail

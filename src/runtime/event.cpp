@@ -17,7 +17,21 @@ class Event::State {
 
   Record latest() {
     const std::lock_guard lock(mutex_);
-    return record_;
+    if (!captured_) return record_;
+    throw CaptureError(
+        "This event was last recorded in a capture, where it only orders that capture's work. Record it "
+        "before "
+        "or after a replay.");
+  }
+
+  bool is_captured() {
+    const std::lock_guard lock(mutex_);
+    return captured_;
+  }
+
+  void capture() {
+    const std::lock_guard lock(mutex_);
+    captured_ = true;
   }
 
   void record(detail::DeviceState& device, backend::Stream& stream) {
@@ -27,11 +41,13 @@ class Event::State {
     Record next = reusable ? record_ : Record{&device, device.backend().create_event(true)};
     stream.record(*next.event);
     record_ = std::move(next);
+    captured_ = false;
   }
 
  private:
   std::mutex mutex_;
   Record record_;
+  bool captured_ = false;
 };
 
 Event::Event() : state_(std::make_shared<State>()) {}
@@ -39,6 +55,7 @@ Event::Event() : state_(std::make_shared<State>()) {}
 void Event::record(const Stream& stream) const {
   detail::StreamState& queue = detail::Internals::state(stream);
   const std::lock_guard lock(queue.device().lock);
+  if (queue.recording() != nullptr) return state_->capture();
   queue.evaluate_deferred();
   state_->record(queue.device(), queue.backend());
 }
@@ -51,6 +68,7 @@ bool Event::done() const {
 void Event::synchronize() const {
   const State::Record record = state_->latest();
   if (record.event == nullptr) return;
+  detail::refuse_in_callback();
   about_to_block();
   record.event->synchronize();
   const std::lock_guard lock(record.device->lock);
@@ -63,17 +81,28 @@ double Event::seconds_since(const Event& start) const {
   if (first.event == nullptr || first.device != last.device) {
     throw ValueError("There is no time between these events. Record both, on streams of one device.");
   }
+  detail::refuse_in_callback();
   about_to_block();
   first.event->synchronize();
   last.event->synchronize();
   return last.event->seconds_since(*first.event);
 }
 
+void* Event::native_handle() const {
+  const State::Record record = state_->latest();
+  return record.event != nullptr ? record.event->native_handle() : nullptr;
+}
+
 void Stream::wait(const Event& event) const {
+  const detail::StreamState& queue = detail::Internals::state(*this);
+  // A graph runs its work in the order of its lines, and cannot depend on what is outside it.
+  const bool recorded = &queue != state_.get();
+  if (recorded && &queue == detail::own_recorder() && event.state_->is_captured()) return;
   const Event::State::Record record = event.state_->latest();
-  if (record.device != &state_->device()) return event.synchronize();
-  const detail::Operation operation(*state_, {});
-  operation->wait(*record.event);
+  if (recorded || record.event == nullptr || record.device->kind() != state_->device().kind()) {
+    return event.synchronize();
+  }
+  detail::Operation(*state_, {})->wait(*record.event);
 }
 
 }  // namespace cutwater

@@ -10,7 +10,9 @@ struct Internals {
   static DeviceState& state(const Device& device) noexcept { return *device.state_; }
   static Device handle(DeviceState& state) noexcept { return Device(state); }
 
-  static StreamState& state(const Stream& stream) noexcept { return *stream.state_; }
+  /// Where this thread's work for the stream goes, which in a capture is not the stream `itself`.
+  static StreamState& state(const Stream& stream) { return route(*stream.state_); }
+  static StreamState& itself(const Stream& stream) noexcept { return *stream.state_; }
   static Stream handle(StreamState& state) noexcept { return Stream(Ref<StreamState>::share(&state)); }
 
   /// Null for a Memory that is on no device.

@@ -2,18 +2,61 @@
 
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/capture/recording.hpp"
+#include "runtime/measure/timeline.hpp"
 
 namespace cutwater::detail {
 
-void Operation::refuse_other_device(const Storage& storage) const {
-  throw ValueError(cat("The memory is on ", storage.device().name(), " but the stream is on ",
-                       stream_.device().name(),
-                       ". Use a stream of the memory's device, or copy the memory over."));
+bool Operation::begin_detour() {
+  detoured_ = true;
+  refuse_in_callback();
+  if (callbacks_are_pending()) about_to_block();
+  stream_.notice_capture();
+  Recording* recording = stream_.recording();
+  if (recording == nullptr) return false;
+  check_contents();
+  recording->name(accesses_);
+  return true;
 }
 
-void Operation::refuse_closed() {
-  throw ClosedError(
-      "This memory belongs to a module that was closed. Load the module and take the symbol again.");
+bool Operation::end_detour() noexcept {
+  if (is_profiled()) stream_.device().timeline->end(stream_);
+  return stream_.recording() != nullptr;
+}
+
+void Operation::start_timing(Activity activity) const {
+  stream_.device().timeline->begin(stream_, std::move(activity));
+}
+
+void Operation::record(backend::Launch launch) const {
+  launch.starts_early = false;  // Graphs have it only from CUDA 12.3 on.
+  stream_.backend().launch(launch);
+  ++stream_.recording()->kernels;
+}
+
+void Operation::check_contents() const {
+  const bool runs = stream_.recording() == nullptr;
+  for (const auto& [storage, writes] : accesses_) {
+    if (storage->closed) {
+      throw ClosedError(
+          "This work uses a module that was closed. Load the module again, and take its symbols and capture "
+          "its "
+          "kernels anew.");
+    }
+    if (runs && storage->awaits_replay && !writes) {
+      throw CaptureError(
+          "This array was made in a capture, which runs nothing, so it has no values yet. Replay the graph "
+          "first; "
+          "or if the capture failed, make the array again.");
+    }
+  }
+  if (!runs) return;
+  for (const StorageAccess& access : accesses_) access.storage->awaits_replay = false;
+}
+
+void Operation::refuse_other_device(const DeviceState& device, const Storage& storage) {
+  throw ValueError(cat("The memory is on ", storage.device().name(), " but the stream is on ", device.name(),
+                       ". Use a stream of the memory's device, or copy the memory over."));
 }
 
 }  // namespace cutwater::detail

@@ -4,20 +4,17 @@
 #include <span>
 
 #include "runtime/device_state.hpp"
+#include "runtime/measure/activity.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::detail {
-
-struct StorageAccess {
-  Storage* storage = nullptr;
-  bool writes = false;
-};
 
 /// One piece of work on a stream: every read and write of device memory passes through here.
 ///
 /// Making one evaluates the deferred values that it uses and the deferred readers of what it writes, then
 /// orders the stream after conflicting work. While it exists, it holds the device's lock, the storages'
-/// addresses are valid, and the caller enqueues. Its end records the uses.
+/// addresses are valid, and the caller enqueues. Its end records the uses. On a recorder, the recording
+/// takes note of the storages instead, and a replay is ordered in its place.
 class Operation {
  public:
   /// Says that the caller holds the lock, and has seen to deferred values and readers itself.
@@ -27,7 +24,7 @@ class Operation {
   /// one.
   Operation(StreamState& stream, std::span<const StorageAccess> accesses)
       : lock_(stream.device().lock), stream_(stream), accesses_(accesses) {
-    while (!settle()) {
+    while (!settle(stream.device(), accesses)) {
     }
     order();
   }
@@ -41,23 +38,37 @@ class Operation {
   Operation& operator=(const Operation&) = delete;
 
   ~Operation() {
+    if (detoured_ && end_detour()) [[unlikely]] {
+      return;
+    }
     const Use use = stream_.count_operation();
     for (const auto& [storage, writes] : accesses_) storage->history->record(use, writes);
   }
 
   backend::Stream* operator->() const noexcept { return &stream_.backend(); }
 
+  /// Has a profile time what is enqueued from here on. `describe` gives an Activity, and is called only then.
+  template <class Describe>
+  void time(const Describe& describe) const {
+    if (detoured_ && is_profiled()) [[unlikely]] {
+      start_timing(describe());
+    }
+  }
+
   /// Enqueues a kernel, and counts it.
   void launch(const backend::Launch& launch) const {
+    if (detoured_ && stream_.recording() != nullptr) [[unlikely]] {
+      return record(launch);
+    }
     stream_.backend().launch(launch);
     ++stream_.device().launches;
   }
 
- private:
-  /// Takes one step. Evaluating may let go of the lock, so only a pass that finds nothing to do counts.
-  bool settle() const {
-    for (const auto& [storage, writes] : accesses_) {
-      if (&storage->device() != &stream_.device()) refuse_other_device(*storage);
+  /// Takes one step towards what `Settled` promises, and says whether it is there. Evaluating may let go of
+  /// the lock, so only a pass that finds nothing to do counts.
+  static bool settle(const DeviceState& device, std::span<const StorageAccess> accesses) {
+    for (const auto& [storage, writes] : accesses) {
+      if (&storage->device() != &device) refuse_other_device(device, *storage);
       if (storage->deferred) {
         storage->evaluate();
         return false;
@@ -70,20 +81,36 @@ class Operation {
     return true;
   }
 
-  void order() const {
+ private:
+  void order() {
+    if (Detour::any() && begin_detour()) [[unlikely]] {
+      return;
+    }
     for (const auto& [storage, writes] : accesses_) {
-      if (storage->closed) refuse_closed();
+      if (storage->closed || storage->awaits_replay) [[unlikely]] {
+        check_contents();
+      }
       storage->history->order(stream_, writes);
     }
     if (stream_.may_be_full()) about_to_block();
   }
 
-  [[noreturn]] void refuse_other_device(const Storage& storage) const;
-  [[noreturn]] static void refuse_closed();
+  /// Each says whether the work is recorded.
+  bool begin_detour();
+  bool end_detour() noexcept;
+
+  bool is_profiled() const noexcept {
+    return stream_.device().timeline != nullptr && stream_.recording() == nullptr;
+  }
+  void start_timing(Activity activity) const;
+  void record(backend::Launch launch) const;
+  void check_contents() const;
+  [[noreturn]] static void refuse_other_device(const DeviceState& device, const Storage& storage);
 
   std::lock_guard<DeviceLock> lock_;
   StreamState& stream_;
   std::span<const StorageAccess> accesses_;
+  bool detoured_ = false;
 };
 
 }  // namespace cutwater::detail

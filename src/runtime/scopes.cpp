@@ -35,7 +35,7 @@ detail::DeviceState& detail::current_device() {
   return choices != nullptr ? *choices->back().device : default_device();
 }
 
-detail::StreamState& detail::current_stream(DeviceState& device) {
+detail::StreamState& detail::chosen_stream(DeviceState& device) {
   if (const std::vector<Choice>* open = choices) {
     const auto found = std::find_if(open->rbegin(), open->rend(), [&device](const Choice& choice) {
       return choice.device == &device && choice.stream != nullptr;
@@ -50,7 +50,7 @@ DeviceScope::DeviceScope(const Device& device) { enter({this, &detail::Internals
 DeviceScope::~DeviceScope() { leave(this); }
 
 StreamScope::StreamScope(Stream stream) : stream_(std::move(stream)) {
-  detail::StreamState& state = detail::Internals::state(stream_);
+  detail::StreamState& state = detail::Internals::itself(stream_);
   enter({this, &state.device(), &state});
 }
 

@@ -1,6 +1,8 @@
 #include "cutwater/stream.hpp"
 
+#include "cutwater/error.hpp"
 #include "runtime/internals.hpp"
+#include "runtime/operation.hpp"
 #include "runtime/scopes.hpp"
 
 namespace cutwater {
@@ -9,26 +11,53 @@ using detail::Internals;
 
 Stream::Stream() : Stream(Device::current()) {}
 
-Stream::Stream(const Device& device) : state_(Internals::state(device).create_stream()) {}
+Stream::Stream(const Device& device, int priority)
+    : state_(Internals::state(device).create_stream(priority)) {}
 
 Stream Stream::current() { return current(Device::current()); }
 
 Stream Stream::current(const Device& device) {
-  return Internals::handle(detail::current_stream(Internals::state(device)));
+  return Internals::handle(detail::chosen_stream(Internals::state(device)));
 }
 
 Stream Stream::adopt(void* handle, const Device& device) {
   return Stream(Internals::state(device).adopt_stream(handle));
 }
 
-void* Stream::native_handle() const { return state_->backend().native_handle(); }
+void* Stream::native_handle() const {
+  const std::lock_guard lock(state_->device().lock);
+  return Internals::state(*this).backend().native_handle();
+}
+
+int Stream::priority() const {
+  const std::lock_guard lock(state_->device().lock);
+  return state_->backend().priority();
+}
 
 Device Stream::device() const noexcept { return Internals::handle(state_->device()); }
 
 void Stream::synchronize() const {
   const std::lock_guard lock(state_->device().lock);
+  if (Internals::state(*this).recording() != nullptr) {
+    detail::refuse_to_capture("A wait", "Synchronize before the capture, or after a replay.");
+  }
   state_->evaluate_deferred();
   state_->wait_all();
+}
+
+void Stream::call(std::function<void()> callback) const {
+  if (!callback) throw ValueError("The callback is empty. Pass a function.");
+  // It is destroyed later, by a user's thread, since what it holds may need the driver to let go of.
+  const auto held = std::make_shared<const std::function<void()>>(std::move(callback));
+  const std::lock_guard lock(state_->device().lock);
+  if (Internals::state(*this).recording() != nullptr) {
+    detail::refuse_to_capture("A callback", "Enqueue it after each replay.");
+  }
+  state_->evaluate_deferred();
+  detail::Operation(*state_, {})->call(detail::as_task(*held));
+  detail::History run;
+  run.record(state_->latest(), true);
+  state_->device().retire(run, [held] {});
 }
 
 }  // namespace cutwater

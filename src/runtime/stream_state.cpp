@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/best_effort.hpp"
+#include "runtime/capture/recording.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::detail {
 
 StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream)
-    : device_(device), stream_(std::move(stream)) {}
+    : device_(device), stream_(std::move(stream)), own_(stream_) {}
 
 Use StreamState::count_operation() noexcept {
   ++enqueued_;
@@ -42,6 +43,7 @@ void StreamState::follow(const Use& use) {
 
 void StreamState::wait_until(std::uint64_t ticket) {
   if (ticket <= completed_) return;
+  refuse_in_callback();
   const Mark mark = mark_after(ticket);
   {
     const Unlocked unlocked(device_.lock);
@@ -61,30 +63,69 @@ void StreamState::wait_all() {
   device_.release_retired();
 }
 
-void StreamState::evaluate_deferred() {
+void StreamState::evaluate_deferred() { evaluate_some(false); }
+
+void StreamState::evaluate_all_deferred() {
+  while (evaluate_some(false) || evaluate_some(true)) {
+  }
+}
+
+bool StreamState::evaluate_some(bool consumed_too) {
   std::vector<Ref<Storage>> results;
   for (const Link<Storage>* link = deferred; link != nullptr; link = link->next()) {
     Storage* storage = link->owner();
-    if (storage->readers == nullptr && storage->retain_if_alive())
+    if ((consumed_too || storage->readers == nullptr) && storage->retain_if_alive())
       results.push_back(Ref<Storage>::adopt(storage));
   }
+  const bool any = !results.empty();
   for (; !results.empty(); results.pop_back()) {
     if (results.back()->deferred) results.back()->evaluate();
   }
+  return any;
+}
+
+void StreamState::stop_recording() noexcept {
+  stream_ = own_;
+  device_.lock.postpone([recording = std::exchange(recording_, nullptr)] {});
+}
+
+void StreamState::notice_capture() {
+  if (recording_ && recording_->is_foreign()) return recording_->origin().notice_capture();
+  if (!adopted_) return;
+  const std::uint64_t capture = adopted_->owners_capture();
+  if (capture == owners_capture_) return;
+  end_owners_capture();
+  move_to(capture != 0 ? own_ : adopted_);
+  if (capture == 0) return;
+  const auto recording = std::make_shared<Recording>(*this, Recording::Owner::foreign);
+  adopted_->give_to_owners_graph(device_.keep_while_held(recording));
+  owners_recorder_ = &device_.start_recorder(recording);
+  owners_recorder_->stream_ = adopted_;
+  owners_capture_ = capture;
+}
+
+void StreamState::end_owners_capture() noexcept {
+  if (owners_recorder_ != nullptr) std::exchange(owners_recorder_, nullptr)->stop_recording();
+  owners_capture_ = 0;
+}
+
+// The numbering carries on. An adopted stream has a mark after each operation, so this never touches one that
+// its owner has begun to capture.
+void StreamState::move_to(const std::shared_ptr<backend::Stream>& stream) {
+  if (stream == stream_) return;
+  if (enqueued_ > completed_) stream->wait(*mark_after(enqueued_).event);
+  stream_ = stream;
+  followed_.clear();
 }
 
 void StreamState::dispose() noexcept {
   const std::lock_guard lock(device_.lock);
-  --device_.streams_in_use_;
+  device_.streams_in_use_ -= adopted_ ? 2 : 1;
+  end_owners_capture();
+  adopted_.reset();
+  detour_.reset();
   best_effort([this] {
-    if (adopted_) {
-      // Its owner may now destroy the stream, so the numbering carries on in one of our own.
-      std::unique_ptr<backend::Stream> successor = device_.backend().create_stream();
-      add_mark();
-      successor->wait(*marks_.back().event);
-      stream_ = std::move(successor);
-      adopted_ = false;
-    }
+    move_to(own_);  // An adopted stream's owner may now destroy it.
     device_.idle_streams_.push_back(this);
   });
 }

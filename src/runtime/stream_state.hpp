@@ -3,17 +3,23 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "backend/backend.hpp"
 #include "core/link.hpp"
+#include "runtime/detour.hpp"
 #include "runtime/history.hpp"
 
 namespace cutwater::detail {
 
+class Recording;
+
 /// A backend stream and its numbered operations. It lives as long as its device, so histories point to it
 /// without counting: the references are users' handles, and when those have gone it serves a later Stream.
 /// Everything here needs the device's lock.
+///
+/// A recorder is one that no user has: captured work goes to it, and is neither numbered nor ordered.
 class StreamState final : public Counted {
  public:
   StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream);
@@ -44,6 +50,18 @@ class StreamState final : public Counted {
   /// Evaluates the results in `deferred` that nothing consumes. It may let go of the device's lock.
   void evaluate_deferred();
 
+  /// Evaluates those that others consume too, where they are still wanted once the others have been.
+  void evaluate_all_deferred();
+
+  /// What a recorder is recording; otherwise null.
+  Recording* recording() const noexcept { return recording_.get(); }
+  void stop_recording() noexcept;
+
+  /// Catches up with a capture that an adopted stream's owner has begun or ended. During one, new work goes
+  /// to `owners_recorder`, and work from before it goes on in a stream of our own.
+  void notice_capture();
+  StreamState* owners_recorder() const noexcept { return owners_recorder_; }
+
   /// The results of this stream's lines that no kernel has computed yet, newest first.
   Link<Storage>* deferred = nullptr;
 
@@ -60,20 +78,35 @@ class StreamState final : public Counted {
   };
 
   void dispose() noexcept override;
+  bool is_idle() { return reached(enqueued_); }
+  bool only_records() const noexcept {
+    return recording_ || (is_recorder_ && enqueued_ == 0 && deferred == nullptr);
+  }
+  bool evaluate_some(bool consumed_too);
+  void end_owners_capture() noexcept;
+  void move_to(const std::shared_ptr<backend::Stream>& stream);
   const Mark& mark_after(std::uint64_t ticket);
   void add_mark();
   void complete(std::uint64_t ticket);
   void retire_oldest_mark();
 
   DeviceState& device_;
-  std::shared_ptr<backend::Stream> stream_;
-  bool adopted_ = false;
+  std::shared_ptr<backend::Stream> stream_;  // `own_`, or someone else's.
+  std::shared_ptr<Recording> recording_;
   bool counted_ = true;  // Among the device's streams in use. A default stream is not, until it has work.
   std::uint64_t enqueued_ = 0;
   std::uint64_t completed_ = 0;
   std::deque<Mark> marks_;
   std::vector<std::shared_ptr<backend::Event>> spare_events_;
   std::vector<Use> followed_;  // The latest use waited for on each other stream.
+  std::shared_ptr<backend::Stream> own_;
+  bool is_recorder_ = false;
+  int priority_ = 0;  // What `own_` was asked to have.
+
+  std::shared_ptr<backend::Stream> adopted_;
+  std::optional<Detour> detour_;  // While there is an adopted stream.
+  std::uint64_t owners_capture_ = 0;
+  StreamState* owners_recorder_ = nullptr;
 };
 
 }  // namespace cutwater::detail

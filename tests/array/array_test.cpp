@@ -21,6 +21,16 @@ TEST_P(Arrays, ExpressionIsOneLaunch) {
   EXPECT_EQ(stats().launches - before, 1U);
 }
 
+TEST_P(Arrays, BenchmarkEvaluatesTheResultAndAProfileCountsIt) {
+  const Array a = asarray(Floats{1, 2, 3});
+  Profile profile;
+  const Timing timing = benchmark([&] { return a + a; }, {.warmup = 1, .repeat = 3});
+  profile.end();
+  EXPECT_EQ(timing.samples.size(), 3U);
+  ASSERT_EQ(profile.rows().size(), 1U);
+  EXPECT_EQ(profile.rows()[0].calls, 4U);
+}
+
 TEST_P(Arrays, ViewKeepsItsStorageAlive) {
   const Array column = asarray(Floats{1, 2, 3, 4, 5, 6}, {2, 3})[{Slice{.step = -1}, 1}];
   const Array other = zeros({6}, DType::float32);

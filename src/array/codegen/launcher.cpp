@@ -11,6 +11,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/capture/recording.hpp"
 #include "runtime/launch/generated.hpp"
 
 namespace cutwater::detail {
@@ -20,6 +21,14 @@ template <class T>
 void append_bytes(std::string& key, const T* values, std::size_t count) {
   static_assert(std::has_unique_object_representations_v<T>);
   key.append(reinterpret_cast<const char*>(values), count * sizeof(T));
+}
+
+std::uint64_t bytes_named(const Program& program) {
+  std::uint64_t bytes = 0;
+  for (const KernelOperand& operand : program.operands()) {
+    bytes += distinct_elements(program.shape, operand.strides) * operand.size;
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -66,6 +75,10 @@ void Launcher::launch(const Program& program, const Operation& operation, const 
                  " blocks of ", plan_.threads, " threads, ", plan_.shared, " shared bytes, words of ",
                  plan_.kernel.width));
   }
+  operation.time([&] {
+    return Activity{cat(entry_name(plan_), ' ', program.shape), bytes_named(program), plan_.blocks,
+                    plan_.threads};
+  });
   operation.launch({.function = function_,
                     .grid = plan_.blocks,
                     .block = plan_.threads,
@@ -76,8 +89,10 @@ void Launcher::launch(const Program& program, const Operation& operation, const 
 }
 
 backend::Address Launcher::arrival_counters(const Operation& operation, const StreamState& stream) {
-  if (const auto found = counters_.find(&stream); found != counters_.end()) return found->second;
   constexpr std::array<std::byte, 4> zero{};
+  if (Recording* recording = stream.recording())
+    return recording->counters(Plan::most_groups * zero.size(), stream.backend());
+  if (const auto found = counters_.find(&stream); found != counters_.end()) return found->second;
   const backend::Address address = device_.backend().allocate(Plan::most_groups * zero.size());
   device_.backend().set_extent(address, Plan::most_groups * zero.size());
   operation->fill(address, zero, Plan::most_groups);

@@ -70,7 +70,8 @@ void redefine_as_copy(Node& node, const Shape& shape, const Input& view) {
 }  // namespace
 
 void Graph::assign(const Array& target, Input& source, StreamState& stream) {
-  while (const Setback setback = try_assign(target, source, stream)) overcome(setback);
+  if (stream.recording() != nullptr) evaluate_if_outside(source, stream);
+  while (const Setback setback = try_assign(target, source, stream)) overcome(setback, stream);
 }
 
 Graph::Setback Graph::try_assign(const Array& target, Input& source, StreamState& stream) {
@@ -106,6 +107,8 @@ Graph::Setback Graph::try_assign(const Array& target, Input& source, StreamState
     Input written;
     written.view(target, target.shape());
     redefine_as_copy(*producer, target.shape(), written);
+    // If it is held, each replay must renew it.
+    if (stream.recording() != nullptr) producer->in_stream.link(stream.deferred, producer);
   }
   return {};
 }

@@ -5,6 +5,7 @@
 #include "array/graph/graph.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/capture/recording.hpp"
 #include "runtime/scopes.hpp"
 
 namespace cutwater::detail {
@@ -22,9 +23,12 @@ Input& NodeBuilder::add(const Array& array, DType read_as, const Shape& shape) {
   Input& input = node_->add_input();
   input.view(array, shape);
   input.read_as = read_as;
-  // Closed storage is refused by the launch, which must then be on this line.
-  if (input.storage->closed || (input.storage->exposures != 0 && !defer_exposed(*input.storage)))
+  // Storage without contents is refused by the launch, which must then be on this line.
+  Storage& storage = *input.storage;
+  if (storage.closed || (storage.awaits_replay && node_->stream->recording() == nullptr) ||
+      (storage.exposures != 0 && !defer_exposed(storage))) {
     at_once_ = true;
+  }
   return input;
 }
 
@@ -34,8 +38,22 @@ void NodeBuilder::add_number(std::uint64_t bits, DType dtype) {
   input.dtype = input.read_as = dtype;
 }
 
+void NodeBuilder::prepare_to_record(const Recording& recording) {
+  // Nobody tells us when someone else's capture ends, so only a FuseScope's end can be waited for.
+  bool is_awaited = false;
+  for (Input& input : node_->inputs()) {
+    if (!input.storage) continue;
+    evaluate_if_outside(input, *node_->stream);
+    if (recording.is_foreign()) is_awaited |= input.storage->deferred || defer_exposed(*input.storage);
+  }
+  if (recording.is_foreign() && !is_awaited) at_once_ = true;
+}
+
 Array NodeBuilder::finish(const Shape& shape) {
   Node& node = *node_;
+  if (const Recording* recording = node.stream->recording()) [[unlikely]] {
+    prepare_to_record(*recording);
+  }
   node.deferred = true;
   node.link_inputs();
   node.in_stream.link(node.stream->deferred, &node);

@@ -25,6 +25,8 @@ class NodeBuilder {
   Array finish(const Shape& shape);
 
  private:
+  void prepare_to_record(const Recording& recording);
+
   std::lock_guard<DeviceLock> lock_;
   Ref<Node> node_;
   bool at_once_ = false;

@@ -46,7 +46,7 @@ void Graph::evaluate(Node& node, StreamState& stream) {
     }
     if (!setback) return;
     node.deallocate();
-    overcome(setback);
+    overcome(setback, stream, node.bytes());
   }
 }
 
@@ -79,7 +79,7 @@ Graph::Setback Graph::try_launch(Storage& output, std::int64_t offset, StreamSta
   Ref<Node> partials;
   if (const std::size_t bytes = launcher_.partial_bytes()) {
     partials = create(bytes);
-    if (!partials->try_allocate(stream)) return {.room = bytes};
+    if (!partials->try_allocate(stream)) return {.room = bytes, .beside_result = true};
     accesses.push_back({partials.get(), true});
   }
   const Operation operation(stream, accesses, Operation::Settled{});
@@ -88,9 +88,15 @@ Graph::Setback Graph::try_launch(Storage& output, std::int64_t offset, StreamSta
   return {};
 }
 
-void Graph::overcome(const Setback& setback) {
+void Graph::overcome(const Setback& setback, StreamState& stream, std::size_t result_bytes) {
   if (setback.compile) return launcher_.compile(lowering_.program());
-  if (setback.room != 0) return device_.pool.make_room(setback.room);
+  if (setback.room != 0) {
+    // Otherwise, where only one of the two fits, each would push the other out for ever.
+    Ref<Storage> result;
+    if (setback.beside_result && stream.recording() == nullptr)
+      result = PooledStorage::create(result_bytes, stream);
+    return device_.pool.make_room(setback.room, stream);
+  }
   if (setback.evaluate->retain_if_alive()) {
     Ref<Node>::adopt(setback.evaluate)->evaluate();
   } else {

@@ -41,13 +41,14 @@ class Graph final : public DeviceState::Extension {
     Node* evaluate = nullptr;
     bool compile = false;
     std::size_t room = 0;
+    bool beside_result = false;  ///< The result needs its own room at the same time.
     explicit operator bool() const noexcept { return evaluate != nullptr || compile || room != 0; }
   };
 
   Setback try_evaluate(Node& node, StreamState& stream);
   Setback try_assign(const Array& target, Input& source, StreamState& stream);
   Setback try_launch(Storage& output, std::int64_t offset, StreamState& stream);
-  void overcome(const Setback& setback);
+  void overcome(const Setback& setback, StreamState& stream, std::size_t result_bytes = 0);
 
   DeviceState& device_;
   Lowering lowering_;

@@ -103,6 +103,13 @@ inline Node& reader_at(const Link<DeferredReader>& link) noexcept {
   return *static_cast<Node*>(link.owner());
 }
 
+/// Evaluates the input if it was deferred before `recorder`'s capture. A replay must read its storage, whose
+/// contents may change, and not the inputs that it was computed from.
+inline void evaluate_if_outside(const Input& input, const StreamState& recorder) {
+  if (Node* producer = input.producer(); producer != nullptr && producer->stream != &recorder)
+    producer->evaluate();
+}
+
 /// Whether anything but deferred readers refers to the storage.
 bool is_held(const Storage& storage) noexcept;
 

@@ -30,6 +30,15 @@ bool is_same_view(const Array& a, const Array& b) {
          a.dtype() == b.dtype();
 }
 
+/// Whether a copy engine can do the assignment, which leaves the multiprocessors to other streams' kernels.
+bool is_transfer(const Array& source, const Array& target) {
+  const auto is_pinned = [](const Array& array) {
+    return ArrayInternals::storage(array).kind == MemoryKind::pinned;
+  };
+  return is_pinned(source) != is_pinned(target) && source.dtype() == target.dtype() &&
+         source.is_contiguous() && target.is_contiguous();
+}
+
 }  // namespace
 
 void Array::assign(const Operand& value) const {
@@ -47,6 +56,10 @@ void Array::assign(const Operand& value) const {
       refuse_devices("assignment", device, detail::device_of(*array));
     const Array view = fitted(*array, *this);
     if (is_same_view(view, *this)) return;
+    if (is_transfer(view, *this)) {
+      settle_aliases(*storage_);
+      return memory().copy_from(view.memory(), detail::Internals::handle(stream));
+    }
     source.view(view, shape_);
   } else {
     source.offset = static_cast<std::int64_t>(bits_as(value.number(), dtype_));

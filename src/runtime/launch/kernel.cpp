@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "cutwater/detail/small_vector.hpp"
+#include "cutwater/error.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/binding.hpp"
 #include "runtime/launch/geometry.hpp"
@@ -54,6 +55,9 @@ class Call {
       launch.parameters = {bytes_, kernel_.signature.parameter_bytes()};
       launch.name = kernel_.signature.name;
       launch.labels = {labels_.data(), labels_.size()};
+      operation.time([&] {
+        return Activity{kernel_.signature.name, bytes_named(), launch.grid, launch.block};
+      });
       return operation.launch(launch);
     }
   }
@@ -65,6 +69,14 @@ class Call {
     if (&view.storage->device() != &kernel_.device) return Mismatch::device;
     accesses_.push_back({view.storage, !parameter.pointee_is_const});
     return Mismatch::none;
+  }
+
+  std::uint64_t bytes_named() const {
+    std::uint64_t bytes = 0;
+    for (const Argument& argument : arguments_) {
+      if (const auto* view = std::get_if<Argument::View>(&argument.value())) bytes += view->bytes;
+    }
+    return bytes;
   }
 
   void bind_addresses() {
@@ -116,5 +128,24 @@ const std::string& Kernel::name() const noexcept { return state_->signature.name
 const std::string& Kernel::signature() const noexcept { return state_->description; }
 
 Device Kernel::device() const noexcept { return Internals::handle(state_->device); }
+
+KernelAttributes Kernel::attributes() const {
+  const backend::FunctionAttributes& known = state_->attributes;
+  return {known.max_threads_per_block,  known.registers, known.local_bytes, known.static_shared,
+          most_dynamic_shared(*state_), known.cluster};
+}
+
+Occupancy Kernel::occupancy(std::optional<Dim3> block, std::int64_t shared) const {
+  return find_occupancy(*state_, block, shared);
+}
+
+void Kernel::prefer_shared(int percent) const {
+  if (percent < 0 || percent > 100) {
+    throw ValueError(cat("prefer_shared wants a percentage from 0 to 100, got ", percent, '.'));
+  }
+  const std::lock_guard lock(state_->device.lock);
+  state_->module.require_open();
+  state_->function->prefer_shared(percent);
+}
 
 }  // namespace cutwater

@@ -13,6 +13,9 @@ class ModuleState;
 /// The most that a GPU takes.
 inline constexpr std::size_t most_parameter_bytes = 32764;
 
+/// The threads in a block where a launch does not say.
+int usual_block_for(backend::Function& function);
+
 /// One kernel of a module, which owns it.
 struct KernelState {
   ModuleState& module;
@@ -21,6 +24,7 @@ struct KernelState {
   const std::string description;
   const backend::FunctionAttributes attributes;
   backend::Function* function;  ///< Needs the device's lock.
+  const int usual_block = usual_block_for(*function);
 };
 
 }  // namespace cutwater::detail

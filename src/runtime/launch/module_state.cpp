@@ -5,6 +5,7 @@
 #include "compile/signature/spelling.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/capture/recording.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/names.hpp"
 #include "runtime/launch/target.hpp"
@@ -15,6 +16,11 @@ namespace cutwater::detail {
 namespace {
 
 bool has_state(const compiler::Image& image) { return std::ranges::any_of(image.variables, is_users); }
+
+bool is_in_a_graph(const StorageAccess& access) {
+  return std::ranges::any_of(access.storage->device().recordings,
+                             [&](const Recording* recording) { return recording->names(*access.storage); });
+}
 
 backend::Function& function_in(backend::Module& module, const compiler::Signature& kernel) {
   if (kernel.parameter_bytes() > most_parameter_bytes) {
@@ -129,15 +135,15 @@ void ModuleState::move_to(Part part, const std::string& instance) {
 
   std::vector<StorageAccess> accesses{{code_.get(), true}};
   for (const Symbol& symbol : symbols_) accesses.push_back({symbol.storage.get(), true});
-  const Operation operation(current_stream(device_), accesses);
+  const Operation operation(chosen_stream(device_), accesses);
   const bool is_used = !kernels_.empty() || !symbols_.empty();
   const auto is_exposed = [](const Symbol& symbol) { return symbol.storage->exposures != 0; };
   if ((is_used && !moves.empty() && part.image.holds_addresses) ||
-      std::ranges::any_of(symbols_, is_exposed)) {
-    throw LoadError(cat(instance,
-                        " cannot be added now: that would move the module's variables, and there are ",
-                        "pointers to them. Instantiate it in the source, as in `template __global__ void ",
-                        instance, "(...);`."));
+      std::ranges::any_of(symbols_, is_exposed) || std::ranges::any_of(accesses, is_in_a_graph)) {
+    throw LoadError(cat(
+        instance, " cannot be added now: that would move the module's variables, and there are ",
+        "graphs or pointers that name them. Instantiate it in the source, as in `template __global__ void ",
+        instance, "(...);`."));
   }
   if (is_used) {
     for (const auto& [from, to] : moves) operation->copy(to.address, from, to.bytes);
@@ -171,13 +177,17 @@ Memory ModuleState::symbol(std::string_view name, std::size_t bytes) {
   auto taken = std::ranges::find(symbols_, variable->linker_name, &Symbol::name);
   if (taken == symbols_.end()) {
     // Any earlier launch may have written it. An empty write of the code gathers them into one use.
-    StreamState& stream = current_stream(device_);
+    StreamState& stream = chosen_stream(device_);
     const std::lock_guard device_lock(device_.lock);
     if (!code_->history->ended()) {
       const StorageAccess access[] = {{code_.get(), true}};
       const Operation gathering(stream, access);
     }
     taken = symbols_.insert(taken, {variable->linker_name, make_storage(region, *code_->history)});
+    const StorageAccess written[] = {{taken->storage.get(), true}};
+    for (Recording* recording : device_.recordings) {
+      if (recording->names(*code_)) recording->name(written);
+    }
   }
   return Internals::handle(taken->storage, 0, bytes);
 }
@@ -205,6 +215,11 @@ void ModuleState::close() {
         throw ValueError(cat("The module cannot be closed while other code has a pointer to ",
                              compiler::variable_name(symbol.name),
                              ". Drop that pointer and the symbol first."));
+      }
+      if (code_->exposures != 0) {
+        throw ValueError(
+            "The module cannot be closed while other code has a graph of its kernels. Destroy that graph, "
+            "and synchronize.");
       }
       set_closed(true);  // From here on no work is added.
       code_->history->wait();

@@ -46,7 +46,8 @@ Memory Memory::borrow(void* pointer, std::size_t bytes, std::function<void()> re
   };
   const std::lock_guard lock(device.lock);
   detail::History earlier;
-  earlier.record(queue.count_operation(), true);  // Stands for the owner's work so far.
+  if (queue.recording() == nullptr)
+    earlier.record(queue.count_operation(), true);  // The owner's work so far.
   auto storage = detail::ForeignStorage::create(device, region, earlier, std::move(detach_and_release));
   storage->exposures = 1;
   return Internals::handle(std::move(storage), 0, bytes);
@@ -84,6 +85,12 @@ void Memory::copy_from(const Memory& source, const Stream& stream) const {
     const auto stream_for = [&stream](const Memory& side) {
       return stream.device() == side.device() ? stream : side.current_stream();
     };
+    if (source.device().kind() == device().kind() && source.kind() == MemoryKind::device &&
+        kind() == MemoryKind::device) {
+      return detail::copy_from_peer(Internals::state(stream_for(*this)), {*storage_, offset_},
+                                    Internals::state(stream_for(source)), {*source.storage_, source.offset_},
+                                    bytes_);
+    }
     const HostMemory host =
         detail::download(Internals::state(stream_for(source)), *source.storage_, source.offset_, bytes_);
     return copy_from({host.get(), bytes_}, stream_for(*this));
@@ -94,7 +101,9 @@ void Memory::copy_from(const Memory& source, const Stream& stream) const {
     const backend::Address to = storage_->address + offset_;
     const backend::Address from = source.storage_->address + source.offset_;
     if (to == from) return;
-    if (std::max(to, from) - std::min(to, from) >= bytes_) return operation->copy(to, from, bytes_);
+    if (std::max(to, from) - std::min(to, from) >= bytes_) {
+      return detail::copy_apart(operation, {*storage_, offset_}, {*source.storage_, source.offset_}, bytes_);
+    }
   }
   const Memory between = allocate(bytes_, stream);
   between.copy_from(source, stream);
@@ -112,10 +121,14 @@ void Memory::fill(std::span<const std::byte> pattern, const Stream& stream) cons
   if (pattern.size() <= 8 && std::has_single_bit(pattern.size())) {
     const Operation operation(Internals::state(stream), access);
     const backend::Address start = storage_->address + offset_;
-    if (start % pattern.size() == 0) return operation->fill(start, pattern, bytes_ / pattern.size());
+    if (start % pattern.size() == 0) {
+      operation.time([&] { return detail::Activity{"fill", bytes_}; });
+      return operation->fill(start, pattern, bytes_ / pattern.size());
+    }
   }
   slice(0, pattern.size()).copy_from(pattern, stream);
   const Operation operation(Internals::state(stream), access);
+  operation.time([&] { return detail::Activity{"fill", bytes_}; });
   const backend::Address start = storage_->address + offset_;
   for (std::size_t filled = pattern.size(); filled < bytes_; filled *= 2) {
     operation->copy(start + filled, start, std::min(filled, bytes_ - filled));
@@ -127,7 +140,9 @@ RawAccess::RawAccess(Memory memory, AccessMode mode, Stream stream)
   detail::Storage* storage = Internals::storage(memory_);
   if (storage == nullptr) return;
   const StorageAccess access[] = {{storage, mode_ == AccessMode::write}};
-  const Operation operation(Internals::state(stream_), access);
+  detail::StreamState& queue = Internals::state(stream_);
+  const Operation operation(queue, access);
+  if (queue.recording() != nullptr) stream_ = Internals::handle(queue);
   pointer_ = std::bit_cast<void*>(storage->address + Internals::offset(memory_));
   if (mode_ == AccessMode::write) ++storage->exposures;
 }
@@ -138,7 +153,9 @@ RawAccess::~RawAccess() {
   const bool writes = mode_ == AccessMode::write;
   const std::lock_guard lock(storage->device().lock);
   if (writes) --storage->exposures;
-  detail::StreamState& queue = Internals::state(stream_);
+  detail::StreamState& queue = Internals::itself(stream_);
+  best_effort([&] { queue.notice_capture(); });
+  if (queue.recording() != nullptr) return;
   best_effort([&] { storage->history->order(queue, writes); });  // Other streams may have used it meanwhile.
   storage->history->record(queue.count_operation(), writes);
 }

@@ -4,15 +4,20 @@
 #include <bit>
 #include <memory>
 
+#include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/capture/recording.hpp"
+#include "runtime/internals.hpp"
 
 namespace cutwater::detail {
 namespace {
 
 /// The driver rounds to this anyway.
 constexpr std::size_t granularity = 512;
+
+/// What array kernels read at once.
+constexpr std::size_t word_bytes = 16;
 
 /// A search gives up after this many blocks of a bin, so that its cost stays flat.
 constexpr int most_probes = 32;
@@ -33,18 +38,24 @@ Block* Pool::try_take(std::size_t bytes, StreamState& stream) {
   const std::size_t capacity = capacity_for(bytes);
   Block* block = find_cached(capacity, stream);
   if (block == nullptr) {
+    if (allocator && capacity != 0) return nullptr;
     shed(capacity);
     block = allocate(capacity);
     if (block == nullptr) return nullptr;
   }
   if (bytes != 0) device_.backend().set_extent(block->address, bytes);
   in_use_ += bytes;
+  most_in_use = std::max(most_in_use, in_use_);
   taken_ += block->capacity;
   most_taken_ = std::max(most_taken_, taken_);
   return block;
 }
 
 void Pool::give_back(Block& block, std::size_t bytes) noexcept {
+  if (block.sharers != 0) [[unlikely]] {
+    --block.sharers;
+    return;
+  }
   if (bytes != 0) device_.backend().set_extent(block.address, 0);
   in_use_ -= bytes;
   taken_ -= block.capacity;
@@ -52,24 +63,53 @@ void Pool::give_back(Block& block, std::size_t bytes) noexcept {
   bins_[std::bit_width(block.capacity)].push_back(&block);
 }
 
-void Pool::make_room(std::size_t bytes) {
-  const std::size_t total = device_.properties().total_memory;
-  if (bytes <= total) {
-    while (reserved_ > taken_) {
-      std::vector<History> histories;
-      for (const Block* block : cached_blocks()) histories.push_back(block->history);
-      for (const History& history : histories) history.wait();
-      for (Block* block : cached_blocks()) {
-        if (block->history.ended()) free(*block);
-      }
+void Pool::make_room(std::size_t bytes, StreamState& stream) {
+  if (bytes > device_.properties().total_memory || capacity_for(bytes) > limit) refuse(bytes);
+  const std::size_t capacity = capacity_for(bytes);
+  for (const bool is_last_try : {false, true}) {
+    trim(is_last_try ? 0 : limit - std::min(limit, capacity));
+    if (Block* block = allocator ? allocate_outside(capacity, stream, is_last_try) : allocate(capacity)) {
+      return bins_[std::bit_width(capacity)].push_back(block);
     }
-    if (Block* block = allocate(capacity_for(bytes)))
-      return bins_[std::bit_width(block->capacity)].push_back(block);
   }
+  refuse(bytes);
+}
+
+void Pool::refuse(std::size_t bytes) {
   throw OutOfMemoryError(cat(device_.name(), " cannot give ", bytes, " bytes: ", in_use_, " are in use, ",
                              reserved_, " are reserved, and ", device_.backend().free_memory(), " of its ",
-                             total,
-                             " are free. Drop arrays that are no longer needed, or work in smaller pieces."));
+                             device_.properties().total_memory, " are free.",
+                             limit != no_limit ? cat(" Its pool has a limit of ", limit, " bytes.") : "",
+                             " Drop arrays that are no longer needed, or work in smaller pieces."));
+}
+
+void Pool::trim(std::size_t keep) {
+  do {
+    std::vector<Block*> blocks = cached_blocks();
+    std::ranges::sort(blocks, {}, &Block::released_at);
+    std::vector<History> busy;
+    for (Block* block : blocks) {
+      if (reserved_ <= keep) break;
+      if (block->history.ended()) {
+        free(*block);
+      } else {
+        busy.push_back(block->history);
+      }
+    }
+    if (reserved_ > keep) {
+      for (const History& history : busy) history.wait();
+    }
+    const Unlocked unlocked(device_.lock);  // This is when the memory goes.
+  } while (reserved_ > std::max(keep, taken_));
+}
+
+void Pool::return_outside_blocks() noexcept {
+  if (outside_blocks_ == 0) return;
+  best_effort([this] {
+    for (Block* block : cached_blocks()) {
+      if (block->source && block->history.ended()) free(*block);
+    }
+  });
 }
 
 /// The tightest block that `stream` need not wait for, of less than twice the size.
@@ -83,8 +123,8 @@ Block* Pool::find_cached(std::size_t capacity, StreamState& stream) {
     const auto end = bin.rbegin() + std::min<std::ptrdiff_t>(most_probes, std::ssize(bin));
     for (auto next = bin.rbegin(); next != end && (best == nullptr || best->capacity != capacity); ++next) {
       Block* block = *next;
-      const std::size_t limit = best != nullptr ? best->capacity : std::max<std::size_t>(2 * capacity, 1);
-      if (block->capacity < capacity || block->capacity >= limit) continue;
+      const std::size_t bound = best != nullptr ? best->capacity : std::max<std::size_t>(2 * capacity, 1);
+      if (block->capacity < capacity || block->capacity >= bound) continue;
       if (block->history.ended(&stream)) {
         best = block;
       } else {
@@ -104,6 +144,7 @@ Block* Pool::find_cached(std::size_t capacity, StreamState& stream) {
 Block* Pool::allocate(std::size_t capacity) {
   auto block = std::make_unique<Block>();
   if (capacity != 0) {
+    if (reserved_ + capacity > limit) return nullptr;
     about_to_block();
     try {
       block->address = device_.backend().allocate(capacity);
@@ -113,6 +154,46 @@ Block* Pool::allocate(std::size_t capacity) {
   }
   block->capacity = capacity;
   reserved_ += capacity;
+  return block.release();
+}
+
+Block* Pool::allocate_outside(std::size_t capacity, StreamState& stream, bool is_last_try) {
+  if (reserved_ + capacity > limit) return nullptr;
+  // A deferred result's stream may have no handles left, and a recorder never has any.
+  StreamState& wanted = stream.recording() != nullptr ? stream.recording()->origin() : stream;
+  const auto asked = wanted.retain_if_alive() ? Ref<StreamState>::adopt(&wanted)
+                                              : Ref<StreamState>::share(&device_.default_stream());
+  auto block = std::make_unique<Block>(Block{.capacity = capacity, .source = allocator});
+  {
+    const Unlocked unlocked(device_.lock);
+    try {
+      block->address =
+          std::bit_cast<backend::Address>(block->source->allocate(capacity, Internals::handle(*asked)));
+    } catch (const std::exception&) {
+      if (is_last_try) throw;
+    }
+    if (block->address == 0) return nullptr;
+    try {
+      if (block->address % word_bytes != 0) {
+        throw ValueError(
+            cat("The allocator gave the address ", block->address, ". Align it to ", word_bytes, " bytes."));
+      }
+      device_.backend().attach({block->address, capacity});
+    } catch (...) {
+      block->source->free(std::bit_cast<void*>(block->address));
+      throw;
+    }
+  }
+  reserved_ += capacity;
+  ++outside_blocks_;
+  try {
+    asked->notice_capture();
+    block->history.record(asked->count_operation(), true);  // Stands for its last user's work.
+    if (asked.get() != &stream) block->history.wait();
+  } catch (...) {
+    bins_[std::bit_width(capacity)].push_back(block.release());
+    throw;
+  }
   return block.release();
 }
 
@@ -129,7 +210,17 @@ void Pool::shed(std::size_t wanted) {
 
 void Pool::free(Block& block) noexcept {
   std::erase(bins_[std::bit_width(block.capacity)], &block);
-  if (block.capacity != 0) device_.backend().free(block.address);
+  outside_blocks_ -= block.source ? 1 : 0;
+  // The driver waits for all the device's work, and an allocator is the user's code.
+  device_.lock.postpone([&device = device_.backend(), region = backend::Region{block.address, block.capacity},
+                         source = std::move(block.source)] {
+    if (source) {
+      device.detach(region);
+      source->free(std::bit_cast<void*>(region.address));
+    } else if (region.bytes != 0) {
+      device.free(region.address);
+    }
+  });
   reserved_ -= block.capacity;
   delete &block;
 }

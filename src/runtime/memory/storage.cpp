@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "runtime/capture/recording.hpp"
 #include "runtime/device_state.hpp"
 
 namespace cutwater::detail {
@@ -11,12 +12,29 @@ Ref<Storage> PooledStorage::create(std::size_t bytes, StreamState& stream) {
   auto* storage = new PooledStorage(device, bytes);
   auto result = Ref<Storage>::adopt(storage);
   const std::lock_guard lock(device.lock);
-  while (!storage->try_allocate(stream)) device.pool.make_room(bytes);
+  // Its owner may fill it between replays, so it cannot have a block that a graph uses for something else.
+  while (!storage->hold(stream.recording() == nullptr ? device.pool.try_take(bytes, stream)
+                                                      : stream.recording()->lend_new(bytes, stream))) {
+    device.pool.make_room(bytes, stream);
+  }
   return result;
 }
 
+Ref<Storage> PooledStorage::adopt(DeviceState& device, Block& block, std::size_t bytes) {
+  auto* storage = new PooledStorage(device, bytes);
+  storage->hold(&block);
+  return Ref<Storage>::adopt(storage);
+}
+
 bool PooledStorage::try_allocate(StreamState& stream) {
-  block_ = device().pool.try_take(bytes(), stream);
+  if (Recording* recording = stream.recording()) [[unlikely]] {
+    return hold(recording->lend(bytes(), stream));
+  }
+  return hold(device().pool.try_take(bytes(), stream));
+}
+
+bool PooledStorage::hold(Block* block) noexcept {
+  block_ = block;
   if (block_ == nullptr) return false;
   address = block_->address;
   history = &block_->history;

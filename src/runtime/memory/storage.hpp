@@ -5,6 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "core/link.hpp"
+#include "cutwater/memory.hpp"
 #include "runtime/history.hpp"
 
 namespace cutwater::detail {
@@ -38,7 +39,9 @@ class Storage : public Counted {
   int exposures =
       0;  ///< How many outsiders may write the memory at any time. Work on it is then not deferred.
   bool deferred = false;
-  bool closed = false;  ///< The memory has gone.
+  bool closed = false;         ///< The memory has gone.
+  bool awaits_replay = false;  ///< A capture made it, and nothing that writes it has run.
+  MemoryKind kind = MemoryKind::device;
 
  protected:
   Storage(DeviceState& device, std::size_t bytes) noexcept : device_(device), bytes_(bytes) {}
@@ -48,14 +51,22 @@ class Storage : public Counted {
   std::size_t bytes_;
 };
 
+struct StorageAccess {
+  Storage* storage = nullptr;
+  bool writes = false;
+};
+
 /// Storage whose memory comes from the device's pool.
 class PooledStorage : public Storage {
  public:
   /// Unset memory, for first use on `stream`. It takes the device's lock, and may let go of it.
   static Ref<Storage> create(std::size_t bytes, StreamState& stream);
 
-  /// Takes memory unless that needs a wait, in which case call `Pool::make_room` and try again.
-  /// It needs the device's lock, and keeps it.
+  /// Takes over a block that was taken from the pool for `bytes`.
+  static Ref<Storage> adopt(DeviceState& device, Block& block, std::size_t bytes);
+
+  /// Takes memory that the next work on `stream` writes, unless that needs a wait, in which case call
+  /// `Pool::make_room` and try again. It needs the device's lock, and keeps it.
   bool try_allocate(StreamState& stream);
 
  protected:
@@ -65,6 +76,7 @@ class PooledStorage : public Storage {
   void deallocate() noexcept;
 
  private:
+  bool hold(Block* block) noexcept;
   void dispose() noexcept override;
 
   Block* block_ = nullptr;
@@ -77,6 +89,8 @@ class ForeignStorage final : public Storage {
   /// `earlier` holds the work that the first use must wait for.
   static Ref<Storage> create(DeviceState& device, backend::Region region, const History& earlier,
                              std::function<void()> release);
+
+  std::byte* host = nullptr;  ///< Where the host sees it, unless its kind is `device`.
 
  private:
   using Storage::Storage;

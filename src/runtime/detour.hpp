@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "cutwater/detail/ref.hpp"
+
+namespace cutwater::detail {
+
+/// Stands for something that work must be checked against: a capture, an adopted stream, a queued callback or
+/// a profile. While the process has none, a launch pays one test of a counter for them all.
+class Detour {
+ public:
+  Detour() noexcept { count.fetch_add(1, std::memory_order_relaxed); }
+  Detour(const Detour&) = delete;
+  Detour& operator=(const Detour&) = delete;
+  ~Detour() { count.fetch_sub(1, std::memory_order_relaxed); }
+
+  static bool any() noexcept { return count.load(std::memory_order_relaxed) != 0; }
+
+ private:
+  static inline std::atomic<int> count{0};
+};
+
+StreamState& reroute(StreamState& stream);
+
+/// Where the work that this thread asks of `stream` goes: to the recorder of its own capture, or of one that
+/// the stream's owner has open, or else to the stream. Throws where this thread may not use the device.
+inline StreamState& route(StreamState& stream) {
+  if (Detour::any()) [[unlikely]] {
+    return reroute(stream);
+  }
+  return stream;
+}
+
+/// The recorder of the capture that this thread has open, or null.
+StreamState*& own_recorder() noexcept;
+
+/// Throws CaptureError, saying that `what` cannot be captured, and what to do `instead`.
+[[noreturn]] void refuse_to_capture(const char* what, const char* instead);
+
+/// Makes a task for a backend stream out of a user's callback, which must outlive the task's run.
+std::function<void()> as_task(const std::function<void()>& callback);
+
+/// Whether such a task is queued or running. It may need the caller's language's lock, so the caller must
+/// not then wait in the driver without `about_to_block`.
+bool callbacks_are_pending() noexcept;
+
+/// Throws ValueError on a thread that is running such a task.
+void refuse_in_callback();
+
+}  // namespace cutwater::detail

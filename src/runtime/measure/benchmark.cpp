@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <condition_variable>
+#include <utility>
+
+#include "compile/cache.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/measure.hpp"
+#include "runtime/internals.hpp"
+#include "runtime/measure/timeline.hpp"
+#include "runtime/scopes.hpp"
+
+namespace cutwater {
+namespace {
+
+using namespace detail;
+
+/// Holds a stream back while the host enqueues, so that the device then runs the work with no gaps. The work
+/// may wait for the stream, so the gate opens by itself after a time.
+class Gate {
+ public:
+  Gate() = default;
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate() {
+    const std::lock_guard lock(state_->mutex);
+    state_->open = true;
+    state_->changed.notify_one();
+  }
+
+  void hold(backend::Stream& stream, double most_seconds) const {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(most_seconds);
+    stream.call([state = state_, end] {
+      std::unique_lock lock(state->mutex);
+      state->changed.wait_until(lock, end, [&] { return state->open; });
+    });
+  }
+
+ private:
+  struct State {
+    std::mutex mutex;
+    std::condition_variable changed;
+    bool open = false;
+  };
+
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};
+
+/// Times runs between two events of the current stream. The other streams wait for the first event, and the
+/// second waits for them.
+class Stopwatch {
+ public:
+  /// A warm-up is not held for long, so that it shows how long enqueuing takes even where the work waits.
+  double time(const std::function<void()>& work, bool is_warmup) {
+    device_.synchronize();
+    {
+      const Gate gate;
+      start(gate, std::min(shortest_hold + (is_warmup ? 0 : 2 * host_time_), longest_hold));
+      const double began = host_seconds();
+      work();
+      stop();
+      host_time_ = std::min(host_time_, host_seconds() - began);
+    }
+    about_to_block();
+    end_->synchronize();
+    return end_->seconds_since(*start_);
+  }
+
+ private:
+  static constexpr double shortest_hold = 0.0002;
+  static constexpr double longest_hold = 0.01;
+
+  void start(const Gate& gate, double hold) {
+    const std::lock_guard lock(device_.lock);
+    gate.hold(stream_.backend(), hold);
+    stream_.backend().record(*start_);
+    for (StreamState* other : device_.active_streams()) {
+      if (other != &stream_) other->backend().wait(*start_);
+    }
+  }
+
+  void stop() {
+    const std::lock_guard lock(device_.lock);
+    for (StreamState* each : device_.active_streams()) each->evaluate_deferred();
+    for (StreamState* other : device_.active_streams()) {
+      if (other != &stream_) stream_.follow(other->latest());
+    }
+    stream_.backend().record(*end_);
+  }
+
+  DeviceState& device_ = current_device();
+  StreamState& stream_ = current_stream(device_);
+  std::unique_ptr<backend::Event> start_ = device_.backend().create_event(true);
+  std::unique_ptr<backend::Event> end_ = device_.backend().create_event(true);
+  double host_time_ = longest_hold;  // The least that enqueuing a run has taken.
+};
+
+void check(const BenchmarkOptions& options) {
+  if (options.warmup < 0 || options.repeat.value_or(1) < 1 || !(options.seconds >= 0)) {
+    throw ValueError("A benchmark wants `warmup` and `seconds` of 0 or more, and `repeat` of 1 or more.");
+  }
+  if (current_stream(current_device()).recording() != nullptr) {
+    refuse_to_capture("A benchmark", "Measure before the capture, or measure a replay.");
+  }
+}
+
+Timing summarize(std::vector<double> samples) {
+  std::vector<double> sorted = samples;
+  std::ranges::sort(sorted);
+  const auto quantile = [&](double share) {
+    const double position = share * static_cast<double>(sorted.size() - 1);
+    const auto below = static_cast<std::size_t>(position);
+    return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                     position - static_cast<double>(below));
+  };
+  return {quantile(0.5), sorted.front(), sorted.back(), quantile(0.75) - quantile(0.25), std::move(samples)};
+}
+
+/// Gives the reason where the candidate does not suit the device.
+Trial try_out(const std::function<std::function<void()>()>& prepare, const BenchmarkOptions& options) {
+  try {
+    return {benchmark(prepare(), options).median};
+  } catch (const ArgumentError& error) {
+    return {.problem = error.what()};
+  } catch (const CompileError& error) {
+    return {.problem = error.what()};
+  } catch (const LoadError& error) {
+    return {.problem = error.what()};
+  } catch (const OutOfMemoryError& error) {
+    return {.problem = error.what()};
+  }
+}
+
+// The cache keeps a list of texts. Each here is a trial: its seconds, or a '!' and its problem.
+
+std::string to_text(const Trial& trial) {
+  if (!trial.seconds) return '!' + trial.problem;
+  char digits[32];
+  return {digits, std::to_chars(digits, std::end(digits), *trial.seconds).ptr};
+}
+
+Trial from_text(const std::string& text) {
+  double seconds = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), seconds).ec == std::errc{}) return {seconds};
+  return {.problem = text.substr(text.empty() ? 0 : 1)};
+}
+
+std::string cache_key(std::string_view key, const std::vector<std::string>& candidates) {
+  const backend::Properties& device = current_device().properties();
+  std::string record;
+  compiler::append_field(record, cat("tuning on ", device.name, " with ", device.multiprocessors));
+  compiler::append_field(record, key);
+  for (const std::string& candidate : candidates) compiler::append_field(record, candidate);
+  return record;
+}
+
+}  // namespace
+
+Timing benchmark(const std::function<void()>& work, const BenchmarkOptions& options) {
+  constexpr std::size_t fewest_runs = 5;
+  constexpr std::size_t most_runs = 1000;
+  check(options);
+  Stopwatch stopwatch;
+  for (int run = 0; run < options.warmup; ++run) stopwatch.time(work, true);
+  std::vector<double> samples;
+  const double end = host_seconds() + options.seconds;
+  while (options.repeat
+             ? std::cmp_less(samples.size(), *options.repeat)
+             : samples.size() < fewest_runs || (samples.size() < most_runs && host_seconds() < end)) {
+    samples.push_back(stopwatch.time(work, false));
+  }
+  return summarize(std::move(samples));
+}
+
+Tuning tune(std::string_view key, const std::vector<std::string>& candidates,
+            const std::function<std::function<void()>(std::size_t)>& prepare,
+            const BenchmarkOptions& options) {
+  if (candidates.empty()) throw ValueError("tune has no candidates. Give at least one.");
+  const compiler::Cache cache;
+  const std::string whole_key = cache_key(key, candidates);
+  const std::optional<compiler::Output> entry = cache.find(whole_key);
+  Tuning result{.remembered = entry && entry->linker_names.size() == candidates.size()};
+  if (!result.remembered) check(options);
+  compiler::Output texts;
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    result.trials.push_back(result.remembered ? from_text(entry->linker_names[index])
+                                              : try_out([&] { return prepare(index); }, options));
+    texts.linker_names.push_back(to_text(result.trials.back()));
+  }
+  const auto best = std::ranges::min_element(
+      result.trials, {}, [](const Trial& trial) { return trial.seconds.value_or(HUGE_VAL); });
+  if (!best->seconds) {
+    throw ValueError(cat("None of the ", candidates.size(), " candidates can run. With ", candidates.front(),
+                         ": ", best->problem));
+  }
+  result.best = best - result.trials.begin();
+  if (!result.remembered) cache.store(whole_key, texts);
+  return result;
+}
+
+}  // namespace cutwater

@@ -1,0 +1,145 @@
+// The whole runtime over the fake driver: what needs a driver's capture, or two GPUs.
+
+#include "cutwater/buffer.hpp"
+#include "cutwater/graph.hpp"
+#include "cutwater/memory_pool.hpp"
+#include "fixture.hpp"
+
+namespace cutwater {
+namespace {
+
+namespace cuda = backend::cuda;
+using Ints = std::vector<int>;
+
+/// Plays another library, which captures in the global mode, as PyTorch does.
+class OwnersCapture : public cuda::FakeGpu {
+ protected:
+  static SharedLibrary library() {
+    std::string reason;
+    return SharedLibrary::open("libcuda.so.1", reason).value();
+  }
+
+  void begin() const {
+    ASSERT_EQ(calls.capture_begin(handle, cuda::CaptureMode::global), cuda::Status::success);
+  }
+
+  cuda::ExecutableHandle end() const {
+    cuda::GraphHandle graph = nullptr;
+    cuda::ExecutableHandle executable = nullptr;
+    if (calls.capture_end(handle, &graph) != cuda::Status::success)
+      throw DeviceError("The capture was spoiled.");
+    calls.graph_instantiate(&executable, graph, 0);
+    calls.graph_destroy(graph);
+    return executable;
+  }
+
+  const DeviceScope scope{Device("cuda:0")};
+  const cuda::Driver calls{library()};
+  const std::unique_ptr<backend::Stream> theirs = gpu().create_stream();
+  cuda::OpaqueStream* const handle = static_cast<cuda::StreamHandle>(theirs->native_handle());
+  const Stream adopted = Stream::adopt(handle, Device::current());
+};
+
+TEST_F(OwnersCapture, KeepsOurTemporariesUntilItsGraphGoes) {
+  const auto in = Buffer<int>::from_host(Ints{1, 2});
+  const auto out = Buffer<int>::zeros(2, adopted);
+  const std::size_t in_use = MemoryPool::of().usage().in_use;
+  begin();
+  out.copy_from(in.clone(adopted), adopted);
+  out.slice(1, 1).copy_from(Ints{7}, adopted);
+  const auto other = Buffer<int>::zeros(2);  // It would have the temporary's block.
+  synchronize();
+  cuda::ExecutableHandle graph = end();
+
+  EXPECT_EQ(out.to_vector(adopted), (Ints{0, 0}));
+  in.copy_from(Ints{3, 4}, adopted);
+  calls.graph_launch(graph, handle);
+  EXPECT_EQ(out.to_vector(adopted), (Ints{3, 7}));
+  EXPECT_EQ(other.to_vector(), (Ints{0, 0}));
+  EXPECT_GT(MemoryPool::of().usage().in_use, in_use + other.bytes());
+  calls.executable_destroy(graph);
+  synchronize();
+  EXPECT_EQ(MemoryPool::of().usage().in_use, in_use + other.bytes());
+}
+
+TEST_F(OwnersCapture, SurvivesWhatCannotBeCaptured) {
+  const auto values = Buffer<int>::zeros(2, adopted);
+  begin();
+  EXPECT_ERROR(values.to_vector(adopted), CaptureError, "download");
+  EXPECT_ERROR(adopted.synchronize(), CaptureError, "wait");
+  EXPECT_ERROR(Capture{adopted}, CaptureError, "open already");
+  EXPECT_EQ(values.to_vector(), (Ints{0, 0}));
+  values.fill(5, adopted);
+  cuda::ExecutableHandle graph = end();
+  calls.graph_launch(graph, handle);
+  EXPECT_EQ(values.to_vector(adopted), (Ints{5, 5}));
+  calls.executable_destroy(graph);
+}
+
+TEST_F(OwnersCapture, IsToldApartFromTheNext) {
+  const std::size_t in_use = MemoryPool::of().usage().in_use;
+  cuda::ExecutableHandle graphs[2] = {};
+  for (std::size_t index = 0; index < 2; ++index) {
+    begin();
+    Buffer<char>::zeros(100 << index, adopted);
+    graphs[index] = end();
+  }
+  calls.executable_destroy(graphs[0]);
+  synchronize();
+  EXPECT_EQ(MemoryPool::of().usage().in_use, in_use + 200);
+  calls.executable_destroy(graphs[1]);
+  synchronize();
+}
+
+using Runtime = cuda::FakeGpu;
+
+TEST_F(Runtime, ReplayIsOneLaunchInTheDriver) {
+  const DeviceScope scope{Device("cuda:0")};
+  const auto values = Buffer<int>::zeros(2);
+  const Graph graph = capture([&] { values.copy_from(Buffer<int>::from_host(Ints{1, 2})); });
+  EXPECT_EQ(values.to_vector(), (Ints{0, 0}));
+  driver.calls.clear();
+  graph.replay();
+  EXPECT_EQ(driver.calls, (std::vector<std::string>{"cuCtxGetCurrent", "cuGraphLaunch"}));
+  EXPECT_EQ(values.to_vector(), (Ints{1, 2}));
+}
+
+TEST_F(Runtime, CaptureThatOtherCodeSpoilsLeavesTheDeviceUsable) {
+  const DeviceScope scope{Device("cuda:0")};
+  const auto values = Buffer<int>::zeros(2);
+  const auto spoil = [&] {
+    values.fill(1);
+    gpu().adopt_stream(Stream::current().native_handle())->synchronize();
+  };
+  EXPECT_ERROR(capture(spoil), CaptureError, "begin it again");
+  capture([&] { values.fill(2); }).replay();
+  EXPECT_EQ(values.to_vector(), (Ints{2, 2}));
+}
+
+TEST_F(Runtime, CopyBetweenGpusIsPeerToPeerAndDoesNotWait) {
+  const Stream first{Device("cuda:0")};
+  const Stream second{Device("cuda:1")};
+  const auto source = Buffer<int>::from_host(Ints{1, 2}, first);
+  const auto target = Buffer<int>::zeros(2, second);
+  driver.calls.clear();
+  target.copy_from(source, second);
+  target.copy_from(source, first);
+  EXPECT_EQ(calls_of("cuMemcpyPeerAsync"), 2);
+  EXPECT_EQ(calls_of("cuCtxEnablePeerAccess"), 1);
+  EXPECT_EQ(calls_of("cuStreamQuery") + calls_of("cuEventQuery"), 0);
+  EXPECT_EQ(target.to_vector(), (Ints{1, 2}));
+}
+
+TEST_F(Runtime, HostMemoryIsPinnedOnceAndUnpinnedBeforeItsRelease) {
+  const DeviceScope scope{Device("cuda:0")};
+  Ints host{1, 2};
+  long unpinned = 0;
+  auto pinned = Buffer<int>::pin(host, [&] { unpinned = calls_of("cuMemHostUnregister"); });
+  EXPECT_ERROR(Buffer<int>::pin(host), ValueError, "pinned already");
+  EXPECT_EQ(pinned.clone().to_vector(), host);
+  pinned = {};
+  EXPECT_EQ(unpinned, 1);
+}
+
+}  // namespace
+}  // namespace cutwater
