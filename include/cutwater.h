@@ -32,7 +32,8 @@ extern "C" {
   X(CW_LOAD_ERROR, 10)    /* A bad image, or a name that it lacks. */ \
   X(CW_OUT_OF_MEMORY, 11) /* On the device or the host. */            \
   X(CW_DEVICE_ERROR, 12)  /* A missing or failed device. */           \
-  X(CW_KERNEL_FAULT, 13)  /* Returned by the first wait after the launch. */
+  X(CW_KERNEL_FAULT, 13)  /* From the first wait after the launch. */ \
+  X(CW_CAPTURE_ERROR, 14) /* Something that a graph cannot hold. */
 
 typedef int32_t cw_status;
 #define CW_STATUS(name, number) name = number,
@@ -61,6 +62,7 @@ typedef struct cw_access_handle* cw_access;
 typedef struct cw_module_handle* cw_module;
 typedef struct cw_kernel_handle* cw_kernel;
 typedef struct cw_array_handle* cw_array;
+typedef struct cw_graph_handle* cw_graph;
 
 typedef int32_t cw_dtype;
 enum {
@@ -148,6 +150,10 @@ CW_API cw_status cw_configure(const char* name, const char* value);
 /// Reads "launches", "compiles", "bytes_in_use" or "bytes_reserved", totalled over all devices.
 CW_API cw_status cw_stat(const char* name, uint64_t* total);
 
+/// Names a stretch of this thread's time for Nsight, through NVTX, until the matching `cw_range_leave`.
+CW_API cw_status cw_range_enter(const char* name);
+CW_API cw_status cw_range_leave(void);
+
 // Devices
 
 CW_API cw_status cw_device_count(int32_t* count);
@@ -162,9 +168,21 @@ CW_API cw_status cw_device_describe(cw_device device, const char** name, const c
 /// Evaluates the deferred results that are held and that nothing consumes, then waits for every stream.
 CW_API cw_status cw_device_synchronize(cw_device device);
 
+/// The bytes of the device's pool: in use, reserved, and the most in use so far. Any output may be null.
+CW_API cw_status cw_pool_usage(cw_device device, uint64_t* in_use, uint64_t* reserved, uint64_t* peak);
+
+/// The most that the pool may reserve. UINT64_MAX means no limit.
+CW_API cw_status cw_pool_set_limit(cw_device device, uint64_t bytes);
+
+/// Frees cached memory, waiting for the work on it, until at most `keep` bytes are reserved.
+CW_API cw_status cw_pool_trim(cw_device device, uint64_t keep);
+
 // Streams and events. Work always waits for earlier work on the same memory, whatever its stream.
 
 CW_API cw_status cw_stream_create(cw_device device, cw_stream* stream);
+
+/// As in CUDA, a lower priority is more urgent.
+CW_API cw_status cw_stream_create_with_priority(cw_device device, int32_t priority, cw_stream* stream);
 
 /// A new handle to this thread's current stream on the device.
 CW_API cw_status cw_stream_current(cw_device device, cw_stream* stream);
@@ -185,6 +203,9 @@ CW_API cw_status cw_stream_synchronize(cw_stream stream);
 
 /// Makes later work on the stream wait for the event's latest record.
 CW_API cw_status cw_stream_wait(cw_stream stream, cw_event event);
+
+/// Runs `callback` on another thread, after the work so far and before any later. It may not use a device.
+CW_API cw_status cw_stream_call(cw_stream stream, void (*callback)(void* context), void* context);
 CW_API cw_status cw_stream_release(cw_stream stream);
 
 CW_API cw_status cw_event_create(cw_event* event);
@@ -200,6 +221,17 @@ CW_API cw_status cw_event_release(cw_event event);
 
 /// The contents are unset.
 CW_API cw_status cw_memory_allocate(uint64_t bytes, cw_stream stream, cw_memory* memory);
+
+/// Memory that the host sees too, through `cw_memory_host_view`. Copies with pinned memory do not wait.
+CW_API cw_status cw_memory_allocate_pinned(uint64_t bytes, cw_stream stream, cw_memory* memory);
+CW_API cw_status cw_memory_allocate_managed(uint64_t bytes, cw_stream stream, cw_memory* memory);
+
+/// Pins the caller's host memory where it lies. `release` is as for `cw_memory_borrow`.
+CW_API cw_status cw_memory_pin(void* host, uint64_t bytes, void (*release)(void* context), void* context,
+                               cw_stream stream, cw_memory* memory);
+
+/// Waits for the work so far on pinned or managed memory, and gives its address on the host.
+CW_API cw_status cw_memory_host_view(cw_memory memory, void** host);
 
 /// Wraps memory that someone else owns, whose pending work is on `stream`. Unless this fails, `release`, if
 /// not null, is called once, on any thread, after the last use of the memory has ended.
@@ -261,7 +293,34 @@ CW_API cw_status cw_kernel_launch(cw_kernel kernel, const int64_t* grid, const i
 /// The same, with a grid and a block that are chosen to cover `threads`.
 CW_API cw_status cw_kernel_launch_threads(cw_kernel kernel, int64_t threads, int64_t shared, cw_stream stream,
                                           const cw_value* arguments, uint64_t count);
+
+/// As `cw_kernel_launch`, with blocks that work together: in clusters of that size, unless `cluster` is null,
+/// and all resident at once if `cooperative`.
+CW_API cw_status cw_kernel_launch_together(cw_kernel kernel, const int64_t* grid, const int64_t* block,
+                                           const int64_t* cluster, int32_t cooperative, int64_t shared,
+                                           cw_stream stream, const cw_value* arguments, uint64_t count);
+
+/// The threads in a block, each thread's registers, and the kernel's own shared bytes. Any output may be
+/// null.
+CW_API cw_status cw_kernel_describe(cw_kernel kernel, int32_t* max_threads, int32_t* registers,
+                                    uint64_t* static_shared);
+
+/// Gives the grid that fills the device with blocks of `threads` threads, or if that is 0, with the block
+/// that gives the highest occupancy. Any output may be null.
+CW_API cw_status cw_kernel_occupancy(cw_kernel kernel, int64_t threads, int64_t shared, int64_t* grid,
+                                     int64_t* block);
 CW_API cw_status cw_kernel_release(cw_kernel kernel);
+
+// Graphs
+
+/// Between these two calls, this thread's work is recorded instead of run, and `stream` is current. What
+/// needs a result, such as a download, gives CW_CAPTURE_ERROR. A null `graph` discards what was recorded.
+CW_API cw_status cw_capture_enter(cw_stream stream);
+CW_API cw_status cw_capture_leave(cw_graph* graph);
+
+/// Enqueues the work, on the memory that the capture named, which the graph keeps alive.
+CW_API cw_status cw_graph_replay(cw_graph graph, cw_stream stream);
+CW_API cw_status cw_graph_release(cw_graph graph);
 
 // Arrays. Results are deferred and fused, and belong to the thread's current stream. Strides and offsets
 // count elements, and negative axes and indices count from the end.

@@ -33,6 +33,10 @@ cw_status cw_stream_create(cw_device device, cw_stream* stream) {
   return giving(stream, [&] { return make<cw_stream>(device_at(device)); });
 }
 
+cw_status cw_stream_create_with_priority(cw_device device, int32_t priority, cw_stream* stream) {
+  return giving(stream, [&] { return make<cw_stream>(device_at(device), priority); });
+}
+
 cw_status cw_stream_current(cw_device device, cw_stream* stream) {
   return giving(stream, [&] { return make<cw_stream>(Stream::current(device_at(device))); });
 }
@@ -55,6 +59,12 @@ cw_status cw_stream_synchronize(cw_stream stream) {
 
 cw_status cw_stream_wait(cw_stream stream, cw_event event) {
   return guarded([&] { to_stream(stream).wait(*get(event)); });
+}
+
+cw_status cw_stream_call(cw_stream stream, void (*callback)(void* context), void* context) {
+  return guarded([&] {
+    to_stream(stream).call([function = required(callback, "the callback"), context] { function(context); });
+  });
 }
 
 cw_status cw_stream_release(cw_stream stream) {

@@ -6,6 +6,7 @@
 #include "cutwater.h"
 #include "cutwater/array.hpp"
 #include "cutwater/event.hpp"
+#include "cutwater/graph.hpp"
 #include "cutwater/module.hpp"
 
 // A handle is no address, but a slot of one table and that slot's generation, so that any value can be
@@ -23,6 +24,7 @@ CUTWATER_HANDLE(access, RawAccess)
 CUTWATER_HANDLE(module, Module)
 CUTWATER_HANDLE(kernel, Kernel)
 CUTWATER_HANDLE(array, Array)
+CUTWATER_HANDLE(graph, Graph)
 #undef CUTWATER_HANDLE
 
 namespace cutwater::capi {

@@ -1,5 +1,6 @@
 #include "capi/conversions.hpp"
 #include "core/text.hpp"
+#include "cutwater/memory_pool.hpp"
 
 using namespace cutwater;
 using namespace cutwater::capi;
@@ -12,19 +13,63 @@ AccessMode to_mode(int32_t mode) {
   return mode == CW_READ ? AccessMode::read : AccessMode::write;
 }
 
+std::function<void()> to_release(void (*release)(void* context), void* context) {
+  if (release == nullptr) return {};
+  return [release, context] { release(context); };
+}
+
 }  // namespace
+
+cw_status cw_pool_usage(cw_device device, uint64_t* in_use, uint64_t* reserved, uint64_t* peak) {
+  return guarded([&] {
+    clear_optional(in_use, reserved, peak);
+    const MemoryUsage usage = MemoryPool::of(device_at(device)).usage();
+    set_optional(in_use, usage.in_use);
+    set_optional(reserved, usage.reserved);
+    set_optional(peak, usage.peak);
+  });
+}
+
+cw_status cw_pool_set_limit(cw_device device, uint64_t bytes) {
+  return guarded([&] { MemoryPool::of(device_at(device)).set_limit(bytes); });
+}
+
+cw_status cw_pool_trim(cw_device device, uint64_t keep) {
+  return guarded([&] { MemoryPool::of(device_at(device)).trim(keep); });
+}
 
 cw_status cw_memory_allocate(uint64_t bytes, cw_stream stream, cw_memory* memory) {
   return giving(memory, [&] { return make<cw_memory>(Memory::allocate(bytes, to_stream(stream))); });
 }
 
+cw_status cw_memory_allocate_pinned(uint64_t bytes, cw_stream stream, cw_memory* memory) {
+  return giving(memory, [&] {
+    return make<cw_memory>(Memory::allocate(bytes, MemoryKind::pinned, to_stream(stream)));
+  });
+}
+
+cw_status cw_memory_allocate_managed(uint64_t bytes, cw_stream stream, cw_memory* memory) {
+  return giving(memory, [&] {
+    return make<cw_memory>(Memory::allocate(bytes, MemoryKind::managed, to_stream(stream)));
+  });
+}
+
+cw_status cw_memory_pin(void* host, uint64_t bytes, void (*release)(void* context), void* context,
+                        cw_stream stream, cw_memory* memory) {
+  return giving(memory, [&] {
+    return make<cw_memory>(
+        Memory::pin(to_writable_bytes(host, bytes), to_release(release, context), to_stream(stream)));
+  });
+}
+
+cw_status cw_memory_host_view(cw_memory memory, void** host) {
+  return giving(host, [&] { return get(memory)->host_view().data(); });
+}
+
 cw_status cw_memory_borrow(void* pointer, uint64_t bytes, void (*release)(void* context), void* context,
                            cw_stream stream, cw_memory* memory) {
-  const auto call_release = [release, context] {
-    if (release != nullptr) release(context);
-  };
   return giving(memory, [&] {
-    return make<cw_memory>(Memory::borrow(pointer, bytes, call_release, to_stream(stream)));
+    return make<cw_memory>(Memory::borrow(pointer, bytes, to_release(release, context), to_stream(stream)));
   });
 }
 

@@ -112,6 +112,41 @@ cw_status cw_kernel_launch_threads(cw_kernel kernel, int64_t threads, int64_t sh
   return guarded([&] { launch(kernel, {.threads = threads, .shared = shared}, stream, arguments, count); });
 }
 
+cw_status cw_kernel_launch_together(cw_kernel kernel, const int64_t* grid, const int64_t* block,
+                                    const int64_t* cluster, int32_t cooperative, int64_t shared,
+                                    cw_stream stream, const cw_value* arguments, uint64_t count) {
+  return guarded([&] {
+    LaunchOptions options{.grid = to_dim3(grid, "the grid"),
+                          .block = to_dim3(block, "the block"),
+                          .shared = shared,
+                          .cooperative = cooperative != 0};
+    if (cluster != nullptr) options.cluster = to_dim3(cluster, "the cluster");
+    launch(kernel, std::move(options), stream, arguments, count);
+  });
+}
+
+cw_status cw_kernel_describe(cw_kernel kernel, int32_t* max_threads, int32_t* registers,
+                             uint64_t* static_shared) {
+  return guarded([&] {
+    clear_optional(max_threads, registers, static_shared);
+    const KernelAttributes attributes = get(kernel)->attributes();
+    set_optional(max_threads, attributes.max_threads);
+    set_optional(registers, attributes.registers);
+    set_optional(static_shared, attributes.static_shared);
+  });
+}
+
+cw_status cw_kernel_occupancy(cw_kernel kernel, int64_t threads, int64_t shared, int64_t* grid,
+                              int64_t* block) {
+  return guarded([&] {
+    clear_optional(grid, block);
+    const Occupancy found =
+        get(kernel)->occupancy(threads != 0 ? std::optional<Dim3>(threads) : std::nullopt, shared);
+    set_optional(grid, found.grid);
+    set_optional(block, found.block);
+  });
+}
+
 cw_status cw_kernel_release(cw_kernel kernel) {
   return guarded([&] { release(kernel); });
 }

@@ -1,4 +1,4 @@
-// Settings, totals and each thread's scopes.
+// Settings, totals, and each thread's scopes and captures.
 
 #include <charconv>
 #include <string_view>
@@ -6,6 +6,7 @@
 
 #include "capi/conversions.hpp"
 #include "core/text.hpp"
+#include "cutwater/profile.hpp"
 #include "cutwater/settings.hpp"
 
 using namespace cutwater;
@@ -42,10 +43,12 @@ void change_setting(std::string_view name, std::string_view value) {
     changed.time_limit = parse<double>(name, value);
   } else if (name == "cpu_vectors") {
     changed.cpu_vectors = value;
+  } else if (name == "wait") {
+    changed.wait = value;
   } else {
     throw ValueError(cat("There is no setting \"", name,
                          "\". Choose from: device, cache_dir, nvrtc, check, cpu_devices, log, ",
-                         "time_limit, cpu_vectors."));
+                         "time_limit, cpu_vectors, wait."));
   }
   configure(changed);
 }
@@ -98,4 +101,27 @@ cw_status cw_fuse_enter() {
 
 cw_status cw_fuse_leave() {
   return guarded([] { take_innermost<FuseScope>()->end(); });
+}
+
+cw_status cw_range_enter(const char* name) {
+  return guarded([&] { open_scopes<Range>().push_back(new Range(required(name, "the name"))); });
+}
+
+cw_status cw_range_leave() { return guarded(take_innermost<Range>); }
+
+cw_status cw_capture_enter(cw_stream stream) {
+  return guarded([&] { open_scopes<Capture>().push_back(new Capture(to_stream(stream))); });
+}
+
+cw_status cw_capture_leave(cw_graph* graph) {
+  if (graph == nullptr) return guarded(take_innermost<Capture>);
+  return giving(graph, [] { return make<cw_graph>(take_innermost<Capture>()->end()); });
+}
+
+cw_status cw_graph_replay(cw_graph graph, cw_stream stream) {
+  return guarded([&] { stream != nullptr ? get(graph)->replay(*get(stream)) : get(graph)->replay(); });
+}
+
+cw_status cw_graph_release(cw_graph graph) {
+  return guarded([&] { release(graph); });
 }

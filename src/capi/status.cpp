@@ -28,6 +28,7 @@ cw_status status_of(const std::exception& error) {
   if (is<OutOfMemoryError>(error) || is<std::bad_alloc>(error)) return CW_OUT_OF_MEMORY;
   if (is<DeviceError>(error)) return CW_DEVICE_ERROR;
   if (is<KernelFault>(error)) return CW_KERNEL_FAULT;
+  if (is<CaptureError>(error)) return CW_CAPTURE_ERROR;
   return CW_ERROR;
 }
 

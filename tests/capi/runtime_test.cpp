@@ -37,6 +37,75 @@ class CRuntime : public CInterface {
 };
 ON_EACH_DEVICE(CRuntime);
 
+TEST_P(CRuntime, GraphReplaysALaunchAndACopyToPinnedMemory) {
+  cw_kernel kernel = fill();
+  cw_memory out = zeros(3);
+  auto* const pinned = made<cw_memory>(cw_memory_allocate_pinned, 12, nullptr);
+  const cw_value arguments[] = {cw_value_memory(out), cw_value_integer(7), cw_value_integer(2)};
+  EXPECT_OK(cw_capture_enter(nullptr));
+  EXPECT_OK(cw_kernel_launch_threads(kernel, 2, 0, nullptr, arguments, 3));
+  EXPECT_STATUS(cw_stream_synchronize(nullptr), CW_CAPTURE_ERROR, "cannot be captured");
+  EXPECT_OK(cw_memory_copy(pinned, out, nullptr));
+  auto* const graph = made<cw_graph>(cw_capture_leave);
+  EXPECT_EQ(contents(out), (Numbers{0, 0, 0}));
+  EXPECT_OK(cw_graph_replay(graph, made<cw_stream>(cw_stream_create_with_priority, device, -1)));
+  EXPECT_OK(cw_graph_release(graph));
+  const auto* host = static_cast<const std::int32_t*>(made<void*>(cw_memory_host_view, pinned));
+  EXPECT_EQ(Numbers(host, host + 3), (Numbers{7, 7, 0}));
+  EXPECT_STATUS(cw_capture_leave(nullptr), CW_VALUE_ERROR, "nothing to leave");
+}
+
+TEST_P(CRuntime, CallbackFillsPinnedMemoryBeforeALaterCopy) {
+  Numbers host(2);
+  auto* const pinned = made<cw_memory>(cw_memory_pin, host.data(), 8, nullptr, nullptr, nullptr);
+  auto* const managed = made<cw_memory>(cw_memory_allocate_managed, 8, nullptr);
+  EXPECT_OK(cw_range_enter("fill and copy"));
+  EXPECT_OK(cw_stream_call(
+      nullptr, [](void* values) { static_cast<std::int32_t*>(values)[1] = 9; }, host.data()));
+  EXPECT_OK(cw_memory_copy(managed, pinned, nullptr));
+  EXPECT_OK(cw_range_leave());
+  EXPECT_EQ(contents(managed), (Numbers{0, 9}));
+  EXPECT_OK(cw_memory_release(pinned));
+  EXPECT_STATUS(cw_stream_call(nullptr, nullptr, nullptr), CW_VALUE_ERROR, "callback");
+}
+
+TEST_P(CRuntime, OccupancyGivesTheLargestCooperativeGrid) {
+  cw_kernel kernel = fill();
+  Lengths grid{0, 1, 1};
+  Lengths block{0, 1, 1};
+  std::int32_t max_threads = 0;
+  EXPECT_OK(cw_kernel_describe(kernel, &max_threads, nullptr, nullptr));
+  EXPECT_OK(cw_kernel_occupancy(kernel, 0, 0, grid.data(), block.data()));
+  EXPECT_LE(block[0], max_threads);
+  cw_memory out = zeros(2);
+  const cw_value arguments[] = {cw_value_memory(out), cw_value_integer(7), cw_value_integer(2)};
+  const auto launch = [&] {
+    return cw_kernel_launch_together(kernel, grid.data(), block.data(), nullptr, 1, 0, nullptr, arguments, 3);
+  };
+  EXPECT_OK(launch());
+  EXPECT_EQ(contents(out), (Numbers{7, 7}));
+  ++grid[0];
+  EXPECT_STATUS(launch(), CW_ARGUMENT_ERROR, "cooperative");
+}
+
+TEST_P(CRuntime, PoolIsLimitedAndTrimmed) {
+  const auto reserved = [&] {
+    std::uint64_t bytes = 0;
+    EXPECT_OK(cw_pool_usage(device, nullptr, &bytes, nullptr));
+    return bytes;
+  };
+  EXPECT_OK(cw_pool_trim(device, 0));
+  const std::uint64_t before = reserved();
+  EXPECT_OK(cw_pool_set_limit(device, before + 4096));
+  cw_memory memory = nullptr;
+  EXPECT_STATUS(cw_memory_allocate(8192, nullptr, &memory), CW_OUT_OF_MEMORY, "limit");
+  EXPECT_OK(cw_pool_set_limit(device, UINT64_MAX));
+  EXPECT_OK(cw_memory_release(zeros(2048)));
+  EXPECT_EQ(reserved(), before + 8192);
+  EXPECT_OK(cw_pool_trim(device, 0));
+  EXPECT_EQ(reserved(), before);
+}
+
 TEST_P(CRuntime, DevicesAreCountedFoundAndDescribed) {
   const char* name = nullptr;
   std::uint64_t memory = 0;

@@ -21,6 +21,7 @@ public sealed class CutwaterException extends RuntimeException {
       case 11 -> new OutOfMemory(message);
       case 12 -> new DeviceFailed(message);
       case 13 -> new KernelFault(message);
+      case 14 -> new CaptureRefused(message);
       default -> new CutwaterException(message);
     };
   }
@@ -77,6 +78,13 @@ public sealed class CutwaterException extends RuntimeException {
   /** An image could not be loaded, or lacks the kernel or symbol that was asked for. */
   public static final class LoadFailed extends CutwaterException {
     LoadFailed(String message) {
+      super(message);
+    }
+  }
+
+  /** Something that a graph cannot hold was asked for in a capture. */
+  public static final class CaptureRefused extends CutwaterException {
+    CaptureRefused(String message) {
       super(message);
     }
   }

@@ -69,6 +69,16 @@ public final class Device extends Resource {
     Native.call("cw_device_synchronize", position());
   }
 
+  /** Frees the memory that this device's pool has cached, waiting for the work on it. */
+  public void trimMemory() {
+    Native.call("cw_pool_trim", position(), 0L);
+  }
+
+  /** Sets the most bytes that this device's pool may reserve. A negative number means no limit. */
+  public void setMemoryLimit(long bytes) {
+    Native.call("cw_pool_set_limit", position(), Math.max(bytes, -1L));
+  }
+
   int position() {
     handle();
     return position;

@@ -5,7 +5,7 @@ import java.lang.ref.Cleaner;
 
 /** Something native, which is released by {@link #close}, or else after it becomes unreachable. */
 public abstract sealed class Resource implements AutoCloseable
-    permits Array, Device, Event, Kernel, Module, Stream {
+    permits Array, Device, Event, Graph, Kernel, Module, Stream {
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final Cleaner.Cleanable cleanable;

@@ -14,6 +14,11 @@ public final class Stream extends Resource {
     this(Native.get("cw_stream_create", device.position()));
   }
 
+  /** A new stream on a device. As in CUDA, a lower priority is more urgent. */
+  public Stream(Device device, int priority) {
+    this(Native.get("cw_stream_create_with_priority", device.position(), priority));
+  }
+
   private Stream(long handle) {
     super(handle, "cw_stream_release");
   }

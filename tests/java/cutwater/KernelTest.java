@@ -42,6 +42,34 @@ abstract class KernelTest extends EachDevice {
   }
 
   @Test
+  void aGraphReplaysWithNewContents() {
+    Array in = Array.of(new float[] {1, 2});
+    Array out = Array.of(new float[2]);
+    Kernel fill = fill();
+    try (Graph graph = Graph.capture(() -> out.assign(in.add(in)));
+        Stream urgent = new Stream(device, -1)) {
+      assertArrayEquals(new float[2], out.toFloatArray());
+      fill.launch(Launch.threads(1), in, 5, 1);
+      graph.replay(urgent);
+      assertArrayEquals(new float[] {10, 4}, out.toFloatArray());
+    }
+    assertRefused(CutwaterException.CaptureRefused.class, "download", () -> Graph.capture(in::toFloatArray));
+    assertArrayEquals(new float[] {5, 2}, in.toFloatArray());
+  }
+
+  @Test
+  void aMemoryLimitHoldsUntilItIsLifted() {
+    device.trimMemory();
+    device.setMemoryLimit(1024);
+    try {
+      assertRefused(CutwaterException.OutOfMemory.class, "limit", () -> Array.empty(DType.FLOAT32, 1000));
+    } finally {
+      device.setMemoryLimit(-1);
+    }
+    assertEquals(1000, Array.empty(DType.FLOAT32, 1000).size());
+  }
+
+  @Test
   void aKernelOutlivesItsModuleAndConvertsNumbers() {
     Array out = Array.of(new float[4]);
     try (Kernel fill = fill()) {
