@@ -24,10 +24,13 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/elementwise.cpp
   src/errors.cpp
   src/extension.cpp
+  src/graphs.cpp
   src/host_values.cpp
   src/indexing.cpp
   src/kernel_object.cpp
   src/launch_arguments.cpp
+  src/measuring.cpp
+  src/memory.cpp
   src/modules.cpp
   src/numpy.cpp
   src/operands.cpp

@@ -7,6 +7,7 @@ whose launches are checked. Importing this starts neither a driver nor a compile
 from ._core import *  # noqa: F403
 from ._core import __version__ as __version__
 from .errors import ArgumentError as ArgumentError
+from .errors import CaptureError as CaptureError
 from .errors import ClosedError as ClosedError
 from .errors import CompileError as CompileError
 from .errors import DeviceError as DeviceError

@@ -43,6 +43,10 @@ class LoadError(Error, RuntimeError):
     """An image could not be read or loaded, or lacks the kernel or symbol that was asked for."""
 
 
+class CaptureError(Error, RuntimeError):
+    """Something that a graph cannot hold was asked for in a capture. The capture and its stream go on."""
+
+
 class OutOfMemoryError(Error, MemoryError):
     """A device, or the host, has too little memory left."""
 

@@ -48,6 +48,16 @@ ReleaseQueue& releases() {
   return *queue;
 }
 
+std::atomic<int> admitted = 0;
+
+void wait_for_the_admitted() {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (admitted != 0 && std::chrono::steady_clock::now() < end) {
+    const nb::gil_scoped_release release;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
 int run_releases(void* /*unused*/ = nullptr) noexcept {
   ReleaseQueue& queue = releases();
   if (!queue.pending.exchange(false)) return 0;
@@ -91,6 +101,25 @@ void Call::resume() noexcept {
   run_releases();
 }
 
+InPython::InPython() noexcept : state_(or_sleep_at_exit(PyGILState_Ensure)) {}
+
+InPython::~InPython() { PyGILState_Release(state_); }
+
+Admission::Admission() noexcept {
+  const std::lock_guard lock(releases().mutex);
+  granted_ = !releases().closed;
+  if (granted_) ++admitted;
+}
+
+Admission::~Admission() {
+  if (granted_) --admitted;
+}
+
+std::shared_ptr<PyObject> share(nb::handle object) {
+  Py_INCREF(Py_None);
+  return {object.inc_ref().ptr(), [](PyObject* held) { release_soon(held, Py_None); }};
+}
+
 nb::object call_python(nb::handle function, std::span<PyObject* const> arguments) {
   PyObject* result = or_sleep_at_exit(
       [&] { return PyObject_Vectorcall(function.ptr(), arguments.data(), arguments.size(), nullptr); });
@@ -117,8 +146,11 @@ void release_soon(PyObject* owner, PyObject* callback) noexcept {
 void watch_for_exit() {
   nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
     run_releases();
-    const std::lock_guard lock(releases().mutex);
-    releases().closed = true;
+    {
+      const std::lock_guard lock(releases().mutex);
+      releases().closed = true;
+    }
+    wait_for_the_admitted();
   }));
 }
 

@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <memory>
 #include <span>
 
 #include "core/blocking.hpp"
@@ -38,11 +39,58 @@ decltype(auto) in_call(const Function& function) {
   return function();
 }
 
+/// Surrounds Python code that the library calls. It holds the GIL, which a Call further out must not release
+/// on its behalf.
+class InPython final : BlockingListener {
+ public:
+  InPython() noexcept;
+  ~InPython();
+
+ private:
+  void on_block() noexcept override {}
+  void on_poll() override {}
+
+  PyGILState_STATE state_;
+};
+
+/// Lets any thread into Python, unless Python is exiting. The exit waits a while for those that were let in,
+/// since it would strand them, and the driver may then wait for its thread for ever.
+class Admission {
+ public:
+  Admission() noexcept;
+  Admission(const Admission&) = delete;
+  Admission& operator=(const Admission&) = delete;
+  ~Admission();
+
+  explicit operator bool() const noexcept { return granted_; }
+
+ private:
+  bool granted_;
+};
+
+/// A reference that any thread may drop, with or without the GIL.
+std::shared_ptr<PyObject> share(nb::handle object);
+
 /// Thrown out of a wait when a signal handler raised. The Python exception is already set.
 struct Interrupted {};
 
 /// Calls Python code that may give up the GIL, in a way that is safe in a daemon thread at exit.
 nb::object call_python(nb::handle function, std::span<PyObject* const> arguments);
+
+/// Calls `function` from any thread, with the arguments that `make_arguments` gives as a tuple. Nobody is
+/// there to catch an exception, so Python prints it. Once Python is exiting it does nothing.
+template <class MakeArguments>
+void notify(nb::handle function, const MakeArguments& make_arguments) {
+  const Admission admission;
+  if (!admission) return;
+  const InPython in_python;
+  try {
+    const nb::tuple arguments = make_arguments();
+    call_python(function, {PySequence_Fast_ITEMS(arguments.ptr()), arguments.size()});
+  } catch (nb::python_error& error) {
+    error.discard_as_unraisable(function);
+  }
+}
 
 /// Calls `callback` unless it is None, then drops both references, as soon as a thread with the GIL can.
 /// Any thread may call this, and it never waits for the GIL. Once Python is exiting it does nothing.

@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "core/text.hpp"
+#include "cutwater/error.hpp"
 #include "cutwater/event.hpp"
 #include "scopes.hpp"
 
@@ -45,6 +46,7 @@ void bind_device(nb::module_& module) {
       .def_prop_ro("model", &Device::model, "Such as 'NVIDIA H100 80GB HBM3'.")
       .def_prop_ro("architecture", &Device::architecture, "90 for compute capability 9.0.")
       .def_prop_ro("total_memory", &Device::total_memory, "In bytes.")
+      .def_prop_ro("multiprocessors", &Device::multiprocessors, "On the CPU device, the cores.")
       .def("synchronize", &Device::synchronize, as_call,
            "Evaluates the deferred results that are held and unconsumed, then waits for every stream.")
       .def("__hash__", hash_of)
@@ -55,6 +57,27 @@ void bind_device(nb::module_& module) {
   module.def("synchronize", synchronize, as_call, "Synchronizes the current device.");
 }
 
+std::uintptr_t native_handle(const Stream& stream) {
+  return reinterpret_cast<std::uintptr_t>(in_call([&] { return stream.native_handle(); }));
+}
+
+Stream adopt(nb::handle stream, MaybeDevice device) {
+  nb::object number = nb::borrow(stream);
+  if (nb::hasattr(stream, "__cuda_stream__")) number = stream.attr("__cuda_stream__")()[1];
+  std::uintptr_t handle = 0;
+  if (!nb::try_cast(number, handle)) {
+    throw TypeError(cat("adopt wants a stream's handle, or an object with `__cuda_stream__`, got ",
+                        describe(stream), '.'));
+  }
+  return in_call([&] { return Stream::adopt(reinterpret_cast<void*>(handle), device_or_current(device)); });
+}
+
+void call_later(const Stream& stream, nb::handle callback) {
+  expect_function(callback, "call");
+  const std::shared_ptr<PyObject> held = share(callback);
+  in_call([&] { stream.call([held] { notify(held.get(), [] { return nb::tuple(); }); }); });
+}
+
 void bind_stream(nb::module_& module) {
   const auto device = "device"_a = nb::none();
   nb::class_<Stream> type(module, "Stream",
@@ -62,21 +85,25 @@ void bind_stream(nb::module_& module) {
                           "Work always waits for earlier work on the same memory, whatever its stream.");
   def_scoped(type);
   type.def(
-          "__init__", [](Stream* self, MaybeDevice on) { new (self) Stream(device_or_current(on)); }, device,
-          as_call)
+          "__init__",
+          [](Stream* self, MaybeDevice on, int priority) {
+            new (self) Stream(device_or_current(on), priority);
+          },
+          device, nb::kw_only(), "priority"_a = 0, as_call, "As in CUDA, a lower `priority` is more urgent.")
       .def_static(
           "current", [](MaybeDevice on) { return Stream::current(device_or_current(on)); }, device, as_call,
           "The stream of this thread's innermost `with` block on the device, else its default stream.")
-      .def_static(
-          "adopt",
-          [](std::uintptr_t handle, MaybeDevice on) {
-            return Stream::adopt(reinterpret_cast<void*>(handle), device_or_current(on));
-          },
-          "handle"_a, device, as_call, "Wraps a `CUstream` or `cudaStream_t`, which must outlive the result.")
+      .def_static("adopt", adopt, "handle"_a, device,
+                  "Wraps a `CUstream` or `cudaStream_t`, which must outlive the result, or an object with\n"
+                  "`__cuda_stream__`, such as PyTorch's or CuPy's stream, which the caller must keep.")
+      .def_prop_ro("native_handle", native_handle, "The `CUstream`, or 0 on the CPU device.")
+      .def("__cuda_stream__", [](const Stream& self) { return nb::make_tuple(0, native_handle(self)); })
       .def_prop_ro(
-          "native_handle",
-          [](const Stream& self) { return reinterpret_cast<std::uintptr_t>(self.native_handle()); },
-          "The `CUstream`, or 0 on the CPU device.")
+          "priority", [](const Stream& self) { return in_call([&] { return self.priority(); }); },
+          "What was asked for, or the nearest that the device has.")
+      .def("call", call_later, "callback"_a,
+           "Runs `callback` on another thread, after the work so far and before any later.\n\n"
+           "It may not use a device. An exception from it is printed.")
       .def_prop_ro("device", &Stream::device)
       .def("synchronize", &Stream::synchronize, as_call,
            "Evaluates this stream's deferred results that are held and unconsumed, then waits.")
@@ -98,6 +125,10 @@ void bind_event(nb::module_& module) {
           "Evaluates the stream's deferred results that are held and unconsumed, then marks its end.")
       .def("done", &Event::done, as_call, "Whether the work before the latest record has ended. No wait.")
       .def("synchronize", &Event::synchronize, as_call, "Waits for the work before the latest record.")
+      .def_prop_ro(
+          "native_handle",
+          [](const Event& self) { return reinterpret_cast<std::uintptr_t>(self.native_handle()); },
+          "The `CUevent` of the latest record, or 0.")
       .def("seconds_since", &Event::seconds_since, "start"_a, as_call,
            "Waits for both events, and gives the device's time between them.");
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <new>
 
+#include "bindings.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "numpy.hpp"
@@ -28,6 +29,7 @@ const char* class_name(const Error& error) {
   if (is<ClosedError>(error)) return "ClosedError";
   if (is<CompileError>(error)) return "CompileError";
   if (is<LoadError>(error)) return "LoadError";
+  if (is<CaptureError>(error)) return "CaptureError";
   if (is<OutOfMemoryError>(error)) return "OutOfMemoryError";
   if (is<DeviceError>(error)) return "DeviceError";
   if (is<KernelFault>(error)) return "KernelFault";
@@ -81,6 +83,11 @@ std::string describe(nb::handle object) {
   if (object.is_none()) return "None";
   if (is_host_array(object)) return "a host array";
   return cat("an object of type ", Py_TYPE(object.ptr())->tp_name);
+}
+
+void expect_function(nb::handle object, std::string_view what) {
+  if (PyCallable_Check(object.ptr()) == 0)
+    throw TypeError(cat(what, " wants a function, got ", describe(object), '.'));
 }
 
 void bind_errors() {

@@ -38,6 +38,9 @@ NB_MODULE(_core, module) {
   bind_elementwise(module);
   bind_reductions(module);
   bind_raw_pointers(module);
+  bind_memory(module);
+  bind_graphs(module);
+  bind_measuring(module);
 
   module.attr("__name__") = own_name;
 }

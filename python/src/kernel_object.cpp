@@ -23,8 +23,9 @@ PyTypeObject* kernel_type = nullptr;
 
 Kernel& kernel_in(PyObject* self) { return reinterpret_cast<KernelObject*>(self)->kernel; }
 
-enum class Keyword : std::uint8_t { grid, block, threads, shared, stream };
-constexpr std::array keyword_names = {"grid", "block", "threads", "shared", "stream"};
+enum class Keyword : std::uint8_t { grid, block, threads, shared, stream, cooperative, cluster };
+constexpr std::array keyword_names = {"grid",   "block",       "threads", "shared",
+                                      "stream", "cooperative", "cluster"};
 std::array<PyObject*, keyword_names.size()> interned_keywords;
 
 Keyword to_keyword(const Kernel& kernel, PyObject* name) {
@@ -70,10 +71,15 @@ std::optional<Dim3> find_size(PyObject* object) {
 
 void set_option(LaunchOptions& options, const Kernel& kernel, Keyword keyword, PyObject* value) {
   if (value == Py_None) return;
-  if (keyword == Keyword::grid || keyword == Keyword::block) {
+  if (keyword == Keyword::grid || keyword == Keyword::block || keyword == Keyword::cluster) {
     const std::optional<Dim3> size = find_size(value);
     if (!size) refuse_option(kernel, keyword, "an integer or a tuple of one to three", value);
-    (keyword == Keyword::grid ? options.grid : options.block) = size;
+    (keyword == Keyword::grid    ? options.grid
+     : keyword == Keyword::block ? options.block
+                                 : options.cluster) = size;
+  } else if (keyword == Keyword::cooperative) {
+    if (!PyBool_Check(value)) refuse_option(kernel, keyword, "True or False", value);
+    options.cooperative = value == Py_True;
   } else if (keyword == Keyword::stream) {
     if (!nb::try_cast(nb::handle(value), options.stream)) refuse_option(kernel, keyword, "a Stream", value);
   } else if (const std::optional<std::int64_t> count = find_count(value); !count) {
@@ -120,11 +126,68 @@ PyObject* kernel_property(PyObject* self, void* /*closure*/) noexcept {
 PyGetSetDef kernel_properties[] = {
     {"name", kernel_property<&Kernel::name>, nullptr, "Its name in the source."},
     {"signature", kernel_property<&Kernel::signature>, nullptr, "Such as 'fill(float* out, float value)'."},
+    {"attributes", kernel_property<&Kernel::attributes>, nullptr, "Its registers, memory and limits."},
     {"device", kernel_property<&Kernel::device>, nullptr, "The device that it is loaded on."},
     {}};
 
 PyMemberDef kernel_members[] = {{"__vectorcalloffset__", T_PYSSIZET, offsetof(KernelObject, call), READONLY},
                                 {}};
+
+const Kernel& expect_kernel(nb::handle object) {
+  if (Py_TYPE(object.ptr()) != kernel_type)
+    throw TypeError(cat("Expected a Kernel, got ", describe(object), '.'));
+  return kernel_in(object.ptr());
+}
+
+Occupancy find_occupancy(nb::handle self, nb::handle block, std::int64_t shared) {
+  const Kernel& kernel = expect_kernel(self);
+  LaunchOptions options;
+  set_option(options, kernel, Keyword::block, block.ptr());
+  return in_call([&] { return kernel.occupancy(options.block, shared); });
+}
+
+void prefer_shared(nb::handle self, int percent) {
+  const Kernel& kernel = expect_kernel(self);
+  in_call([&] { kernel.prefer_shared(percent); });
+}
+
+void bind_resources(nb::module_& module) {
+  nb::class_<KernelAttributes>(module, "KernelAttributes",
+                               "What a kernel uses, and what a launch of it may have.")
+      .def_ro("max_threads", &KernelAttributes::max_threads, "In a block.")
+      .def_ro("registers", &KernelAttributes::registers, "For each thread.")
+      .def_ro("local_bytes", &KernelAttributes::local_bytes, "For each thread.")
+      .def_ro("static_shared", &KernelAttributes::static_shared)
+      .def_ro("max_dynamic_shared", &KernelAttributes::max_dynamic_shared)
+      .def_prop_ro(
+          "cluster",
+          [](const KernelAttributes& self) -> nb::object {
+            if (!self.cluster) return nb::none();
+            return nb::make_tuple(self.cluster->x, self.cluster->y, self.cluster->z);
+          },
+          "What `__cluster_dims__` declares, or None.")
+      .def("__repr__", [](nb::handle self) {
+        return show_fields(self, {"max_threads", "registers", "local_bytes", "static_shared",
+                                  "max_dynamic_shared", "cluster"});
+      });
+  nb::class_<Occupancy>(module, "Occupancy", "How much of a kernel the device holds at once.")
+      .def_ro("block", &Occupancy::block, "Threads.")
+      .def_ro("blocks_per_multiprocessor", &Occupancy::blocks_per_multiprocessor)
+      .def_ro("grid", &Occupancy::grid, "The blocks that fill the device: the most for a cooperative launch.")
+      .def_ro("fraction", &Occupancy::fraction, "Of the threads that a multiprocessor can hold.")
+      .def("__repr__", [](nb::handle self) {
+        return show_fields(self, {"block", "blocks_per_multiprocessor", "grid", "fraction"});
+      });
+
+  const nb::scope kernel(reinterpret_cast<PyObject*>(kernel_type));
+  nb::cpp_function_def(find_occupancy, kernel, nb::name("occupancy"), nb::is_method(), "block"_a = nb::none(),
+                       "shared"_a = 0,
+                       "With this block, or by default with the largest that gives the highest occupancy.");
+  nb::cpp_function_def(
+      prefer_shared, kernel, nb::name("prefer_shared"), nb::is_method(), "percent"_a,
+      "Asks a GPU to give shared memory this share of the store that it splits with the L1 cache.");
+  kernel_type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+}
 
 }  // namespace
 
@@ -144,7 +207,8 @@ void bind_kernel(nb::module_& module) {
   slots.add(
       Py_tp_doc,
       "A kernel of a Module, which it keeps loaded. Calling it checks the arguments and enqueues it:\n\n"
-      "    kernel(*arguments, grid=None, block=None, threads=None, shared=0, stream=None)\n\n"
+      "    kernel(*arguments, grid=None, block=None, threads=None, shared=0, stream=None,\n"
+      "           cooperative=False, cluster=None)\n\n"
       "Give `grid` and `block`, or `threads` to have what is missing chosen. An argument that does not\n"
       "suit its parameter raises ArgumentError, and nothing runs.");
   slots.add(Py_tp_call, PyVectorcall_Call);
@@ -152,8 +216,8 @@ void bind_kernel(nb::module_& module) {
   slots.add(Py_tp_repr, show);
   slots.add(Py_tp_getset, kernel_properties);
   slots.add(Py_tp_members, kernel_members);
-  kernel_type = slots.make_type(module, "cutwater.Kernel", sizeof(KernelObject),
-                                Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_IMMUTABLETYPE);
+  kernel_type = slots.make_type(module, "cutwater.Kernel", sizeof(KernelObject), Py_TPFLAGS_HAVE_VECTORCALL);
+  bind_resources(module);
   bind_unchecked(module);
 }
 

@@ -109,8 +109,12 @@ Array upload(nb::handle values, std::optional<DType> dtype, const Stream& stream
 }
 
 nb::object download(const Array& array) {
+  numpy_dtype(array.dtype());  // It refuses a type that NumPy lacks, before the wait.
+  return wrap_host_memory(in_call([&] { return array.to_host(); }), array);
+}
+
+nb::object wrap_host_memory(HostMemory memory, const Array& array) {
   const nb::handle dtype = numpy_dtype(array.dtype());
-  HostMemory memory = in_call([&] { return array.to_host(); });
   const auto bytes = static_cast<Py_ssize_t>(bytes_of(array.shape(), array.dtype()));
   const nb::object owner = nb::cast(Download{std::move(memory), bytes});
   const nb::object shape = to_tuple(array.shape());

@@ -31,6 +31,9 @@ Array upload(nb::handle values, std::optional<DType> dtype, const Stream& stream
 /// Waits, and gives an ndarray over the memory that the download wrote.
 nb::object download(const Array& array);
 
+/// An ndarray of `array`'s shape and type over `memory`, which it keeps.
+nb::object wrap_host_memory(HostMemory memory, const Array& array);
+
 /// The bytes of a dense object that has the buffer protocol. It cannot be resized while this exists.
 class HostBytes {
  public:

@@ -1,7 +1,6 @@
 #include <memory>
 
 #include "bindings.hpp"
-#include "core/text.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::python {
@@ -9,9 +8,7 @@ namespace {
 
 Array borrow(std::uintptr_t pointer, const Shape& shape, DType dtype, nb::handle owner, nb::handle release,
              const std::optional<AnyDevice>& device, const std::optional<Stream>& stream) {
-  if (!release.is_none() && PyCallable_Check(release.ptr()) == 0) {
-    throw TypeError(cat("borrow: `release` wants a function, got ", describe(release), '.'));
-  }
+  if (!release.is_none()) expect_function(release, "borrow: `release`");
   nb::object kept_owner = nb::borrow(owner);
   nb::object kept_release = nb::borrow(release);
   const Memory memory = in_call([&] {

@@ -8,7 +8,8 @@ namespace {
 
 void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, std::optional<bool> check,
                      std::optional<int> cpu_devices, const std::optional<std::string>& log,
-                     std::optional<double> time_limit, const std::optional<std::string>& cpu_vectors) {
+                     std::optional<double> time_limit, const std::optional<std::string>& cpu_vectors,
+                     const std::optional<std::string>& wait) {
   Settings changed = settings();
   // A name is not looked up here, since that would start the devices before `cpu_devices` applies.
   if (nb::isinstance<nb::str>(device)) {
@@ -23,17 +24,17 @@ void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, 
   changed.log = log.value_or(changed.log);
   changed.time_limit = time_limit.value_or(changed.time_limit);
   changed.cpu_vectors = cpu_vectors.value_or(changed.cpu_vectors);
+  changed.wait = wait.value_or(changed.wait);
   in_call([&] { configure(changed); });
 }
 
-/// Such as "Stats(launches=1, compiles=0)".
+}  // namespace
+
 nb::str show_fields(nb::handle self, std::initializer_list<const char*> fields) {
   nb::list parts;
   for (const char* field : fields) parts.append(nb::str("{}={!r}").format(field, self.attr(field)));
   return nb::str("{}({})").format(self.type().attr("__name__"), nb::str(", ").attr("join")(parts));
 }
-
-}  // namespace
 
 void bind_settings(nb::module_& module) {
   nb::class_<Settings>(module, "Settings", "A snapshot of the process's settings. `configure` changes them.")
@@ -52,15 +53,17 @@ void bind_settings(nb::module_& module) {
               "Seconds after which the CPU device stops a kernel; 0 for never.")
       .def_ro("cpu_vectors", &Settings::cpu_vectors,
               "The CPU device's widest instructions: 'avx512', 'avx2' or 'portable'.")
+      .def_ro("wait", &Settings::wait,
+              "How a thread waits for a GPU: 'spin', 'yield' or 'block'. Empty spins, then blocks.")
       .def("__repr__", [](nb::handle self) {
         return show_fields(self, {"device", "cache_dir", "nvrtc", "check", "cpu_devices", "log", "time_limit",
-                                  "cpu_vectors"});
+                                  "cpu_vectors", "wait"});
       });
   module.def("settings", settings, "The settings in force.");
   module.def("configure", change_settings, nb::kw_only(), "device"_a = nb::none(), "cache_dir"_a = nb::none(),
              "nvrtc"_a = nb::none(), "check"_a = nb::none(), "cpu_devices"_a = nb::none(),
              "log"_a = nb::none(), "time_limit"_a = nb::none(), "cpu_vectors"_a = nb::none(),
-             "Changes the settings that are given, for all threads. See `Settings`.");
+             "wait"_a = nb::none(), "Changes the settings that are given, for all threads. See `Settings`.");
 
   nb::class_<Stats>(module, "Stats", "Totals for the process, over all devices.")
       .def_ro("launches", &Stats::launches, "Kernels enqueued.")

@@ -1,5 +1,8 @@
+import json
 import re
+import zlib
 
+import numpy as np
 import pytest
 
 import cutwater as cw
@@ -7,7 +10,14 @@ import cutwater as cw
 from processes import ROOT, output_of, output_of_code, run
 
 EXAMPLES = ROOT / "examples"
-PAGES = ["README.md", "docs/python.md", "docs/arrays.md"]
+PAGES = [
+    "README.md",
+    "docs/python.md",
+    "docs/arrays.md",
+    "docs/graphs.md",
+    "docs/measuring.md",
+    "docs/streams-and-memory.md",
+]
 
 
 def test_embedded_ptx_adds_on_the_device_with_that_number(device):
@@ -34,6 +44,38 @@ def test_strided_copies_take_one_launch_each(device):
         "[0. 0. 0. 0. 1. 2. 0. 5. 6.]",
         f"2 launches on {device}",
     ]
+
+
+def test_the_tuned_product_is_right_and_is_remembered(device, tmp_path):
+    first, second = (
+        output_of(EXAMPLES / "tuned_product.py", 40, device=device, CUTWATER_CACHE_DIR=tmp_path)
+        for _ in range(2)
+    )
+    assert "{'tile': 64, 'rows': 1} cannot run" in first
+    assert first.endswith("Agrees with NumPy: True")
+    assert "Found:" in first
+    assert second == first.replace("Found:", "Remembered:")
+
+
+def test_the_heat_equation_gives_numpys_picture(device, tmp_path):
+    plate = np.zeros((96, 128), np.float32)
+    plate[0] = 1
+    for _ in range(100):
+        plate[56:72, 24:40] = 1
+        plate[1:-1, 1:-1] = (plate[:-2, 1:-1] + plate[2:, 1:-1] + plate[1:-1, :-2] + plate[1:-1, 2:]) / 4
+    printed = output_of(EXAMPLES / "heat_equation.py", tmp_path / "heat.png", 2, device=device)
+    assert printed == f"Mean temperature after 100 steps: {plate.mean():.4f}"
+    rows = zlib.decompressobj().decompress((tmp_path / "heat.png").read_bytes().partition(b"IDAT")[2])
+    red = np.frombuffer(rows, np.uint8).reshape(96, -1)[:, 1::3]
+    assert np.array_equal(red, (255 * np.clip(3 * plate, 0, 1)).astype(np.uint8))
+
+
+def test_the_pipeline_is_right_and_has_a_track_for_each_stage(device, tmp_path):
+    printed = output_of(EXAMPLES / "pipeline.py", tmp_path / "timeline.json", device=device)
+    assert printed.startswith("Agrees with NumPy: True")
+    events = json.loads((tmp_path / "timeline.json").read_text())["traceEvents"]
+    tracks = {(event["tid"], event["name"].split()[0]) for event in events if event["ph"] == "X"}
+    assert tracks == {(1, "upload"), (2, "cutwater_map"), (3, "download")}
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -75,6 +75,7 @@ def test_a_star_import_hides_no_builtin_exception():
     [
         (cw.ArgumentError, TypeError),
         (cw.ArgumentError, ValueError),
+        (cw.CaptureError, RuntimeError),
         (cw.ClosedError, ValueError),
         (cw.CompileError, RuntimeError),
         (cw.DeviceError, RuntimeError),
