@@ -53,6 +53,16 @@ def test_a_replay_renews_every_result_that_is_held(device):
         same(x, host)
 
 
+def test_a_replay_renews_a_held_result_that_was_fused_into_another(device):
+    x = cw.zeros(2, cw.int32)
+    with cw.capture() as graph:
+        fused = x + 1
+        last = (fused * 2).eval()
+    x[...] = 4
+    graph.replay()
+    assert (fused.tolist(), last.tolist()) == ([5, 5], [10, 10])
+
+
 def test_a_value_deferred_before_the_capture_is_an_input_of_the_graph(device):
     host, base = numbered((3,))
     with cw.Stream():

@@ -79,7 +79,8 @@ Node* Lowering::finish(Value result) {
 void Lowering::mark_inlined() noexcept {
   for (const Visit& visit : visits_) {
     visit.node->inlined = true;
-    visit.node->in_stream.unlink();
+    // A capture's end stores all that is still held, since each replay must renew it.
+    if (visit.node->stream->recording() == nullptr) visit.node->in_stream.unlink();
   }
 }
 
