@@ -26,6 +26,9 @@ struct BlockChecker::Attempt {
   const Touch& touch;
   Intent intent;
   u32 event;
+  History& history;
+  u64 origin;                        // The span's address in the history.
+  u32 horizon;                       // No event before this one can race with it.
   const std::byte* bytes = nullptr;  // What a write is about to store.
 };
 
@@ -36,7 +39,7 @@ BlockChecker::BlockChecker(Block& block, Checker& launch)
       latest_events_(block.grid().program().sites.size() * intents) {}
 
 void BlockChecker::start() {
-  shared_.clear();
+  settled_events_ = static_cast<u32>(launch_.events.size());
   shared_written_.clear();
   acquired_ = 0;
   ++launch_.clock;  // So the times that the block before left here order nothing.
@@ -53,6 +56,7 @@ void BlockChecker::synchronise_block(const Mask& threads) {
   const u64 now = ++launch_.clock;
   if (!(block_.alive() - threads).any()) {
     seen_of_block_ = now;
+    settled_events_ = static_cast<u32>(launch_.events.size());
     return;
   }
   u32 warps = 0;
@@ -99,6 +103,20 @@ u32 BlockChecker::event_for(const Op& op, Intent intent, u64 bytes) {
   return latest;
 }
 
+BlockChecker::Attempt BlockChecker::prepare(const Op& op, const Span& span, const Touch& touch,
+                                            Intent intent) {
+  const u32 event = event_for(op, intent, touch.bytes);
+  if (span.space != Space::shared) return {op, span, touch, intent, event, launch_.global, span.address, 1};
+  return {op,
+          span,
+          touch,
+          intent,
+          event,
+          shared_,
+          static_cast<u64>(span.data - block_.shared_memory()),
+          settled_events_};
+}
+
 bool BlockChecker::is_ordered(const Accessor& earlier, int thread) const {
   const Checker::Event& event = launch_.events[earlier.event];
   if (event.block == block_.index()) {
@@ -120,7 +138,7 @@ bool BlockChecker::is_ordered(const Accessor& earlier, int thread) const {
 }
 
 bool BlockChecker::conflicts(const Accessor& earlier, const Attempt& attempt, int thread) const {
-  if (earlier.event == 0 || (attempt.op.strong && launch_.events[earlier.event].strong)) return false;
+  if (attempt.op.strong && launch_.events[earlier.event].strong) return false;
   if (is_ordered(earlier, thread)) return false;
   if (attempt.span.space != Space::global || !block_.grid().reads_whole_words()) return true;
   // A read that is wider than the write may have wanted only the rest of its word.
@@ -146,28 +164,33 @@ void BlockChecker::report_race(const Attempt& attempt, int thread, const Accesso
                        : ". Use atomics, or a fence and a flag, or two kernels.")});
 }
 
-void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
-  if (!cell.agreed && conflicts(cell.writer, attempt, thread)) report_race(attempt, thread, cell.writer);
+inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
+  if (cell.writer.event >= attempt.horizon && !cell.agreed && conflicts(cell.writer, attempt, thread)) {
+    report_race(attempt, thread, cell.writer);
+  }
   // Two readers are enough to catch any writer among them. One from another warp outlasts a warp's barrier.
   auto& [first, second] = cell.readers;
   const Accessor reader{attempt.event, static_cast<u16>(thread)};
-  if (first.event == 0 || is_ordered(first, thread)) {
+  const auto in_warp_of_first = [&](int other) { return first.thread / warp_size == other / warp_size; };
+  if (first.event < attempt.horizon || (first.event != attempt.event && is_ordered(first, thread))) {
     first = reader;
-  } else if (second.event == 0 || first.thread / warp_size != thread / warp_size ||
-             first.thread / warp_size == second.thread / warp_size || is_ordered(second, thread)) {
+  } else if (second.event < attempt.horizon || !in_warp_of_first(thread) || in_warp_of_first(second.thread) ||
+             is_ordered(second, thread)) {
     second = reader;
   }
 }
 
-void BlockChecker::record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes) {
-  const bool overlaps = conflicts(cell.writer, attempt, thread);
+inline void BlockChecker::record_write(const Attempt& attempt, Cell& cell, int thread, u64 position,
+                                       u64 bytes) {
+  const bool overlaps = cell.writer.event >= attempt.horizon && conflicts(cell.writer, attempt, thread);
   // Threads that all store the same value, as when they raise a flag, leave the same result in any order.
   const bool agrees =
       overlaps && attempt.bytes != nullptr &&
       std::memcmp(attempt.bytes + position, attempt.span.data + attempt.touch.offset + position, bytes) == 0;
   if (overlaps && !agrees) report_race(attempt, thread, cell.writer);
   for (const Accessor& reader : cell.readers) {
-    if (conflicts(reader, attempt, thread) && !(agrees && cell.agreed)) report_race(attempt, thread, reader);
+    if (reader.event < attempt.horizon || (agrees && cell.agreed)) continue;
+    if (conflicts(reader, attempt, thread)) report_race(attempt, thread, reader);
   }
   cell.writer = {attempt.event, static_cast<u16>(thread)};
   cell.agreed = agrees;
@@ -175,14 +198,11 @@ void BlockChecker::record_write(const Attempt& attempt, Cell& cell, int thread, 
 
 void BlockChecker::record(const Attempt& attempt) {
   const Touch& touch = attempt.touch;
-  const bool shared = attempt.span.space == Space::shared;
-  History& history = shared ? shared_ : launch_.global;
-  const u64 start =
-      touch.offset + (shared ? attempt.span.data - block_.shared_memory() : attempt.span.address);
+  const u64 start = attempt.origin + touch.offset;
   const int thread_shift = std::countr_zero(touch.bytes);
   const u64 total = touch.bytes * touch.threads;
   for (u64 position = 0; position < total;) {
-    History::Page& page = history.page(start + position, std::min(touch.bytes, word));
+    History::Page& page = attempt.history.page(start + position, std::min(touch.bytes, word));
     const u64 width = u64{1} << page.shift;
     const u64 within = (start + position) % History::page_bytes;
     const u64 end = std::min(total, position + History::page_bytes - within);
@@ -231,7 +251,27 @@ void BlockChecker::read(const Op& op, const Span& span, const Touch& touch) {
   if (!is_shared_by_threads(span)) return;
   if (op.strong) acquired_ = launch_.clock;
   require_written(op, span, touch, Intent::read);
-  record({op, span, touch, Intent::read, event_for(op, Intent::read, touch.bytes)});
+  record(prepare(op, span, touch, Intent::read));
+}
+
+void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base,
+                                  const u32* offsets, u64 bytes) {
+  if (!is_shared_by_threads(span)) return;
+  if (op.strong) acquired_ = launch_.clock;
+  Touch touch{0, 1, 0, bytes};
+  const Attempt attempt = prepare(op, span, touch, Intent::read);
+  const bool shared = span.space == Space::shared;
+  const Written* written = shared ? &shared_written_ : span.written;
+  for_each_bit(lanes, [&](int lane) {
+    touch.first_thread = warp * warp_size + lane;
+    touch.offset = base + offsets[touch.first_thread];
+    const u64 address = attempt.origin + touch.offset;
+    if (written != nullptr && !written->has(shared ? address : touch.offset))
+      require_written(op, span, touch, Intent::read);
+    History::Page& page = attempt.history.page(address, std::min(bytes, word));
+    Cell* cells = &page.cells[address % History::page_bytes >> page.shift];
+    for (u64 i = 0; i < bytes >> page.shift; ++i) record_read(attempt, cells[i], touch.first_thread);
+  });
 }
 
 void BlockChecker::read_together(const Op& op, const Span& span, u64 offset, u64 bytes) {
@@ -242,14 +282,16 @@ void BlockChecker::read_together(const Op& op, const Span& span, u64 offset, u64
 
 void BlockChecker::write(const Op& op, const Span& span, const Touch& touch, const std::byte* bytes) {
   if (!is_shared_by_threads(span)) return;
-  record({op, span, touch, Intent::write, event_for(op, Intent::write, touch.bytes), bytes});
+  Attempt attempt = prepare(op, span, touch, Intent::write);
+  attempt.bytes = bytes;
+  record(attempt);
   mark_written(span, touch);
 }
 
 void BlockChecker::update(const Op& op, const Span& span, const Touch& touch) {
   acquired_ = launch_.clock;
   if (op.results != 0 || op.mode != only_overwrites) require_written(op, span, touch, Intent::update);
-  record({op, span, touch, Intent::update, event_for(op, Intent::update, touch.bytes)});
+  record(prepare(op, span, touch, Intent::update));
   mark_written(span, touch);
 }
 

@@ -52,6 +52,10 @@ class BlockChecker {
   void write(const Op& op, const Span& span, const Touch& touch, const std::byte* bytes);
   void update(const Op& op, const Span& span, const Touch& touch);
 
+  /// Some lanes of a warp read `bytes` each, at `base` plus their threads' `offsets`.
+  void read_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base, const u32* offsets,
+                      u64 bytes);
+
   /// All the active threads read the same bytes.
   void read_together(const Op& op, const Span& span, u64 offset, u64 bytes);
 
@@ -68,6 +72,7 @@ class BlockChecker {
   struct Attempt;
 
   u32 event_for(const Op& op, Intent intent, u64 bytes);
+  Attempt prepare(const Op& op, const Span& span, const Touch& touch, Intent intent);
   bool is_ordered(const Accessor& earlier, int thread) const;
   bool conflicts(const Accessor& earlier, const Attempt& attempt, int thread) const;
   void require_written(const Op& op, const Span& span, const Touch& touch, Intent intent);
@@ -90,6 +95,9 @@ class BlockChecker {
   std::array<u64, most_warps> seen_of_own_warp_{};
   std::vector<std::array<u64, warp_size>> seen_of_lane_;  // By thread, and the other lane.
   u64 acquired_ = 0;
+
+  u32 settled_events_ =
+      1;  // In shared memory, those before this one are behind a barrier, or another block's.
 };
 
 }  // namespace cutwater::backend::cpu

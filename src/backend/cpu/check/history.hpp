@@ -34,21 +34,21 @@ class History {
 
   /// The page that holds `address`, with cells no wider than `bytes`, which is a power of two.
   Page& page(u64 address, u64 bytes) {
-    if (address / page_bytes != latest_number_) find(address / page_bytes);
-    if (latest_->cells.empty() || bytes >> latest_->shift == 0) refine(*latest_, std::countr_zero(bytes));
-    return *latest_;
+    const u64 number = address / page_bytes;
+    auto& [known, page] = recent_[(number ^ number >> 8) % recent_.size()];
+    if (page == nullptr || known != number) {
+      page = &pages_[number];
+      known = number;
+    }
+    if (page->cells.empty() || bytes >> page->shift == 0) refine(*page, std::countr_zero(bytes));
+    return *page;
   }
 
-  /// Forgets every access, and keeps the memory.
-  void clear();
-
  private:
-  void find(u64 number);
   static void refine(Page& page, int shift);
 
   std::unordered_map<u64, Page> pages_;
-  u64 latest_number_ = ~u64{0};
-  Page* latest_ = nullptr;
+  std::array<std::pair<u64, Page*>, 256> recent_{};
 };
 
 }  // namespace cutwater::backend::cpu

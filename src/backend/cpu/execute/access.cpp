@@ -191,12 +191,12 @@ void load(Block& block, const Op& op) {
     loops.load_dense[registers.instructions()](outputs, span.data + offset, warps);
   };
   const auto spread = [&](const Span& span, int warp, u32 lanes, u64 base, const u32* offsets) {
-    if (span.space != Space::local) loops.gather(outputs, span.data + base, offsets, warp, lanes);
-    if (span.space != Space::local && checker == nullptr) return;
+    if (span.space != Space::local) {
+      if (checker != nullptr) checker->read_scattered(op, span, warp, lanes, base, offsets, access_bytes(op));
+      return loops.gather(outputs, span.data + base, offsets, warp, lanes);
+    }
     for_each_bit(lanes, [&](int lane) {
       const int thread = warp * warp_size + lane;
-      if (span.space != Space::local)
-        return checker->read(op, span, {thread, 1, base + offsets[thread], access_bytes(op)});
       const std::size_t width = op.bytes == 8 ? sizeof(u64) : sizeof(u32);
       for (int i = 0; i < op.elements; ++i) {
         const u64 bits = read_local(block, span, thread, offsets[thread] + i * op.bytes, op.bytes);
