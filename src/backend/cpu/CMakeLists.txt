@@ -3,7 +3,7 @@ set(lane_loops decode/bits.cpp decode/comparison.cpp decode/conversion.cpp decod
 
 cutwater_layer(cpu ${lane_loops}
   device.cpp module.cpp stream.cpp
-  check/checker.cpp check/history.cpp
+  check/checker.cpp check/history.cpp check/unwritten.cpp
   decode/assemble.cpp decode/atomic.cpp decode/control.cpp decode/decoder.cpp decode/kernel.cpp
   decode/memory.cpp decode/order.cpp decode/scope.cpp decode/simplify.cpp decode/special_registers.cpp
   decode/matrix.cpp

@@ -73,6 +73,8 @@ const Faulty found_by_checks[] = {
      "if (i == 0) { data[1] = 7; atomicExch(data, 1); }\nif (i == 64) { while (!atomicAdd(data, 0)) {}\ndata[2] = data[1]; } //!"},
     {"UnwrittenShared", "unwritten", "offset 128 of shared `s`", "__shared__ int s[64]; if (t < 32) s[t] = t; __syncthreads();\ndata[i] = s[t]; //!"},
     {"SharedHistogramNotCleared", "unwritten", "atomically updated", "__shared__ int s[4];\natomicAdd(&s[t % 4], 1); //!\n__syncthreads(); data[i] = s[0];"},
+    {"SharedSumNotCleared", "unwritten", "used at faulty.cu:6", "__shared__ int s[64];\n((volatile int*)s)[t] += t; //!\n__syncthreads();\ndata[i] = s[63 - t];"},
+    {"BranchOnUnwrittenShared", "unwritten", "shared `s`", "__shared__ volatile int s[64];\nif (s[3] == t) __trap(); //!"},
     {"UnwrittenHeap", "unwritten", "malloc block", "volatile int* p = (int*)malloc(16);\ndata[i] = p[1]; //!"},
 };
 // clang-format on
@@ -140,6 +142,27 @@ TEST_F(OnTheCpu, APointerToAReleasedBufferIsReported) {
   module.kernel("keep")({.grid = 1, .block = 1}, Buffer<int>::zeros(4));
   module.kernel("use")({.grid = 1, .block = 1});
   EXPECT_ERROR(Stream::current().synchronize(), KernelFault, "which was freed");
+}
+
+TEST_F(OnTheCpu, UnwrittenValuesThatAreThrownAwayAreNotReported) {
+  change([](Settings& chosen) { chosen.check = true; });
+  const auto sums = Buffer<int>::zeros(3);
+  compile(R"(__global__ void scan(int* sums) {
+    __shared__ int s[32];
+    const int t = threadIdx.x;
+    if (t < 3) s[t] = t + 1;
+    __syncthreads();
+    int sum = s[t];
+    for (int step = 1; step < 32; step *= 2) {
+      const int before = __shfl_up_sync(~0u, sum, step);
+      if (t >= step) sum += before;
+    }
+    s[t] = sum;
+    __syncthreads();
+    if (t < 3) sums[t] = s[2 - t];
+  })")
+      .kernel("scan")({.grid = 1, .block = 32}, sums);
+  EXPECT_EQ(sums.to_vector(), (std::vector{6, 3, 1}));
 }
 
 TEST_F(OnTheCpu, ThreadsThatStoreTheSameValueDoNotRace) {

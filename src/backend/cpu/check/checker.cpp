@@ -35,16 +35,14 @@ struct BlockChecker::Attempt {
 BlockChecker::BlockChecker(Block& block, Checker& launch)
     : block_(block),
       launch_(launch),
-      shared_written_(block.grid().shared_storage()),
+      unwritten_(block),
       latest_events_(block.grid().program().sites.size() * intents) {}
 
 void BlockChecker::start() {
   settled_events_ = static_cast<u32>(launch_.events.size());
-  shared_written_.clear();
+  unwritten_.start();
   acquired_ = 0;
   ++launch_.clock;  // So the times that the block before left here order nothing.
-  // Whatever is made of unwritten shared memory shows: these bytes are NaN in every floating type.
-  std::fill_n(block_.shared_memory(), block_.grid().shared_storage(), std::byte{0xff});
 }
 
 std::byte* BlockChecker::staging(std::size_t bytes) {
@@ -217,40 +215,10 @@ void BlockChecker::record(const Attempt& attempt) {
   }
 }
 
-// An access passes if any of its bytes is written, because copying a struct also reads its padding.
-void BlockChecker::require_written(const Op& op, const Span& span, const Touch& touch, Intent intent) {
-  const bool shared = span.space == Space::shared;
-  const bool by_words = intent == Intent::read && block_.grid().reads_whole_words();
-  const Written* written = shared ? &shared_written_ : span.written;
-  if (written == nullptr || (shared && by_words)) return;
-  const u64 start = touch.offset + (shared ? span.data - block_.shared_memory() : 0);
-  if (written->all(start, touch.bytes * touch.threads)) return;
-  for (int i = 0; i < touch.threads; ++i) {
-    const u64 offset = start + i * touch.bytes;
-    if (by_words ? written->any(offset / word * word, std::max(word, touch.bytes))
-                 : written->any(offset, touch.bytes))
-      continue;
-    fail(block_, op, touch.first_thread + i,
-         {"unwritten",
-          cat(describe(intent, touch.bytes), " that nothing has written, at offset ",
-              touch.offset + i * touch.bytes, " of ", describe(block_, span)),
-          shared ? "Write them first, and if another thread does, wait for it at a barrier."
-                 : "Write or zero them first."});
-  }
-}
-
-void BlockChecker::mark_written(const Span& span, const Touch& touch) {
-  if (span.space == Space::shared) {
-    shared_written_.mark(span.data - block_.shared_memory() + touch.offset, touch.bytes * touch.threads);
-  } else if (span.written != nullptr) {
-    span.written->mark(touch.offset, touch.bytes * touch.threads);
-  }
-}
-
 void BlockChecker::read(const Op& op, const Span& span, const Touch& touch) {
   if (!is_shared_by_threads(span)) return;
   if (op.strong) acquired_ = launch_.clock;
-  require_written(op, span, touch, Intent::read);
+  unwritten_.read(op, span, touch, Intent::read);
   record(prepare(op, span, touch, Intent::read));
 }
 
@@ -260,14 +228,12 @@ void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 
   if (op.strong) acquired_ = launch_.clock;
   Touch touch{0, 1, 0, bytes};
   const Attempt attempt = prepare(op, span, touch, Intent::read);
-  const bool shared = span.space == Space::shared;
-  const Written* written = shared ? &shared_written_ : span.written;
+
   for_each_bit(lanes, [&](int lane) {
     touch.first_thread = warp * warp_size + lane;
     touch.offset = base + offsets[touch.first_thread];
     const u64 address = attempt.origin + touch.offset;
-    if (written != nullptr && !written->has(shared ? address : touch.offset))
-      require_written(op, span, touch, Intent::read);
+    if (!unwritten_.surely_written(span, touch.offset)) unwritten_.read(op, span, touch, Intent::read);
     History::Page& page = attempt.history.page(address, std::min(bytes, word));
     Cell* cells = &page.cells[address % History::page_bytes >> page.shift];
     for (u64 i = 0; i < bytes >> page.shift; ++i) record_read(attempt, cells[i], touch.first_thread);
@@ -285,14 +251,14 @@ void BlockChecker::write(const Op& op, const Span& span, const Touch& touch, con
   Attempt attempt = prepare(op, span, touch, Intent::write);
   attempt.bytes = bytes;
   record(attempt);
-  mark_written(span, touch);
+  unwritten_.write(span, touch);
 }
 
 void BlockChecker::update(const Op& op, const Span& span, const Touch& touch) {
   acquired_ = launch_.clock;
-  if (op.results != 0 || op.mode != only_overwrites) require_written(op, span, touch, Intent::update);
+  if (op.results != 0 || op.mode != only_overwrites) unwritten_.read(op, span, touch, Intent::update);
   record(prepare(op, span, touch, Intent::update));
-  mark_written(span, touch);
+  unwritten_.write(span, touch);
 }
 
 }  // namespace cutwater::backend::cpu

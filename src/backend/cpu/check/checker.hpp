@@ -11,17 +11,9 @@
 #include <vector>
 
 #include "backend/cpu/check/history.hpp"
-#include "backend/cpu/execute/span.hpp"
+#include "backend/cpu/check/unwritten.hpp"
 
 namespace cutwater::backend::cpu {
-
-/// Accesses by consecutive threads to consecutive parts of a span.
-struct Touch {
-  int first_thread;
-  int threads;
-  u64 offset;
-  u64 bytes;  ///< For each thread.
-};
 
 /// What the blocks of a launch share.
 struct Checker {
@@ -46,6 +38,7 @@ class BlockChecker {
   BlockChecker(Block& block, Checker& launch);
 
   void start();
+  void run(const Op& op) { unwritten_.run(op); }
 
   /// These throw KernelFault. A write is shown its new bytes before they are stored.
   void read(const Op& op, const Span& span, const Touch& touch);
@@ -75,8 +68,6 @@ class BlockChecker {
   Attempt prepare(const Op& op, const Span& span, const Touch& touch, Intent intent);
   bool is_ordered(const Accessor& earlier, int thread) const;
   bool conflicts(const Accessor& earlier, const Attempt& attempt, int thread) const;
-  void require_written(const Op& op, const Span& span, const Touch& touch, Intent intent);
-  void mark_written(const Span& span, const Touch& touch);
   void record(const Attempt& attempt);
   void record_read(const Attempt& attempt, Cell& cell, int thread);
   void record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes);
@@ -85,7 +76,7 @@ class BlockChecker {
   Block& block_;
   Checker& launch_;
   History shared_;
-  Written shared_written_;
+  UnwrittenTracker unwritten_;
   std::vector<u32> latest_events_;  // By site and intent.
   std::vector<std::byte> staging_;
 

@@ -71,6 +71,7 @@ bool Block::run() {
   while (!groups_.empty()) {
     if (std::exchange(suspending_, false)) return false;
     schedule();
+    while (checker_ && next_ != meeting_) checker_->run(*next_++);
     while (next_ != meeting_) {
       const Op& op = *next_++;
       op.run(*this, op);

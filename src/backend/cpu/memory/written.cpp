@@ -30,6 +30,13 @@ void Written::mark(u64 offset, u64 bytes) {
   });
 }
 
+void Written::unmark(u64 offset, u64 bytes) {
+  every_word(words_, offset, bytes, [](std::atomic<u64>& word, u64 bits) {
+    word.fetch_and(~bits, std::memory_order_relaxed);
+    return true;
+  });
+}
+
 bool Written::any(u64 offset, u64 bytes) const {
   return given_up_ || !every_word(words_, offset, bytes, [](const std::atomic<u64>& word, u64 bits) {
            return (word.load(std::memory_order_relaxed) & bits) == 0;

@@ -13,6 +13,7 @@ class Written {
   explicit Written(u64 bytes) : words_((bytes + 63) / 64) {}
 
   void mark(u64 offset, u64 bytes);
+  void unmark(u64 offset, u64 bytes);
   bool has(u64 offset) const {
     return offset / 64 < words_.size() &&
            (words_[offset / 64].load(std::memory_order_relaxed) >> offset % 64 & 1) != 0;

@@ -1,0 +1,146 @@
+#include "backend/cpu/check/unwritten.hpp"
+
+#include <algorithm>
+
+#include "backend/cpu/execute/access.hpp"
+#include "backend/cpu/execute/block.hpp"
+#include "backend/cpu/execute/compute.hpp"
+#include "backend/cpu/execute/fault.hpp"
+#include "backend/cpu/execute/matrix.hpp"
+#include "backend/cpu/execute/warp.hpp"
+#include "core/text.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+constexpr u64 word = 16;
+
+}  // namespace
+
+void UnwrittenTracker::Stain::add(const Stain& other) {
+  if (!threads.any()) origin = other.origin;
+  threads |= other.threads;
+}
+
+UnwrittenTracker::UnwrittenTracker(Block& block)
+    : block_(block), shared_start_(block.shared_memory()), shared_(block.grid().shared_storage()) {}
+
+void UnwrittenTracker::start() {
+  shared_.clear();
+  registers_.clear();
+  shared_origins_.clear();
+  // Whatever is made of unwritten shared memory shows: these bytes are NaN in every floating type.
+  std::fill_n(shared_start_, block_.grid().shared_storage(), std::byte{0xff});
+}
+
+void UnwrittenTracker::report(const Read& read, const Op& use) const {
+  std::string advice = read.span.space == Space::shared
+                           ? "Write them first, and if another thread does, wait for it at a barrier."
+                           : "Write or zero them first.";
+  if (&use != read.op)
+    advice = cat("The value is used at ", describe_site(block_.grid().program(), use.site), ". ", advice);
+  fail(block_, *read.op, read.touch.first_thread,
+       {"unwritten",
+        cat(describe(read.intent, read.touch.bytes), " that nothing has written, at offset ",
+            read.touch.offset, " of ", describe(block_, read.span)),
+        advice});
+}
+
+// An access passes if any of its bytes is written, because copying a struct also reads its padding.
+void UnwrittenTracker::read(const Op& op, const Span& span, const Touch& touch, Intent intent) {
+  const bool shared = span.space == Space::shared;
+  const bool by_words = intent == Intent::read && block_.grid().reads_whole_words();
+  const Written* written = shared ? &shared_ : span.written;
+  if (written == nullptr || (shared && by_words)) return;
+  const u64 start = touch.offset + (shared ? span.data - shared_start_ : 0);
+  if (written->all(start, touch.bytes * touch.threads)) return;
+  for (int i = 0; i < touch.threads; ++i) {
+    const u64 offset = start + i * touch.bytes;
+    if (by_words ? written->any(offset / word * word, std::max(word, touch.bytes))
+                 : written->any(offset, touch.bytes))
+      continue;
+    const auto earlier = shared ? shared_origins_.find(offset) : shared_origins_.end();
+    const Read origin = earlier != shared_origins_.end()
+                            ? earlier->second
+                            : Read{&op,
+                                   span,
+                                   {touch.first_thread + i, 1, touch.offset + i * touch.bytes, touch.bytes},
+                                   intent};
+    if (op.run != load && op.run != load_or_zero) report(origin, op);
+    if (!loaded_.threads.any()) loaded_.origin = origin;
+    loaded_.threads.add(touch.first_thread + i);
+  }
+}
+
+void UnwrittenTracker::write(const Span& span, const Touch& touch) {
+  if (span.space == Space::shared) {
+    shared_.mark(span.data - shared_start_ + touch.offset, touch.bytes * touch.threads);
+  } else if (span.written != nullptr) {
+    span.written->mark(touch.offset, touch.bytes * touch.threads);
+  }
+}
+
+UnwrittenTracker::Stain UnwrittenTracker::stain_of(Slot slot) const {
+  const auto found = registers_.find(&block_.registers()[slot]);
+  if (found == registers_.end()) return {};
+  return {found->second.threads & block_.registers().active(), found->second.origin};
+}
+
+UnwrittenTracker::Stain UnwrittenTracker::stain_of_result(const Op& op) const {
+  Registers& registers = block_.registers();
+  Stain result;
+  if (op.finish == finish_matrix_product) return result;  // Padding in a tile stays in its own rows.
+  for (int i = 0; i < op.sources(); ++i) {
+    Stain source = stain_of(op.source(i));
+    if (!source.threads.any()) continue;
+    if (op.run == compute_selection && i < 2) {
+      const Mask first = registers.where(op.source(2));
+      source.threads = i == 0 ? source.threads & first : source.threads - first;
+    } else if (op.run == shuffle && i == 0) {
+      const Mask offered = std::exchange(source.threads, {});
+      registers.for_each_thread([&](int thread) {
+        const auto lane = static_cast<int>(registers[op.source(1)].at(thread) % warp_size);
+        if (offered.has(thread - thread % warp_size + lane)) source.threads.add(thread);
+      });
+    } else if (!op.pure) {
+      report(source.origin, op);
+    }
+    result.add(source);
+  }
+  return result;
+}
+
+void UnwrittenTracker::store_to_shared(const Op& op) {
+  if (const Stain address = stain_of(op.source(0)); address.threads.any()) report(address.origin, op);
+  op.run(block_, op);
+  for (int i = 0; i < op.elements; ++i) {
+    const Stain value = stain_of(op.source(1 + i));
+    value.threads.for_each([&](int thread) {
+      const Address address = address_of(block_.registers(), op, thread) + i * op.bytes;
+      const Span span = resolve(block_, op, thread, {op.space, address, op.bytes, Intent::write});
+      const u64 offset = span.data - shared_start_ + (address - span.address);
+      shared_.unmark(offset, op.bytes);
+      shared_origins_[offset] = value.origin;
+    });
+  }
+}
+
+void UnwrittenTracker::run(const Op& op) {
+  const Registers& registers = block_.registers();
+  if (!registers_.empty() && op.run == store && op.space == Space::shared) return store_to_shared(op);
+  const bool same_address = op.run == load && registers[op.source(0)].form == Value::uniform;
+  if (!registers_.empty()) loaded_ = stain_of_result(op);
+  op.run(block_, op);
+  const bool stained = loaded_.threads.any();
+  if (!stained && registers_.empty()) return;
+  if (stained && same_address) loaded_.threads = registers.active();
+  for (int i = 0; i < op.results; ++i) {
+    Stain& stain = registers_[&registers[op.result(i)]];
+    stain.threads -= registers.active();
+    stain.add(loaded_);
+    if (!stain.threads.any()) registers_.erase(&registers[op.result(i)]);
+  }
+  loaded_.threads = {};
+}
+
+}  // namespace cutwater::backend::cpu

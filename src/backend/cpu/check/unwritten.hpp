@@ -1,0 +1,70 @@
+#pragma once
+
+// Real kernels read unwritten memory and then throw the value away, as when a warp scans a half-filled
+// array. So such a value is followed through registers and shared memory, and its read is reported only when
+// the value matters: when it leaves the block, steers a branch or forms an address.
+
+#include <memory>
+#include <unordered_map>
+
+#include "backend/cpu/execute/span.hpp"
+
+namespace cutwater::backend::cpu {
+
+/// Accesses by consecutive threads to consecutive parts of a span.
+struct Touch {
+  int first_thread;
+  int threads;
+  u64 offset;
+  u64 bytes;  ///< For each thread.
+};
+
+class UnwrittenTracker {
+ public:
+  explicit UnwrittenTracker(Block& block);
+
+  void start();
+
+  /// Runs an operation, and follows unwritten values through it. Throws KernelFault.
+  void run(const Op& op);
+
+  /// An atomic update of unwritten memory throws at once.
+  void read(const Op& op, const Span& span, const Touch& touch, Intent intent);
+  void write(const Span& span, const Touch& touch);
+
+  /// A quick test that passes most reads.
+  bool surely_written(const Span& span, u64 offset) const {
+    if (span.space == Space::shared) return shared_.has(span.data - shared_start_ + offset);
+    return span.written == nullptr || span.written->has(offset);
+  }
+
+ private:
+  struct Read {
+    const Op* op = nullptr;
+    Span span;
+    Touch touch{};
+    Intent intent = Intent::read;
+  };
+
+  /// The threads whose value is made of unwritten memory, and the first of the reads that it came from.
+  struct Stain {
+    Mask threads;
+    Read origin;
+
+    void add(const Stain& other);
+  };
+
+  Stain stain_of(Slot slot) const;
+  Stain stain_of_result(const Op& op) const;
+  void store_to_shared(const Op& op);
+  [[noreturn]] void report(const Read& read, const Op& use) const;
+
+  Block& block_;
+  std::byte* shared_start_;
+  Written shared_;
+  std::unordered_map<const Value*, Stain> registers_;
+  std::unordered_map<u64, Read> shared_origins_;  // By offset, where stained values were stored.
+  Stain loaded_;                                  // By the operation that is running.
+};
+
+}  // namespace cutwater::backend::cpu
