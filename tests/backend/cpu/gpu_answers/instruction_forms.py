@@ -1,7 +1,7 @@
 """The PTX instructions on which the CPU device is compared with a GPU, by family."""
 
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, product
 from typing import NamedTuple
 
 INTEGERS = ("u16", "s16", "u32", "s32", "u64", "s64")
@@ -10,10 +10,14 @@ HALVES = ("f16", "f16x2", "bf16", "bf16x2")
 ROUNDINGS = ("rn", "rz", "rm", "rp")
 RELATIONS = ("eq", "ne", "lt", "le", "gt", "ge")
 UNORDERED = ("equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan")
+SOURCES = "ABCEFGHIJKLM"
 
 
 class Form(NamedTuple):
-    """`code` sets D from A, B, C and E, whose kinds of value are `sources`. It may use t, p and [cell]."""
+    """`code` sets D from A, B, C, E and so on, whose kinds of value are `sources`.
+
+    It may use the registers t and p, the thread's global [cell], and the block's shared `tile`.
+    """
 
     code: str
     result: str
@@ -21,7 +25,7 @@ class Form(NamedTuple):
 
 
 def plain(opcode: str, result: str, *sources: str) -> Form:
-    return Form(f"{opcode} D, {', '.join('ABCE'[: len(sources)])}", result, sources)
+    return Form(f"{opcode} D, {', '.join(SOURCES[: len(sources)])}", result, sources)
 
 
 def integer() -> Iterator[Form]:
@@ -138,6 +142,11 @@ def conversion() -> Iterator[Form]:
     yield from (
         plain(f"cvt.{r}.{t}.f32", t, "f32", "f32") for r, t in product(("rn", "rz.relu"), HALVES[1::2])
     )
+    exponents = {"f16": 0x7C00, "bf16": 0x7F80, "f32": 0x7F80 << 16, "f64": 0x7FF0 << 48}
+    for to, t in narrowing:  # NaNs with every kind of payload.
+        for opcode, result, source in ((f"cvt.rn.{to}.{t}", to, t), (f"cvt.{t}.{to}", t, to)):
+            raw = f"b{width(source)}"
+            yield Form(f"or.{raw} A, A, {exponents[source]:#x}; {opcode} D, A", result, (raw,))
     yield plain("cvt.rna.tf32.f32", "b32", "f32")
     yield plain("cvt.pack.sat.s16.s32", "b32", "s32", "s32")
     yield plain("cvt.pack.sat.u8.s32.b32", "b32", "s32", "s32", "b32")
@@ -190,6 +199,85 @@ def warp() -> Iterator[Form]:
         yield Form(f"redux.sync.{name} D, A, -1", "b32", ("b32",))
 
 
+def video() -> Iterator[Form]:
+    def form(opcode: str, operands: str = "D, A, B, C") -> Form:
+        return Form(f"{opcode} {operands}", "b32", ("b32",) * 3)
+
+    for lanes, selected in (("2", "D.h1, A.h02, B.h13, C"), ("4", "D.b20, A.b0527, B.b3316, C")):
+        for name in ("vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax"):
+            yield from (form(f"{name}{lanes}.{t}") for t in ("u32.u32.u32.add", "s32.s32.s32.sat"))
+        yield from (form(f"vsub{lanes}.{t}", selected) for t in ("u32.s32.u32.sat", "s32.u32.s32.add"))
+        yield from (form(f"vset{lanes}.{t}") for t in ("u32.u32.le", "s32.s32.gt.add"))
+    for name in ("vadd", "vsub", "vabsdiff", "vmin", "vmax"):
+        yield form(f"{name}.s32.s32.s32.sat", "D, A, B")
+    yield form("vadd.u32.u32.u32.add", "D, A.b1, B.h1, C")
+    yield form("vsub.s32.s32.u32.min", "D, A.b3, B.h0, C")
+    yield form("vadd.u32.u32.u32.sat", "D.b2, A.b0, B.b1, C")
+    yield form("vset.s32.s32.lt.add", "D, A.h1, B.b0, C")
+    for name, mode in product(("vshl", "vshr"), ("clamp", "wrap")):
+        yield Form(f"{name}.u32.u32.u32.{mode}.add D, A, B, C", "b32", ("b32", "count", "b32"))
+
+
+def braced(names: Iterable[str]) -> str:
+    return "{" + ", ".join(names) + "}"
+
+
+def products(opcode: str, factor: str, total: str, counts: tuple[int, int, int]) -> Iterator[Form]:
+    """The first and the last register of a product, where A, B and C each take so many registers."""
+    names = iter(SOURCES)
+    operands = ", ".join(braced(islice(names, count)) for count in counts)
+    sums = counts[2]
+    for index in (0, sums - 1):
+        results = braced("D" if i == index else f"x{i}" for i in range(sums))
+        code = f".reg .b{width(total)} x<{sums}>; {opcode} {results}, {operands}"
+        yield Form(code, total, (factor,) * (counts[0] + counts[1]) + (total,) * sums)
+
+
+def from_tile(instruction: str, count: int) -> Form:
+    """A digest of the registers, named by `{}`, that an instruction loads from `tile` or from [t]."""
+    names = [f"x{i}" for i in range(count)]
+    code = (
+        f".reg .b32 x<{count}>; mov.u32 x0, tile; mov.u32 t, %tid.x; mad.lo.u32 D, t, 8, x0; bar.sync 0; "
+        "st.shared.b64 [D], A; bar.sync 0; mul.lo.u32 t, t, 7; rem.u32 t, t, 160; mad.lo.u32 t, t, 16, x0; "
+        f"{instruction.format(braced(names))}; mov.u32 D, 0; "
+    )
+    return Form(code + "; ".join(f"mad.lo.u32 D, D, 31, {name}" for name in names), "b32", ("b64",))
+
+
+def matrix() -> Iterator[Form]:
+    for shape, types, factor, total, counts in (
+        ("m16n8k16", "f32.f16.f16.f32", "tile_f16x2", "tile_f32", (4, 2, 4)),
+        ("m16n8k8", "f32.f16.f16.f32", "tile_f16x2", "tile_f32", (2, 1, 4)),
+        ("m16n8k16", "f16.f16.f16.f16", "tile_f16x2", "tile_f16x2", (4, 2, 2)),
+        ("m16n8k8", "f16.f16.f16.f16", "tile_f16x2", "tile_f16x2", (2, 1, 2)),
+        ("m16n8k16", "f32.bf16.bf16.f32", "tile_bf16x2", "tile_f32", (4, 2, 4)),
+        ("m16n8k8", "f32.bf16.bf16.f32", "tile_bf16x2", "tile_f32", (2, 1, 4)),
+        ("m16n8k8", "f32.tf32.tf32.f32", "tile_f32", "tile_f32", (4, 2, 4)),
+        ("m16n8k4", "f32.tf32.tf32.f32", "tile_f32", "tile_f32", (2, 1, 4)),
+        ("m8n8k4", "f64.f64.f64.f64", "tile_f64", "tile_f64", (1, 1, 2)),
+        ("m16n8k32", "s32.s8.u8.s32", "b32", "b32", (4, 2, 4)),
+        ("m8n8k16", "satfinite.s32.u8.s8.s32", "b32", "b32", (1, 1, 2)),
+        ("m16n8k64", "s32.s4.u4.s32", "b32", "b32", (4, 2, 4)),
+    ):
+        yield from products(f"mma.sync.aligned.{shape}.row.col.{types}", factor, total, counts)
+    for layout in ("row.col", "col.row"):
+        opcode = f"mma.sync.aligned.m8n8k4.{layout}"
+        yield from products(f"{opcode}.f32.f16.f16.f32", "tile_f16x2", "tile_f32", (2, 2, 8))
+        yield from products(f"{opcode}.f16.f16.f16.f16", "tile_f16x2", "tile_f16x2", (2, 2, 4))
+    yield plain("movmatrix.sync.aligned.m8n8.trans.b16", "b32", "b32")
+    for count, transposed in product((1, 2, 4), ("", ".trans")):
+        yield from_tile(f"ldmatrix.sync.aligned.m8n8.x{count}{transposed}.shared.b16 {{}}, [t]", count)
+    fragments = [
+        (shape, role, t, count)
+        for shape in ("m16n16k16", "m32n8k16", "m8n32k16")
+        for role, t, count in (("a", "f16", 8), ("b", "f16", 8), ("c", "f16", 4), ("c", "f32", 8))
+    ]
+    fragments += [("m16n16k16", role, t, count) for role in "ab" for t, count in (("bf16", 4), ("s8", 2))]
+    fragments += [("m16n16k8", role, "tf32", 4) for role in "ab"]
+    for (shape, role, t, count), layout in product(fragments, ("row", "col")):
+        yield from_tile(f"wmma.load.{role}.sync.aligned.{layout}.{shape}.shared.{t} {{}}, [tile]", count)
+
+
 def width(kind: str) -> int:
     """The bits of the register that holds a kind of value."""
     return 64 if kind.endswith("64") else 16 if kind.endswith(("16", "8")) else 32
@@ -197,5 +285,17 @@ def width(kind: str) -> int:
 
 FAMILIES: dict[str, Callable[[], Iterator[Form]]] = {
     family.__name__: family
-    for family in (integer, bits, floating, half, comparison, conversion, approximate, atomic, warp)
+    for family in (
+        integer,
+        bits,
+        floating,
+        half,
+        comparison,
+        conversion,
+        approximate,
+        atomic,
+        warp,
+        video,
+        matrix,
+    )
 }

@@ -8,7 +8,7 @@ import sys
 from functools import cache
 
 import numpy as np
-from instruction_forms import FAMILIES, Form, width
+from instruction_forms import FAMILIES, SOURCES, Form, width
 from numpy.typing import NDArray
 
 import cutwater as cw
@@ -46,8 +46,25 @@ def edge_values(kind: str) -> Bits:
     return np.append(bits, np.array([1, sign | (least_normal - 1), least_normal, infinity - 1], np.uint64))
 
 
+def tile_values(kind: str, seed: str) -> Bits:
+    """For products that sum across a warp, where an edge value in each lane would leave only NaNs."""
+    if kind.endswith("x2"):
+        return tile_values(kind[:-2], seed) | tile_values(kind[:-2], f"upper {seed}") << np.uint64(16)
+    random = noise(seed)
+    warp = np.arange(CASES) // 32
+    spread = np.array([1, 2, 4, 8, 12, 16, 24, 8, 8, 4])[warp]
+    highest = np.array([0, 0, 2, 2, 2, 4, 4, -10, -10 if kind == "f16" else -64, 2])[warp]
+    exponent = highest - (random % np.uint64(251)).astype(int) % spread
+    values = real_bits(np.ldexp((random >> np.uint64(11)) / 2.0**52 - 1, exponent), kind)
+    values[(warp >= 7) & (random % np.uint64(5) == 0)] = 0
+    odd = (warp == 9) & (random % np.uint64(23) == 0)
+    return np.where(odd, edge_values(kind)[random % np.uint64(EDGES)], values)
+
+
 @cache
 def inputs(kind: str, position: int) -> Bits:
+    if kind.startswith("tile_"):
+        return tile_values(kind.removeprefix("tile_"), f"{kind} {position}")
     if kind.endswith("x2"):
         return inputs(kind[:-2], position) | inputs(kind[:-2], position + 1)[::-1] << np.uint64(16)
     random = noise(f"{kind} {position}")
@@ -69,6 +86,7 @@ def program(forms: list[Form], columns: list[tuple[str, int]]) -> str:
     lines = [
         ".version 7.8\n.target sm_90\n.address_size 64",  # Some of the bfloat16 forms need it.
         ".visible .entry run(.param .u64 inputs, .param .u64 outputs) {",
+        f".shared .align 32 .b64 tile[{CASES}];",
         ".reg .b64 from, cell; .reg .b32 t; .reg .pred p; mov.u32 t, %tid.x;",
         "ld.param.u64 from, [inputs]; mad.wide.u32 from, t, 8, from;",
         "ld.param.u64 cell, [outputs]; mad.wide.u32 cell, t, 8, cell;",
@@ -76,7 +94,7 @@ def program(forms: list[Form], columns: list[tuple[str, int]]) -> str:
     for form in forms:
         lines.append("{")
         for position, kind in enumerate(form.sources):
-            name, offset = "ABCE"[position], 8 * CASES * columns.index((kind, position))
+            name, offset = SOURCES[position], 8 * CASES * columns.index((kind, position))
             lines.append(f".reg .b{width(kind)} {name}; ld.global.b{width(kind)} {name}, [from+{offset}];")
         if form.result == "pred":
             lines.append(f".reg .pred D; {form.code}; selp.b32 t, 1, 0, D; st.b32 [cell], t;")
