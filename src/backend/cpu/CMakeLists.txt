@@ -6,7 +6,7 @@ cutwater_layer(cpu ${lane_loops}
   check/checker.cpp check/history.cpp check/unwritten.cpp
   decode/assemble.cpp decode/atomic.cpp decode/control.cpp decode/decoder.cpp decode/kernel.cpp
   decode/memory.cpp decode/order.cpp decode/scope.cpp decode/simplify.cpp decode/special_registers.cpp
-  decode/matrix.cpp
+  decode/matrix.cpp decode/video.cpp
   execute/atomic.cpp execute/barriers.cpp execute/block.cpp execute/compute.cpp execute/control.cpp
   execute/fault.cpp execute/frame.cpp execute/grid.cpp execute/registers.cpp execute/span.cpp
   execute/matrix.cpp execute/system_calls.cpp execute/warp.cpp

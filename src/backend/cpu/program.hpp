@@ -37,6 +37,7 @@ struct Op {
   Space space = Space::generic;
   Rounding rounding = Rounding::nearest;
   bool strong = false;  ///< An access that may overlap other threads' strong accesses without a race.
+  bool swaps = false;   ///< A compare-and-swap.
   bool pure = false;    ///< It only sets its results.
   bool pauses = false;  ///< Threads may be left waiting after it.
   u32 mode = 0;         ///< The handler gives it its meaning.

@@ -68,6 +68,7 @@ Slot emit_update(Draft& draft, const Reference& place, std::size_t bytes, const 
   op.offset = place.offset;
   op.bytes = static_cast<u8>(bytes);
   op.strong = true;
+  op.swaps = &formula == &lane_by_lane<swapped_if_equal>;
   op.mode = &formula == &lane_by_lane<exchanged> ? only_overwrites : 0;
   return old;
 }

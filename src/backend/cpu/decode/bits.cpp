@@ -183,16 +183,10 @@ void decode_shift_right(Decoder& d) {
           type);
 }
 
-/// A count of bits after `.wrap` or `.clamp`.
-Slot bounded(Draft& draft, Slot count, bool wraps) {
-  return wraps ? draft.apply(logic_formula(Logic::conjunction, false), {count, draft.constant(31)})
-               : draft.apply(extreme_formula(b32, false), {count, draft.constant(32)});
-}
-
 void decode_funnel(Decoder& d) {
   d.take_one({".b32"});
   const Formula& formula = d.take_one({".l", ".r"}) == 0 ? vectorised<funnel_left> : vectorised<funnel_right>;
-  const Slot by = bounded(d.draft, d.read(3, b32), d.take_one({".clamp", ".wrap"}) == 1);
+  const Slot by = bounded_count(d.draft, d.read(3, b32), d.take_one({".clamp", ".wrap"}) == 1);
   d.write(0, d.draft.apply(formula, {d.read(1, b32), d.read(2, b32), by}), b32);
 }
 
@@ -201,14 +195,14 @@ void decode_mask(Decoder& d) {
   const bool wraps = d.take_one({".clamp", ".wrap"}) == 1;
   d.write(0,
           d.draft.apply(lane_by_lane<bit_mask>,
-                        {bounded(d.draft, d.read(1, b32), wraps), bounded(d.draft, d.read(2, b32), wraps)}),
+                        {bounded_count(d.draft, d.read(1, b32), wraps), bounded_count(d.draft, d.read(2, b32), wraps)}),
           b32);
 }
 
 void decode_extend(Decoder& d) {
   const Formula& formula =
       d.take_one({".u32", ".s32"}) == 0 ? vectorised<extracted<u32>> : vectorised<extracted<s32>>;
-  const Slot count = bounded(d.draft, d.read(2, b32), d.take_one({".clamp", ".wrap"}) == 1);
+  const Slot count = bounded_count(d.draft, d.read(2, b32), d.take_one({".clamp", ".wrap"}) == 1);
   d.write(0, d.draft.apply(formula, {d.read(1, b32), d.draft.constant(0), count}), b32);
 }
 
@@ -305,6 +299,11 @@ Slot shift_right(Draft& draft, Slot value, int bits) {
   if (bits == 0) return value;
   return draft.apply(draft.is_wide(value) ? right_shift<u64> : right_shift<u32>,
                      {value, draft.constant(bits)});
+}
+
+Slot bounded_count(Draft& draft, Slot count, bool wraps) {
+  return wraps ? draft.apply(logic_formula(Logic::conjunction, false), {count, draft.constant(31)})
+               : draft.apply(extreme_formula(b32, false), {count, draft.constant(32)});
 }
 
 Slot join_halves(Draft& draft, Slot low, Slot high, std::size_t half_bytes) {

@@ -24,11 +24,16 @@ std::span<const Opcode> atomic_opcodes();
 std::span<const Opcode> control_opcodes();
 std::span<const Opcode> warp_opcodes();
 std::span<const Opcode> matrix_opcodes();
+std::span<const Opcode> video_opcodes();
 
 // What one family lends to the others. Two operands have the width of the first.
 
 Slot add(Draft& draft, Slot a, Slot b);
 Slot shift_right(Draft& draft, Slot value, int bits);
+
+/// A count of bits after `.wrap`, or else after `.clamp`.
+Slot bounded_count(Draft& draft, Slot count, bool wraps);
+
 Slot join_halves(Draft& draft, Slot low, Slot high, std::size_t half_bytes);
 Slot join_all(Draft& draft, std::vector<Slot> parts, std::size_t part_bytes);
 Slot logical_not(Draft& draft, Slot predicate);

@@ -24,7 +24,7 @@ const std::unordered_map<std::string_view, Translators>& opcodes() {
     auto* all = new std::unordered_map<std::string_view, Translators>;
     for (const std::span<const Opcode> family :
          {integer_opcodes(), bit_opcodes(), comparison_opcodes(), conversion_opcodes(), memory_opcodes(),
-          atomic_opcodes(), control_opcodes(), warp_opcodes(), matrix_opcodes()}) {
+          atomic_opcodes(), control_opcodes(), warp_opcodes(), matrix_opcodes(), video_opcodes()}) {
       for (const Opcode& opcode : family) (*all)[opcode.name].general = opcode.decode;
     }
     for (const Opcode& opcode : floating_opcodes()) (*all)[opcode.name].floating = opcode.decode;

@@ -212,7 +212,27 @@ void decode_load_tiles(Decoder& d) {
   for (std::size_t i = 0; i < tiles.size(); ++i) d.write(targets[i], tiles[i], b32);
 }
 
-constexpr Opcode opcodes[] = {
+/// The lane that holds element `which` of the pair that a thread has once a tile is transposed.
+u32 transposed_lane(u32 thread, u32 which) { return thread % 4 * 8 + 4 * which + thread % warp_size / 8; }
+
+u32 transposed_pair(u32 thread, u32 first, u32 second) {
+  const u32 shift = thread / 4 % 2 * 16;
+  return (first >> shift & 0xffff) | second >> shift << 16;
+}
+
+void decode_transpose(Decoder& d) {
+  Draft& draft = d.draft;
+  take_warp_modifiers(d);
+  for (const std::string_view modifier : {".m8n8", ".trans", ".b16"}) d.take_one({modifier});
+  const Slot thread = special(draft, Special::thread);
+  const auto fetch = [&](u32 which) {
+    return from_lane_of(draft, d.read(1, b32),
+                        draft.apply(lane_by_lane<transposed_lane>, {thread, draft.constant(which)}));
+  };
+  d.write(0, draft.apply(lane_by_lane<transposed_pair>, {thread, fetch(0), fetch(1)}), b32);
+}
+
+constexpr Opcode opcodes[] = {{"movmatrix", decode_transpose},
     {"mma", decode_product}, {"wmma", decode_fragment}, {"ldmatrix", decode_load_tiles}};
 
 }  // namespace
