@@ -37,6 +37,7 @@ struct Op {
   Space space = Space::generic;
   Rounding rounding = Rounding::nearest;
   bool strong = false;  ///< An access that may overlap other threads' strong accesses without a race.
+  bool peeks = false;   ///< A plain load that only decides whether an atomic on the same place is needed.
   bool swaps = false;   ///< A compare-and-swap.
   bool pure = false;    ///< It only sets its results.
   bool pauses = false;  ///< Threads may be left waiting after it.

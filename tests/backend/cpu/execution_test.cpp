@@ -134,6 +134,18 @@ TEST_P(Execution, ThreadsTakeTurnsAtALock) {
          4, 48, 1, [](int) { return 192; });
 }
 
+TEST_P(Execution, PlainReadsMayPrepareAtomics) {
+  const std::string multiply =
+      "int seen = *out, old; do { old = seen; seen = atomicCAS(out, old, 3 * old % 1000 + 1); } while (seen "
+      "!= old);";
+  int expected = 0;
+  for (int i = 0; i < 80; ++i) expected = 3 * expected % 1000 + 1;
+  expect("", multiply, 2, 40, 1, [&](int) { return expected; });
+  expect("", multiply, 2, 40, 1, [&](int) { return expected; }, {"-G"});
+  expect("", "if (t * 7 % 80 > out[t % 2]) atomicMax(out + t % 2, t * 7 % 80);", 2, 40, 2,
+         [](int i) { return 78 + i; });
+}
+
 TEST_P(Execution, BlocksWaitForEachOther) {
   expect("__device__ int arrived;", R"(out[t] = t; __syncthreads();
     if (threadIdx.x == 0) { __threadfence(); atomicAdd(&arrived, 1); while (*(volatile int*)&arrived < gridDim.x) {} __threadfence(); }

@@ -69,6 +69,13 @@ const Faulty found_by_checks[] = {
     {"CounterWithoutAtomics", "race", "`data`", "data[0] += 1; //!"},
     {"BlocksWriteTheSamePlace", "race", "block (0, 0, 0), thread (0, 0, 0), which wrote", "data[t] = i + 1; //!"},
     {"PlainReadOfAnAtomicCounter", "race", "atomically updated", "atomicAdd(data, 1);\nif (i == 5) data[1] = data[0]; //!"},
+    {"MaximumReadWithoutABarrier", "race", "atomically updated", "atomicMax(data, t);\nif (i == 5) data[1] = data[0]; //!"},
+    {"NeighbourReadInPlace", "race", "thread (32, 0, 0), which read there", "const int v = data[t ^ 32];\ndata[t] = v + 1; //!"},
+    {"NarrowReadOfAnotherBlocksWord", "race", "block (0, 0, 0), thread (37, 0, 0), which wrote",
+     "if (i < 64) data[i] = 1;\nif (i == 64) data[i] = ((char*)data)[149]; //!"},
+    {"RaceAfterManyBarriers", "race", "thread (9, 0, 0), which wrote there at faulty.cu:3",
+     "if (i == 9) data[0] = 1;\nif (i < 64) for (int j = 0; j < 100 * n; ++j) { data[64 + t] += j; __syncthreads(); }\n"
+     "if (i == 64) data[1] = data[0]; //!"},
     {"FlagWithoutAFence", "race", "a fence",
      "if (i == 0) { data[1] = 7; atomicExch(data, 1); }\nif (i == 64) { while (!atomicAdd(data, 0)) {}\ndata[2] = data[1]; } //!"},
     {"UnwrittenShared", "unwritten", "offset 128 of shared `s`", "__shared__ int s[64]; if (t < 32) s[t] = t; __syncthreads();\ndata[i] = s[t]; //!"},

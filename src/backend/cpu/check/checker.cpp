@@ -11,11 +11,15 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-constexpr std::size_t intents = 3;
-constexpr u64 word = 16;
-
 bool is_shared_by_threads(const Span& span) {
   return span.space == Space::global || span.space == Space::shared;
+}
+
+/// Whether the two accesses are of kinds that kernels let overlap on purpose.
+bool may_overlap(const Op& a, Intent intent_of_a, const Op& b, Intent intent_of_b) {
+  if ((a.strong || a.peeks) && (b.strong || b.peeks)) return true;
+  // A loop round a compare-and-swap starts from a plain read, and is right whatever that gives.
+  return (a.swaps && intent_of_b == Intent::read) || (b.swaps && intent_of_a == Intent::read);
 }
 
 }  // namespace
@@ -25,24 +29,21 @@ struct BlockChecker::Attempt {
   const Span& span;
   const Touch& touch;
   Intent intent;
-  u32 event;
+  u32 visit;
   History& history;
   u64 origin;                        // The span's address in the history.
-  u32 horizon;                       // No event before this one can race with it.
+  u32 horizon;                       // No visit before this one can race with it.
   const std::byte* bytes = nullptr;  // What a write is about to store.
 };
 
 BlockChecker::BlockChecker(Block& block, Checker& launch)
-    : block_(block),
-      launch_(launch),
-      unwritten_(block),
-      latest_events_(block.grid().program().sites.size() * intents) {}
+    : block_(block), launch_(launch), unwritten_(block) {}
 
 void BlockChecker::start() {
-  settled_events_ = static_cast<u32>(launch_.events.size());
+  shared_.forget();
   unwritten_.start();
   acquired_ = 0;
-  ++launch_.clock;  // So the times that the block before left here order nothing.
+  tick();  // So the times that the block before left here order nothing.
 }
 
 std::byte* BlockChecker::staging(std::size_t bytes) {
@@ -51,10 +52,10 @@ std::byte* BlockChecker::staging(std::size_t bytes) {
 }
 
 void BlockChecker::synchronise_block(const Mask& threads) {
-  const u64 now = ++launch_.clock;
+  const u64 now = tick();
   if (!(block_.alive() - threads).any()) {
     seen_of_block_ = now;
-    settled_events_ = static_cast<u32>(launch_.events.size());
+    shared_.forget();
     return;
   }
   u32 warps = 0;
@@ -69,7 +70,7 @@ void BlockChecker::synchronise_block(const Mask& threads) {
 }
 
 void BlockChecker::synchronise_warps(const Mask& threads) {
-  const u64 now = ++launch_.clock;
+  const u64 now = tick();
   for (int warp = 0; warp < block_.grid().warps(); ++warp) {
     const u32 lanes = threads.warps[warp];
     if (lanes == block_.alive().warps[warp]) {
@@ -88,128 +89,144 @@ void BlockChecker::synchronise_warps(const Mask& threads) {
   }
 }
 
-void BlockChecker::publish() { launch_.fences[block_.index()].push_back(++launch_.clock); }
-
-u32 BlockChecker::event_for(const Op& op, Intent intent, u64 bytes) {
-  u32& latest = latest_events_[op.site * intents + static_cast<int>(intent)];
-  const Checker::Event& known = launch_.events[latest];
-  if (known.time != launch_.clock || known.block != block_.index()) {
-    latest = static_cast<u32>(launch_.events.size());
-    launch_.events.push_back(
-        {block_.index(), launch_.clock, op.site, intent, static_cast<u8>(bytes), op.strong});
-  }
-  return latest;
-}
+void BlockChecker::publish() { launch_.fences[block_.index()].push_back(tick()); }
 
 BlockChecker::Attempt BlockChecker::prepare(const Op& op, const Span& span, const Touch& touch,
                                             Intent intent) {
-  const u32 event = event_for(op, intent, touch.bytes);
-  if (span.space != Space::shared) return {op, span, touch, intent, event, launch_.global, span.address, 1};
-  return {op,
-          span,
-          touch,
-          intent,
-          event,
-          shared_,
-          static_cast<u64>(span.data - block_.shared_memory()),
-          settled_events_};
+  const bool shared = span.space == Space::shared;
+  History& history = shared ? shared_ : launch_.global;
+  const Visit visit{block_.index(), now_, &op, intent, static_cast<u8>(touch.bytes)};
+  u32& latest = latest_visits_[reinterpret_cast<std::uintptr_t>(&op) / sizeof(Op) % latest_visits_.size()];
+  if (!history.has(latest) || history.visit(latest) != visit) latest = history.add(visit);
+  const u64 origin = shared ? span.data - block_.shared_memory() : span.address;
+  return {op, span, touch, intent, latest, history, origin, history.horizon()};
 }
 
-bool BlockChecker::is_ordered(const Accessor& earlier, int thread) const {
-  const Checker::Event& event = launch_.events[earlier.event];
-  if (event.block == block_.index()) {
-    if (earlier.thread == thread || event.time < seen_of_block_) return true;
-    const int warp = thread / warp_size;
-    const int other = earlier.thread / warp_size;
-    if (event.time < seen_of_warp_[warp][other]) return true;
-    if (warp == other && event.time < seen_of_own_warp_[warp]) return true;
-    if (warp == other && !seen_of_lane_.empty() &&
-        event.time < seen_of_lane_[thread][earlier.thread % warp_size]) {
-      return true;
-    }
-  }
-  if (event.time >= acquired_) return false;
-  const auto fences = launch_.fences.find(event.block);
+/// Whether every thread of the block has seen the visit.
+bool BlockChecker::precedes_block(const Visit& visit) const {
+  if (visit.block == block_.index() && visit.time < seen_of_block_) return true;
+  if (visit.time >= acquired_ || launch_.fences.empty()) return false;
+  const auto fences = launch_.fences.find(visit.block);
   if (fences == launch_.fences.end()) return false;
-  const auto next = std::ranges::upper_bound(fences->second, event.time);
+  const auto next = std::ranges::upper_bound(fences->second, visit.time);
   return next != fences->second.end() && *next <= acquired_;
 }
 
-bool BlockChecker::conflicts(const Accessor& earlier, const Attempt& attempt, int thread) const {
-  if (attempt.op.strong && launch_.events[earlier.event].strong) return false;
-  if (is_ordered(earlier, thread)) return false;
+inline bool BlockChecker::is_ordered(const Attempt& attempt, const Accessor& earlier, int thread) const {
+  const Visit& visit = attempt.history.visit(earlier.visit);
+  if (visit.block == block_.index()) {
+    const int warp = thread / warp_size;
+    const int other = earlier.thread / warp_size;
+    if (earlier.thread == thread || visit.time < seen_of_warp_[warp][other]) return true;
+    if (warp == other && visit.time < seen_of_own_warp_[warp]) return true;
+    if (warp == other && !seen_of_lane_.empty() &&
+        visit.time < seen_of_lane_[thread][earlier.thread % warp_size]) {
+      return true;
+    }
+  }
+  return precedes_block(visit);
+}
+
+bool BlockChecker::conflicts(const Attempt& attempt, const Accessor& earlier, int thread) const {
+  const Visit& visit = attempt.history.visit(earlier.visit);
+  if (may_overlap(attempt.op, attempt.intent, *visit.op, visit.intent)) return false;
+  if (is_ordered(attempt, earlier, thread)) return false;
   if (attempt.span.space != Space::global || !block_.grid().reads_whole_words()) return true;
   // A read that is wider than the write may have wanted only the rest of its word.
-  const Checker::Event& event = launch_.events[earlier.event];
-  if (attempt.intent == Intent::read) return attempt.touch.bytes <= event.bytes;
-  return event.intent != Intent::read || event.bytes <= attempt.touch.bytes;
+  if (attempt.intent == Intent::read) return attempt.touch.bytes <= visit.bytes;
+  return visit.intent != Intent::read || visit.bytes <= attempt.touch.bytes;
 }
 
 void BlockChecker::report_race(const Attempt& attempt, int thread, const Accessor& earlier) const {
   constexpr std::string_view verbs[] = {"read", "wrote", "atomically updated"};
-  const Checker::Event& event = launch_.events[earlier.event];
+  const Visit& visit = attempt.history.visit(earlier.visit);
   const Touch& touch = attempt.touch;
-  const bool same_block = event.block == block_.index();
+  const bool same_block = visit.block == block_.index();
   fail(block_, attempt.op, thread,
        {"race",
         cat(describe(attempt.intent, touch.bytes), " at offset ",
             touch.offset + (thread - touch.first_thread) * touch.bytes, " of ",
             describe(block_, attempt.span)),
-        cat("That races with ", describe_thread(block_, event.block, earlier.thread), ", which ",
-            verbs[static_cast<int>(event.intent)], " there at ",
-            describe_site(block_.grid().program(), event.site),
+        cat("That races with ", describe_thread(block_, visit.block, earlier.thread), ", which ",
+            verbs[static_cast<int>(visit.intent)], " there at ",
+            describe_site(block_.grid().program(), visit.op->site),
             same_block ? ". Put a barrier between the two, or use atomics."
                        : ". Use atomics, or a fence and a flag, or two kernels.")});
 }
 
 inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
-  if (cell.writer.event >= attempt.horizon && !cell.agreed && conflicts(cell.writer, attempt, thread)) {
+  if (cell.writer.visit >= attempt.horizon && !cell.agreed && conflicts(attempt, cell.writer, thread)) {
     report_race(attempt, thread, cell.writer);
   }
   // Two readers are enough to catch any writer among them. One from another warp outlasts a warp's barrier.
   auto& [first, second] = cell.readers;
-  const Accessor reader{attempt.event, static_cast<u16>(thread)};
+  const Accessor reader{attempt.visit, static_cast<u16>(thread)};
   const auto in_warp_of_first = [&](int other) { return first.thread / warp_size == other / warp_size; };
-  if (first.event < attempt.horizon || (first.event != attempt.event && is_ordered(first, thread))) {
+  if (first.visit < attempt.horizon || (first.visit != attempt.visit && is_ordered(attempt, first, thread))) {
     first = reader;
-  } else if (second.event < attempt.horizon || !in_warp_of_first(thread) || in_warp_of_first(second.thread) ||
-             is_ordered(second, thread)) {
+  } else if (second.visit < attempt.horizon || !in_warp_of_first(thread) || in_warp_of_first(second.thread) ||
+             is_ordered(attempt, second, thread)) {
     second = reader;
   }
 }
 
 inline void BlockChecker::record_write(const Attempt& attempt, Cell& cell, int thread, u64 position,
                                        u64 bytes) {
-  const bool overlaps = cell.writer.event >= attempt.horizon && conflicts(cell.writer, attempt, thread);
+  const bool overlaps = cell.writer.visit >= attempt.horizon && conflicts(attempt, cell.writer, thread);
   // Threads that all store the same value, as when they raise a flag, leave the same result in any order.
   const bool agrees =
       overlaps && attempt.bytes != nullptr &&
       std::memcmp(attempt.bytes + position, attempt.span.data + attempt.touch.offset + position, bytes) == 0;
   if (overlaps && !agrees) report_race(attempt, thread, cell.writer);
   for (const Accessor& reader : cell.readers) {
-    if (reader.event < attempt.horizon || (agrees && cell.agreed)) continue;
-    if (conflicts(reader, attempt, thread)) report_race(attempt, thread, reader);
+    if (reader.visit < attempt.horizon || (agrees && cell.agreed)) continue;
+    if (conflicts(attempt, reader, thread)) report_race(attempt, thread, reader);
   }
-  cell.writer = {attempt.event, static_cast<u16>(thread)};
+  cell.writer = {attempt.visit, static_cast<u16>(thread)};
   cell.agreed = agrees;
+}
+
+/// Records consecutive threads' accesses to a whole line at once, if none of them can race.
+inline bool BlockChecker::record_sweep(const Attempt& attempt, History::Line& line, int first_thread) {
+  const auto is_settled = [&](const Accessor& earlier) {
+    if (earlier.visit < attempt.horizon) return true;
+    const Visit& visit = attempt.history.visit(earlier.visit);
+    return (visit.block == block_.index() && earlier.thread == first_thread) || precedes_block(visit);
+  };
+  auto& [writer, readers, agreed] = line.first;
+  const int shift = std::countr_zero(attempt.touch.bytes);
+  const bool used = std::max({writer.visit, readers[0].visit, readers[1].visit}) >= attempt.horizon;
+  if (line.cells || (used && shift != line.shift) || !is_settled(writer)) return false;
+  const Accessor accessor{attempt.visit, static_cast<u16>(first_thread)};
+  if (attempt.intent == Intent::read) {
+    readers[is_settled(readers[0]) ? 0 : 1] = accessor;
+  } else {
+    if (!is_settled(readers[0]) || !is_settled(readers[1])) return false;
+    writer = accessor;
+  }
+  line.shift = shift;
+  return true;
 }
 
 void BlockChecker::record(const Attempt& attempt) {
   const Touch& touch = attempt.touch;
   const u64 start = attempt.origin + touch.offset;
-  const int thread_shift = std::countr_zero(touch.bytes);
+  const int shift = std::countr_zero(touch.bytes);
   const u64 total = touch.bytes * touch.threads;
-  for (u64 position = 0; position < total;) {
-    History::Page& page = attempt.history.page(start + position, std::min(touch.bytes, word));
-    const u64 width = u64{1} << page.shift;
-    const u64 within = (start + position) % History::page_bytes;
-    const u64 end = std::min(total, position + History::page_bytes - within);
-    for (Cell* cell = &page.cells[within >> page.shift]; position < end; position += width, ++cell) {
-      const int thread = touch.first_thread + static_cast<int>(position >> thread_shift);
+  const auto thread_at = [&](u64 position) {
+    return touch.first_thread + static_cast<int>(position >> shift);
+  };
+  for (u64 position = 0, end = 0; position < total; position = end) {
+    const u64 address = start + position;
+    History::Line& line = attempt.history.line(address);
+    end = std::min(total, position + History::line_bytes - address % History::line_bytes);
+    if (end - position == History::line_bytes && record_sweep(attempt, line, thread_at(position))) continue;
+    Cell* cell = attempt.history.cell(line, address, shift);
+    for (const u64 width = u64{1} << line.shift; position < end; position += width, ++cell) {
       if (attempt.intent == Intent::read) {
-        record_read(attempt, *cell, thread);
+        record_read(attempt, *cell, thread_at(position));
       } else {
-        record_write(attempt, *cell, thread, position, width);
+        record_write(attempt, *cell, thread_at(position), position, width);
       }
     }
   }
@@ -234,9 +251,9 @@ void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 
     touch.offset = base + offsets[touch.first_thread];
     const u64 address = attempt.origin + touch.offset;
     if (!unwritten_.surely_written(span, touch.offset)) unwritten_.read(op, span, touch, Intent::read);
-    History::Page& page = attempt.history.page(address, std::min(bytes, word));
-    Cell* cells = &page.cells[address % History::page_bytes >> page.shift];
-    for (u64 i = 0; i < bytes >> page.shift; ++i) record_read(attempt, cells[i], touch.first_thread);
+    History::Line& line = attempt.history.line(address);
+    Cell* cells = attempt.history.cell(line, address, std::countr_zero(bytes));
+    for (u64 i = 0; i < bytes >> line.shift; ++i) record_read(attempt, cells[i], touch.first_thread);
   });
 }
 

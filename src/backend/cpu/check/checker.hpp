@@ -17,18 +17,7 @@ namespace cutwater::backend::cpu {
 
 /// What the blocks of a launch share.
 struct Checker {
-  /// One operation of one block, between two ticks of the clock.
-  struct Event {
-    u64 block;
-    u64 time;
-    u32 site;
-    Intent intent;
-    u8 bytes;
-    bool strong;
-  };
-
   u64 clock = 1;
-  std::vector<Event> events{1};                      ///< Event 0 stands for none.
   std::unordered_map<u64, std::vector<u64>> fences;  ///< The times of each block's.
   History global;
 };
@@ -64,10 +53,12 @@ class BlockChecker {
  private:
   struct Attempt;
 
-  u32 event_for(const Op& op, Intent intent, u64 bytes);
   Attempt prepare(const Op& op, const Span& span, const Touch& touch, Intent intent);
-  bool is_ordered(const Accessor& earlier, int thread) const;
-  bool conflicts(const Accessor& earlier, const Attempt& attempt, int thread) const;
+  u64 tick() { return now_ = ++launch_.clock; }
+  bool precedes_block(const Visit& visit) const;
+  bool is_ordered(const Attempt& attempt, const Accessor& earlier, int thread) const;
+  bool conflicts(const Attempt& attempt, const Accessor& earlier, int thread) const;
+  bool record_sweep(const Attempt& attempt, History::Line& line, int first_thread);
   void record(const Attempt& attempt);
   void record_read(const Attempt& attempt, Cell& cell, int thread);
   void record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes);
@@ -75,9 +66,9 @@ class BlockChecker {
 
   Block& block_;
   Checker& launch_;
-  History shared_;
+  History shared_;  // Since the last barrier of the whole block.
   UnwrittenTracker unwritten_;
-  std::vector<u32> latest_events_;  // By site and intent.
+  std::array<u32, 256> latest_visits_{};  // By operation. They may be stale.
   std::vector<std::byte> staging_;
 
   // The times before which a thread has seen all that others did.
@@ -86,9 +77,7 @@ class BlockChecker {
   std::array<u64, most_warps> seen_of_own_warp_{};
   std::vector<std::array<u64, warp_size>> seen_of_lane_;  // By thread, and the other lane.
   u64 acquired_ = 0;
-
-  u32 settled_events_ =
-      1;  // In shared memory, those before this one are behind a barrier, or another block's.
+  u64 now_ = 0;  // The block's latest tick.
 };
 
 }  // namespace cutwater::backend::cpu

@@ -2,13 +2,56 @@
 
 namespace cutwater::backend::cpu {
 
-void History::refine(Page& page, int shift) {
-  const bool used = !page.cells.empty();
-  page.cells.resize(page_bytes >> shift);
-  if (used) {
-    for (std::size_t i = page.cells.size(); i-- > 0;) page.cells[i] = page.cells[i >> (page.shift - shift)];
+void History::split(Line& line, int shift) {
+  const std::size_t count = line_bytes >> shift;
+  auto cells = std::make_unique<Cell[]>(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t old = i >> (line.shift - shift);
+    Cell& cell = cells[i] = line.cells ? line.cells[old] : line.first;
+    if (line.cells) continue;
+    cell.writer.thread += old;
+    for (Accessor& reader : cell.readers) reader.thread += old;
   }
-  page.shift = shift;
+  separate_cells_ += count;
+  line = {{}, shift, std::move(cells)};
+}
+
+u32 History::add(const Visit& visit) {
+  // Waiting for as many visits as there are cells keeps the cost of each one constant.
+  if (visits_.size() >= capacity_ + pages_.size() * lines_per_page + separate_cells_) drop_unnamed_visits();
+  visits_.push_back(visit);
+  return horizon_ + static_cast<u32>(visits_.size() - 1);
+}
+
+void History::forget() {
+  horizon_ += static_cast<u32>(visits_.size());
+  visits_.clear();
+  if (horizon_ >> 31 != 0) *this = {};
+}
+
+void History::drop_unnamed_visits() {
+  std::vector<Visit> kept;
+  std::vector<u32> renumbered(visits_.size());
+  const auto keep = [&](Accessor& accessor) {
+    if (accessor.visit < horizon_) return;
+    u32& number = renumbered[accessor.visit - horizon_];
+    if (number == 0) {
+      number = horizon_ + static_cast<u32>(kept.size());
+      kept.push_back(visit(accessor.visit));
+    }
+    accessor.visit = number;
+  };
+  for (auto& [number, page] : pages_) {
+    for (Line& line : page) {
+      for (Cell& cell :
+           line.cells ? std::span(line.cells.get(), line_bytes >> line.shift) : std::span(&line.first, 1)) {
+        keep(cell.writer);
+        for (Accessor& reader : cell.readers) keep(reader);
+      }
+    }
+  }
+  visits_ = std::move(kept);
+  capacity_ = least_capacity + visits_.size();
 }
 
 }  // namespace cutwater::backend::cpu

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "backend/cpu/decode/families.hpp"
 #include "backend/cpu/execute/access.hpp"
 #include "backend/cpu/lanes/reals.hpp"
@@ -93,6 +95,8 @@ void decode_atomic(Decoder& d) {
   std::vector<Slot> values{d.read_extended(first + 1, type)};
   if (update == compare) values.push_back(d.read(first + 2, type));
   const Slot old = emit_update(d.draft, place, type.bytes, formula_for(update, type, place.space), values);
+  if (update <= disjunction || update == minimum || update == maximum)
+    d.draft.maker_of(old)->mode = monotonic;
   if (first == 1) d.write(0, old, type);
 }
 
@@ -157,6 +161,17 @@ constexpr Opcode opcodes[] = {{"atom", decode_atomic},
 }  // namespace
 
 std::span<const Opcode> atomic_opcodes() { return opcodes; }
+
+void mark_peeks(Draft& draft, const std::vector<u32>& order) {
+  std::map<std::pair<Slot, s64>, std::vector<Op*>> loads;
+  for (const u32 block : order) {
+    for (Op& op : draft.blocks[block]) {
+      if (op.run == load) loads[{op.source(0), op.offset}].push_back(&op);
+      if (op.run != update_atomically || op.mode != monotonic) continue;
+      for (Op* earlier : std::exchange(loads[{op.source(0), op.offset}], {})) earlier->peeks = true;
+    }
+  }
+}
 
 void decode_arrive_after_copies(Decoder& d) {
   d.take_one({".arrive"});

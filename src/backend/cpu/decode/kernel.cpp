@@ -82,6 +82,7 @@ Routine decode_routine(ProgramScope& program, const ptx::Function& function, std
   emit_return(scope);
   const std::vector<u32> order = order_blocks(scope.draft);
   simplify(scope.draft, order, program.program.parameters);
+  mark_peeks(scope.draft, order);
   assemble(std::move(scope.draft), order, scope.routine);
   return std::move(scope.routine);
 }

@@ -21,6 +21,9 @@ void update_atomically(Block& block, const Op& op);
 /// The `mode` of an exchange. If nobody takes the old value, it may be unwritten.
 constexpr u32 only_overwrites = 1;
 
+/// The `mode` of an update that moves a value only one way, as a maximum does.
+constexpr u32 monotonic = 2;
+
 void fence(Block& block, const Op& op);
 
 /// The `mode` of a fence that publishes nothing.
