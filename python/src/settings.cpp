@@ -1,6 +1,9 @@
 #include "cutwater/settings.hpp"
 
+#include <mutex>
+
 #include "bindings.hpp"
+#include "cutwater/error.hpp"
 #include "paths.hpp"
 
 namespace cutwater::python {
@@ -30,6 +33,48 @@ void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, 
 
 }  // namespace
 
+/// Collects in C++, because the device's threads must not wait for the interpreter.
+class KernelOutput {
+ public:
+  void start() {
+    replaced_.push_back(exchange_printer([printed = printed_](std::string_view text) {
+      const std::lock_guard lock(printed->mutex);
+      printed->text += text;
+    }));
+  }
+
+  void stop() {
+    if (replaced_.empty()) throw ValueError("This KernelOutput's `with` block has not been entered.");
+    exchange_printer(std::move(replaced_.back()));
+    replaced_.pop_back();
+    in_call([] { synchronize(); });
+  }
+
+  nb::object text() const {
+    const std::lock_guard lock(printed_->mutex);
+    return nb::bytes(printed_->text.data(), printed_->text.size()).attr("decode")("utf-8", "replace");
+  }
+
+ private:
+  using Printer = decltype(Settings::print);
+
+  struct Printed {
+    std::mutex mutex;
+    std::string text;
+  };
+
+  static Printer exchange_printer(Printer printer) {
+    Settings changed = settings();
+    std::swap(changed.print, printer);
+    configure(changed);
+    return printer;
+  }
+
+  std::shared_ptr<Printed> printed_ = std::make_shared<Printed>();
+  std::vector<Printer> replaced_;
+};
+
+/// Such as "Stats(launches=1, compiles=0)".
 nb::str show_fields(nb::handle self, std::initializer_list<const char*> fields) {
   nb::list parts;
   for (const char* field : fields) parts.append(nb::str("{}={!r}").format(field, self.attr(field)));
@@ -64,6 +109,18 @@ void bind_settings(nb::module_& module) {
              "nvrtc"_a = nb::none(), "check"_a = nb::none(), "cpu_devices"_a = nb::none(),
              "log"_a = nb::none(), "time_limit"_a = nb::none(), "cpu_vectors"_a = nb::none(),
              "wait"_a = nb::none(), "Changes the settings that are given, for all threads. See `Settings`.");
+
+  nb::class_<KernelOutput>(module, "KernelOutput",
+                           "A `with` block that collects what the CPU kernels launched in it print.\n\n"
+                           "Leaving it waits for the current device.")
+      .def(nb::init<>())
+      .def("__enter__",
+           [](nb::handle_t<KernelOutput> self) {
+             nb::cast<KernelOutput&>(self).start();
+             return nb::borrow(self);
+           })
+      .def("__exit__", [](KernelOutput& self, const nb::args& /*exception*/) { self.stop(); })
+      .def_prop_ro("text", &KernelOutput::text, "What has been printed so far.");
 
   nb::class_<Stats>(module, "Stats", "Totals for the process, over all devices.")
       .def_ro("launches", &Stats::launches, "Kernels enqueued.")
