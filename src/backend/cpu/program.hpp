@@ -27,10 +27,13 @@ using Handler = void(Block& block, const Op& op);
 enum class Rounding : u8 { nearest, toward_zero, down, up };
 
 /// One step of a routine. A PTX instruction becomes any number of them.
-struct Op {
+struct alignas(64) Op {
   Handler* run = nullptr;
-  std::vector<Slot> operands;  ///< The results, then the sources.
   const Formula* formula = nullptr;
+  /// A copy of the first operands of an assembled operation. Lanes crowd the program out of the cache, so all
+  /// that a computation needs is in one line.
+  std::array<Slot, 1 + most_sources> leading{};
+  u32 mode = 0;  ///< The handler gives it its meaning.
   u8 results = 0;
   u8 bytes = 0;  ///< Of one element in memory.
   u8 elements = 1;
@@ -41,12 +44,12 @@ struct Op {
   bool swaps = false;   ///< A compare-and-swap.
   bool pure = false;    ///< It only sets its results.
   bool pauses = false;  ///< Threads may be left waiting after it.
-  u32 mode = 0;         ///< The handler gives it its meaning.
   u32 site = 0;         ///< An index into `Program::sites`.
   u32 live = 0;         ///< Where threads can wait before it: the start of its row of `Routine::live`.
   s64 offset = 0;
-  std::vector<u32> targets;   ///< Where a branch leads.
-  Handler* finish = nullptr;  ///< Sets the results of an operation that pauses, once its wait is over.
+  std::vector<Slot> operands;  ///< The results, then the sources.
+  std::vector<u32> targets;    ///< Where a branch leads.
+  Handler* finish = nullptr;   ///< Sets the results of an operation that pauses, once its wait is over.
 
   Slot result(int index = 0) const { return operands[index]; }
   Slot source(int index) const { return operands[results + index]; }

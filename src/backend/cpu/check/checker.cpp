@@ -257,6 +257,27 @@ void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 
   });
 }
 
+void BlockChecker::write_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base,
+                                   const u32* offsets, const std::byte* bytes) {
+  Touch touch{0, 1, 0, u64{op.bytes} * op.elements};
+  Attempt attempt = prepare(op, span, touch, Intent::write);
+  while (lanes != 0) {
+    const int first = std::countr_zero(lanes);
+    touch.first_thread = warp * warp_size + first;
+    const u32* own = offsets + touch.first_thread;
+    touch.offset = base + own[0];
+    const int present = std::countr_one(lanes >> first);
+    touch.threads = 1;
+    while (touch.threads < present && own[touch.threads] == own[0] + touch.threads * touch.bytes)
+      ++touch.threads;
+    lanes &= static_cast<u32>(~u64{0} << (first + touch.threads));
+    attempt.bytes = bytes + first * touch.bytes;
+    record(attempt);
+    unwritten_.write(span, touch);
+    std::memcpy(span.data + touch.offset, attempt.bytes, touch.bytes * touch.threads);
+  }
+}
+
 void BlockChecker::read_together(const Op& op, const Span& span, u64 offset, u64 bytes) {
   const Range threads = block_.registers().threads();
   read(op, span, {threads.first, 1, offset, bytes});

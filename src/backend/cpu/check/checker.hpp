@@ -38,6 +38,10 @@ class BlockChecker {
   void read_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base, const u32* offsets,
                       u64 bytes);
 
+  /// Likewise for a write, of each lane's part of `bytes`. It also stores them, each before the next's check.
+  void write_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base, const u32* offsets,
+                       const std::byte* bytes);
+
   /// All the active threads read the same bytes.
   void read_together(const Op& op, const Span& span, u64 offset, u64 bytes);
 

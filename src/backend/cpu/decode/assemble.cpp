@@ -2,6 +2,7 @@
 #include <queue>
 
 #include "backend/cpu/decode/draft.hpp"
+#include "backend/cpu/execute/compute.hpp"
 #include "backend/cpu/execute/control.hpp"
 
 namespace cutwater::backend::cpu {
@@ -126,6 +127,9 @@ class Assembler {
       if (slot >= routine_.registers) return;
       live[slot / 64] = (live[slot / 64] & ~(u64{1} << slot % 64)) | u64{value ? 1U : 0U} << slot % 64;
     };
+    const auto is_dead = [&](Slot slot) {
+      return slot < routine_.registers && (live[slot / 64] >> slot % 64 & 1) == 0;
+    };
     for (const u32 next : ops.back().targets) {
       for (const Slot slot : blocks_[next].live_in) set_live(lives_[slot].slot, true);
     }
@@ -133,6 +137,7 @@ class Assembler {
       Op& op = ops[index];
       for (Slot& slot : op.operands) slot = lives_[slot].slot;
       for (int i = 0; i < op.results; ++i) set_live(op.result(i), false);
+      if (Draft::is_assignment(op) && is_dead(op.source(0))) op.run = move_value;
       for (int i = 0; i < op.sources(); ++i) set_live(op.source(i), true);
       if (index != 0 && !ops[index - 1].pauses) continue;
       op.live = static_cast<u32>(routine_.live.size());
@@ -149,6 +154,7 @@ class Assembler {
       std::ranges::move(ops, std::back_inserter(routine_.ops));
     }
     for (Op& op : routine_.ops) {
+      std::copy_n(op.operands.begin(), std::min(op.operands.size(), op.leading.size()), op.leading.begin());
       for (u32& target : op.targets) target = blocks_[target].address;
     }
   }

@@ -50,7 +50,7 @@ Op& Draft::emit(Handler* run, std::vector<Slot> results, const std::vector<Slot>
   const auto count = static_cast<u8>(results.size());
   results.insert(results.end(), sources.begin(), sources.end());
   return blocks[current_].emplace_back(
-      Op{.run = run, .operands = std::move(results), .results = count, .site = site});
+      Op{.run = run, .results = count, .site = site, .operands = std::move(results)});
 }
 
 Slot Draft::apply(const Formula& formula, std::vector<Slot> sources, Rounding rounding) {

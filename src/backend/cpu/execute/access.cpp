@@ -10,6 +10,7 @@ namespace cutwater::backend::cpu {
 namespace {
 
 constexpr int most_elements = 4;
+constexpr u64 least_bytes_to_prefetch = u64{1} << 19;
 constexpr u64 half_window = u64{1} << 30;
 
 u64 access_bytes(const Op& op) { return u64{op.bytes} * op.elements; }
@@ -44,6 +45,27 @@ void prefetch_next_run(Block& block, const Op& op, const Span& span, u64 offset)
   for (u64 line = 0; line < bytes; line += 64) __builtin_prefetch(span.data + next + line, 0, 2);
 }
 
+/// Likewise where each thread has its own offset.
+void prefetch_next_lines(Block& block, const Op& op, const Span& span, u64 window, const Placement& placed) {
+  const Range threads = block.registers().threads();
+  const u64 first = window + placed.offsets[threads.first];
+  const u64 stride = first - std::exchange(block.recent_span(op).offset, first);
+  if (stride == 0 || span.bytes < least_bytes_to_prefetch) return;
+  const Address next = reinterpret_cast<Address>(span.data) + window + stride;
+  const int per_line = std::max(static_cast<int>(64 / access_bytes(op)), 1);
+  for (int thread = threads.first; thread < threads.end; thread += per_line)
+    __builtin_prefetch(reinterpret_cast<const void*>(next + placed.offsets[thread]), 0, 2);
+}
+
+/// The first warp after `warp`, which is dense, that does not carry on where the one before it stops.
+int end_of_run(const Placement& placed, int warp, u64 bytes) {
+  const int end = warp + std::countr_one(placed.dense_warps >> warp);
+  while (++warp < end &&
+         placed.offsets[warp * warp_size] == placed.offsets[(warp - 1) * warp_size] + warp_size * bytes) {
+  }
+  return warp;
+}
+
 /// Splits the active threads' accesses by the span that they are in, starting with `span`. It calls
 /// `run(span, warps, offset)` for whole warps on consecutive bytes, and `spread(span, warp, lanes, base,
 /// offsets)` for the others.
@@ -60,24 +82,31 @@ void for_each_part(Block& block, const Op& op, Span span, Intent intent, Run run
   const Input addresses = registers.input(op.source(0), most_elements);
   const auto scan = lane_loops[registers[op.source(0)].wide ? 1 : 0].scan[registers.instructions()];
   const u64 bytes = access_bytes(op);
-  for (Mask rest = registers.active();; span = resolve_for(block, op, rest.first(), intent)) {
+  Placement& placed = registers.scratch().placement;
+  std::optional<Mask> rest;
+  for (int first = registers.threads().first;;
+       first = rest->first(), span = resolve_for(block, op, first, intent)) {
     // Offsets have 31 bits, so they count from a window that holds the first thread's.
-    const u64 window = (address_of(registers, op, rest.first()) - span.address) / half_window * half_window;
+    const u64 window = (address_of(registers, op, first) - span.address) / half_window * half_window;
     const auto last_offset = static_cast<u32>(std::min(span.bytes - bytes - window, 2 * half_window - 1));
-    Placement placed{.offsets = registers.scratch().offsets.data()};
     scan({addresses, static_cast<u64>(op.offset), span.address + window, last_offset, static_cast<u32>(bytes),
-          warps, &rest},
+          warps, rest ? &*rest : &registers.active()},
          placed);
     if (span.space == Space::local) placed.dense_warps = 0;
     for (int warp = warps.first; warp < warps.end; ++warp) {
       if ((placed.dense_warps >> warp & 1U) != 0) {
-        run(span, Range{warp, warp + 1}, window + placed.offsets[warp * warp_size]);
-      } else if (placed.threads.warps[warp] != 0) {
-        spread(span, warp, placed.threads.warps[warp], window, placed.offsets);
+        const Range dense{warp, end_of_run(placed, warp, bytes)};
+        run(span, dense, window + placed.offsets[warp * warp_size]);
+        warp = dense.end - 1;
+      } else if (placed.lanes[warp] != 0) {
+        spread(span, warp, placed.lanes[warp], window, placed.offsets.data());
       }
     }
-    rest -= placed.threads;
-    if (!rest.any()) return;
+    if (span.space == Space::global) prefetch_next_lines(block, op, span, window, placed);
+    if (placed.complete) return;
+    if (!rest) rest = registers.active();
+    for (int warp = warps.first; warp < warps.end; ++warp) rest->warps[warp] &= ~placed.lanes[warp];
+    if (!rest->any()) return;
   }
 }
 
@@ -157,15 +186,10 @@ void load_uniform(Block& block, const Op& op, const Span& span, u64 offset) {
 /// Shows the checker what each thread is about to store, and stores it before the next one's turn.
 void store_checked(Block& block, const Op& op, const Span& span, const Input* inputs, int warp, u32 lanes,
                    u64 base, const u32* offsets) {
-  static constexpr std::array<u32, most_threads> zeros{};
-  const AccessLoops& loops = access_loops(op.bytes, op.elements);
-  for_each_bit(lanes, [&](int lane) {
-    const int thread = warp * warp_size + lane;
-    alignas(u64) std::byte bytes[most_elements * sizeof(u64)];
-    loops.scatter(inputs, bytes, zeros.data(), warp, 1U << lane);
-    block.checker()->write(op, span, {thread, 1, base + offsets[thread], access_bytes(op)}, bytes);
-    loops.scatter(inputs, span.data + base, offsets, warp, 1U << lane);
-  });
+  alignas(64) std::byte staged[warp_size * most_elements * sizeof(u64)];
+  access_loops(op.bytes, op.elements)
+      .store_dense[block.registers().instructions()](inputs, staged, {warp, warp + 1});
+  block.checker()->write_scattered(op, span, warp, lanes, base, offsets, staged);
 }
 
 }  // namespace
@@ -193,7 +217,7 @@ void load(Block& block, const Op& op) {
   const auto spread = [&](const Span& span, int warp, u32 lanes, u64 base, const u32* offsets) {
     if (span.space != Space::local) {
       if (checker != nullptr) checker->read_scattered(op, span, warp, lanes, base, offsets, access_bytes(op));
-      return loops.gather(outputs, span.data + base, offsets, warp, lanes);
+      return loops.gather[registers.instructions()](outputs, span.data + base, offsets, warp, lanes);
     }
     for_each_bit(lanes, [&](int lane) {
       const int thread = warp * warp_size + lane;
@@ -234,7 +258,7 @@ void store(Block& block, const Op& op) {
     if (span.space != Space::local) {
       if (block.checker() != nullptr)
         return store_checked(block, op, span, inputs, warp, lanes, base, offsets);
-      return loops.scatter(inputs, span.data + base, offsets, warp, lanes);
+      return loops.scatter[registers.instructions()](inputs, span.data + base, offsets, warp, lanes);
     }
     for_each_bit(lanes, [&](int lane) {
       const int thread = warp * warp_size + lane;

@@ -13,16 +13,17 @@ namespace {
 template <int count>
 [[gnu::noinline]] void compute_lanes(Registers& registers, const Op& op) {
   const Formula& formula = *op.formula;
-  const Slot result = op.result();
+  const Slot result = op.leading[0];
   if (auto* const loop = formula.loops[registers.instructions()]) {
     Input inputs[count];
-    for (int i = 0; i < count; ++i) inputs[i] = registers.input(op.operands[1 + i], i);
+#pragma GCC unroll 5
+    for (int i = 0; i < count; ++i) inputs[i] = registers.input(op.leading[1 + i], i);
     loop(registers.output(result), inputs, registers.warps());
     registers.commit(result);
   } else {
     registers.for_each_thread([&](int thread) {
       u64 arguments[count];
-      for (int i = 0; i < count; ++i) arguments[i] = registers[op.operands[1 + i]].at(thread);
+      for (int i = 0; i < count; ++i) arguments[i] = registers[op.leading[1 + i]].at(thread);
       registers.put(result, thread, formula.scalar(arguments));
     });
   }
@@ -32,10 +33,10 @@ template <int count>
 template <int count>
 [[gnu::noinline]] void compute_affine(Registers& registers, const Op& op) {
   const Value* sources[count];
-  for (int i = 0; i < count; ++i) sources[i] = &registers[op.operands[1 + i]];
+  for (int i = 0; i < count; ++i) sources[i] = &registers[op.leading[1 + i]];
   Affine result;
   if (!op.formula->shortcut(sources, registers.threads(), result)) return compute_lanes<count>(registers, op);
-  registers.set(op.result(), result.base, result.step);
+  registers.set(op.leading[0], result.base, result.step);
 }
 
 template <int count>
@@ -43,12 +44,13 @@ void compute(Block& block, const Op& op) {
   Registers& registers = block.registers();
   u64 arguments[count];
   unsigned forms = Value::uniform;
+#pragma GCC unroll 5
   for (int i = 0; i < count; ++i) {
-    const Value& source = registers[op.operands[1 + i]];
+    const Value& source = registers[op.leading[1 + i]];
     arguments[i] = source.base;
     forms |= source.form;
   }
-  if (forms == Value::uniform) return registers.set(op.result(), op.formula->scalar(arguments));
+  if (forms == Value::uniform) return registers.set(op.leading[0], op.formula->scalar(arguments));
   if (forms == Value::affine && op.formula->shortcut != nullptr) return compute_affine<count>(registers, op);
   compute_lanes<count>(registers, op);
 }
@@ -101,20 +103,24 @@ Handler* compute_handler(int sources, Rounding rounding) {
   return rounding == Rounding::nearest ? by_count[sources - 1] : compute_rounded;
 }
 
+void move_value(Block& block, const Op& op) {
+  if (!block.registers().try_move(op.leading[0], op.leading[1])) compute<1>(block, op);
+}
+
 void compute_selection(Block& block, const Op& op) {
   Registers& registers = block.registers();
-  const Value& predicate = registers[op.source(2)];
-  const Value& chosen = registers[op.source(predicate.base != 0 ? 0 : 1)];
+  const Value& predicate = registers[op.leading[3]];
+  const Value& chosen = registers[op.leading[predicate.base != 0 ? 1 : 2]];
   if (predicate.form != Value::uniform) return compute_lanes<3>(registers, op);
-  if (chosen.form != Value::varying) return registers.set(op.result(), chosen.base, chosen.step);
-  if (&chosen != &registers[op.result()]) compute_lanes<3>(registers, op);
+  if (chosen.form != Value::varying) return registers.set(op.leading[0], chosen.base, chosen.step);
+  if (&chosen != &registers[op.leading[0]]) compute_lanes<3>(registers, op);
 }
 
 void read_special(Block& block, const Op& op) {
   const auto special = static_cast<Special>(op.mode);
-  if (special <= Special::thread_z) return read_thread_index(block, op.result(), static_cast<int>(special));
-  if (special == Special::thread) return block.registers().set(op.result(), 0, 1);
-  block.registers().set(op.result(), uniform_special(block, special));
+  if (special <= Special::thread_z) return read_thread_index(block, op.leading[0], static_cast<int>(special));
+  if (special == Special::thread) return block.registers().set(op.leading[0], 0, 1);
+  block.registers().set(op.leading[0], uniform_special(block, special));
 }
 
 }  // namespace cutwater::backend::cpu

@@ -7,6 +7,9 @@ namespace cutwater::backend::cpu {
 /// The handler that applies `op.formula` to that many sources.
 Handler* compute_handler(int sources, Rounding rounding);
 
+/// For a copy whose source is never read again.
+void move_value(Block& block, const Op& op);
+
 /// For a formula that gives its first source where the third holds, and elsewhere the second.
 void compute_selection(Block& block, const Op& op);
 

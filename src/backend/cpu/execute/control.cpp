@@ -29,9 +29,9 @@ void jump(Block& block, const Op& op) { block.jump(op, op.targets[0]); }
 
 void branch(Block& block, const Op& op) {
   Registers& registers = block.registers();
-  const Value& condition = registers[op.operands[0]];
+  const Value& condition = registers[op.leading[0]];
   if (condition.form == Value::uniform) return block.jump(op, op.targets[condition.base != 0 ? 0 : 1]);
-  const Mask taken = registers.where(op.operands[0]);
+  const Mask taken = registers.where(op.leading[0]);
   const Mask rest = registers.active() - taken;
   if (!taken.any()) return block.jump(op, op.targets[1]);
   if (!rest.any()) return block.jump(op, op.targets[0]);

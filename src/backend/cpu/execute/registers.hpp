@@ -17,7 +17,7 @@ struct Scratch {
 
   std::array<Row, most_sources> inputs;
   std::array<Row, 4> outputs;
-  alignas(64) std::array<u32, most_threads> offsets;
+  alignas(64) Placement placement;
 };
 
 /// The registers as the active threads see them. A write touches other threads' lanes freely, and so keeps
@@ -71,6 +71,13 @@ class Registers {
     value.base = value.wrap(base);
     value.step = value.wrap(step);
     value.form = value.step == 0 ? Value::uniform : Value::affine;
+  }
+
+  /// Trades two registers of the same width, unless waiting threads need either.
+  bool try_move(Slot target, Slot source) {
+    if (held(target) || held(source)) return false;
+    std::swap(values_[target], values_[source]);
+    return true;
   }
 
   /// Makes a varying value uniform, if all the active threads turn out to agree.

@@ -18,10 +18,12 @@ struct AddressScan {
   const Mask* threads;
 };
 
+/// What a scan finds, for the warps that it was asked about.
 struct Placement {
-  Mask threads;         ///< Those whose access fits, and is aligned.
-  u32 dense_warps = 0;  ///< Those that are whole, and touch consecutive memory.
-  u32* offsets = nullptr;
+  std::array<u32, most_threads> offsets;
+  std::array<u32, most_warps> lanes;  ///< Those whose access fits, and is aligned.
+  u32 dense_warps;                    ///< Those that are whole, and touch consecutive memory.
+  bool complete;                      ///< Otherwise some lanes may be missing.
 };
 
 /// The loops for one width of lane.
@@ -48,9 +50,10 @@ extern const Versions<void(std::byte* lanes, Input values, Input choices, const 
 struct AccessLoops {
   Versions<void(std::byte* const* registers, const std::byte* memory, Range warps)> load_dense;
   Versions<void(const Input* registers, std::byte* memory, Range warps)> store_dense;
-  void (*gather)(std::byte* const* registers, const std::byte* memory, const u32* offsets, int warp,
-                 u32 lanes);
-  void (*scatter)(const Input* registers, std::byte* memory, const u32* offsets, int warp, u32 lanes);
+  Versions<void(std::byte* const* registers, const std::byte* memory, const u32* offsets, int warp,
+                u32 lanes)>
+      gather;
+  Versions<void(const Input* registers, std::byte* memory, const u32* offsets, int warp, u32 lanes)> scatter;
 };
 
 /// `bytes` is 1, 2, 4 or 8, and `elements` is 1, 2 or 4.
