@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <climits>
 #include <cstring>
 #include <vector>
 
+#include "backend/cpu/cpu.hpp"
 #include "cudart/session.hpp"
 
 namespace cutwater::cudart {
@@ -10,6 +13,14 @@ namespace {
 
 constexpr int runtime_version = 13000;
 constexpr std::size_t properties_bytes = 1008;  // Of `cudaDeviceProp`, which starts with the name.
+
+constexpr int heap_limit = 2;
+
+/// By `cudaLimit`, as a GPU starts. Only the heap's binds here.
+std::array<std::atomic<std::size_t>, 7> limits{1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
+std::atomic<unsigned> device_flags{0};
+
+bool is_limit(int limit) { return limit >= 0 && limit < std::ssize(limits); }
 
 /// What is not listed is zero.
 struct Property {
@@ -63,11 +74,39 @@ CUTWATER_CUDART Status cudaGetDevice(int* device) { return give(device, 0); }
 CUTWATER_CUDART Status cudaSetDevice(int device) { return record(device == 0 ? success : invalid_device); }
 CUTWATER_CUDART Status cudaDriverGetVersion(int* version) { return give(version, runtime_version); }
 CUTWATER_CUDART Status cudaRuntimeGetVersion(int* version) { return give(version, runtime_version); }
+CUTWATER_CUDART Status cudaInitDevice(int device) { return cudaSetDevice(device); }
+CUTWATER_CUDART Status cudaChooseDevice(int* device, const void* /*wishes*/) { return give(device, 0); }
+CUTWATER_CUDART Status cudaGetDeviceFlags(unsigned* flags) { return give(flags, device_flags); }
+
+CUTWATER_CUDART Status cudaSetDeviceFlags(unsigned flags) {
+  device_flags = flags;
+  return success;
+}
+
+// The one device has no peer.
+CUTWATER_CUDART Status cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return device == 0 && peer == 0 ? give(can, 0) : record(invalid_device);
+}
+CUTWATER_CUDART Status cudaDeviceEnablePeerAccess() { return record(invalid_device); }
+CUTWATER_CUDART Status cudaDeviceDisablePeerAccess() { return record(invalid_device); }
+
+CUTWATER_CUDART Status cudaDeviceGetLimit(std::size_t* value, int limit) {
+  return is_limit(limit) ? give(value, limits[limit]) : record(unsupported_limit);
+}
+
+CUTWATER_CUDART Status cudaDeviceSetLimit(int limit, std::size_t value) {
+  return guarded([&](Session& session) {
+    if (!is_limit(limit)) return unsupported_limit;
+    if (limit == heap_limit) backend::cpu::set_heap_limit(*session.device, value);
+    limits[limit] = value;
+    return success;
+  });
+}
 
 // These only tune or observe a GPU.
-CUTWATER_CUDART Status cudaSetDeviceFlags(unsigned /*flags*/) { return success; }
+CUTWATER_CUDART Status cudaCtxResetPersistingL2Cache() { return success; }
+CUTWATER_CUDART Status cudaDeviceSetSharedMemConfig(int /*choice*/) { return success; }
 CUTWATER_CUDART Status cudaDeviceSetCacheConfig(int /*choice*/) { return success; }
-CUTWATER_CUDART Status cudaDeviceSetLimit(int /*limit*/, std::size_t /*value*/) { return success; }
 CUTWATER_CUDART Status cudaProfilerStart() { return success; }
 CUTWATER_CUDART Status cudaProfilerStop() { return success; }
 

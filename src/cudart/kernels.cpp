@@ -219,6 +219,12 @@ CUTWATER_CUDART Status cudaLaunchKernel(const void* on_host, Extents grid, Exten
 CUTWATER_CUDART decltype(cudaLaunchKernel) __cudaLaunchKernel [[gnu::alias("cudaLaunchKernel")]];
 CUTWATER_CUDART decltype(cudaLaunchKernel) cudaLaunchCooperativeKernel [[gnu::alias("cudaLaunchKernel")]];
 
+/// `cudaLaunchConfig_t` starts as a Configuration does.
+CUTWATER_CUDART Status cudaLaunchKernelExC(const Configuration* how, const void* on_host, void** arguments) {
+  if (how == nullptr) return record(invalid_value);
+  return cudaLaunchKernel(on_host, how->grid, how->block, arguments, how->shared, how->stream);
+}
+
 CUTWATER_CUDART Status cudaFuncGetAttributes(KernelAttributes* result, const void* on_host) {
   return with_kernel(on_host, [&](Session& session, const Symbol& kernel) {
     const backend::FunctionAttributes& attributes = kernel.function->attributes();

@@ -1,11 +1,8 @@
+#include "cudart/memory.hpp"
+
 #include <cstring>
 
-#include "cudart/session.hpp"
-
 namespace cutwater::cudart {
-
-/// The values of `cudaMemcpyKind`.
-enum Direction : int { host_to_host, host_to_device, device_to_host, device_to_device, inferred };
 
 struct PointerAttributes {
   MemoryType type;
@@ -15,8 +12,6 @@ struct PointerAttributes {
 };
 
 namespace {
-
-constexpr std::size_t row_alignment = 512;
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
@@ -96,13 +91,6 @@ CUTWATER_CUDART Status cudaMallocManaged(void** result, std::size_t bytes, unsig
   return allocate(result, bytes, MemoryType::managed);
 }
 
-CUTWATER_CUDART Status cudaMallocPitch(void** result, std::size_t* pitch, std::size_t width,
-                                       std::size_t height) {
-  const std::size_t row = (width + row_alignment - 1) / row_alignment * row_alignment;
-  if (row < width || (height != 0 && row > SIZE_MAX / height)) return record(out_of_memory);
-  return give(pitch, row) == success ? cudaMalloc(result, row * height) : invalid_value;
-}
-
 CUTWATER_CUDART Status cudaFree(void* pointer) {
   return release(pointer,
                  [](const Allocation& found) { return found.owned && found.type != MemoryType::host; });
@@ -145,19 +133,23 @@ CUTWATER_CUDART Status cudaPointerGetAttributes(PointerAttributes* result, const
 // Managed memory never moves here, so their arguments do not matter.
 CUTWATER_CUDART Status cudaMemPrefetchAsync() { return success; }
 CUTWATER_CUDART Status cudaMemAdvise() { return success; }
+CUTWATER_CUDART Status cudaStreamAttachMemAsync() { return success; }
+
+// Memory is released at once, so the one pool has nothing to tune or to trim.
+CUTWATER_CUDART Status cudaDeviceGetDefaultMemPool(const void** pool, int device) {
+  return device == 0 ? give(pool, &Session::get()) : record(invalid_device);
+}
+CUTWATER_CUDART Status cudaMemPoolSetAttribute() { return success; }
+CUTWATER_CUDART Status cudaMemPoolTrimTo() { return success; }
 
 CUTWATER_CUDART Status cudaMemcpy(void* target, const void* source, std::size_t bytes, Direction direction) {
   return guarded([&](Session& session) { return copy(session, target, source, bytes, direction); });
 }
 
-CUTWATER_CUDART Status cudaMemcpy2D(char* target, std::size_t target_pitch, const char* source,
-                                    std::size_t source_pitch, std::size_t width, std::size_t height,
-                                    Direction direction) {
-  Status status = record(width > target_pitch || width > source_pitch ? invalid_value : success);
-  for (std::size_t row = 0; row < height && status == success; ++row) {
-    status = cudaMemcpy(target + row * target_pitch, source + row * source_pitch, width, direction);
-  }
-  return status;
+CUTWATER_CUDART Status cudaMemcpyPeer(void* target, int target_device, const void* source, int source_device,
+                                      std::size_t bytes) {
+  if (target_device != 0 || source_device != 0) return record(invalid_device);
+  return cudaMemcpy(target, source, bytes, device_to_device);
 }
 
 CUTWATER_CUDART Status cudaMemset(void* target, int value, std::size_t bytes) {
@@ -197,7 +189,7 @@ CUTWATER_CUDART Status cudaGetSymbolSize(std::size_t* result, const void* symbol
 
 // Each of these takes a stream as well, last, which makes no difference with one queue.
 CUTWATER_CUDART decltype(cudaMemcpy) cudaMemcpyAsync [[gnu::alias("cudaMemcpy")]];
-CUTWATER_CUDART decltype(cudaMemcpy2D) cudaMemcpy2DAsync [[gnu::alias("cudaMemcpy2D")]];
+CUTWATER_CUDART decltype(cudaMemcpyPeer) cudaMemcpyPeerAsync [[gnu::alias("cudaMemcpyPeer")]];
 CUTWATER_CUDART decltype(cudaMemset) cudaMemsetAsync [[gnu::alias("cudaMemset")]];
 CUTWATER_CUDART decltype(cudaMemcpyToSymbol) cudaMemcpyToSymbolAsync [[gnu::alias("cudaMemcpyToSymbol")]];
 CUTWATER_CUDART decltype(cudaMemcpyFromSymbol) cudaMemcpyFromSymbolAsync

@@ -7,7 +7,11 @@ namespace {
 
 using backend::Event;
 
-std::atomic<std::uintptr_t> next_stream{16};  // The lowest handles name the default streams.
+/// A stream's handle is a serial number, times this, plus its flags. The lowest name the default streams.
+constexpr std::uintptr_t stream_step = 16;
+constexpr unsigned non_blocking = 1;
+
+std::atomic<std::uintptr_t> streams_made{0};
 
 template <class Use>
 Status with_event(Event* event, const Use& use) {
@@ -31,16 +35,34 @@ CUTWATER_CUDART Status cudaDeviceSynchronize() {
 
 CUTWATER_CUDART Status cudaDeviceReset() { return cudaDeviceSynchronize(); }
 
-CUTWATER_CUDART Status cudaStreamCreate(void** stream) {
-  return give(stream, reinterpret_cast<void*>(next_stream++));
-}
-CUTWATER_CUDART Status cudaStreamCreateWithFlags(void** stream, unsigned /*flags*/) {
-  return cudaStreamCreate(stream);
+CUTWATER_CUDART Status cudaStreamCreateWithFlags(std::uintptr_t* stream, unsigned flags) {
+  return flags <= non_blocking ? give(stream, ++streams_made * stream_step + flags) : record(invalid_value);
 }
 
-CUTWATER_CUDART Status cudaStreamCreateWithPriority(void** stream, unsigned /*flags*/, int /*priority*/) {
-  return cudaStreamCreate(stream);
+CUTWATER_CUDART Status cudaStreamCreate(std::uintptr_t* stream) {
+  return cudaStreamCreateWithFlags(stream, 0);
 }
+
+CUTWATER_CUDART Status cudaStreamGetFlags(std::uintptr_t stream, unsigned* flags) {
+  return give(flags, stream < stream_step ? 0 : stream % stream_step);
+}
+
+// There is one priority, to which any other is clamped.
+CUTWATER_CUDART Status cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  for (int* end : {least, greatest}) {
+    if (end != nullptr) *end = 0;
+  }
+  return success;
+}
+
+CUTWATER_CUDART Status cudaStreamCreateWithPriority(std::uintptr_t* stream, unsigned flags,
+                                                    int /*priority*/) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+
+CUTWATER_CUDART Status cudaStreamGetPriority(void* /*stream*/, int* priority) { return give(priority, 0); }
+CUTWATER_CUDART Status cudaStreamSetAttribute() { return success; }  // They only tune a GPU.
+CUTWATER_CUDART Status cudaStreamIsCapturing(void* /*stream*/, int* status) { return give(status, 0); }
 
 CUTWATER_CUDART Status cudaStreamDestroy(void* stream) {
   return record(stream != nullptr ? success : invalid_handle);
@@ -99,6 +121,8 @@ CUTWATER_CUDART Status cudaEventRecord(Event* event, void* /*stream*/) {
     return success;
   });
 }
+
+CUTWATER_CUDART decltype(cudaEventRecord) cudaEventRecordWithFlags [[gnu::alias("cudaEventRecord")]];
 
 CUTWATER_CUDART Status cudaEventQuery(Event* event) {
   return with_event(event, [&](Session& /*session*/) { return query(*event); });

@@ -14,6 +14,8 @@ namespace {
 
 class CpuDevice final : public Device {
  public:
+  AddressSpace& memory() const { return *memory_; }
+
   const Properties& properties() const override { return properties_; }
   std::size_t free_memory() override { return memory_->free_bytes(); }
 
@@ -94,5 +96,9 @@ class CpuDevice final : public Device {
 }  // namespace
 
 std::unique_ptr<Device> create_device() { return std::make_unique<CpuDevice>(); }
+
+void set_heap_limit(Device& device, std::size_t bytes) {
+  static_cast<CpuDevice&>(device).memory().set_heap_limit(bytes);
+}
 
 }  // namespace cutwater::backend::cpu

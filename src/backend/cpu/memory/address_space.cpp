@@ -13,7 +13,6 @@ namespace {
 constexpr u64 page = u64{1} << 16;  // A multiple of the page size on every system.
 constexpr u64 large_page = u64{1} << 21;
 constexpr u64 widest_gap = u64{1} << 28;
-constexpr u64 heap_limit = u64{8} << 20;  // As on a GPU.
 constexpr u64 least_heap_block = 128;
 constexpr std::size_t most_retired = 1024;
 constexpr u64 most_retired_bytes = u64{1} << 32;
@@ -52,7 +51,7 @@ std::shared_ptr<Written> AddressSpace::track(u64 bytes) noexcept {
 Address AddressSpace::allocate(u64 bytes, Use use, std::string name) {
   const std::lock_guard lock(mutex_);
   if (bytes > physical_memory() - allocated_bytes_) return 0;
-  if (use == Use::heap && heap_bytes_ + std::max(bytes, least_heap_block) > heap_limit) return 0;
+  if (use == Use::heap && heap_bytes_ + std::max(bytes, least_heap_block) > heap_limit_) return 0;
   const bool large = bytes >= large_page;
   const u64 alignment = large ? large_page : page;
   const u64 gap = round_up(std::clamp(bytes, page, widest_gap), page);

@@ -44,6 +44,7 @@ class AddressSpace {
 
   /// Frees what a kernel allocated. Returns false if `address` is not the start of such a block.
   bool free_from_heap(Address address);
+  void set_heap_limit(u64 bytes) { heap_limit_ = bytes; }
 
   void set_extent(Address address, u64 bytes) noexcept;
   void attach(Region region);
@@ -95,6 +96,7 @@ class AddressSpace {
   Epoch epoch_ = 0;
   u64 allocated_bytes_ = 0;
   u64 heap_bytes_ = 0;
+  std::atomic<u64> heap_limit_{u64{8} << 20};  // As on a GPU.
   std::atomic<u64> heap_version_{0};
   std::optional<unsigned> settings_seen_;
   bool checking_ = false;
