@@ -31,8 +31,6 @@ void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, 
   in_call([&] { configure(changed); });
 }
 
-}  // namespace
-
 /// Collects in C++, because the device's threads must not wait for the interpreter.
 class KernelOutput {
  public:
@@ -73,6 +71,8 @@ class KernelOutput {
   std::shared_ptr<Printed> printed_ = std::make_shared<Printed>();
   std::vector<Printer> replaced_;
 };
+
+}  // namespace
 
 /// Such as "Stats(launches=1, compiles=0)".
 nb::str show_fields(nb::handle self, std::initializer_list<const char*> fields) {

@@ -62,6 +62,7 @@ std::vector<Property> list_properties(const backend::Properties& device) {
       {97, 672, 8, shared},                                         // sharedMemPerBlockOptin
       {99, 704, 4, 1},                                              // hostRegisterSupported
       {106, 688, 4, 32},                                            // maxBlocksPerMultiProcessor
+      {115, 720, 4, 1},                                             // memoryPoolsSupported
       {0, 288, 8, static_cast<std::int64_t>(device.total_memory)},  // totalGlobalMem
       {13, 0, 0, 1000000},  // The clock's kHz: `clock()` counts nanoseconds.
   };

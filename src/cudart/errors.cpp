@@ -28,6 +28,7 @@ constexpr Description descriptions[] = {
     {failed_assertion, "cudaErrorAssert", "an assertion failed in a kernel"},
     {misaligned_address, "cudaErrorMisalignedAddress", "a kernel used a misaligned address"},
     {launch_failure, "cudaErrorLaunchFailure", "a kernel faulted"},
+    {cooperative_launch_too_large, "cudaErrorCooperativeLaunchTooLarge", "the blocks cannot all run at once"},
     {unknown, "cudaErrorUnknown", "unknown error"},
 };
 

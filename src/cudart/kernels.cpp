@@ -15,7 +15,7 @@ namespace cutwater::cudart {
 namespace {
 
 constexpr std::size_t shared_without_opting_in = std::size_t{48} << 10;
-constexpr int most_resident_blocks = 32;
+constexpr int cooperative_attribute = 2;
 constexpr int dynamic_shared_attribute = 8;
 
 }  // namespace
@@ -33,6 +33,18 @@ struct Configuration {
   Extents block;
   std::size_t shared;
   void* stream;
+};
+
+/// `cudaLaunchConfig_t`.
+struct LaunchOptions {
+  struct Attribute {
+    int name;
+    alignas(8) int value[16];
+  };
+
+  Configuration configuration;
+  const Attribute* attributes;
+  unsigned count;
 };
 
 /// The start of `cudaFuncAttributes`.
@@ -129,6 +141,37 @@ Status with_kernel(const void* on_host, const Use& use) {
   });
 }
 
+Status launch(const void* on_host, const Configuration& how, void** arguments, bool cooperative) {
+  return with_kernel(on_host, [&](Session& session, const Symbol& kernel) {
+    const compiler::Signature& signature = *kernel.signature;
+    const Dim3 grid{how.grid.x, how.grid.y, how.grid.z};
+    const Dim3 block{how.block.x, how.block.y, how.block.z};
+    if (how.shared > kernel.max_dynamic_shared) {
+      throw ArgumentError(cat(signature.name, ": ", how.shared,
+                              " bytes of dynamic shared memory exceed its limit of ",
+                              kernel.max_dynamic_shared, ". Raise that with cudaFuncSetAttribute."));
+    }
+    const auto count = [](const Extents& size) { return 1.0 * size.x * size.y * size.z; };
+    if (cooperative && count(how.block) >= 1 &&
+        count(how.block) <= kernel.function->attributes().max_threads_per_block) {
+      const auto most = kernel.function->residency(static_cast<int>(count(how.block)), how.shared).in_all;
+      if (count(how.grid) > static_cast<double>(most)) return cooperative_launch_too_large;
+    }
+    std::vector<std::byte> parameters(signature.parameter_bytes());
+    for (const compiler::Parameter& parameter : signature.parameters) {
+      std::memcpy(&parameters[parameter.offset], *arguments++, parameter.bytes);
+    }
+    session.queue->launch({.function = kernel.function,
+                           .grid = grid,
+                           .block = block,
+                           .shared = how.shared,
+                           .parameters = parameters,
+                           .name = signature.name,
+                           .cooperative = cooperative});
+    return success;
+  });
+}
+
 }  // namespace
 
 std::optional<backend::Region> find_variable(const void* symbol) {
@@ -194,41 +237,31 @@ CUTWATER_CUDART Status __cudaGetKernel(const void** handle, const void* on_host)
 }
 
 CUTWATER_CUDART Status cudaLaunchKernel(const void* on_host, Extents grid, Extents block, void** arguments,
-                                        std::size_t shared, void* /*stream*/) {
-  return with_kernel(on_host, [&](Session& session, const Symbol& kernel) {
-    const compiler::Signature& signature = *kernel.signature;
-    if (shared > kernel.max_dynamic_shared) {
-      throw ArgumentError(cat(signature.name, ": ", shared,
-                              " bytes of dynamic shared memory exceed its limit of ",
-                              kernel.max_dynamic_shared, ". Raise that with cudaFuncSetAttribute."));
-    }
-    std::vector<std::byte> parameters(signature.parameter_bytes());
-    for (const compiler::Parameter& parameter : signature.parameters) {
-      std::memcpy(&parameters[parameter.offset], *arguments++, parameter.bytes);
-    }
-    session.queue->launch({kernel.function,
-                           {grid.x, grid.y, grid.z},
-                           {block.x, block.y, block.z},
-                           shared,
-                           parameters,
-                           signature.name});
-    return success;
-  });
+                                        std::size_t shared, void* stream) {
+  return launch(on_host, {grid, block, shared, stream}, arguments, false);
 }
 
 CUTWATER_CUDART decltype(cudaLaunchKernel) __cudaLaunchKernel [[gnu::alias("cudaLaunchKernel")]];
-CUTWATER_CUDART decltype(cudaLaunchKernel) cudaLaunchCooperativeKernel [[gnu::alias("cudaLaunchKernel")]];
 
-/// `cudaLaunchConfig_t` starts as a Configuration does.
-CUTWATER_CUDART Status cudaLaunchKernelExC(const Configuration* how, const void* on_host, void** arguments) {
-  if (how == nullptr) return record(invalid_value);
-  return cudaLaunchKernel(on_host, how->grid, how->block, arguments, how->shared, how->stream);
+CUTWATER_CUDART Status cudaLaunchCooperativeKernel(const void* on_host, Extents grid, Extents block,
+                                                   void** arguments, std::size_t shared, void* stream) {
+  return launch(on_host, {grid, block, shared, stream}, arguments, true);
+}
+
+CUTWATER_CUDART Status cudaLaunchKernelExC(const LaunchOptions* options, const void* on_host,
+                                           void** arguments) {
+  if (options == nullptr) return record(invalid_value);
+  const bool cooperative = std::ranges::any_of(
+      std::span(options->attributes, options->count),
+      [](const auto& each) { return each.name == cooperative_attribute && each.value[0] != 0; });
+  return launch(on_host, options->configuration, arguments, cooperative);
 }
 
 CUTWATER_CUDART Status cudaFuncGetAttributes(KernelAttributes* result, const void* on_host) {
   return with_kernel(on_host, [&](Session& session, const Symbol& kernel) {
     const backend::FunctionAttributes& attributes = kernel.function->attributes();
     return give(result, {.shared_bytes = attributes.static_shared,
+                         .local_bytes = attributes.local_bytes,
                          .max_threads = attributes.max_threads_per_block,
                          .registers = attributes.registers,
                          .ptx_architecture = kernel.unit->image.architecture,
@@ -254,12 +287,11 @@ CUTWATER_CUDART Status cudaFuncSetCacheConfig(const void* on_host, int /*choice*
 
 CUTWATER_CUDART Status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* on_host,
                                                                      int threads, std::size_t shared) {
-  return with_kernel(on_host, [&](Session& session, const Symbol& kernel) {
+  return with_kernel(on_host, [&](Session& /*session*/, const Symbol& kernel) {
     if (threads < 1) return invalid_value;
-    const backend::Properties& device = session.device->properties();
-    const std::size_t bytes = std::max<std::size_t>(shared + kernel.function->attributes().static_shared, 1);
-    return give(blocks, std::min({most_resident_blocks, device.max_threads_per_multiprocessor / threads,
-                                  static_cast<int>(device.max_shared_per_block / bytes)}));
+    const bool fits =
+        threads <= kernel.function->attributes().max_threads_per_block && shared <= kernel.max_dynamic_shared;
+    return give(blocks, fits ? kernel.function->residency(threads, shared).per_multiprocessor : 0);
   });
 }
 

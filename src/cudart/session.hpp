@@ -33,6 +33,7 @@ enum Status : int {
   failed_assertion = 710,
   misaligned_address = 716,
   launch_failure = 719,
+  cooperative_launch_too_large = 720,
   unknown = 999,
 };
 

@@ -228,7 +228,7 @@ class CpuStream final : public Stream {
     const Dim3& block = launch.block;
     const int most = launch.function->attributes().max_threads_per_block;
     const auto refuse = [&](const std::string& reason) {
-      throw ArgumentError(cat(program.routines[0].name, ": ", reason));
+      throw ArgumentError(cat(launch.name.empty() ? program.routines[0].name : launch.name, ": ", reason));
     };
     if (!fits(block, properties_.max_block) || block.x * block.y * block.z > most) {
       refuse(cat("a block of ", block, " is outside the limits of ", properties_.max_block, " and ", most,

@@ -53,6 +53,7 @@ const Faulty always_found[] = {
      "int v = t;\nif (t < 8)\nv = __shfl_down_sync(~0u, v, 1); //!\n__syncthreads(); data[i] = v;"},
     {"FailedAssertion", "assert", "`i < 100`", "assert(i < 100); //!"},
     {"Trap", "trap", "thread (5, 0, 0)", "if (i == 5)\n__trap(); //!"},
+    {"GridBarrierInAPlainLaunch", "trap", "launch is cooperative", "cooperative_groups::this_grid().sync(); //!", "#include <cooperative_groups.h>\n"},
     {"EndlessRecursion", "stack_overflow", "recursion", "data[i] = f(n);",
      "__device__ __noinline__ int f(int n) { return n ? f(n + 1) * f(n + 2) + 1 : 1; } //!\n"},
     {"CallThroughABadPointer", "invalid_jump", "no function", "((void (*)())data)(); //!"},

@@ -70,7 +70,9 @@ void return_to_caller(Block& block, const Op& /*op*/) { block.return_to_caller()
 void exit_thread(Block& block, const Op& /*op*/) { block.exit(); }
 
 void trap(Block& block, const Op& op) {
-  fail(block, op, block.registers().threads().first, {"trap", "trapped"});
+  fail(block, op, block.registers().threads().first,
+       {"trap", "trapped",
+        block.grid().lacked_workspace() ? "A grid can synchronize only if its launch is cooperative." : ""});
 }
 
 void sleep(Block& block, const Op& /*op*/) { block.note_poll(); }

@@ -110,6 +110,7 @@ Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace>
       dynamic_shared_(launch.shared),
       parameters_(launch.parameters.begin(), launch.parameters.end()),
       reads_whole_words_(launch.reads_whole_words),
+      cooperative_(launch.cooperative),
       blocks_(static_cast<u64>(size_.x) * size_.y * size_.z),
       end_(blocks_) {
   for (const Label& label : launch.labels) labels_.emplace_back(label.address, label.name);
@@ -208,6 +209,10 @@ std::string_view Grid::label(Region region) const {
 }
 
 Address Grid::workspace() {
+  if (!cooperative_) {
+    lacked_workspace_ = true;
+    return 0;
+  }
   const std::lock_guard lock(mutex_);
   if (workspace_ == 0) workspace_ = memory_->allocate(2 * sizeof(u32), Use::variable, "the grid's barrier");
   return workspace_;

@@ -59,8 +59,9 @@ class Grid : public std::enable_shared_from_this<Grid> {
   /// The name that the launch gave to something in `region`, or nothing.
   std::string_view label(Region region) const;
 
-  /// The address of the counter behind a cooperative grid's barrier.
+  /// The address of the counter behind a cooperative grid's barrier, or 0 if the launch is not cooperative.
   Address workspace();
+  bool lacked_workspace() const { return lacked_workspace_; }
 
   void print(std::string_view text);
 
@@ -82,6 +83,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   std::vector<std::byte> parameters_;
   std::vector<std::pair<Address, std::string>> labels_;
   bool reads_whole_words_;
+  bool cooperative_;
   InstructionSet instructions_;
   bool checked_;
   double time_limit_;
@@ -95,6 +97,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   u64 batch_ = 1;         // How many blocks a worker takes at a time.
   std::atomic<u64> end_;  // No block from this one on needs to run.
   std::atomic<u64> suspended_{0};
+  std::atomic<bool> lacked_workspace_{false};
   alignas(64) std::atomic<u64> next_block_{0};
 
   std::mutex mutex_;
