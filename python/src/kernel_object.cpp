@@ -56,9 +56,8 @@ std::optional<std::int64_t> find_count(PyObject* object) {
   return find_integer(object);
 }
 
-std::optional<Dim3> find_size(PyObject* object) {
-  if (const std::optional<std::int64_t> count = find_count(object)) return Dim3(*count);
-  if (PyList_Check(object)) return find_size(checked(PyList_AsTuple(object)).ptr());
+std::optional<Dim3> find_axes(PyObject* object) {
+  if (PyList_Check(object)) return find_axes(checked(PyList_AsTuple(object)).ptr());
   if (!PyTuple_Check(object) || PyTuple_GET_SIZE(object) < 1 || PyTuple_GET_SIZE(object) > 3) return {};
   std::int64_t sizes[] = {1, 1, 1};
   for (Py_ssize_t axis = 0; axis < PyTuple_GET_SIZE(object); ++axis) {
@@ -69,7 +68,13 @@ std::optional<Dim3> find_size(PyObject* object) {
   return Dim3(sizes[0], sizes[1], sizes[2]);
 }
 
-void set_option(LaunchOptions& options, const Kernel& kernel, Keyword keyword, PyObject* value) {
+[[gnu::always_inline]] inline std::optional<Dim3> find_size(PyObject* object) {
+  if (const std::optional<std::int64_t> count = find_count(object)) return Dim3(*count);
+  return find_axes(object);
+}
+
+[[gnu::always_inline]] inline void set_option(LaunchOptions& options, const Kernel& kernel, Keyword keyword,
+                                              PyObject* value) {
   if (value == Py_None) return;
   if (keyword == Keyword::grid || keyword == Keyword::block || keyword == Keyword::cluster) {
     const std::optional<Dim3> size = find_size(value);

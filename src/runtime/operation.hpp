@@ -37,7 +37,7 @@ class Operation {
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
 
-  ~Operation() {
+  [[gnu::always_inline]] ~Operation() {
     if (detoured_ && end_detour()) [[unlikely]] {
       return;
     }
@@ -51,7 +51,7 @@ class Operation {
   template <class Describe>
   void time(const Describe& describe) const {
     if (detoured_ && is_profiled()) [[unlikely]] {
-      start_timing(describe());
+      describe_and_start_timing(describe);
     }
   }
 
@@ -102,9 +102,13 @@ class Operation {
   bool is_profiled() const noexcept {
     return stream_.device().timeline != nullptr && stream_.recording() == nullptr;
   }
+  template <class Describe>
+  [[gnu::cold, gnu::noinline]] void describe_and_start_timing(const Describe& describe) const {
+    start_timing(describe());
+  }
   void start_timing(Activity activity) const;
-  void record(backend::Launch launch) const;
-  void check_contents() const;
+  [[gnu::cold]] void record(backend::Launch launch) const;
+  [[gnu::cold]] void check_contents() const;
   [[noreturn]] static void refuse_other_device(const DeviceState& device, const Storage& storage);
 
   std::lock_guard<DeviceLock> lock_;

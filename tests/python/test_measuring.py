@@ -133,7 +133,7 @@ def test_a_profile_has_a_row_for_each_kernel_and_kind_of_copy(device):
     assert rows == {
         "upload": (1, 4000),
         "twice": (300, 300 * 8000),
-        "graph of 1 kernels": (1, 0),
+        "graph of 1 kernel": (1, 0),
         "download": (1, 4000),
         "cutwater_map": (1, 8400),
     }

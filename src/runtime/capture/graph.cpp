@@ -40,7 +40,10 @@ struct Graph::State {
         !Operation::settle(device, recording->accesses())) {  // The list may grow while the lock is let go.
     }
     const Operation operation(stream, recording->accesses(), Operation::Settled{});
-    operation.time([&] { return detail::Activity{cat("graph of ", recording->kernels, " kernels")}; });
+    operation.time([&] {
+      return detail::Activity{
+          cat("graph of ", recording->kernels, recording->kernels == 1 ? " kernel" : " kernels")};
+    });
     // The driver's queue may fill long before the count of operations says so.
     if (recording->kernels > 1) about_to_block();
     operation->replay(work);
