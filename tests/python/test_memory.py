@@ -192,6 +192,9 @@ def test_a_bad_allocator_is_refused(pool):
         with refused(kind, phrase):
             cw.zeros(10)
     assert freed == [7]
+    pool.set_allocator(lambda size, stream: cw.empty(size, cw.uint8), freed.append)
+    with refused(ValueError, "from elsewhere"):
+        cw.zeros(10)
     with refused(TypeError, "`free`"):
         pool.set_allocator(print)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <memory>
+#include <utility>
 
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
@@ -30,6 +31,38 @@ constexpr int most_busy = 8;
 constexpr std::size_t slack = std::size_t{64} << 20;
 
 std::size_t capacity_for(std::size_t bytes) { return (bytes + granularity - 1) / granularity * granularity; }
+
+/// Gives 0 where the allocator has no memory. Its own exception says that best, but only the last is passed
+/// on.
+backend::Address ask(const Allocator& allocator, std::size_t bytes, const Stream& stream, bool is_last_try) {
+  thread_local bool asking = false;
+  if (std::exchange(asking, true)) {
+    throw ValueError("An allocator cannot take its memory from a pool that has one. Take it from elsewhere.");
+  }
+  void* pointer = nullptr;
+  try {
+    pointer = allocator.allocate(bytes, stream);
+  } catch (...) {
+    asking = false;
+    if (is_last_try) throw;
+  }
+  asking = false;
+  return std::bit_cast<backend::Address>(pointer);
+}
+
+/// Checks an allocator's block, and gives it back if the device cannot use it.
+void admit(const Block& block, backend::Device& device) {
+  try {
+    if (block.address % word_bytes != 0) {
+      throw ValueError(
+          cat("The allocator gave the address ", block.address, ". Align it to ", word_bytes, " bytes."));
+    }
+    device.attach({block.address, block.capacity});
+  } catch (...) {
+    block.source->free(std::bit_cast<void*>(block.address));
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -166,23 +199,9 @@ Block* Pool::allocate_outside(std::size_t capacity, StreamState& stream, bool is
   auto block = std::make_unique<Block>(Block{.capacity = capacity, .source = allocator});
   {
     const Unlocked unlocked(device_.lock);
-    try {
-      block->address =
-          std::bit_cast<backend::Address>(block->source->allocate(capacity, Internals::handle(*asked)));
-    } catch (const std::exception&) {
-      if (is_last_try) throw;
-    }
+    block->address = ask(*block->source, capacity, Internals::handle(*asked), is_last_try);
     if (block->address == 0) return nullptr;
-    try {
-      if (block->address % word_bytes != 0) {
-        throw ValueError(
-            cat("The allocator gave the address ", block->address, ". Align it to ", word_bytes, " bytes."));
-      }
-      device_.backend().attach({block->address, capacity});
-    } catch (...) {
-      block->source->free(std::bit_cast<void*>(block->address));
-      throw;
-    }
+    admit(*block, device_.backend());
   }
   reserved_ += capacity;
   ++outside_blocks_;
