@@ -75,7 +75,14 @@ public final class Kernel extends Resource {
       } else {
         MemorySegment.copy(where.sizes, 0, buffer, JAVA_LONG, 0, where.sizes.length);
         long block = grid + SIZES_BYTES / 2;
-        Native.check((int) LAUNCH.invokeExact(handle(), grid, block, where.shared, stream, values, count));
+        if (where.cooperative || where.cluster != null) {
+          int cooperative = where.cooperative ? 1 : 0;
+          Native.call(
+              "cw_kernel_launch_together",
+              this, grid, block, where.cluster, cooperative, where.shared, stream, values, count);
+        } else {
+          Native.check((int) LAUNCH.invokeExact(handle(), grid, block, where.shared, stream, values, count));
+        }
       }
     } catch (Throwable problem) {
       throw Native.unchecked(problem);

@@ -58,6 +58,18 @@ abstract class KernelTest extends EachDevice {
   }
 
   @Test
+  void blocksThatWorkTogetherMustFit() {
+    Array out = Array.of(new float[2]);
+    Kernel fill = fill();
+    fill.launch(Launch.of(2, 1).cooperative().cluster(1, 1, 1), out, 7, 2);
+    assertArrayEquals(new float[] {7, 7}, out.toFloatArray());
+    Class<CutwaterException.LaunchRefused> refusal = CutwaterException.LaunchRefused.class;
+    assertRefused(refusal, "cooperative", () -> fill.launch(Launch.of(1 << 20, 1).cooperative(), out, 7, 2));
+    assertRefused(refusal, "`cluster`", () -> fill.launch(Launch.of(2, 1).cluster(99, 1, 1), out, 7, 2));
+    assertRefused(CutwaterException.InvalidValue.class, "Launch.of", () -> Launch.threads(2).cooperative());
+  }
+
+  @Test
   void aMemoryLimitHoldsUntilItIsLifted() {
     device.trimMemory();
     device.setMemoryLimit(1024);
