@@ -40,6 +40,9 @@ Array pin(nb::handle host, MaybeDevice device) {
 }
 
 nb::object host_view(const Array& array) {
+  if (!array.is_contiguous()) {
+    throw ValueError("host_view wants a contiguous array. Take the view of its base, and index that.");
+  }
   const auto memory = std::make_shared<Memory>(array.memory());
   std::byte* const start = in_call([&] { return memory->host_view().data(); });
   return wrap_host_memory(HostMemory(memory, start), array);

@@ -151,6 +151,13 @@ def test_a_profile_has_a_row_for_each_kernel_and_kind_of_copy(device):
     ]
 
 
+def test_a_fused_kernel_is_named_for_its_operations(device):
+    x = cw.ones(1000, cw.float32)
+    with cw.profile() as profile:
+        (cw.exp(x * x) * x).sum().eval()
+    assert [row.name.partition(": ")[2] for row in profile.rows] == ["multiply, exp, sum"]
+
+
 def test_a_timeline_keeps_the_order_of_the_work_and_the_text_of_ranges(device, tmp_path):
     name = 'a "range"\\\n}, é'
     x, y, fill, twice = cw.zeros(8, cw.float32), cw.zeros(8, cw.float32), kernel("fill"), kernel("twice")

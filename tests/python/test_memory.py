@@ -85,6 +85,8 @@ def test_what_the_host_cannot_share_is_refused(device):
             cw.pin(host)
     with refused(ValueError, "cannot see device memory"):
         cw.zeros(2).host_view()
+    with refused(ValueError, "its base"):
+        cw.empty_pinned(4)[::2].host_view()
     assert cw.zeros(2).memory_kind == "device"
 
 

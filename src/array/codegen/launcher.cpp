@@ -1,5 +1,6 @@
 #include "array/codegen/launcher.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "array/plan/tuning.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/launch/generated.hpp"
@@ -21,6 +23,20 @@ template <class T>
 void append_bytes(std::string& key, const T* values, std::size_t count) {
   static_assert(std::has_unique_object_representations_v<T>);
   key.append(reinterpret_cast<const char*>(values), count * sizeof(T));
+}
+
+/// Such as "cutwater_rows (8, 100): multiply, sum", with each operation once.
+std::string profile_name(const Program& program, const Plan& plan) {
+  constexpr std::string_view reducers[] = {"sum", "prod", "min", "max", "argmin", "argmax", "var"};
+  using Code = Instruction::Code;
+  std::vector<std::string_view> names;
+  for (const Instruction& step : program.instructions) {
+    const bool reduces = step.code == Code::reduce || step.code == Code::reduce_inner;
+    if (!reduces && step.code != Code::apply) continue;
+    const std::string_view name = reduces ? reducers[step.op] : operations()[step.op].name;
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return cat(entry_name(plan), ' ', program.shape, names.empty() ? "" : ": ", join(names));
 }
 
 std::uint64_t bytes_named(const Program& program) {
@@ -76,8 +92,7 @@ void Launcher::launch(const Program& program, const Operation& operation, const 
                  plan_.kernel.width));
   }
   operation.time([&] {
-    return Activity{cat(entry_name(plan_), ' ', program.shape), bytes_named(program), plan_.blocks,
-                    plan_.threads};
+    return Activity{profile_name(program, plan_), bytes_named(program), plan_.blocks, plan_.threads};
   });
   operation.launch({.function = function_,
                     .grid = plan_.blocks,
