@@ -41,6 +41,7 @@ class OwnersCapture : public cuda::FakeGpu {
 };
 
 TEST_F(OwnersCapture, KeepsOurTemporariesUntilItsGraphGoes) {
+  synchronize();
   const auto in = Buffer<int>::from_host(Ints{1, 2});
   const auto out = Buffer<int>::zeros(2, adopted);
   const std::size_t in_use = MemoryPool::of().usage().in_use;
@@ -77,6 +78,7 @@ TEST_F(OwnersCapture, SurvivesWhatCannotBeCaptured) {
 }
 
 TEST_F(OwnersCapture, IsToldApartFromTheNext) {
+  synchronize();
   const std::size_t in_use = MemoryPool::of().usage().in_use;
   cuda::ExecutableHandle graphs[2] = {};
   for (std::size_t index = 0; index < 2; ++index) {
