@@ -14,7 +14,7 @@ from kernels import kernel
 MAKERS = {
     "pinned": lambda size: cw.empty_pinned(size, cw.float32),
     "managed": lambda size: cw.empty_managed(size, cw.float32),
-    "registered": lambda size: cw.pin(np.empty(size, np.float32)),
+    "registered": lambda size: cw.pin(np.empty(4 * size, np.float32))[:size],
 }
 
 

@@ -10,6 +10,9 @@ namespace {
 
 constexpr int oldest_driver = 12000;
 
+/// See Launch::reads_whole_words. The hardware would not mind less, but compute-sanitizer would.
+std::size_t whole_words(std::size_t bytes) { return (bytes + 15) / 16 * 16; }
+
 class GpuDevice final : public Device {
  public:
   GpuDevice(const Driver& driver, int ordinal) : context_(driver, ordinal), driver_(context_.driver()) {}
@@ -47,7 +50,7 @@ class GpuDevice final : public Device {
   void* allocate_pinned(std::size_t bytes) override {
     about_to_block();
     void* memory = nullptr;
-    context_.call_relaxed("pin host memory", driver_.allocate_host, &memory, bytes,
+    context_.call_relaxed("pin host memory", driver_.allocate_host, &memory, whole_words(bytes),
                           host_memory_portable | host_memory_mapped);
     return memory;
   }
@@ -81,7 +84,7 @@ class GpuDevice final : public Device {
   Address allocate_managed(std::size_t bytes) override {
     about_to_block();
     DevicePointer address = 0;
-    context_.call_relaxed("allocate managed memory", driver_.allocate_managed, &address, bytes,
+    context_.call_relaxed("allocate managed memory", driver_.allocate_managed, &address, whole_words(bytes),
                           attach_global);
     return address;
   }
