@@ -15,6 +15,17 @@ function(cutwater_layer name)
   target_sources(cutwater PRIVATE $<TARGET_OBJECTS:cutwater_${name}>)
 endfunction()
 
+# Makes `output`, a source that defines `function` of `header` to give the device code that follows `folder`.
+function(cutwater_device_files output header function folder)
+  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE paths)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} "-DNAMES=${ARGN}" -DHEADER=${header} -DFUNCTION=${function}
+            -DOUTPUT=${output} -P ${script}
+    DEPENDS ${paths} ${script}
+    VERBATIM)
+endfunction()
+
 # Makes a shared library export only what the linker's version script lists. It is never unloaded, since its
 # threads may be running.
 function(cutwater_exports target script)

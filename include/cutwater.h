@@ -269,6 +269,18 @@ CW_API cw_status cw_memory_release(cw_memory memory);
 CW_API cw_status cw_module_compile(const char* source, const char* const* options, const char* const* headers,
                                    cw_device device, cw_module* module);
 
+/// Compiles `sources`, which holds names and texts in turn as `headers` does, and links them. `optimize`
+/// inlines across them.
+CW_API cw_status cw_module_link(const char* const* sources, const char* const* options,
+                                const char* const* headers, int32_t optimize, cw_device device,
+                                cw_module* module);
+
+/// The compiler's warnings. The text lasts until this thread's next call of this function.
+CW_API cw_status cw_module_log(cw_module module, const char** log);
+
+/// Writes PTX or a cubin, as the path ends in ".ptx" or ".cubin". An `architecture` of 0 means the device's.
+CW_API cw_status cw_module_save(cw_module module, const char* path, int32_t architecture);
+
 /// Loads PTX, a cubin or a fatbin, told apart by content.
 CW_API cw_status cw_module_load(const void* image, uint64_t bytes, cw_device device, cw_module* module);
 CW_API cw_status cw_module_load_file(const char* path, cw_device device, cw_module* module);
@@ -398,6 +410,11 @@ CW_API cw_status cw_op_find(const char* name, cw_op* op);
 
 /// The operands are arrays or numbers. They broadcast and promote as the Array API standard says.
 CW_API cw_status cw_array_apply(cw_op op, const cw_value* operands, uint64_t count, cw_array* result);
+
+/// The same for CUDA C++ that computes one element: an expression, whose operands are its single small
+/// letters in the alphabet's order, or a function. It fuses with the operations around it.
+CW_API cw_status cw_array_elementwise(const char* code, const cw_value* operands, uint64_t count,
+                                      cw_array* result);
 
 typedef int32_t cw_reduction;
 enum { CW_SUM, CW_PROD, CW_MIN, CW_MAX, CW_ARGMIN, CW_ARGMAX, CW_ANY, CW_ALL, CW_MEAN, CW_VAR, CW_STD };

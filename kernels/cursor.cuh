@@ -35,6 +35,7 @@ struct Cursor {
 
   template <Inputs inputs = Inputs::all>
   CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Words<P>& words) const {
+    words.existing = live;
     for_each<1, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
       if constexpr (inputs == Inputs::all || P::operand(i).kept == (inputs == Inputs::kept)) {

@@ -18,6 +18,7 @@ struct FlatCursor {
 
   template <Inputs>
   CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Words<P>& words) const {
+    words.existing = live;
     Offsets<P> lanes[P::width] = {};
 #pragma unroll
     for (int j = 0; j < P::width; ++j) lanes[j].template advance<0, P::rank>(parameters, start + j);

@@ -251,6 +251,7 @@ struct Tile {
     entry += min(start, 0) + width;
 
     Words<P> words;
+    words.existing = live;
     for_each<1, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
       const TileOperand& place = geometry.operands[i];

@@ -105,6 +105,12 @@ CUTWATER_INLINE float widen(Half value) {
 
 CUTWATER_INLINE float widen(BFloat value) { return __uint_as_float(static_cast<u32>(value.bits) << 16); }
 
+/// What a user's function gave, with a class such as CUDA's own half taken as a float.
+template <class T>
+CUTWATER_INLINE auto from_user(T value) {
+  return static_cast<typename Choose<__is_class(T), float, T>::Type>(value);
+}
+
 CUTWATER_INLINE void round_into(Half& result, float value) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
 }

@@ -54,6 +54,8 @@ class Words {
  public:
   using Index = typename P::Index;
 
+  Mask existing;  ///< The lanes that are in the array.
+
   /// Starts loading operand `i`, whose lane j is at `offset_of(j)`. Call `settle` before `get`.
   template <int i, class OffsetOf>
   CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Mask live, const OffsetOf& offset_of) {
@@ -178,6 +180,11 @@ struct Element {
 template <class T, int i, class P>
 CUTWATER_INLINE T get(const Element<P>& x) {
   return x.words.template get<T, i>(x.lane);
+}
+
+template <class P>
+CUTWATER_INLINE bool is_live(const Element<P>& x) {
+  return (x.words.existing >> x.lane & 1) != 0;
 }
 
 /// Writes the bytes of an aligned word from `first` up to `end`, one of which is the word's own edge, as at

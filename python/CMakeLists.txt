@@ -25,6 +25,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/errors.cpp
   src/extension.cpp
   src/graphs.cpp
+  src/host_structs.cpp
   src/host_values.cpp
   src/indexing.cpp
   src/kernel_object.cpp

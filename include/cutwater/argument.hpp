@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -9,9 +10,13 @@
 #include <variant>
 
 #include "cutwater/buffer.hpp"
+#include "cutwater/detail/fields.hpp"
 #include "cutwater/scalar.hpp"
 
 namespace cutwater {
+
+class PointerTable;
+struct Named;
 
 /// One argument of a launch. It refers to what it was made from, so it lasts only for the call.
 class Argument {
@@ -39,12 +44,37 @@ class Argument {
     std::string_view description;
   };
 
-  using Value = std::variant<View, Scalar, Unchecked, Foreign, std::nullptr_t>;
+  /// A struct from the host. Its size is checked, and its layout where both sides' are known.
+  struct Record {
+    std::span<const std::byte> bytes;
+    std::span<const detail::Field> fields;
+  };
+
+  /// A struct, vector or array as its members, all by name or all in order. They are checked as arguments
+  /// are.
+  struct Members {
+    const Named* first;
+    std::size_t count;
+    std::string_view description;  ///< Such as "a tuple".
+  };
+
+  using Value =
+      std::variant<View, Scalar, Unchecked, Foreign, std::nullptr_t, Record, Members, const PointerTable*>;
 
   explicit Argument(const Value& value) : value_(value) {}
   Argument(const Memory& memory);
   Argument(Scalar number) : value_(number) {}
-  Argument(std::nullptr_t) : value_(nullptr) {}
+  Argument(std::nullptr_t) : value_(std::in_place_type<std::nullptr_t>) {}
+  Argument(const PointerTable& table) : value_(&table) {}
+
+  template <class T>
+  requires std::is_enum_v<T> Argument(T value) : Argument(static_cast<std::underlying_type_t<T>>(value)) {}
+
+  /// A struct by value.
+  template <class T>
+  requires(std::is_class_v<T>&& std::is_trivially_copyable_v<T> && !Element<T> && !requires { T::extent; } &&
+           !std::is_same_v<T, Argument> && !std::is_convertible_v<T, Value>) Argument(const T& record)
+      : value_(Record{std::as_bytes(std::span(&record, 1)), detail::fields_of<T>()}) {}
 
   /// A real number keeps its type, for a parameter of which only the size is known.
   template <Element T>
@@ -66,6 +96,17 @@ class Argument {
  private:
   Value value_;
 };
+
+/// An argument for the parameter or member of that name.
+struct Named {
+  std::string_view name;
+  Argument value;
+};
+
+/// A struct by the names of its members, whose pointers take arrays: `members({{"data", buffer}, {"n", 4}})`.
+inline Argument members(std::initializer_list<Named> all) {
+  return Argument(Argument::Value(Argument::Members{all.begin(), all.size(), "a list of members"}));
+}
 
 /// Passes the bytes of `value`, such as a struct or a raw device pointer, as they are.
 template <class T>

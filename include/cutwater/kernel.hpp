@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "cutwater/argument.hpp"
 #include "cutwater/dim3.hpp"
@@ -27,6 +28,11 @@ struct LaunchOptions {
   std::optional<Stream> stream;  ///< By default, the thread's current stream on the kernel's device.
   bool cooperative = false;      ///< All blocks are resident at once, so that the grid can synchronize.
   std::optional<Dim3> cluster;   ///< Blocks in a cluster. It needs compute capability 9.0.
+
+  /// Arrays and buffers that the kernel reaches through addresses that it finds in memory, or in a struct
+  /// from the host. They are ordered and kept alive as arguments are.
+  std::vector<Argument> reads;
+  std::vector<Argument> writes;
 };
 
 struct KernelAttributes {
@@ -52,6 +58,10 @@ class Kernel {
   /// Checks the arguments against the kernel's signature and enqueues it. Throws ArgumentError, and runs
   /// nothing, if one does not suit. A launch of no threads is checked, and does nothing.
   void launch(const LaunchOptions& options, std::span<const Argument> arguments) const;
+
+  /// The same, with the `rest` by their parameters' names.
+  void launch(const LaunchOptions& options, std::span<const Argument> first,
+              std::span<const Named> rest) const;
 
   template <class... Arguments>
   void operator()(const LaunchOptions& options, const Arguments&... arguments) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,6 +34,18 @@ class Module {
 
   Device device() const noexcept;
 
+  /// The compiler's warnings, which the cache keeps too.
+  std::string log() const;
+
+  /// The code, with the templates' instances so far, for a compute capability such as 90; by default the
+  /// device's. A module that was loaded or linked has only the form that it came in, and throws ValueError
+  /// for any other.
+  std::string ptx(std::optional<int> architecture = {}) const;
+  std::string cubin(std::optional<int> architecture = {}) const;
+
+  /// Writes one of those, as the path ends in ".ptx" or ".cubin".
+  void save(const std::string& path, std::optional<int> architecture = {}) const;
+
   /// Waits for the module's work and unloads it; its kernels and symbols then throw ClosedError. If this
   /// throws, the module is still usable. Closing twice does nothing.
   void close() const;
@@ -48,15 +61,35 @@ struct CompileOptions {
   std::vector<std::string> options;            ///< NVRTC's, such as "-DWIDTH=4".
   std::map<std::string, std::string> headers;  ///< Text by name, for `#include`.
   std::string name = "kernel.cu";              ///< What messages call the source.
+  std::vector<std::string> include_folders;
+};
+
+/// How a GPU's driver assembles PTX. A cubin and the CPU device need neither.
+struct LoadOptions {
+  std::optional<int> max_registers;  ///< For each thread: 16 to 255.
+  bool line_info = false;            ///< For profilers and compute-sanitizer.
+};
+
+struct LinkOptions {
+  CompileOptions compile;  ///< For each source. Its name is not used.
+  bool optimize = true;    ///< Inline across sources. The CPU device always does.
 };
 
 /// Compiles CUDA C++ with NVRTC, or finds it in the cache. Throws CompileError.
 Module compile(std::string_view source, const CompileOptions& options = {},
                const Device& device = Device::current());
 
+/// Compiles sources, given as text by name, and links them with nvJitLink, so that each can use the others'
+/// functions and variables. Templates must be instantiated in the sources. Throws CompileError.
+Module link(const std::map<std::string, std::string>& sources, const LinkOptions& options = {},
+            const Device& device = Device::current());
+
 /// Loads PTX, a cubin or a fatbin, told apart by content. Throws LoadError.
-Module load(std::span<const std::byte> image, const Device& device = Device::current());
-Module load(std::string_view image, const Device& device = Device::current());
-Module load_file(const std::string& path, const Device& device = Device::current());
+Module load(std::span<const std::byte> image, const Device& device = Device::current(),
+            const LoadOptions& options = {});
+Module load(std::string_view image, const Device& device = Device::current(),
+            const LoadOptions& options = {});
+Module load_file(const std::string& path, const Device& device = Device::current(),
+                 const LoadOptions& options = {});
 
 }  // namespace cutwater

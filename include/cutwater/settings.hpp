@@ -12,6 +12,8 @@ struct Settings {
   std::string device;
   /// CUTWATER_CACHE_DIR: where compiled kernels are kept. Empty means the user's cache folder.
   std::string cache_dir;
+  /// CUTWATER_CACHE_ONLY: what is not in that cache is a CompileError, and is not compiled.
+  bool cache_only = false;
   /// CUTWATER_NVRTC: the NVRTC library or its folder. It is read at the first compile.
   std::string nvrtc;
   /// CUTWATER_CHECK: the CPU device also finds races and reads of unwritten memory.

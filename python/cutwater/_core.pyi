@@ -76,6 +76,8 @@ class Settings:
     @property
     def cache_dir(self) -> str: ...
     @property
+    def cache_only(self) -> _Bool: ...
+    @property
     def nvrtc(self) -> str: ...
     @property
     def check(self) -> _Bool: ...
@@ -122,6 +124,7 @@ def configure(
     time_limit: float | None = None,
     cpu_vectors: str | None = None,
     wait: str | None = None,
+    cache_only: _Bool | None = None,
 ) -> None: ...
 
 # Modules and launches
@@ -167,7 +170,7 @@ class Kernel:
     def prefer_shared(self, percent: int) -> None: ...
     def __call__(
         self,
-        *arguments: _Operand | unchecked | None,
+        *arguments: object,
         grid: _Shape | None = None,
         block: _Shape | None = None,
         threads: SupportsIndex | None = None,
@@ -175,11 +178,38 @@ class Kernel:
         stream: Stream | None = None,
         cooperative: _Bool = False,
         cluster: _Shape | None = None,
+        reads: Sequence[Array] = (),
+        writes: Sequence[Array] = (),
+        **by_name: object,
     ) -> None: ...
+
+class PointerTable:
+    def __init__(
+        self,
+        arrays: Sequence[Array | None],
+        *,
+        device: _DeviceLike | None = None,
+        stream: Stream | None = None,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    @property
+    def addresses(self) -> Array: ...
+
+class ElementFunction:
+    def __call__(self, *operands: _Operand) -> Array: ...
+
+def elementwise(
+    code: str, parameters: Sequence[str] = (), *, dtype: _DTypeLike | None = None, name: str = ""
+) -> ElementFunction: ...
 
 class Module:
     @property
     def device(self) -> Device: ...
+    @property
+    def log(self) -> str: ...
+    def ptx(self, architecture: int | None = None) -> str: ...
+    def cubin(self, architecture: int | None = None) -> bytes: ...
+    def save(self, path: _Path, architecture: int | None = None) -> None: ...
     def kernel(self, name: str) -> Kernel: ...
     def symbol(self, name: str, dtype: _DTypeLike, shape: _Shape = ()) -> Array: ...
     def close(self) -> None: ...
@@ -191,10 +221,26 @@ def compile(
     options: Sequence[str] = (),
     headers: Mapping[str, str] | None = None,
     *,
+    include_folders: Sequence[_Path] = (),
     name: str = "kernel.cu",
     device: _DeviceLike | None = None,
 ) -> Module: ...
-def load(image: _Path | Buffer, *, device: _DeviceLike | None = None) -> Module: ...
+def link(
+    sources: Sequence[str] | Mapping[str, str],
+    options: Sequence[str] = (),
+    headers: Mapping[str, str] | None = None,
+    *,
+    include_folders: Sequence[_Path] = (),
+    optimize: _Bool = True,
+    device: _DeviceLike | None = None,
+) -> Module: ...
+def load(
+    image: _Path | Buffer,
+    *,
+    device: _DeviceLike | None = None,
+    max_registers: int | None = None,
+    line_info: _Bool = False,
+) -> Module: ...
 
 # Graphs
 

@@ -1,9 +1,12 @@
 #include "cutwater/elementwise.hpp"
 
+#include <nanobind/stl/vector.h>
+
 #include <utility>
 
 #include "bindings.hpp"
 #include "core/text.hpp"
+#include "cutwater/element_function.hpp"
 #include "cutwater/error.hpp"
 #include "operands.hpp"
 
@@ -117,6 +120,18 @@ Array clip_between(const Array& array, nb::handle min, nb::handle max) {
   return in_call([&] { return clip(array, lower, upper); });
 }
 
+ElementFunction make_function(std::string_view code, std::vector<std::string> parameters,
+                              std::optional<DType> dtype, std::string name) {
+  return elementwise(code, {std::move(parameters), std::move(name), dtype});
+}
+
+Array call_function(const ElementFunction& self, const nb::args& objects) {
+  std::vector<Operand> operands;
+  for (const nb::handle object : objects)
+    operands.push_back(expect_operand("elementwise", object, DType::bool_));
+  return in_call([&] { return self.apply(operands); });
+}
+
 }  // namespace
 
 void add_operator_slots(Slots& slots) {
@@ -145,6 +160,15 @@ void bind_elementwise(nb::module_& module) {
   module.def("clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(),
              "Limits each element to the bounds that are given. The result has the array's type.");
   also_as_method(module, "clip");
+  nb::class_<ElementFunction>(module, "ElementFunction", "What `elementwise` gives.")
+      .def("__call__", call_function, "A deferred result. Operands are arrays or numbers, and broadcast.");
+  module.def(
+      "elementwise", make_function, "code"_a, "parameters"_a = nb::tuple(), nb::kw_only(),
+      "dtype"_a = nb::none(), "name"_a = "",
+      "A function of arrays, from CUDA C++ for one element, which fuses with the operations around it.\n\n"
+      "`code` is an expression of `parameters` (by default its single small letters, in the alphabet's "
+      "order),\n"
+      "or defines a function: `name`, or else the last. `dtype` converts the result.");
 }
 
 }  // namespace cutwater::python

@@ -23,21 +23,30 @@ PyTypeObject* kernel_type = nullptr;
 
 Kernel& kernel_in(PyObject* self) { return reinterpret_cast<KernelObject*>(self)->kernel; }
 
-enum class Keyword : std::uint8_t { grid, block, threads, shared, stream, cooperative, cluster };
-constexpr std::array keyword_names = {"grid",   "block",       "threads", "shared",
-                                      "stream", "cooperative", "cluster"};
+enum class Keyword : std::uint8_t {
+  grid,
+  block,
+  threads,
+  shared,
+  stream,
+  cooperative,
+  cluster,
+  reads,
+  writes,
+  parameter
+};
+constexpr std::array keyword_names = {"grid",        "block",   "threads", "shared", "stream",
+                                      "cooperative", "cluster", "reads",   "writes"};
 std::array<PyObject*, keyword_names.size()> interned_keywords;
 
-Keyword to_keyword(const Kernel& kernel, PyObject* name) {
+Keyword to_keyword(PyObject* name) {
   for (std::size_t index = 0; index < interned_keywords.size(); ++index) {
     if (name == interned_keywords[index]) return static_cast<Keyword>(index);
   }
   for (std::size_t index = 0; index < interned_keywords.size(); ++index) {
     if (PyUnicode_Compare(name, interned_keywords[index]) == 0) return static_cast<Keyword>(index);
   }
-  throw ArgumentError(cat(kernel.signature(), ": a launch has no keyword ", nb::repr(name).c_str(),
-                          ". Pass the kernel's arguments by position, and choose from: ", join(keyword_names),
-                          '.'));
+  return Keyword::parameter;
 }
 
 [[noreturn]] void refuse_option(const Kernel& kernel, Keyword keyword, std::string_view wanted,
@@ -100,13 +109,25 @@ PyObject* launch(PyObject* self, PyObject* const* objects, std::size_t flags, Py
   return as_slot([&] {
     const Kernel& kernel = kernel_in(self);
     const Py_ssize_t count = PyVectorcall_NARGS(flags);
+    LaunchArguments arguments({objects, static_cast<std::size_t>(count)});
     LaunchOptions options;
+    std::vector<Named> named;
     for (Py_ssize_t index = 0; keywords != nullptr && index < PyTuple_GET_SIZE(keywords); ++index) {
-      set_option(options, kernel, to_keyword(kernel, PyTuple_GET_ITEM(keywords, index)),
-                 objects[count + index]);
+      PyObject* const name = PyTuple_GET_ITEM(keywords, index);
+      PyObject* const value = objects[count + index];
+      if (const Keyword keyword = to_keyword(name); keyword < Keyword::reads) [[likely]] {
+        set_option(options, kernel, keyword, value);
+      } else if (const auto text = nb::cast<std::string_view>(nb::handle(name));
+                 keyword == Keyword::parameter) {
+        named.push_back({text, arguments.convert(value)});
+      } else {
+        (keyword == Keyword::reads ? options.reads : options.writes) = arguments.convert_each(text, value);
+      }
     }
-    const LaunchArguments arguments({objects, static_cast<std::size_t>(count)});
-    in_call([&] { kernel.launch(options, arguments.list()); });
+    in_call([&] {
+      named.empty() ? kernel.launch(options, arguments.list())
+                    : kernel.launch(options, arguments.list(), named);
+    });
     return Py_NewRef(Py_None);
   });
 }
@@ -213,7 +234,7 @@ void bind_kernel(nb::module_& module) {
       Py_tp_doc,
       "A kernel of a Module, which it keeps loaded. Calling it checks the arguments and enqueues it:\n\n"
       "    kernel(*arguments, grid=None, block=None, threads=None, shared=0, stream=None,\n"
-      "           cooperative=False, cluster=None)\n\n"
+      "           cooperative=False, cluster=None, reads=(), writes=(), **by_name)\n\n"
       "Give `grid` and `block`, or `threads` to have what is missing chosen. An argument that does not\n"
       "suit its parameter raises ArgumentError, and nothing runs.");
   slots.add(Py_tp_call, PyVectorcall_Call);
@@ -223,7 +244,7 @@ void bind_kernel(nb::module_& module) {
   slots.add(Py_tp_members, kernel_members);
   kernel_type = slots.make_type(module, "cutwater.Kernel", sizeof(KernelObject), Py_TPFLAGS_HAVE_VECTORCALL);
   bind_resources(module);
-  bind_unchecked(module);
+  bind_arguments(module);
 }
 
 }  // namespace cutwater::python

@@ -5,6 +5,8 @@
 #include "bindings.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/pointer_table.hpp"
+#include "host_structs.hpp"
 #include "numpy.hpp"
 
 namespace cutwater::python {
@@ -44,17 +46,88 @@ Argument to_argument(const Unchecked& value) {
   return Argument(Argument::Value(view));
 }
 
+bool is_complex(nb::handle object) {
+  return PyComplex_Check(object.ptr()) ||
+         (is_numpy_scalar(object) && nb::cast<std::string>(object.attr("dtype").attr("kind")) == "c");
+}
+
+void make_table(PointerTable* self, nb::handle arrays, std::optional<AnyDevice> device,
+                const std::optional<Stream>& stream) {
+  LaunchArguments holder({});
+  const std::vector<Argument> entries = holder.convert_each("PointerTable", arrays);
+  for (const nb::handle item : arrays) {
+    if (!device && !stream && is_array(item)) device = AnyDevice{array_in(item).device()};
+  }
+  in_call([&] { new (self) PointerTable(entries, choose_stream(device, stream)); });
+}
+
 }  // namespace
 
 Argument LaunchArguments::convert_unusual(nb::handle object) {
   if (object.is_none()) return nullptr;
   if (nb::isinstance<Unchecked>(object)) return to_argument(nb::cast<const Unchecked&>(object));
+  if (nb::isinstance<PointerTable>(object)) return nb::cast<const PointerTable&>(object);
   if (const std::optional<Scalar> number = find_number(object)) return *number;
-  descriptions_.push_front(PyLong_Check(object.ptr()) ? "an integer beyond 64 bits" : describe(object));
-  return Argument(Argument::Value(Argument::Foreign{descriptions_.front()}));
+  if (PyDict_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()) ||
+      is_complex(object))
+    return convert_members(object);
+  if (const auto fields = find_fields(object)) {
+    const auto bytes = nb::borrow<nb::bytes>(keep(nb::hasattr(object, "tobytes")
+                                                      ? object.attr("tobytes")()
+                                                      : checked(PyBytes_FromObject(object.ptr()))));
+    return Argument(Argument::Value(
+        Argument::Record{{static_cast<const std::byte*>(bytes.data()), bytes.size()}, *fields}));
+  }
+  if (is_ctypes_number(object) || nb::isinstance(object, nb::module_::import_("enum").attr("Enum"))) {
+    if (const std::optional<Scalar> number = find_number(object.attr("value"))) return *number;
+  }
+  return Argument(Argument::Value(
+      Argument::Foreign{PyLong_Check(object.ptr()) ? "an integer beyond 64 bits" : keep(describe(object))}));
 }
 
-void bind_unchecked(nb::module_& module) {
+// The members are copied out first, since another thread may change a list or a dict during the launch.
+Argument LaunchArguments::convert_members(nb::handle object) {
+  constexpr int most_depth = 32;
+  const std::string_view description = keep(describe(object));
+  const bool by_name = PyDict_Check(object.ptr());
+  const nb::handle items = keep(is_complex(object) ? nb::make_tuple(object.attr("real"), object.attr("imag"))
+                                : by_name          ? checked(PyDict_Items(object.ptr()))
+                                                   : checked(PySequence_Tuple(object.ptr())));
+  if (nb::len(items) > members_left_ || depth_ == most_depth)
+    return Argument(Argument::Value(Argument::Foreign{description}));
+  members_left_ -= nb::len(items);
+  std::vector<Named>& members = members_.emplace_front();
+  ++depth_;
+  for (const nb::handle item : items) {
+    const std::string_view name = by_name ? keep(nb::cast<std::string>(nb::str(item[0]))) : "";
+    members.push_back({by_name && name.empty() ? " " : name,
+                       convert(by_name ? PyTuple_GET_ITEM(item.ptr(), 1) : item.ptr())});
+  }
+  --depth_;
+  return Argument(Argument::Value(Argument::Members{members.data(), members.size(), description}));
+}
+
+std::vector<Argument> LaunchArguments::convert_each(std::string_view name, nb::handle sequence) {
+  if (!PyTuple_Check(sequence.ptr()) && !PyList_Check(sequence.ptr()))
+    throw TypeError(cat(name, " wants a list or a tuple of arrays, got ", describe(sequence), '.'));
+  std::vector<Argument> all;
+  for (const nb::handle item : keep(checked(PySequence_Tuple(sequence.ptr()))))
+    all.push_back(convert(item.ptr()));
+  return all;
+}
+
+void bind_arguments(nb::module_& module) {
+  nb::class_<PointerTable>(
+      module, "PointerTable",
+      "The addresses of dense arrays, in device memory, for a parameter such as `const float* const*`.\n\n"
+      "It keeps them alive, and a launch checks and orders each as if it were an argument. None is null.")
+      .def("__init__", make_table, "arrays"_a, nb::kw_only(), "device"_a = nb::none(),
+           "stream"_a = nb::none())
+      .def("__len__", &PointerTable::size)
+      .def_prop_ro(
+          "addresses",
+          [](const PointerTable& self) { return in_call([&] { return Array(self.addresses()); }); },
+          "The table itself, as uint64.");
   nb::class_<Unchecked>(
       module, "unchecked",
       "A launch's argument whose bits pass as they are. Only their number is checked.\n\n"

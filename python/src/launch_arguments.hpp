@@ -27,25 +27,36 @@ class LaunchArguments {
 
   std::span<const Argument> list() const noexcept { return {items_, count_}; }
 
- private:
-  static constexpr std::size_t inline_count = 32;
-  static_assert(std::is_trivially_destructible_v<Argument>);
-
+  /// One more, which is not in the list. The object must outlive this.
   Argument convert(PyObject* object) {
     if (is_array(object)) return in_call([&]() -> Argument { return array_in(object); });
     if (const std::optional<Scalar> number = plain_number(object)) return *number;
     return convert_unusual(object);
   }
 
+  /// Those in a sequence, for the launch's keyword `name`.
+  std::vector<Argument> convert_each(std::string_view name, nb::handle sequence);
+
+ private:
+  static constexpr std::size_t inline_count = 32;
+  static_assert(std::is_trivially_destructible_v<Argument>);
+
   Argument convert_unusual(nb::handle object);
+  Argument convert_members(nb::handle object);
+  std::string_view keep(std::string text) { return texts_.emplace_front(std::move(text)); }
+  nb::handle keep(nb::object object) { return objects_.emplace_front(std::move(object)); }
 
   std::size_t count_;
   alignas(Argument) std::byte short_list_[inline_count * sizeof(Argument)];
   Argument* items_ = reinterpret_cast<Argument*>(short_list_);
   std::vector<Argument> long_list_;
-  std::forward_list<std::string> descriptions_;
+  std::forward_list<std::string> texts_;
+  std::forward_list<nb::object> objects_;
+  std::forward_list<std::vector<Named>> members_;
+  std::size_t members_left_ = 1 << 16;  // More than a kernel's parameters have bytes.
+  int depth_ = 0;
 };
 
-void bind_unchecked(nb::module_& module);
+void bind_arguments(nb::module_& module);
 
 }  // namespace cutwater::python

@@ -12,12 +12,45 @@
 namespace cutwater::python {
 namespace {
 
+using Texts = std::map<std::string, std::string>;
+
+CompileOptions to_options(std::vector<std::string> options, const std::optional<Texts>& headers,
+                          const std::vector<nb::object>& folders) {
+  CompileOptions all{.options = std::move(options), .headers = headers.value_or(Texts())};
+  for (const nb::object& folder : folders) all.include_folders.push_back(to_path(folder));
+  return all;
+}
+
 Module compile_source(std::string_view source, std::vector<std::string> options,
-                      const std::optional<std::map<std::string, std::string>>& headers, std::string name,
-                      const std::optional<AnyDevice>& device) {
-  CompileOptions all{.options = std::move(options), .name = std::move(name)};
-  if (headers) all.headers = *headers;
-  return compile(source, all, device_or_current(device));
+                      const std::optional<Texts>& headers, const std::vector<nb::object>& folders,
+                      std::string name, const std::optional<AnyDevice>& device) {
+  CompileOptions all = to_options(std::move(options), headers, folders);
+  all.name = std::move(name);
+  return in_call([&] { return compile(source, all, device_or_current(device)); });
+}
+
+Module link_sources(nb::handle sources, std::vector<std::string> options, const std::optional<Texts>& headers,
+                    const std::vector<nb::object>& folders, bool optimize,
+                    const std::optional<AnyDevice>& device) {
+  Texts named;
+  if (std::vector<std::string> listed; nb::try_cast(sources, listed)) {
+    for (std::string& text : listed) named.emplace(cat("source", named.size() + 1, ".cu"), std::move(text));
+  } else if (!nb::try_cast(sources, named)) {
+    throw TypeError(
+        cat("link takes a list of sources, or a dict of them by name, got ", describe(sources), '.'));
+  }
+  const LinkOptions all{to_options(std::move(options), headers, folders), optimize};
+  return in_call([&] { return link(named, all, device_or_current(device)); });
+}
+
+nb::bytes cubin_of(const Module& module, std::optional<int> architecture) {
+  const std::string cubin = in_call([&] { return module.cubin(architecture); });
+  return nb::bytes(cubin.data(), cubin.size());
+}
+
+void save(const Module& module, nb::handle file, std::optional<int> architecture) {
+  const std::string path = to_path(file);
+  in_call([&] { module.save(path, architecture); });
 }
 
 /// PTX has several lines, or at least its `.version` directive; no sensible path has either.
@@ -25,19 +58,21 @@ bool is_ptx_text(std::string_view text) {
   return text.find('\n') != std::string_view::npos || text.find(".version ") != std::string_view::npos;
 }
 
-Module load_image(nb::handle image, const std::optional<AnyDevice>& device) {
+Module load_image(nb::handle image, const std::optional<AnyDevice>& device, std::optional<int> max_registers,
+                  bool line_info) {
+  const LoadOptions options{max_registers, line_info};
   if (PyObject_CheckBuffer(image.ptr()) != 0) {
     const HostBytes host(image);
-    return in_call([&] { return load(host.bytes(), device_or_current(device)); });
+    return in_call([&] { return load(host.bytes(), device_or_current(device), options); });
   }
   if (std::string_view text; nb::try_cast(image, text) && is_ptx_text(text)) {
-    return in_call([&] { return load(text, device_or_current(device)); });
+    return in_call([&] { return load(text, device_or_current(device), options); });
   }
   if (!nb::isinstance<nb::str>(image) && !nb::hasattr(image, "__fspath__")) {
     throw TypeError(cat("load takes a path, bytes or PTX text, got ", describe(image), '.'));
   }
   const std::string path = to_path(image);
-  return in_call([&] { return load_file(path, device_or_current(device)); });
+  return in_call([&] { return load_file(path, device_or_current(device), options); });
 }
 
 nb::object find_kernel(const Module& module, std::string_view name) {
@@ -57,6 +92,15 @@ void bind_modules(nb::module_& module) {
            "By its name in the source, such as 'fill' or 'ns::scale<float, 4>'.")
       .def("symbol", find_symbol, "name"_a, "dtype"_a, "shape"_a = nb::tuple(), as_call,
            "An Array over a `__device__` or `__constant__` variable, which must have exactly its size.")
+      .def_prop_ro(
+          "log", [](const Module& self) { return in_call([&] { return self.log(); }); },
+          "The compiler's warnings.")
+      .def("ptx", &Module::ptx, "architecture"_a = nb::none(), as_call,
+           "The code, for a compute capability such as 90; by default the device's.")
+      .def("cubin", cubin_of, "architecture"_a = nb::none(),
+           "As `ptx`. A loaded or linked module has only the form that it came in.")
+      .def("save", save, "path"_a, "architecture"_a = nb::none(),
+           "Writes PTX or a cubin, as the path ends in '.ptx' or '.cubin'.")
       .def_prop_ro("device", &Module::device)
       .def("close", &Module::close, as_call,
            "Waits for the module's work and unloads it. Its kernels and symbols then raise ClosedError.")
@@ -67,11 +111,18 @@ void bind_modules(nb::module_& module) {
 
   module.def(
       "compile", compile_source, "source"_a, "options"_a = nb::tuple(), "headers"_a = nb::none(),
-      nb::kw_only(), "name"_a = CompileOptions().name, "device"_a = nb::none(), as_call,
+      nb::kw_only(), "include_folders"_a = nb::tuple(), "name"_a = CompileOptions().name,
+      "device"_a = nb::none(),
       "Compiles CUDA C++ with NVRTC, or finds it in the cache.\n\n"
       "`options` are NVRTC's, `headers` maps `#include` names to text, and messages call the source `name`.");
+  module.def("link", link_sources, "sources"_a, "options"_a = nb::tuple(), "headers"_a = nb::none(),
+             nb::kw_only(), "include_folders"_a = nb::tuple(), "optimize"_a = true, "device"_a = nb::none(),
+             "Compiles a list of sources, or a dict of them by name, and links them. `optimize` inlines "
+             "across them.");
   module.def("load", load_image, "image"_a, nb::kw_only(), "device"_a = nb::none(),
-             "Loads PTX, a cubin or a fatbin, told apart by content, from a path, bytes or PTX text.");
+             "max_registers"_a = nb::none(), "line_info"_a = false,
+             "Loads PTX, a cubin or a fatbin, told apart by content, from a path, bytes or PTX text.\n\n"
+             "`max_registers` and `line_info` apply where a GPU's driver assembles PTX.");
 }
 
 }  // namespace cutwater::python

@@ -12,7 +12,7 @@ namespace {
 void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, std::optional<bool> check,
                      std::optional<int> cpu_devices, const std::optional<std::string>& log,
                      std::optional<double> time_limit, const std::optional<std::string>& cpu_vectors,
-                     const std::optional<std::string>& wait) {
+                     const std::optional<std::string>& wait, std::optional<bool> cache_only) {
   Settings changed = settings();
   // A name is not looked up here, since that would start the devices before `cpu_devices` applies.
   if (nb::isinstance<nb::str>(device)) {
@@ -22,6 +22,7 @@ void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, 
   }
   if (!cache_dir.is_none()) changed.cache_dir = to_path(cache_dir);
   if (!nvrtc.is_none()) changed.nvrtc = to_path(nvrtc);
+  changed.cache_only = cache_only.value_or(changed.cache_only);
   changed.check = check.value_or(changed.check);
   changed.cpu_devices = cpu_devices.value_or(changed.cpu_devices);
   changed.log = log.value_or(changed.log);
@@ -90,6 +91,7 @@ void bind_settings(nb::module_& module) {
       .def_prop_ro(
           "nvrtc", [](const Settings& self) { return from_path(self.nvrtc); },
           "The NVRTC library or its folder. It is read at the first compile.")
+      .def_ro("cache_only", &Settings::cache_only, "What is not in the cache is a CompileError.")
       .def_ro("check", &Settings::check, "The CPU device also finds races and reads of unwritten memory.")
       .def_ro("cpu_devices", &Settings::cpu_devices,
               "How many CPU devices there are. It is read when a device is first used.")
@@ -101,14 +103,15 @@ void bind_settings(nb::module_& module) {
       .def_ro("wait", &Settings::wait,
               "How a thread waits for a GPU: 'spin', 'yield' or 'block'. Empty spins, then blocks.")
       .def("__repr__", [](nb::handle self) {
-        return show_fields(self, {"device", "cache_dir", "nvrtc", "check", "cpu_devices", "log", "time_limit",
-                                  "cpu_vectors", "wait"});
+        return show_fields(self, {"device", "cache_dir", "cache_only", "nvrtc", "check", "cpu_devices", "log",
+                                  "time_limit", "cpu_vectors", "wait"});
       });
   module.def("settings", settings, "The settings in force.");
   module.def("configure", change_settings, nb::kw_only(), "device"_a = nb::none(), "cache_dir"_a = nb::none(),
              "nvrtc"_a = nb::none(), "check"_a = nb::none(), "cpu_devices"_a = nb::none(),
              "log"_a = nb::none(), "time_limit"_a = nb::none(), "cpu_vectors"_a = nb::none(),
-             "wait"_a = nb::none(), "Changes the settings that are given, for all threads. See `Settings`.");
+             "wait"_a = nb::none(), "cache_only"_a = nb::none(),
+             "Changes the settings that are given, for all threads. See `Settings`.");
 
   nb::class_<KernelOutput>(module, "KernelOutput",
                            "A `with` block that collects what the CPU kernels launched in it print.\n\n"

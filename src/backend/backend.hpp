@@ -61,6 +61,12 @@ class Function {
   virtual void prefer_shared(int percent) = 0;
 };
 
+/// How a driver turns PTX into machine code.
+struct Assembly {
+  int max_registers = 0;  ///< 0 for no limit.
+  bool line_info = false;
+};
+
 struct Region {
   Address address = 0;
   std::size_t bytes = 0;
@@ -235,7 +241,7 @@ class Device {
   virtual std::unique_ptr<Event> create_event(bool timed) = 0;
 
   /// Loads PTX, or where `runs_cubin` a cubin or fatbin that is known to be whole. Throws LoadError.
-  virtual std::unique_ptr<Module> load(const std::string& image) = 0;
+  virtual std::unique_ptr<Module> load(const std::string& image, const Assembly& assembly = {}) = 0;
 };
 
 }  // namespace cutwater::backend

@@ -12,12 +12,16 @@ using namespace cutwater::capi;
 
 namespace {
 
+std::map<std::string, std::string> to_texts(const char* const* pairs) {
+  std::map<std::string, std::string> texts;
+  for (; pairs != nullptr && *pairs != nullptr; pairs += 2)
+    texts[pairs[0]] = required(pairs[1], "a file's text");
+  return texts;
+}
+
 CompileOptions to_options(const char* const* options, const char* const* headers) {
-  CompileOptions all;
+  CompileOptions all{.headers = to_texts(headers)};
   for (; options != nullptr && *options != nullptr; ++options) all.options.emplace_back(*options);
-  for (; headers != nullptr && *headers != nullptr; headers += 2) {
-    all.headers[headers[0]] = required(headers[1], "a header's text");
-  }
   return all;
 }
 
@@ -65,6 +69,26 @@ cw_status cw_module_compile(const char* source, const char* const* options, cons
   return giving(module, [&] {
     return make<cw_module>(
         compile(required(source, "the source"), to_options(options, headers), device_at(device)));
+  });
+}
+
+cw_status cw_module_link(const char* const* sources, const char* const* options, const char* const* headers,
+                         int32_t optimize, cw_device device, cw_module* module) {
+  return giving(module, [&] {
+    return make<cw_module>(link(to_texts(required(sources, "the sources")),
+                                {to_options(options, headers), optimize != 0}, device_at(device)));
+  });
+}
+
+cw_status cw_module_log(cw_module module, const char** log) {
+  thread_local std::string text;
+  return giving(log, [&] { return (text = get(module)->log()).c_str(); });
+}
+
+cw_status cw_module_save(cw_module module, const char* path, int32_t architecture) {
+  return guarded([&] {
+    get(module)->save(required(path, "the path"),
+                      architecture != 0 ? std::optional(architecture) : std::nullopt);
   });
 }
 

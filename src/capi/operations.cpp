@@ -5,6 +5,7 @@
 #include "capi/conversions.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
+#include "cutwater/element_function.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/reductions.hpp"
 
@@ -98,6 +99,18 @@ cw_status cw_op_find(const char* name, cw_op* op) {
 
 cw_status cw_array_apply(cw_op op, const cw_value* operands, uint64_t count, cw_array* result) {
   return giving_array(result, [&] { return apply_values(op, operands, count); });
+}
+
+cw_status cw_array_elementwise(const char* code, const cw_value* operands, uint64_t count, cw_array* result) {
+  return giving_array(result, [&] {
+    if (count > ElementFunction::most_operands)
+      throw ValueError(cat("No element function takes ", count, " operands."));
+    std::shared_ptr<const Array> held[ElementFunction::most_operands];
+    std::vector<Operand> all;
+    for (const cw_value& value : to_span(operands, count, "the operands"))
+      all.push_back(to_operand(value, held[all.size()]));
+    return elementwise(required(code, "the code")).apply(all);
+  });
 }
 
 cw_status cw_array_reduce(cw_reduction reduction, cw_array array, const int64_t* axes, uint64_t count,

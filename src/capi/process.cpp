@@ -31,6 +31,8 @@ void change_setting(std::string_view name, std::string_view value) {
     changed.device = value;
   } else if (name == "cache_dir") {
     changed.cache_dir = value;
+  } else if (name == "cache_only") {
+    changed.cache_only = parse<int>(name, value) != 0;
   } else if (name == "nvrtc") {
     changed.nvrtc = value;
   } else if (name == "check") {
@@ -47,7 +49,7 @@ void change_setting(std::string_view name, std::string_view value) {
     changed.wait = value;
   } else {
     throw ValueError(cat("There is no setting \"", name,
-                         "\". Choose from: device, cache_dir, nvrtc, check, cpu_devices, log, ",
+                         "\". Choose from: device, cache_dir, cache_only, nvrtc, check, cpu_devices, log, ",
                          "time_limit, cpu_vectors, wait."));
   }
   configure(changed);

@@ -4,11 +4,13 @@
 
 #include "compile/compiler.hpp"
 #include "compile/signature/declarations.hpp"
+#include "compile/signature/members.hpp"
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
 #include "compile/standard_headers.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/settings.hpp"
 
 namespace cutwater::compiler {
 namespace {
@@ -40,34 +42,38 @@ void check_file_name(std::string_view name) {
 /// the only one. A second asks about the kernels that macros or conditions hid.
 class Build {
  public:
-  Build(const Source& source, const Target& target) : compiler_(target, Compiler::Reach::disk) {
+  Build(const Source& source, const Target& target, Product product = {}) : compiler_(target, Compiler::Reach::disk) {
     check_file_name(source.name);
     for (const auto& [name, text] : source.headers) {
       check_file_name(name);
       headers_.push_back({name, clean(text, name)});
     }
-    for (const Header& standard : standard_headers()) {
-      if (std::ranges::find(headers_, standard.name, &Header::name) == headers_.end())
-        headers_.push_back(standard);
-    }
+    add_standard_headers(headers_);
     for (const std::string& option : source.options) clean(option, "An option");
     job_ = {.name = source.name,
             .source = std::string(clean(source.text, source.name)),
             .headers = headers_,
             .options = source.options};
+    job_.product = product;
+    supply_view();
     includes_ = compiler_.prepare(job_);
 
     declarations_ = find_declarations(job_.source);
     for (const Declaration& declaration : declarations_) {
       if (declaration.is_certain) guesses_.push_back(declaration.name);
     }
-    const auto add_from = [&](std::string_view text) {
-      std::ranges::move(find_declarations(text), std::back_inserter(declarations_));
-    };
-    for (const Header& header : headers_) add_from(header.text);
+    for (const auto& header : source.headers) included_.emplace_back(header.second);
     for (const Includes::File& file : includes_.files) {
-      if (!file.is_toolkits) add_from(file.text);
+      if (!file.is_toolkits) included_.emplace_back(file.text);
     }
+    for (const std::string_view text : included_)
+      std::ranges::move(find_declarations(text), std::back_inserter(declarations_));
+  }
+
+  /// The compiler's output, with nothing of ours in it.
+  std::string run_bare(const std::vector<std::string>& instances) {
+    job_.expressions = instances;
+    return compiler_.run(job_, includes_).image;
   }
 
   Image run(const std::vector<std::string>& instances) {
@@ -85,6 +91,7 @@ class Build {
     }
 
     Image image = read_own_image(std::move(output.image));
+    image.log = output.log;
     std::erase_if(image.variables, [](const Variable& variable) { return is_probe(variable.linker_name); });
     for (std::size_t i = 0; i < (probed ? named.size() : instances.size()); ++i) {
       Signature* kernel = find_by_linker_name(image, output.linker_names[probed ? i * probes_per_kernel : i]);
@@ -93,11 +100,44 @@ class Build {
       if (probed) apply_probes(*kernel, output, i);
     }
     probe_the_rest(image);
+    probe_members(image);
     for (Signature& kernel : image.kernels) name_parameters(kernel, declarations_);
     return image;
   }
 
  private:
+  /// A source that names `View` needs no `#include` for it.
+  void supply_view() {
+    const auto mentions = [&](std::string_view word) {
+      const auto has_it = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
+      return has_it(job_.source) || std::ranges::any_of(headers_, [&](const Header& header) {
+        return !header.name.starts_with("cutwater/") && has_it(header.text);
+      });
+    };
+    if (!mentions("cutwater") || !mentions("View")) return;
+    job_.options.emplace_back("--pre-include=cutwater/view.cuh");
+    if (settings().check) job_.options.emplace_back("-DCUTWATER_CHECK=1");
+  }
+
+  /// A struct whose members cannot be learnt is checked by its size alone.
+  void probe_members(Image& image) const {
+    std::vector<Signature*> kernels;
+    std::vector<std::string> named;
+    for (Signature& kernel : image.kernels) {
+      if (!lacks_members(kernel)) continue;
+      kernels.push_back(&kernel);
+      named.push_back(expression_for(kernel));
+    }
+    if (kernels.empty()) return;
+    std::vector<std::string> names;
+    guess_member_names(job_.source, names);
+    for (const std::string_view text : included_) guess_member_names(text, names);
+    if (names.empty()) return;
+    const Output output = compiler_.attempt(with_member_probes(job_, named, names), includes_);
+    for (std::size_t i = 0; i < output.linker_names.size(); ++i)
+      apply_member_probe(*kernels.at(i), output.linker_names[i], names);
+  }
+
   static Signature* find_by_linker_name(Image& image, const std::string& name) {
     const auto found = std::ranges::find(image.kernels, name, &Signature::linker_name);
     return found != image.kernels.end() ? &*found : nullptr;
@@ -142,6 +182,7 @@ class Build {
   std::vector<Header> headers_;
   Job job_;
   Includes includes_;
+  std::vector<std::string_view> included_;  // The texts of the user's headers.
   std::vector<Declaration> declarations_;
   std::vector<std::string> guesses_;
 };
@@ -158,13 +199,23 @@ Image compile_source(const Source& source, const std::vector<std::string>& insta
   return Build(source, target).run(instances);
 }
 
+std::string compile_bare(const Source& source, const std::vector<std::string>& instances, const Target& target,
+                         Product product) {
+  return Build(source, target, product).run_bare(instances);
+}
+
 std::string compile_generated(const std::string& name, const std::string& source,
                               std::span<const Header> headers, const Target& target) {
-  const Compiler compiler(target, Compiler::Reach::memory);
+  // Only a user's element function can bring in an #include with angle brackets.
+  const bool plain = source.find("#include <") == std::string::npos;
+  std::vector<Header> all(headers.begin(), headers.end());
+  if (!plain) add_standard_headers(all);
+  const Compiler compiler(target, plain ? Compiler::Reach::memory : Compiler::Reach::disk);
   Job job{.name = name,
           .source = source,
-          .headers = headers,
-          .options = {"--std=c++17", "--fmad=false", "--minimal", "--device-as-default-execution-space"}};
+          .headers = all,
+          .options = {"--std=c++17", "--fmad=false", "--device-as-default-execution-space"}};
+  if (plain) job.options.emplace_back("--minimal");
   const Includes includes = compiler.prepare(job);
   return compiler.run(job, includes).image;
 }

@@ -22,7 +22,11 @@ struct Source {
 /// signatures have full C++ types. Throws CompileError.
 Image compile_source(const Source& source, const std::vector<std::string>& instances, const Target& target);
 
-/// Compiles the library's own source, which includes only `headers`, with no fused multiply-add. It gives the
+/// The same, for the image alone. `product` matters only if it is LTO IR: otherwise the target decides.
+std::string compile_bare(const Source& source, const std::vector<std::string>& instances, const Target& target,
+                         Product product = {});
+
+/// Compiles the library's own source with `headers`, and with no fused multiply-add. It gives the
 /// bare image. Throws CompileError.
 std::string compile_generated(const std::string& name, const std::string& source,
                               std::span<const Header> headers, const Target& target);

@@ -10,6 +10,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/settings.hpp"
 
 namespace cutwater::compiler {
 namespace {
@@ -33,6 +34,15 @@ void raise_dialect(std::string& option) {
 
 std::uint64_t compile_count() noexcept { return compiles.load(std::memory_order_relaxed); }
 
+void begin_compile(std::string_view name) {
+  if (settings().cache_only) {
+    throw CompileError(cat(name, " is not in the kernel cache (", Cache().folder(),
+                           "), and the cache_only setting (CUTWATER_CACHE_ONLY) forbids compiling it. Warm the "
+                           "cache with this work, the same NVRTC and the same kind of GPU, or clear the setting."));
+  }
+  ++compiles;
+}
+
 Compiler::Compiler(const Target& target, Reach reach)
     : target_(target), reach_(reach), toolkit_(find_toolkit(target)) {
   if (reach == Reach::disk) include_folders_ = find_include_folders(toolkit_);
@@ -40,7 +50,7 @@ Compiler::Compiler(const Target& target, Reach reach)
 
 Includes Compiler::prepare(Job& job) const {
   about_to_block();
-  job.cubin = target_.cubin;
+  if (job.product != Product::lto_ir) job.product = target_.cubin ? Product::cubin : Product::ptx;
   // A user's own architecture, such as sm_90a, stands. NVRTC would take it anyway, but with a warning.
   bool has_architecture = false;
   bool has_lines = false;
@@ -81,11 +91,21 @@ Output Compiler::attempt(const Job& job, const Includes& includes) const {
   return find_or_compile(job, includes, true);
 }
 
+// So that a cache can move to a machine that has the same toolkit in another place.
+std::string Compiler::without_toolkit_folder(std::string text) const {
+  for (std::size_t i = include_folders_.size(); i-- > 0;) {
+    const std::size_t at = text.find(include_folders_[i]);
+    if (at != std::string::npos) return text.replace(at, include_folders_[i].size(), cat('\0', i));
+  }
+  return text;
+}
+
 std::optional<std::string> Compiler::key_for(const Job& job, const Includes& includes) const {
   if (!includes.complete) return std::nullopt;
   std::string key;
-  append_list(key, {"cutwater 1", toolkit_.identity, job.cubin ? "cubin" : "ptx", job.name, job.source});
-  append_list(key, job.options);
+  append_list(key, {"cutwater 1", toolkit_.identity, std::to_string(static_cast<int>(job.product)), job.name, job.source});
+  append_field(key, std::to_string(job.options.size()));
+  for (const std::string& option : job.options) append_field(key, without_toolkit_folder(option));
   append_list(key, job.expressions);
   append_field(key, std::to_string(job.headers.size()));
   for (const Header& header : job.headers) {
@@ -93,7 +113,7 @@ std::optional<std::string> Compiler::key_for(const Job& job, const Includes& inc
     append_field(key, header.text);
   }
   for (const Includes::File& file : includes.files) {
-    append_field(key, file.path);
+    append_field(key, without_toolkit_folder(file.path));
     append_field(key, file.is_toolkits ? digest(file.text) : file.text);  // The toolkit's run to megabytes.
   }
   return key;
@@ -109,7 +129,7 @@ Output Compiler::find_or_compile(const Job& job, const Includes& includes, bool 
   }
 
   const auto start = std::chrono::steady_clock::now();
-  ++compiles;
+  begin_compile(job.name);
   Output output = run_nvrtc(toolkit_, job);
   if (logs(LogTopic::compiles)) {
     const auto time = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);

@@ -14,6 +14,9 @@ namespace cutwater::compiler {
 /// How many times this process has run the compiler.
 std::uint64_t compile_count() noexcept;
 
+/// Counts a run of the compiler or the linker. Throws CompileError if the settings forbid it.
+void begin_compile(std::string_view name);
+
 /// NVRTC for one target, behind the disk cache. A hit does not open NVRTC.
 class Compiler {
  public:
@@ -36,6 +39,7 @@ class Compiler {
  private:
   Output find_or_compile(const Job& job, const Includes& includes, bool keeps_failure) const;
   std::optional<std::string> key_for(const Job& job, const Includes& includes) const;
+  std::string without_toolkit_folder(std::string text) const;
   Includes includes_of(const Job& job) const;
 
   Target target_;

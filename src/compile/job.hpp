@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,8 @@ struct Header {
   std::string_view text;
 };
 
+enum class Product : std::uint8_t { ptx, cubin, lto_ir };
+
 /// One run of the compiler.
 struct Job {
   std::string name;  ///< What messages call the source.
@@ -20,7 +23,7 @@ struct Job {
   std::span<const Header> headers;
   std::vector<std::string> options;
   std::vector<std::string> expressions;  ///< Kernels or variables to instantiate and to name.
-  bool cubin = false;                    ///< Otherwise PTX.
+  Product product = Product::ptx;
 };
 
 struct Output {

@@ -20,7 +20,7 @@ using Program = struct OpaqueProgram*;
 enum class Result : int { success = 0, invalid_option = 5, compilation_error = 6, builtins_failure = 7 };
 
 /// The two calls that fetch one of a program's products.
-struct Product {
+struct Getter {
   Result (*size)(Program, std::size_t*) = nullptr;
   Result (*get)(Program, char*) = nullptr;
 };
@@ -57,6 +57,8 @@ class Nvrtc {
     resolve(ptx_.get, "nvrtcGetPTX");
     resolve(cubin_.size, "nvrtcGetCUBINSize");
     resolve(cubin_.get, "nvrtcGetCUBIN");
+    resolve(lto_ir_.size, "nvrtcGetLTOIRSize");
+    resolve(lto_ir_.get, "nvrtcGetLTOIR");
 
     int major = 0;
     int minor = 0;
@@ -111,8 +113,8 @@ class Nvrtc {
     if (result != Result::success) return result;
 
     output.compiled = true;
-    output.image = fetch(program, job.cubin ? cubin_ : ptx_);
-    if (!job.cubin && output.image.ends_with('\0')) output.image.pop_back();
+    output.image = fetch(program, job.product == Product::ptx ? ptx_ : job.product == Product::cubin ? cubin_ : lto_ir_);
+    if (job.product == Product::ptx && output.image.ends_with('\0')) output.image.pop_back();
     for (const std::string& expression : job.expressions) {
       const char* name = nullptr;
       check(linker_name_(program, expression.c_str(), &name), output.log);
@@ -121,7 +123,7 @@ class Nvrtc {
     return result;
   }
 
-  std::string fetch(Program program, const Product& product) const {
+  std::string fetch(Program program, const Getter& product) const {
     std::size_t size = 0;
     check(product.size(program, &size));
     std::string bytes(size, '\0');
@@ -149,9 +151,10 @@ class Nvrtc {
   Result (*add_expression_)(Program, const char*) = nullptr;
   Result (*compile_)(Program, int, const char* const*) = nullptr;
   Result (*linker_name_)(Program, const char*, const char**) = nullptr;
-  Product log_;
-  Product ptx_;
-  Product cubin_;
+  Getter log_;
+  Getter ptx_;
+  Getter cubin_;
+  Getter lto_ir_;
 };
 
 const Nvrtc& open(const std::string& path) {

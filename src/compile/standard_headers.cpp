@@ -1,5 +1,7 @@
 #include "compile/standard_headers.hpp"
 
+#include <algorithm>
+
 namespace cutwater::compiler {
 namespace {
 
@@ -45,15 +47,42 @@ constexpr std::string_view float_limits = R"(#ifndef FLT_MAX
 #endif
 )";
 
-constexpr Header headers[] = {
+// The original also has the algorithms that launch kernels from the host, which NVRTC cannot compile.
+constexpr std::string_view cub = R"(#pragma once
+#include <cub/block/block_adjacent_difference.cuh>
+#include <cub/block/block_discontinuity.cuh>
+#include <cub/block/block_exchange.cuh>
+#include <cub/block/block_histogram.cuh>
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_merge_sort.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/block/block_shuffle.cuh>
+#include <cub/block/block_store.cuh>
+#include <cub/warp/warp_exchange.cuh>
+#include <cub/warp/warp_load.cuh>
+#include <cub/warp/warp_merge_sort.cuh>
+#include <cub/warp/warp_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
+#include <cub/warp/warp_store.cuh>
+)";
+
+constexpr Header stand_ins[] = {
+    {"array", CUTWATER_FORWARD("array")},
     {"assert.h", ""},
     {"cassert", ""},
     {"cfloat", float_limits},
     {"climits", "#include <cuda/std/climits>\n"},
     {"cmath", "#include <math.h>\n"},
+    {"complex", CUTWATER_FORWARD("complex")},
     {"cstddef", CUTWATER_FORWARD("cstddef")},
     {"cstdint", CUTWATER_FORWARD("cstdint")},
     {"cstdio", "namespace std { using ::printf; }\n"},
+    {"cstdlib", "#include <stdlib.h>\nnamespace std { using ::abs, ::free, ::malloc, ::size_t; }\n"},
+    {"cstring", "namespace std { using ::memcpy, ::memset; }\n"},
+    {"cub/cub.cuh", cub},
+    {"cuda.h", ""},  // It has only the host's functions.
     {"float.h", "#include <cfloat>\n"},
     {"limits", CUTWATER_FORWARD("limits")},
     {"limits.h", "#include <climits>\n"},
@@ -61,13 +90,23 @@ constexpr Header headers[] = {
     {"stddef.h", "#include <cstddef>\n"},
     {"stdint.h", "#include <cstdint>\n"},
     {"stdio.h", ""},
+    {"stdlib.h", ""},
+    {"string.h", ""},
+    {"tuple", CUTWATER_FORWARD("tuple")},
     {"type_traits", CUTWATER_FORWARD("type_traits")},
+    {"utility", CUTWATER_FORWARD("utility")},
 };
 
 #undef CUTWATER_FORWARD
 
 }  // namespace
 
-std::span<const Header> standard_headers() { return headers; }
+void add_standard_headers(std::vector<Header>& headers) {
+  for (const std::span<const Header> ours : {std::span<const Header>(stand_ins), public_headers()}) {
+    for (const Header& header : ours) {
+      if (std::ranges::find(headers, header.name, &Header::name) == headers.end()) headers.push_back(header);
+    }
+  }
+}
 
 }  // namespace cutwater::compiler

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "compile/digest.hpp"
 #include "core/environment.hpp"
 #include "core/files.hpp"
 #include "core/shared_library.hpp"
@@ -32,7 +33,7 @@ Search& search() {
 /// The major versions that can serve, best first. A driver loads no cubin from a later major version, and
 /// NVRTC 13 has dropped the architectures before sm_75.
 Versions versions_for(const Target& target) {
-  if (target.cubin && (target.driver_version < 13000 || target.architecture < 75)) return {12};
+  if ((target.driver_version != 0 && target.driver_version < 13000) || target.architecture < 75) return {12};
   return {13, 12};
 }
 
@@ -86,8 +87,7 @@ Paths library_folders() {
 std::optional<Toolkit> identify(const std::string& path, int version) {
   const auto status = file_status(path);
   if (!status || status->is_folder) return std::nullopt;
-  const std::string library = real_path(path);
-  return Toolkit{library, cat(library, ' ', status->bytes, ' ', status->modified), version};
+  return Toolkit{real_path(path), identify_library(path), version};
 }
 
 std::optional<Toolkit> find_in(const std::string& folder, const Versions& versions) {
@@ -177,6 +177,26 @@ const Toolkit& find_toolkit(const Target& target) {
   Toolkit toolkit = look_for(versions);
   const std::lock_guard lock(search().mutex);
   return search().found.try_emplace(versions, std::move(toolkit)).first->second;
+}
+
+// The first page has the build's identifier and the size of each segment.
+std::string identify_library(const std::string& path) {
+  const auto status = file_status(path);
+  return cat(status ? status->bytes : 0, ' ', digest(read_start(path, 4096)));
+}
+
+std::string find_linker(const Toolkit& toolkit) {
+  const std::string name = cat("libnvJitLink.so.", toolkit.major_version);
+  const std::string beside = parent_folder(toolkit.library);
+  Paths folders = library_folders();
+  folders.insert(folders.begin(), {beside, parent_folder(parent_folder(beside)) + "/nvjitlink/lib"});
+  for (const std::string& folder : folders) {
+    if (std::string path = cat(folder, '/', name); file_status(path)) return path;
+  }
+  std::string reason;
+  if (const auto library = SharedLibrary::open(name, reason)) return library->path();
+  throw CompileError(cat("Linking needs ", name, ", which was not found. Get it with `pip install nvidia-nvjitlink",
+                         toolkit.major_version == 12 ? "-cu12" : "", "` or with the CUDA toolkit."));
 }
 
 std::vector<std::string> find_include_folders(const Toolkit& toolkit) {

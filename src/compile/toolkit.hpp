@@ -15,7 +15,7 @@ struct Target {
 /// A copy of NVRTC, known by its files and not yet opened.
 struct Toolkit {
   std::string library;
-  std::string identity;  ///< Changes when the library does.
+  std::string identity;  ///< Changes when the library does, and not when it moves.
   int major_version = 0;
 };
 
@@ -25,6 +25,11 @@ void add_search_folder(std::string folder);
 /// The first NVRTC that suits `target`; it stays the choice for the life of the process. Throws CompileError,
 /// saying how to get one, if there is none.
 const Toolkit& find_toolkit(const Target& target = {});
+
+std::string identify_library(const std::string& path);
+
+/// The path of the nvJitLink that goes with `toolkit`. Throws CompileError if there is none.
+std::string find_linker(const Toolkit& toolkit);
 
 /// The folders with the CUDA headers that go with `toolkit`; none if they are not installed.
 std::vector<std::string> find_include_folders(const Toolkit& toolkit);

@@ -85,6 +85,24 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit,
   return contents;
 }
 
+std::string read_start(const std::string& path, std::size_t bytes) {
+  const Descriptor file(is_path(path) ? open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1);
+  std::string start(bytes, '\0');
+  start.resize(file.number() < 0 ? 0 : std::max<ssize_t>(read(file.number(), start.data(), bytes), 0));
+  return start;
+}
+
+bool replace_file(const std::string& path, std::string_view contents, std::string& reason) {
+  const std::string draft = cat(path, '.', gettid(), ".draft");
+  errno = EINVAL;
+  const Descriptor file(is_path(path) ? open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1);
+  if (file.number() >= 0 && write_all(file.number(), contents) && std::rename(draft.c_str(), path.c_str()) == 0)
+    return true;
+  reason = std::generic_category().message(errno);
+  if (file.number() >= 0) remove_file(draft);
+  return false;
+}
+
 bool publish_file(const std::string& path, std::string_view contents) {
   std::string draft = path + ".XXXXXX";
   const Descriptor file(is_path(path) ? mkostemp(draft.data(), O_CLOEXEC) : -1);

@@ -22,6 +22,12 @@ std::optional<FileStatus> file_status(const std::string& path);
 /// The whole of a regular file of at most `limit` bytes. On failure, says why in `reason`.
 std::optional<std::string> read_file(const std::string& path, std::size_t limit, std::string& reason);
 
+/// Up to `bytes` from the start of a file; none if it cannot be read.
+std::string read_start(const std::string& path, std::size_t bytes);
+
+/// Makes or replaces an ordinary file, whole or not at all. On failure, says why in `reason`.
+bool replace_file(const std::string& path, std::string_view contents, std::string& reason);
+
 /// Puts a file that only its owner can read at `path`, whole or not at all. Returns whether it did.
 bool publish_file(const std::string& path, std::string_view contents);
 

@@ -67,6 +67,7 @@ class SettingsStore {
   SettingsStore() {
     set({.device = environment_variable("CUTWATER_DEVICE"),
          .cache_dir = environment_variable("CUTWATER_CACHE_DIR"),
+         .cache_only = number_variable("CUTWATER_CACHE_ONLY", 0) != 0,
          .nvrtc = environment_variable("CUTWATER_NVRTC"),
          .check = number_variable("CUTWATER_CHECK", 0) != 0,
          .cpu_devices = number_variable("CUTWATER_CPU_DEVICES", 1),

@@ -32,7 +32,7 @@ TEST_F(Compile, OnlyGeneratedSourceKeepsMultiplyAndAddApart) {
   const Header header{"body.cuh", multiply_add};
   EXPECT_FALSE(mentions(compile_generated("k.cu", "#include \"body.cuh\"", {&header, 1}, cpu), {"fma."}));
   EXPECT_TRUE(mentions(build(multiply_add).bytes, {"fma."}));
-  EXPECT_ERROR(compile_generated("k.cu", "#include <cuda_fp16.h>", {}, cpu), CompileError, "cuda_fp16.h");
+  EXPECT_ERROR(compile_generated("k.cu", "#include \"cuda_fp16.h\"", {}, cpu), CompileError, "cuda_fp16.h");
 }
 
 TEST_F(Compile, ToolkitHeadersAreFoundFromAHeaderInMemory) {

@@ -115,6 +115,13 @@ def test_a_time_loop_reaches_a_steady_set_of_kernels():
     assert cw.stats().compiles - before <= 10
 
 
+def test_an_expression_nested_to_the_right_is_split_too():
+    total = cw.zeros(3)
+    for k in range(40):
+        total = cw.full(3, float(k)) + total
+    assert total.numpy().tolist() == [780] * 3
+
+
 def test_an_expression_of_many_inputs_is_split_to_fit_the_parameters():
     hosts = np.random.default_rng(0).integers(0, 100, (201, 2, 2, 2, 2, 2, 2), np.int32)
     arrays = [cw.asarray(host) for host in hosts]

@@ -15,6 +15,7 @@ PAGES = [
     "docs/python.md",
     "docs/arrays.md",
     "docs/graphs.md",
+    "docs/kernel-arguments.md",
     "docs/measuring.md",
     "docs/streams-and-memory.md",
 ]
@@ -55,6 +56,10 @@ def test_the_tuned_product_is_right_and_is_remembered(device, tmp_path):
     assert first.endswith("Agrees with NumPy: True")
     assert "Found:" in first
     assert second == first.replace("Found:", "Remembered:")
+
+
+def test_the_histogram_counts_every_pixel(device):
+    assert output_of(EXAMPLES / "histogram.py", device=device).startswith("120000 pixels, most often 12")
 
 
 def test_the_heat_equation_gives_numpys_picture(device, tmp_path):

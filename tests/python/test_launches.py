@@ -144,7 +144,7 @@ def test_a_wrong_argument_is_refused_before_anything_runs(out, case):
         ({"threads": (2, 2)}, ["`threads`", "integer"]),
         ({"threads": 1, "shared": 2**30}, ["`shared`", "1073741824"]),
         ({"threads": 1, "stream": 0}, ["`stream`", "Stream", "int"]),
-        ({"threads": 1, "blocks": 1}, ["'blocks'", "block, threads"]),
+        ({"threads": 1, "blocks": 1}, ["`blocks`", "block, threads"]),
         ({}, ["`grid`", "`threads`"]),
     ],
 )

@@ -44,3 +44,34 @@ def test_each_replay_of_a_random_program_is_as_running_its_lines_again(seed):
             graph.replay()
     for name in program.names:
         np.testing.assert_array_equal(variables[name].numpy(), expected[name], name, strict=True)
+
+
+def grow(rng, xp, leaves):
+    """One expression over all the leaves, far larger than a kernel, of any shape from a chain to a bush."""
+    pending, used = list(leaves), list(leaves)
+    reach = rng.choice([2, 4, len(leaves)])
+    while len(pending) > 1:
+        parts = [pending.pop(-rng.integers(1, min(reach, len(pending)) + 1)) for _ in range(2)]
+        b, a = parts if rng.random() < 0.3 else parts[::-1]
+        other = used[rng.integers(len(used))]
+        axis = int(rng.integers(2))
+        choices = [
+            lambda: a + b,
+            lambda: a * 3 - b,
+            lambda: xp.where(a > other, a, b) ^ 5,
+            lambda: a.T + b[::-1],
+            lambda: xp.concat([a[:2], other[2:3], b[3:]], axis=0) + a,
+            lambda: a - xp.max(b, axis=axis, keepdims=True),
+            lambda: xp.max(a[:, None] + b[None], axis=2),
+        ]
+        pending.append(choices[rng.choice(7, p=[0.5, 0.2, 0.1, 0.08, 0.05, 0.05, 0.02])]())
+        used.append(pending[-1])
+    return pending[0]
+
+
+@pytest.mark.usefixtures("device")
+@pytest.mark.parametrize("seed", SEEDS[::8])
+def test_a_large_expression_agrees_with_numpy(seed):
+    hosts = list(np.random.default_rng(seed).integers(-9, 9, (40, 6, 6), np.int32))
+    got = grow(np.random.default_rng(seed), cw, [cw.asarray(host) for host in hosts])
+    np.testing.assert_array_equal(got.numpy(), grow(np.random.default_rng(seed), np, hosts))

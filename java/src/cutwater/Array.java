@@ -239,6 +239,18 @@ public final class Array extends Resource {
     }
   }
 
+  /**
+   * The same for CUDA C++ that computes one element: a function, or an expression such as {@code "a * x + y"},
+   * whose operands are its single small letters in the alphabet's order.
+   */
+  public static Array elementwise(String code, Object... operands) {
+    try (Arena arena = Arena.ofConfined()) {
+      return from("cw_array_elementwise", code, Value.list(arena, operands), (long) operands.length);
+    } finally {
+      Reference.reachabilityFence(operands);
+    }
+  }
+
   /** An operation of one operand, such as {@link Op#SQRT}. */
   public Array map(Op op) {
     return apply(op, this);

@@ -23,12 +23,20 @@ public final class Module extends Resource {
 
   /** The same, with the texts of headers by their {@code #include} names. */
   public static Module compile(String source, List<String> options, Map<String, String> headers) {
-    String[] pairs =
-        headers.entrySet().stream()
-            .flatMap(header -> List.of(header.getKey(), header.getValue()).stream())
-            .toArray(String[]::new);
     String[] words = List.copyOf(options).toArray(String[]::new);
-    return new Module(Native.get("cw_module_compile", source, words, pairs, Device.CURRENT));
+    return new Module(Native.get("cw_module_compile", source, words, inTurn(headers), Device.CURRENT));
+  }
+
+  /** Compiles sources, given as text by name, and links them with link-time optimisation. */
+  public static Module link(Map<String, String> sources, String... options) {
+    String[] words = List.of(options).toArray(String[]::new);
+    return new Module(Native.get("cw_module_link", inTurn(sources), words, null, 1, Device.CURRENT));
+  }
+
+  private static String[] inTurn(Map<String, String> texts) {
+    return texts.entrySet().stream()
+        .flatMap(text -> List.of(text.getKey(), text.getValue()).stream())
+        .toArray(String[]::new);
   }
 
   /** Loads PTX, a cubin or a fatbin, told apart by content. It needs no NVRTC. */
@@ -57,6 +65,16 @@ public final class Module extends Resource {
     } finally {
       Native.call("cw_memory_release", memory);
     }
+  }
+
+  /** The compiler's warnings. */
+  public String log() {
+    return Native.string(Native.get("cw_module_log", this));
+  }
+
+  /** Writes PTX or a cubin for the device, as the file's name ends in ".ptx" or ".cubin". */
+  public void save(Path file) {
+    Native.call("cw_module_save", this, file.toString(), 0);
   }
 
   /** Waits for the module's work and unloads it now. Its kernels and symbols can no longer be used. */

@@ -54,7 +54,9 @@ Verdict Launcher::plan(Program& program) {
 }
 
 bool Launcher::find_kernel(const Program& program) {
-  key_.assign({static_cast<char>(program.operand_count), static_cast<char>(program.scalars.size())});
+  key_.assign({static_cast<char>(program.operand_count), static_cast<char>(program.scalars.size()),
+               static_cast<char>(program.functions.size())});
+  append_bytes(key_, program.functions.data(), program.functions.size());
   append_bytes(key_, &plan_.kernel, 1);
   append_bytes(key_, plan_.operands.data(), program.operand_count);
   append_bytes(key_, program.instructions.data(), program.instructions.size());

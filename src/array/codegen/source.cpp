@@ -4,6 +4,7 @@
 #include <climits>
 #include <vector>
 
+#include "compile/element_function.hpp"
 #include "core/text.hpp"
 #include "cutwater/elementwise.hpp"
 
@@ -51,7 +52,9 @@ class BodyWriter {
 
   int pass_that_settles(const Instruction& instruction) const {
     if (instruction.code == Code::reduce) return by_lane_ ? never : instruction.c;
-    if (instruction.code == Code::load || instruction.code == Code::reduce_inner) return never;
+    if (instruction.code == Code::load || instruction.code == Code::call ||
+        instruction.code == Code::reduce_inner)
+      return never;
     int pass = 0;
     for (const std::uint8_t argument : arguments(instruction)) pass = std::max(pass, shared_after_[argument]);
     return pass;
@@ -66,6 +69,7 @@ class BodyWriter {
   }
 
   std::string definition(std::uint8_t number, const std::string& indent) const {
+    if (code_[number].code == Code::list) return "";
     return cat(indent, "const auto ", value(number), " = ", expression(number, indent), ";\n");
   }
 
@@ -142,9 +146,14 @@ class BodyWriter {
       case Code::scalar: return cat("scalar<", type, ">(kernel.parameters, ", instruction.a, ')');
       case Code::cast: return cast(value(instruction.a));
       case Code::apply: return cast(call(instruction));
+      case Code::call:  // A user's function might never return for the values of a lane that does not exist.
+        return cat("is_live(x) ? ",
+                   cast(cat("from_user(::user", instruction.op, "::call(", listed(instruction.a), "))")),
+                   " : ", type, "{}");
       case Code::before:
         return cat(value(instruction.a), " < scalar<Index>(kernel.parameters, ", instruction.b, ')');
-      case Code::reduce: return cast(cat("pass", instruction.c, by_lane_ ? ".at(x)" : ".only()", path_to(number)));
+      case Code::reduce:
+        return cast(cat("pass", instruction.c, by_lane_ ? ".at(x)" : ".only()", path_to(number)));
       default: return cast("reduce_inner" + reduction({number}, indent, "x, "));
     }
   }
@@ -159,6 +168,12 @@ class BodyWriter {
       operands.push_back(half && !keeps_halves ? cat("widen(", value(argument), ')') : value(argument));
     }
     return cat("op::", info.name, '(', join(operands), ')');
+  }
+
+  std::string listed(std::uint8_t number) const {
+    const Instruction& list = code_[number];
+    return list.code == Code::list ? cat(listed(list.a), ", ", listed(list.b))
+                                   : cat("widen(", value(number), ')');
   }
 
   /// From a pass's nested pairs to one reduction's result.
@@ -189,11 +204,14 @@ std::string write_source(const Program& program, const Plan& plan) {
     classes += cat("        {", operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ",
                    operand.kept, ", ", operand.guard, ", ", operand.bounds, "},\n");
   }
+  std::string functions;
+  for (std::size_t i = 0; i < program.functions.size(); ++i)
+    functions += program.functions[i]->wrapped_in(cat("user", i));
   // clang-format off
   return cat(
       "#include \"operations.cuh\"\n"
-      "#include \"", family_names[family], ".cuh\"\n"
-      "using namespace cutwater::kernels;\n"
+      "#include \"", family_names[family], ".cuh\"\n", functions,
+      "namespace cutwater::kernels {\n"
       "struct P {\n"
       "  using Index = ", kernel.wide ? "i64" : "i32", ";\n"
       "  static constexpr int rank = ", kernel.rank, ", kept_rank = ", kernel.kept_rank,
@@ -213,6 +231,7 @@ std::string write_source(const Program& program, const Plan& plan) {
       "extern \"C\" __global__ void __launch_bounds__(P::threads) ", entry_name(plan),
           "(const __grid_constant__ Arguments<P, Kernel> arguments) {\n"
       "  run(arguments);\n"
+      "}\n"
       "}\n");
   // clang-format on
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cutwater/elementwise.hpp"
+#include "cutwater/error.hpp"
 
 namespace cutwater::detail {
 
@@ -45,6 +46,7 @@ void Lowering::start(const Shape& shape, DType dtype, std::uint64_t walk) {
   program_.operand_slots[0].size = size_of(dtype);
   program_.instructions.clear();
   program_.scalars.clear();
+  program_.functions.clear();
   program_.passes = program_.reductions = 0;
   program_.spreads = false;
   storages_.clear();
@@ -57,7 +59,7 @@ void Lowering::start(const Shape& shape, DType dtype, std::uint64_t walk) {
   }
   walk_ = walk;
   root_ = nullptr;
-  obstacle_ = earliest_reduction_ = largest_part_ = repeating_ = nullptr;
+  obstacle_ = earliest_reduction_ = largest_part_ = innermost_ = repeating_ = nullptr;
   repeated_instructions_ = 0;
   inside_ = AxisRole::kept;
 }
@@ -143,7 +145,9 @@ Lowering::Value Lowering::visit(Node& node, const Context& context) {
   if (node.inlined && is_worth_storing(node)) return give_up(&node);
   const bool starts_repeat = seen && repeating_ == nullptr;
   if (starts_repeat) repeating_ = &node;
+  Node* const outer = std::exchange(innermost_, &node);
   const Value value = lower_node(node, context);
+  innermost_ = outer;
   if (starts_repeat) repeating_ = nullptr;
   visits_.push_back({&node, context, value});
   if (largest_part_ == nullptr || node.extent.nodes >= largest_part_->extent.nodes) largest_part_ = &node;
@@ -163,9 +167,25 @@ Lowering::Value Lowering::lower_node(Node& node, const Context& context) {
     return emit({Code::apply, node.dtype, node.op, values[0], values[1], values[2]}, pass);
   }
   if (context.part.whole != nullptr) return give_up(&node);
+  if (node.kind == Node::Kind::call) return lower_call(node, context);
   if (node.kind == Node::Kind::concat) return lower_concat(node, context);
   if (node.kind == Node::Kind::reduce) return lower_reduction(node, context);
   return emit({.code = Code::cast, .dtype = node.dtype, .a = load_position(places_[context.place])});
+}
+
+Lowering::Value Lowering::lower_call(Node& node, const Context& context) {
+  std::optional<Value> arguments;
+  for (const Input& input : node.inputs()) {
+    const Value next = lower_input(input, node.shape, context, &node);
+    arguments = !arguments ? next
+                           : emit({.code = Code::list, .a = *arguments, .b = next},
+                                  std::max(pass_of_[*arguments], pass_of_[next]));
+  }
+  auto& functions = program_.functions;
+  const auto number =
+      static_cast<std::uint8_t>(std::ranges::find(functions, node.function) - functions.begin());
+  if (number == functions.size()) functions.push_back(node.function);
+  return emit({Code::call, node.dtype, number, *arguments}, pass_of_[*arguments]);
 }
 
 /// Every part is computed everywhere, from loads that are guarded by the position along the axis.
@@ -214,7 +234,7 @@ Lowering::Value Lowering::load(const KernelOperand& operand, DType dtype) {
       return value_of_[i];
     }
   }
-  if (program_.operand_count == Program::most_operands) return give_up(largest_part_);
+  if (program_.operand_count == Program::most_operands) return give_up(part_to_store());
   const auto index = static_cast<std::uint8_t>(program_.operand_count++);
   program_.operand_slots[index] = operand;
   return value_of_[index] = emit({.code = Code::load, .dtype = dtype, .a = index});
@@ -225,7 +245,7 @@ Lowering::Value Lowering::load_position(const Placement& placement) {
 }
 
 Lowering::Value Lowering::scalar(std::uint64_t bits) {
-  if (program_.scalars.size() == Program::most_instructions) return give_up(largest_part_);
+  if (program_.scalars.size() == Program::most_instructions) return give_up(part_to_store());
   program_.scalars.push_back(bits);
   return program_.scalars.size() - 1;
 }
@@ -240,16 +260,19 @@ Lowering::Value Lowering::emit(Instruction instruction, int pass) {
   if (repeating_ != nullptr && ++repeated_instructions_ > most_repeated_instructions)
     return give_up(repeating_);
   const std::size_t number = program_.instructions.size();
-  if (number == Program::most_instructions) return give_up(largest_part_);
+  if (number == Program::most_instructions) return give_up(part_to_store());
   program_.instructions.push_back(instruction);
   pass_of_[number] = pass;
   return number;
 }
 
-/// `node` is never null or the root. The limits are far above what one node needs, so some part is complete
-/// by the time that one is reached; and the root's own placement always composes.
+/// `node` is never null or the root: the limits are above what any one node needs, and the root's own
+/// placement always composes.
 Lowering::Value Lowering::give_up(Node* node) {
-  if (obstacle_ == nullptr) obstacle_ = node;
+  if (obstacle_ != nullptr) return 0;
+  if (node == nullptr || node == root_)
+    throw Error("An expression could not be split into kernels. Call eval() on a part of it.");
+  obstacle_ = node;
   return 0;
 }
 

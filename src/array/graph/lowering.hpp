@@ -66,6 +66,7 @@ class Lowering {
                                       const Strides& strides) const;
   Value visit(Node& node, const Context& context);
   Value lower_node(Node& node, const Context& context);
+  Value lower_call(Node& node, const Context& context);
   Value lower_concat(Node& node, const Context& context);
   Value lower_reduction(Node& node, const Context& context);
   bool choose_role(const Node& node, std::size_t place, AxisRole& role);
@@ -80,6 +81,9 @@ class Lowering {
   Value emit(Instruction instruction, int pass = 0);
   Value give_up(Node* node);
 
+  /// In `a + (b + (c + ...))` a limit can be reached before any part is complete.
+  Node* part_to_store() const noexcept { return largest_part_ != nullptr ? largest_part_ : innermost_; }
+
   Program program_;
   std::vector<Storage*> storages_;
   std::vector<Placement> places_;
@@ -91,6 +95,7 @@ class Lowering {
   Node* obstacle_ = nullptr;
   Node* earliest_reduction_ = nullptr;
   Node* largest_part_ = nullptr;
+  Node* innermost_ = nullptr;  // Of the nodes beneath the root that are being lowered.
   Node* repeating_ = nullptr;  // The outermost node that is being computed again, at other elements.
   int repeated_instructions_ = 0;
   AxisRole inside_ = AxisRole::kept;  // The axes of the innermost reduction being lowered.

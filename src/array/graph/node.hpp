@@ -8,6 +8,10 @@
 #include "array/internals.hpp"
 #include "runtime/memory/storage.hpp"
 
+namespace cutwater::compiler {
+class ElementSource;
+}
+
 namespace cutwater::detail {
 
 class Graph;
@@ -46,6 +50,7 @@ class Node final : public PooledStorage, public DeferredReader {
  public:
   enum class Kind : std::uint8_t {
     apply,     ///< `op` is an Op.
+    call,      ///< Of `function`.
     copy,      ///< With a cast.
     position,  ///< Each element's own row-major number.
     reduce,    ///< `op` is a Reducer. It runs over the axes of `shape` from `axis` on.
@@ -78,6 +83,7 @@ class Node final : public PooledStorage, public DeferredReader {
   StreamState* stream = nullptr;  ///< Of its line.
   Link<Storage> in_stream;
   Shape shape;
+  const compiler::ElementSource* function = nullptr;
   Kind kind = Kind::copy;
   std::uint8_t op = 0;
   std::uint8_t axis = 0;

@@ -1,12 +1,11 @@
 #include "cutwater/elementwise.hpp"
 
-#include "array/graph/builder.hpp"
+#include "array/operations/broadcast.hpp"
 #include "array/operations/type_rules.hpp"
 #include "core/scalar_text.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/error.hpp"
-#include "runtime/scopes.hpp"
 
 namespace cutwater {
 
@@ -33,36 +32,9 @@ std::optional<Op> power_as_unary(const Scalar& exponent, DType dtype) {
 }
 
 Array build(Op op, std::span<const Operand> operands, const Signature& signature) {
-  const Array* first = nullptr;
-  Shape shape;
-  for (const Operand& operand : operands) {
-    const Array* array = operand.array();
-    if (array == nullptr) continue;
-    if (first == nullptr) {
-      first = array;
-      shape = array->shape();
-    } else if (&detail::device_of(*array) != &detail::device_of(*first)) {
-      refuse_devices(name_of(op), detail::device_of(*first), detail::device_of(*array));
-    } else if (array->shape() != shape) {
-      shape = detail::common_shape(name_of(op), shape, array->shape());
-    }
-  }
-  detail::StreamState& stream =
-      first != nullptr ? detail::stream_for(*first) : current_stream(detail::current_device());
-  const std::size_t bytes = checked_bytes(shape, signature.result);
-  if (bytes == 0) return allocate_array(stream, signature.result, shape);
-
-  detail::NodeBuilder builder(stream, Node::Kind::apply, signature.result, shape, bytes);
-  builder.node().op = static_cast<std::uint8_t>(op);
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    const DType dtype = signature.operands[i];
-    if (const Array* array = operands[i].array()) {
-      builder.add(*array, dtype);
-    } else {
-      builder.add_number(bits_as(operands[i].number(), dtype), dtype);
-    }
-  }
-  return builder.finish();
+  return detail::Broadcast(name_of(op), operands)
+      .defer(signature.operands, signature.result,
+             [op](Node& node) { node.op = static_cast<std::uint8_t>(op); });
 }
 
 }  // namespace

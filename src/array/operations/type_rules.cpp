@@ -30,17 +30,6 @@ std::optional<DType> strong_type(const Operand& operand) {
   return operand.array() != nullptr ? operand.array()->dtype() : operand.number().dtype();
 }
 
-/// Arrays and typed numbers decide first; weak numbers can then only raise the kind.
-DType common_type(std::span<const Operand> operands) {
-  DType common = DType::bool_;
-  for (const Operand& operand : operands)
-    common = promote_types(common, strong_type(operand).value_or(DType::bool_));
-  for (const Operand& operand : operands) {
-    if (!strong_type(operand)) common = promote_types(common, operand.number());
-  }
-  return common;
-}
-
 /// Integers become floating before they promote, so int8 with uint8 gives float16.
 DType common_floating_type(std::span<const Operand> operands, DType common) {
   if (is_floating(common)) return common;
@@ -84,6 +73,16 @@ DType promote_types(DType dtype, const Scalar& number) {
   const bool raises_kind =
       dtype == DType::bool_ || (number.held_as() == DType::float64 && !is_floating(dtype));
   return raises_kind ? number.held_as() : dtype;
+}
+
+DType detail::common_type(std::span<const Operand> operands) {
+  DType common = DType::bool_;
+  for (const Operand& operand : operands)
+    common = promote_types(common, strong_type(operand).value_or(DType::bool_));
+  for (const Operand& operand : operands) {
+    if (!strong_type(operand)) common = promote_types(common, operand.number());
+  }
+  return common;
 }
 
 bool detail::keeps_kind(DType from, DType to) { return kind_of(from) <= kind_of(to); }

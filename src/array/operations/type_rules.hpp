@@ -30,6 +30,10 @@ struct Signature {
 /// What each operand is converted to, and the result's type. Throws TypeError.
 Signature signature_of(Op op, std::span<const Operand> operands);
 
+/// What the operands promote to. Arrays and typed numbers decide first; weak numbers can then only raise the
+/// kind.
+DType common_type(std::span<const Operand> operands);
+
 /// The type that a number has when nothing else decides.
 inline DType own_type(const Scalar& number) { return number.dtype().value_or(number.held_as()); }
 

@@ -18,7 +18,9 @@ int detail::Instruction::value_count() const noexcept {
     case Code::load:
     case Code::scalar: return 0;
     case Code::cast:
+    case Code::call:
     case Code::before: return 1;
+    case Code::list: return 2;
     case Code::apply: return static_cast<int>(operations()[op].arity);
     default: return takes_position(static_cast<Reducer>(op)) ? 2 : 1;
   }

@@ -9,6 +9,10 @@
 #include "cutwater/dtype.hpp"
 #include "cutwater/shape.hpp"
 
+namespace cutwater::compiler {
+class ElementSource;
+}
+
 namespace cutwater::detail {
 
 enum class Reducer : std::uint8_t { sum, product, min, max, argmin, argmax, deviations };
@@ -24,6 +28,8 @@ struct Instruction {
     scalar,        ///< Scalar `a`.
     cast,          ///< Value `a`.
     apply,         ///< The Op `op`, of values `a`, `b` and `c`.
+    list,          ///< Arguments: value `a`, which may be a list, then value `b`.
+    call,          ///< The user's function number `op`, of the value or list `a`.
     before,        ///< Whether the position `a` is less than scalar `b`.
     reduce,        ///< The Reducer `op`, of value `a` and position `b`, over the reduced axes, in pass `c`.
     reduce_inner,  ///< Likewise, over the inner axes.
@@ -71,6 +77,7 @@ struct Program {
   std::size_t operand_count = 0;
   std::vector<Instruction> instructions;
   std::vector<std::uint64_t> scalars;
+  std::vector<const compiler::ElementSource*> functions;  ///< They last as long as the process.
   int passes = 0;      ///< Over the reduced axes. A reduction that needs another's result takes a later pass.
   int reductions = 0;  ///< In all passes.
   bool spreads = false;  ///< The output spans the reduced axes too.

@@ -69,7 +69,9 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<Event> create_event(bool /*timed*/) override { return cpu::create_event(); }
 
-  std::unique_ptr<Module> load(const std::string& image) override { return load_module(image, memory_); }
+  std::unique_ptr<Module> load(const std::string& image, const Assembly& /*assembly*/) override {
+    return load_module(image, memory_);
+  }
 
  private:
   Address allocate_for(std::size_t bytes, Use use) {

@@ -101,8 +101,8 @@ class GpuDevice final : public Device {
     return std::make_unique<GpuEvent>(context_, timed);
   }
 
-  std::unique_ptr<Module> load(const std::string& image) override {
-    return std::make_unique<GpuModule>(context_, image);
+  std::unique_ptr<Module> load(const std::string& image, const Assembly& assembly) override {
+    return std::make_unique<GpuModule>(context_, image, assembly);
   }
 
   Context& context() noexcept { return context_; }

@@ -83,7 +83,7 @@ enum class FunctionAttribute : int {
 };
 
 enum class PointerAttribute : int { memory_type = 2, is_managed = 8, device_ordinal = 9 };
-enum class JitOption : int { error_log = 5, error_log_bytes = 6 };
+enum class JitOption : int { max_registers = 0, error_log = 5, error_log_bytes = 6, line_info = 13 };
 enum class CaptureMode : int { global = 0, relaxed = 2 };
 enum class CaptureStatus : int { none = 0, active = 1 };
 enum class LaunchAttributeId : int { cooperative = 2, cluster = 4, starts_early = 6 };

@@ -1,5 +1,7 @@
 #include "backend/cuda/module.hpp"
 
+#include <vector>
+
 #include "core/blocking.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -83,13 +85,22 @@ void GpuFunction::allow_all_shared() {
   allowed_shared_.store(most, std::memory_order_release);
 }
 
-GpuModule::GpuModule(Context& context, const std::string& image) : context_(context) {
+GpuModule::GpuModule(Context& context, const std::string& image, const Assembly& assembly)
+    : context_(context) {
   about_to_block();  // The driver compiles PTX, and may wait for running kernels.
   const Context::RelaxedScope scope(context);
   char log[8192] = {};
-  JitOption options[] = {JitOption::error_log, JitOption::error_log_bytes};
-  void* values[] = {log, as_pointer(sizeof log - 1)};
-  const Status status = context.driver().module_load(&handle_, image.c_str(), 2, options, values);
+  std::vector<JitOption> options{JitOption::error_log, JitOption::error_log_bytes};
+  std::vector<void*> values{log, as_pointer(sizeof log - 1)};
+  const auto add = [&](JitOption option, int value) {
+    if (value == 0) return;
+    options.push_back(option);
+    values.push_back(as_pointer(value));
+  };
+  add(JitOption::max_registers, assembly.max_registers);
+  add(JitOption::line_info, assembly.line_info ? 1 : 0);
+  const Status status =
+      context.driver().module_load(&handle_, image.c_str(), options.size(), options.data(), values.data());
   if (status != Status::success) refuse_image(context, status, image, log);
 }
 

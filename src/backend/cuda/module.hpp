@@ -46,7 +46,7 @@ class GpuFunction final : public Function {
 
 class GpuModule final : public Module {
  public:
-  GpuModule(Context& context, const std::string& image);
+  GpuModule(Context& context, const std::string& image, const Assembly& assembly);
   GpuModule(const GpuModule&) = delete;
   GpuModule& operator=(const GpuModule&) = delete;
   ~GpuModule() override;

@@ -63,19 +63,22 @@ std::optional<DType> integer_dtype(std::uint64_t bytes, bool is_signed) {
   return std::nullopt;
 }
 
+}  // namespace
+
 void apply_measure(Parameter& parameter, std::uint64_t measure) {
   const std::uint64_t bytes = measure >> 16;
+  const std::size_t alignment = std::max<std::size_t>((measure & 0xffff) >> 2, 1);
   if ((measure & enum_flag) != 0) parameter.dtype = integer_dtype(bytes, (measure & signed_flag) != 0);
+  if (parameter.kind == Parameter::Kind::view) return;
   if (parameter.kind != Parameter::Kind::pointer) {
     parameter.kind = parameter.dtype ? Parameter::Kind::number : Parameter::Kind::record;
+    parameter.alignment = alignment;
   } else if (bytes != 0) {
     parameter.pointee_bytes = bytes;
-    parameter.pointee_alignment = std::max<std::size_t>((measure & 0xffff) >> 2, 1);
+    parameter.pointee_alignment = alignment;
   }
   parameter.is_opaque = false;
 }
-
-}  // namespace
 
 Job with_probes(Job job, const std::vector<std::string>& kernels) {
   job.source += probe_source;

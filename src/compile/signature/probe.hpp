@@ -21,6 +21,9 @@ Job with_probes(Job job, const std::vector<std::string>& kernels);
 /// Gives `kernel` what the compiler said of the kernel at `index`.
 void apply_probes(Signature& kernel, const Output& output, std::size_t index);
 
+/// Gives a parameter or a member its `__cutwater::__measure`: see the probes' source.
+void apply_measure(Parameter& parameter, std::uint64_t measure);
+
 /// Whether the log blames the question about `kernel`.
 bool probes_failed(const Output& output, const std::string& kernel);
 

@@ -68,25 +68,69 @@ bool remove_qualifiers(std::string_view& type) {
   return remove_suffix(type, " const");
 }
 
+/// A vector or a complex number: `length` elements side by side.
+struct Bundle {
+  std::optional<DType> dtype;
+  std::size_t length = 1;
+  std::size_t alignment = 0;
+  bool is_complex = false;
+};
+
+/// The arguments of `type`, if it is an instance of the template `name`.
+std::vector<std::string_view> arguments_of(std::string_view type, std::string_view name) {
+  const std::size_t open = type.ends_with('>') ? find_opener(type) : std::string_view::npos;
+  if (open == std::string_view::npos || !type.substr(0, open).ends_with(name)) return {};
+  return split_list(type.substr(open + 1, type.size() - open - 2));
+}
+
+Bundle read_bundle(std::string_view type) {
+  if (const auto parts = arguments_of(type, "::complex");
+      parts.size() == 1 && (type.starts_with("cuda::std::") || type.starts_with("thrust::"))) {
+    return {.dtype = look_up(scalars, parts[0]), .length = 2, .is_complex = true};
+  }
+  Bundle bundle;
+  bundle.alignment = remove_suffix(type, "_32a") ? 32 : remove_suffix(type, "_16a") ? 16 : 0;
+  bundle.length = type.empty() ? 0 : static_cast<std::size_t>(type.back() - '0');
+  if (bundle.length >= 1 && bundle.length <= 4) bundle.dtype = look_up(vector_stems, type.substr(0, type.size() - 1));
+  return bundle;
+}
+
 void read_pointee(Parameter& pointer, std::string_view type) {
   pointer.pointee_is_const = remove_qualifiers(type);
   pointer.pointee_is_char = type == "char";
-  std::size_t length = 1;
-  std::size_t alignment = 0;
   if (type == "void") return;
-  if (type.ends_with('*')) {
-    pointer.dtype = DType::uint64;
-  } else if (pointer.dtype = look_up(scalars, type); !pointer.dtype) {
-    alignment = remove_suffix(type, "_32a") ? 32 : remove_suffix(type, "_16a") ? 16 : 0;
-    length = type.empty() ? 0 : static_cast<std::size_t>(type.back() - '0');
-    if (length >= 1 && length <= 4) pointer.dtype = look_up(vector_stems, type.substr(0, type.size() - 1));
-  }
+  Bundle bundle{type.ends_with('*') ? DType::uint64 : look_up(scalars, type)};
+  if (type.ends_with('*')) set_type(pointer.members.emplace_back(Parameter{.bytes = 8}), type);
+  if (!bundle.dtype) bundle = read_bundle(type);
+  pointer.dtype = bundle.dtype;
   pointer.is_opaque = !pointer.dtype;
   if (pointer.is_opaque) return;
   const std::size_t element = size_of(*pointer.dtype);
-  pointer.pointee_bytes = length * element;
-  if (alignment == 0) alignment = length == 3 ? element : std::min<std::size_t>(length * element, 16);
-  pointer.pointee_alignment = alignment;
+  pointer.pointee_bytes = bundle.length * element;
+  const std::size_t natural = bundle.length == 3 ? element : std::min<std::size_t>(pointer.pointee_bytes, 16);
+  pointer.pointee_alignment = bundle.alignment != 0 ? bundle.alignment : natural;
+}
+
+/// Describes a vector, a complex number or a View, which their names alone settle.
+bool read_known_record(Parameter& record, std::string_view type) {
+  if (const auto parts = arguments_of(type, "cutwater::View"); parts.size() == 2 && record.bytes % 16 == 8) {
+    record.kind = Kind::view;
+    record.rank = record.bytes / 16;
+    read_pointee(record, parts[0]);
+    record.is_opaque = false;
+    return true;
+  }
+  const Bundle bundle = read_bundle(type == "dim3" ? "uint3" : type);
+  if (!bundle.dtype || bundle.length * size_of(*bundle.dtype) != record.bytes) return false;
+  record.kind = Kind::record;
+  record.is_complex = bundle.is_complex;
+  constexpr const char* names[] = {"x", "y", "z", "w", "real", "imag"};
+  for (std::size_t i = 0; i < bundle.length; ++i) {
+    const std::size_t bytes = size_of(*bundle.dtype);
+    record.members.push_back({.kind = Kind::number, .offset = i * bytes, .bytes = bytes,
+                              .name = names[bundle.is_complex ? 4 + i : i], .dtype = bundle.dtype});
+  }
+  return true;
 }
 
 /// "float const*" as people write it.
@@ -100,7 +144,8 @@ std::string with_const_first(std::string_view type) {
   return cat("const ", type.substr(0, at), type.substr(at + 6));
 }
 
-/// Returns whether `type` suits the parameter's size.
+}  // namespace
+
 bool set_type(Parameter& parameter, std::string_view type) {
   parameter = {.kind = parameter.kind, .offset = parameter.offset, .bytes = parameter.bytes};
   remove_qualifiers(type);
@@ -116,13 +161,11 @@ bool set_type(Parameter& parameter, std::string_view type) {
     parameter.kind = Kind::number;
     return parameter.bytes == size_of(*parameter.dtype);
   } else {
-    parameter.is_opaque = true;
+    parameter.is_opaque = !read_known_record(parameter, type);
     return true;
   }
   return parameter.bytes == 8;
 }
-
-}  // namespace
 
 bool set_types(Signature& kernel, const std::vector<std::string_view>& types) {
   if (types.size() != kernel.parameters.size()) return false;

@@ -17,6 +17,7 @@ struct Parameter {
     pointer,
     number,   ///< Of type `dtype`.
     record,   ///< A struct or a vector, by value.
+    view,     ///< A `cutwater::View`. It is described as a pointer to its elements, with a `rank`.
     integer,  ///< PTX's `.u32` and its kin, which also stand for signed integers and, in 64 bits, pointers.
     untyped,  ///< Only its size is known.
   };
@@ -38,6 +39,15 @@ struct Parameter {
 
   /// Whether `type` names a struct or an enum that only the compiler can measure.
   bool is_opaque = false;
+
+  bool is_complex = false;
+  std::size_t rank = 0;
+  std::size_t alignment = 1;
+  std::size_t length = 0;  ///< Of a member that is an array, whose element this describes; 0 otherwise.
+
+  /// A record's, by offset from its start, or none where they are not all known. For a pointer to pointers,
+  /// one of those.
+  std::vector<Parameter> members;
 };
 
 struct Signature {
@@ -62,6 +72,9 @@ struct Signature {
 
 /// Gives `kernel` its name and, where the linker name is a mangled one, the types that it holds.
 void read_linker_name(Signature& kernel);
+
+/// Gives a parameter or a member a C++ type, spelled as by `demangle`. Returns whether that suits its size.
+bool set_type(Parameter& parameter, std::string_view type);
 
 /// Gives the parameters these C++ types, spelled as by `demangle`. Returns false, and changes nothing, if
 /// they do not agree with the image's layout.

@@ -79,6 +79,23 @@ bool is_kernel_name(std::string_view name) {
          parentheses == 0 && (arguments.empty() || arguments.ends_with('>'));
 }
 
+std::string_view cpp_name(DType dtype) {
+  constexpr std::string_view names[dtype_count] = {"bool",
+                                                   "signed char",
+                                                   "short",
+                                                   "int",
+                                                   "long long",
+                                                   "unsigned char",
+                                                   "unsigned short",
+                                                   "unsigned int",
+                                                   "unsigned long long",
+                                                   "__half",
+                                                   "__nv_bfloat16",
+                                                   "float",
+                                                   "double"};
+  return names[static_cast<int>(dtype)];
+}
+
 std::string variable_name(const std::string& linker_name) {
   std::string name = without_unnamed_namespaces(demangle(linker_name));
   // NVIDIA's compilers put a static variable into a namespace that stands for its file.

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cutwater/dtype.hpp"
+
 namespace cutwater::compiler {
 
 /// Splits at the commas that no bracket encloses. Blank text has no items.
@@ -27,6 +29,9 @@ bool same_name(std::string_view first, std::string_view second);
 
 /// Whether `name` is a qualified name with template arguments at most, and so is safe to put into source.
 bool is_kernel_name(std::string_view name);
+
+/// As CUDA C++ has it, such as "unsigned char".
+std::string_view cpp_name(DType dtype);
 
 /// The name in the source of the variable with this linker name.
 std::string variable_name(const std::string& linker_name);

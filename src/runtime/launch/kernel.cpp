@@ -1,5 +1,6 @@
 #include "cutwater/kernel.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/log.hpp"
@@ -8,6 +9,7 @@
 #include "cutwater/error.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/binding.hpp"
+#include "runtime/launch/compound.hpp"
 #include "runtime/launch/geometry.hpp"
 #include "runtime/launch/module_state.hpp"
 #include "runtime/operation.hpp"
@@ -32,7 +34,25 @@ class Call {
       const auto* view = std::get_if<Argument::View>(&value);
       const Mismatch mismatch = view != nullptr ? add_view(parameter, *view)
                                                 : bind_value(parameter, value, bytes_ + parameter.offset);
-      if (mismatch != Mismatch::none) refuse_argument(kernel, index, arguments[index], mismatch);
+      if (mismatch != Mismatch::none) [[unlikely]] {
+        bind_compound(kernel, index, arguments[index], mismatch, bytes_ + parameter.offset, reached_);
+      }
+    }
+    for (const Reached& part : reached_) {
+      if (part.view.storage != nullptr)
+        accesses_.push_back({part.view.storage, !part.pointer->pointee_is_const});
+    }
+  }
+
+  /// Memory that the kernel reaches in a way that no argument shows.
+  void add_named(std::span<const Argument> named, bool writes) {
+    for (const Argument& argument : named) {
+      const auto* view = std::get_if<Argument::View>(&argument.value());
+      if (view == nullptr || (view->storage != nullptr && &view->storage->device() != &kernel_.device)) {
+        refuse(kernel_, cat(writes ? "`writes`" : "`reads`", " wants arrays on ", kernel_.device.name(),
+                            ", got ", describe(argument), view != nullptr ? " elsewhere." : "."));
+      }
+      if (view->storage != nullptr) accesses_.push_back({view->storage, writes});
     }
   }
 
@@ -76,6 +96,7 @@ class Call {
     for (const Argument& argument : arguments_) {
       if (const auto* view = std::get_if<Argument::View>(&argument.value())) bytes += view->bytes;
     }
+    for (const Reached& part : reached_) bytes += part.view.bytes;
     return bytes;
   }
 
@@ -84,17 +105,29 @@ class Call {
       const auto* view = std::get_if<Argument::View>(&arguments_[index].value());
       if (view == nullptr) continue;
       const compiler::Parameter& parameter = kernel_.signature.parameters[index];
-      const backend::Address address = view->storage != nullptr ? view->storage->address + view->offset : 0;
-      if ((address & (parameter.pointee_alignment - 1)) != 0 && view->checked && view->bytes != 0) {
-        refuse_argument(kernel_, index, arguments_[index], Mismatch::alignment);
-      }
-      std::memcpy(bytes_ + parameter.offset, &address, sizeof address);
-      if (!parameter.name.empty()) labels_.push_back({address, parameter.name});
+      if (parameter.kind == compiler::Parameter::Kind::view) continue;
+      if (!bind_address(parameter, *view, bytes_ + parameter.offset, parameter.name))
+        refuse_argument(kernel_, parameter, label_of(kernel_, index), arguments_[index], Mismatch::alignment);
     }
+    for (const Reached& part : reached_) {
+      if (!bind_address(*part.pointer, part.view, part.slot, part.label))
+        refuse_argument(kernel_, *part.pointer, part.label, Argument(Argument::Value(part.view)),
+                        Mismatch::alignment);
+    }
+  }
+
+  /// False if it is misaligned.
+  bool bind_address(const compiler::Parameter& pointer, const Argument::View& view, std::byte* slot,
+                    const std::string& label) {
+    const backend::Address address = view.storage != nullptr ? view.storage->address + view.offset : 0;
+    if (slot != nullptr) std::memcpy(slot, &address, sizeof address);
+    if (!label.empty()) labels_.push_back({address, label});
+    return (address & (pointer.pointee_alignment - 1)) == 0 || !view.checked || view.bytes == 0;
   }
 
   const KernelState& kernel_;
   std::span<const Argument> arguments_;
+  std::vector<Reached> reached_;
   SmallVector<StorageAccess, 128> accesses_;
   SmallVector<backend::Label, 128> labels_;
   alignas(16) std::byte bytes_[most_parameter_bytes];  // Only the kernel's own are touched.
@@ -115,12 +148,39 @@ class Call {
 void Kernel::launch(const LaunchOptions& options, std::span<const Argument> arguments) const {
   const KernelState& kernel = *state_;
   Call call(kernel, arguments);
+  if (!options.reads.empty() || !options.writes.empty()) [[unlikely]] {
+    call.add_named(options.reads, false);
+    call.add_named(options.writes, true);
+  }
   backend::Launch launch;
   choose_geometry(launch, kernel, options);
   StreamState& stream = options.stream ? Internals::state(*options.stream) : current_stream(kernel.device);
   if (&stream.device() != &kernel.device) refuse_stream(kernel, stream);
   call.enqueue(stream, launch);
   if (logs(LogTopic::launches)) log_launch(kernel, launch);
+}
+
+void Kernel::launch(const LaunchOptions& options, std::span<const Argument> first,
+                    std::span<const Named> rest) const {
+  const std::vector<compiler::Parameter>& parameters = state_->signature.parameters;
+  std::vector<Argument> all(first.begin(), first.end());
+  all.resize(std::max(all.size(), parameters.size()), nullptr);
+  std::vector<bool> given(first.size(), true);
+  given.resize(all.size());
+  for (const Named& argument : rest) {
+    const auto index = static_cast<std::size_t>(
+        std::ranges::find(parameters, argument.name, &compiler::Parameter::name) - parameters.begin());
+    if (index == parameters.size() || argument.name.empty())
+      refuse(*state_, cat("neither it nor a launch has a parameter `", argument.name,
+                          "`. Use a name from the signature, or one of a launch's: grid, block, threads, "
+                          "shared, stream."));
+    if (given[index]) refuse(*state_, cat('`', argument.name, "` is given twice. Leave one out."));
+    given[index] = true;
+    all[index] = argument.value;
+  }
+  if (const auto missing = std::ranges::find(given, false); missing != given.end())
+    refuse(*state_, cat(quoted(label_of(*state_, missing - given.begin())), " has no argument. Pass one."));
+  launch(options, all);
 }
 
 const std::string& Kernel::name() const noexcept { return state_->signature.name; }

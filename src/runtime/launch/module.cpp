@@ -1,5 +1,6 @@
 #include "cutwater/module.hpp"
 
+#include "compile/link.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -14,10 +15,23 @@ using detail::ModuleState;
 
 namespace {
 
-Module load_bytes(std::string bytes, const Device& device) {
+Module load_bytes(std::string bytes, const Device& device, const LoadOptions& options) {
+  if (const int registers = options.max_registers.value_or(16); registers < 16 || registers > 255)
+    throw ValueError(cat("max_registers is ", registers, ". Choose a number from 16 to 255."));
   about_to_block();
   detail::DeviceState& state = Internals::state(device);
-  return ModuleState::create(state, compiler::read_image(std::move(bytes), target_of(state)));
+  return ModuleState::create(state, compiler::read_image(std::move(bytes), target_of(state)), {},
+                             {options.max_registers.value_or(0), options.line_info});
+}
+
+compiler::Source to_source(std::string name, std::string_view text, const CompileOptions& options) {
+  compiler::Source source{.name = std::move(name),
+                          .text = std::string(text),
+                          .headers = {options.headers.begin(), options.headers.end()},
+                          .options = options.options};
+  for (const std::string& folder : options.include_folders)
+    source.options.push_back("--include-path=" + folder);
+  return source;
 }
 
 }  // namespace
@@ -30,32 +44,55 @@ Memory Module::symbol_memory(std::string_view name, std::size_t bytes) const {
 
 Device Module::device() const noexcept { return Internals::handle(state_->device()); }
 
+std::string Module::log() const { return state_->log(); }
+
+std::string Module::ptx(std::optional<int> architecture) const { return state_->image(false, architecture); }
+
+std::string Module::cubin(std::optional<int> architecture) const { return state_->image(true, architecture); }
+
+void Module::save(const std::string& path, std::optional<int> architecture) const {
+  if (!path.ends_with(".ptx") && !path.ends_with(".cubin"))
+    throw ValueError(cat("Cannot tell what to save as ", path, ". End the path in .ptx or .cubin."));
+  std::string reason;
+  if (!replace_file(path, state_->image(path.ends_with(".cubin"), architecture), reason))
+    throw Error(
+        cat("Cannot write ", path, ": ", reason, ". Choose a folder that exists and can be written."));
+}
+
 void Module::close() const { state_->close(); }
 
 Module compile(std::string_view source, const CompileOptions& options, const Device& device) {
   detail::DeviceState& state = Internals::state(device);
-  compiler::Source whole{.name = options.name,
-                         .text = std::string(source),
-                         .headers = {options.headers.begin(), options.headers.end()},
-                         .options = options.options};
+  compiler::Source whole = to_source(options.name, source, options);
   compiler::Image image = compile_source(whole, {}, target_of(state));
   return ModuleState::create(state, std::move(image), std::move(whole));
 }
 
-Module load(std::span<const std::byte> image, const Device& device) {
-  return load({reinterpret_cast<const char*>(image.data()), image.size()}, device);
+Module link(const std::map<std::string, std::string>& sources, const LinkOptions& options,
+            const Device& device) {
+  detail::DeviceState& state = Internals::state(device);
+  std::vector<compiler::Source> all;
+  all.reserve(sources.size());
+  for (const auto& [name, text] : sources) all.push_back(to_source(name, text, options.compile));
+  return ModuleState::create(state, link_sources(all, options.optimize, target_of(state)));
 }
 
-Module load(std::string_view image, const Device& device) { return load_bytes(std::string(image), device); }
+Module load(std::span<const std::byte> image, const Device& device, const LoadOptions& options) {
+  return load({reinterpret_cast<const char*>(image.data()), image.size()}, device, options);
+}
 
-Module load_file(const std::string& path, const Device& device) {
+Module load(std::string_view image, const Device& device, const LoadOptions& options) {
+  return load_bytes(std::string(image), device, options);
+}
+
+Module load_file(const std::string& path, const Device& device, const LoadOptions& options) {
   about_to_block();
   std::string reason;
   auto bytes = read_file(path, compiler::largest_image, reason);
   if (!bytes)
     throw LoadError(cat("Cannot read ", path, ": ", reason, ". Give the path of PTX, a cubin or a fatbin."));
   try {
-    return load_bytes(std::move(*bytes), device);
+    return load_bytes(std::move(*bytes), device, options);
   } catch (const LoadError& error) {
     throw LoadError(cat(path, ": ", error.what()));
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compile/image/cubin.hpp"
+#include "compile/image/ptx.hpp"
 #include "compile/signature/spelling.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -40,14 +42,15 @@ backend::Region region_in(backend::Module& module, const compiler::Variable& var
 
 }  // namespace
 
-Module ModuleState::create(DeviceState& device, compiler::Image image,
-                           std::optional<compiler::Source> source) {
-  return Module(std::make_shared<ModuleState>(device, std::move(image), std::move(source)));
+Module ModuleState::create(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source,
+                           const backend::Assembly& assembly) {
+  return Module(std::make_shared<ModuleState>(device, std::move(image), std::move(source), assembly));
 }
 
-ModuleState::ModuleState(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source)
+ModuleState::ModuleState(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source,
+                         const backend::Assembly& assembly)
     : device_(device), source_(std::move(source)), code_(make_storage({}, {})) {
-  parts_.push_back(load(std::move(image)));
+  parts_.push_back(load(std::move(image), assembly));
 }
 
 void ModuleState::refuse_closed() { throw ClosedError("The module was closed. Compile or load it again."); }
@@ -59,8 +62,9 @@ std::unique_lock<std::recursive_mutex> ModuleState::enter() {
   return lock;
 }
 
-ModuleState::Part ModuleState::load(compiler::Image image) {
-  loaded_->push_back(device_.backend().load(std::exchange(image.bytes, {})));
+ModuleState::Part ModuleState::load(compiler::Image image, const backend::Assembly& assembly) {
+  loaded_->push_back(device_.backend().load(image.bytes, assembly));
+  if (source_) image.bytes = std::string();  // The cache has them.
   return {std::move(image), loaded_->back().get()};
 }
 
@@ -190,6 +194,32 @@ Memory ModuleState::symbol(std::string_view name, std::size_t bytes) {
     }
   }
   return Internals::handle(taken->storage, 0, bytes);
+}
+
+std::string ModuleState::log() {
+  const auto lock = enter();
+  std::vector<std::string> logs;
+  for (const Part& part : parts_) {
+    if (!part.image.log.empty() && std::ranges::count(logs, part.image.log) == 0)
+      logs.push_back(part.image.log);
+  }
+  return join(logs, "\n");
+}
+
+std::string ModuleState::image(bool cubin, std::optional<int> architecture) {
+  const auto lock = enter();
+  compiler::Target target = target_of(device_);
+  target.cubin = cubin;
+  target.architecture = architecture.value_or(target.architecture);
+  if (source_) return compile_bare(*source_, instances_, target);
+  const compiler::Image& held = parts_.front().image;
+  if ((cubin ? compiler::is_elf(held.bytes) : compiler::is_ptx(held.bytes)) &&
+      architecture.value_or(held.architecture) == held.architecture) {
+    return held.bytes;
+  }
+  throw ValueError(cat("The module was loaded or linked, and not as ", cubin ? "a cubin" : "PTX",
+                       architecture ? cat(" for sm_", *architecture) : "",
+                       ". Only compile() keeps the source to make that from."));
 }
 
 void ModuleState::set_closed(bool closed) {

@@ -28,14 +28,17 @@ class ModuleState {
 
   /// With `source`, the module can compile templates' instances on demand.
   static Module create(DeviceState& device, compiler::Image image,
-                       std::optional<compiler::Source> source = {});
+                       std::optional<compiler::Source> source = {}, const backend::Assembly& assembly = {});
 
-  ModuleState(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source);
+  ModuleState(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source,
+              const backend::Assembly& assembly);
 
   DeviceState& device() const noexcept { return device_; }
 
   const KernelState& kernel(std::string_view name);
   Memory symbol(std::string_view name, std::size_t bytes);
+  std::string log();
+  std::string image(bool cubin, std::optional<int> architecture);
   void close();
 
   // The rest needs the device's lock.
@@ -61,7 +64,7 @@ class ModuleState {
 
   [[noreturn]] static void refuse_closed();
   std::unique_lock<std::recursive_mutex> enter();
-  Part load(compiler::Image image);
+  Part load(compiler::Image image, const backend::Assembly& assembly = {});
   Ref<Storage> make_storage(backend::Region region, const History& earlier) const;
   KernelState* find(std::string_view name);
   void instantiate(const compiler::Source& source, const std::string& name);

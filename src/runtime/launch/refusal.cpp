@@ -1,5 +1,6 @@
 #include "runtime/launch/refusal.hpp"
 
+#include "compile/signature/spelling.hpp"
 #include "core/scalar_text.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -12,30 +13,13 @@ using compiler::Parameter;
 using Kind = Parameter::Kind;
 using View = Argument::View;
 
-std::string_view cpp_name(DType dtype) {
-  constexpr std::string_view names[dtype_count] = {"bool",
-                                                   "signed char",
-                                                   "short",
-                                                   "int",
-                                                   "long long",
-                                                   "unsigned char",
-                                                   "unsigned short",
-                                                   "unsigned int",
-                                                   "unsigned long long",
-                                                   "__half",
-                                                   "__nv_bfloat16",
-                                                   "float",
-                                                   "double"};
-  return names[static_cast<int>(dtype)];
-}
-
 std::string with_article(DType dtype) { return cat(is_signed_integer(dtype) ? "an " : "a ", dtype); }
 
 std::string tuple(std::span<const std::int64_t> numbers) {
   return cat('(', join(numbers), numbers.size() == 1 ? ",)" : ")");
 }
 
-std::string describe(const View& view) {
+std::string describe_view(const View& view) {
   if (view.record_bytes != 0) return cat("a buffer of ", view.record_bytes, "-byte records");
   if (!view.dtype) return cat(view.bytes, " bytes of device memory");
   if (!view.shape.empty()) return cat(with_article(*view.dtype), " array of shape ", tuple(view.shape));
@@ -43,20 +27,11 @@ std::string describe(const View& view) {
   return cat("device memory holding ", size, ' ', *view.dtype, size == 1 ? " value" : " values");
 }
 
-std::string describe(const Argument& argument) {
-  const Argument::Value& value = argument.value();
-  if (const auto* view = std::get_if<View>(&value)) return describe(*view);
-  if (const auto* foreign = std::get_if<Argument::Foreign>(&value)) return std::string(foreign->description);
-  if (const auto* bits = std::get_if<Argument::Unchecked>(&value))
-    return cat(bits->bytes.size(), " unchecked bytes");
-  const auto* number = std::get_if<Scalar>(&value);
-  if (number == nullptr) return "a null pointer";
-  return number->dtype() ? cat("the ", *number->dtype(), " number ", *number) : cat("the number ", *number);
-}
-
 std::string wanted_by(const Parameter& parameter) {
   switch (parameter.kind) {
+    case Kind::view:
     case Kind::pointer:
+      if (!parameter.members.empty()) return "a table of pointers";
       return parameter.dtype ? cat(with_article(*parameter.dtype), " array on the device") : "device memory";
     case Kind::number: return parameter.dtype ? cat(with_article(*parameter.dtype), " number") : "a number";
     case Kind::record: return cat("a struct of ", parameter.bytes, " bytes");
@@ -68,9 +43,12 @@ std::string wanted_by(const Parameter& parameter) {
 }
 
 std::string remedy_for_kind(const Parameter& parameter, const Argument& argument) {
-  const bool is_foreign = std::holds_alternative<Argument::Foreign>(argument.value());
-  if (parameter.kind == Kind::record) return "Pass its bytes with unchecked().";
-  if (parameter.kind == Kind::pointer) {
+  const bool is_foreign = std::holds_alternative<Argument::Foreign>(argument.value()) ||
+                          std::holds_alternative<Argument::Members>(argument.value());
+  if (parameter.kind == Kind::record)
+    return "Pass a struct of that layout, or its members by name or in order.";
+  if (!parameter.members.empty()) return "Make a PointerTable of the arrays.";
+  if (parameter.kind == Kind::pointer || parameter.kind == Kind::view) {
     return is_foreign ? "Copy host data to the device first, with asarray() or a Buffer."
                       : "Pass an array or a buffer, and check the order of the arguments.";
   }
@@ -94,7 +72,7 @@ std::string remedy_for_value(const Parameter& parameter, const Scalar& number) {
 
 std::string explain_view(const KernelState& kernel, const Parameter& parameter, const View& view,
                          Mismatch mismatch) {
-  const std::string got = describe(view);
+  const std::string got = describe_view(view);
   switch (mismatch) {
     case Mismatch::device:
       return cat("memory on ", kernel.device.name(), ", got ", got, " on ", view.storage->device().name(),
@@ -112,6 +90,9 @@ std::string explain_view(const KernelState& kernel, const Parameter& parameter, 
                  " bytes past such an address. Slice it at an aligned element, or copy it.");
     default: break;
   }
+  if (parameter.kind == Kind::view &&
+      (!parameter.dtype || size_of(*parameter.dtype) != parameter.pointee_bytes))
+    return cat("elements of a type that no array has, got ", got, ". Declare a View of plain numbers.");
   if (!parameter.dtype) {
     return cat("records of ", parameter.pointee_bytes, " bytes, or plain bytes, got ", got,
                ". View it as uint8, or pass it with unchecked().");
@@ -119,7 +100,8 @@ std::string explain_view(const KernelState& kernel, const Parameter& parameter, 
   if (!view.dtype)
     return cat(*parameter.dtype, ", got ", got, ". Pass a buffer of that type, or use unchecked().");
   return cat(*parameter.dtype, ", got ", got, ". Convert it with astype(", *parameter.dtype,
-             "), or declare the parameter as ", cpp_name(*view.dtype), "*.");
+             "), or declare the parameter as ", parameter.kind == Kind::view ? "a View of " : "",
+             compiler::cpp_name(*view.dtype), parameter.kind == Kind::view ? "." : "*.");
 }
 
 /// What follows "wants".
@@ -134,11 +116,6 @@ std::string explain(const KernelState& kernel, const Parameter& parameter, const
   }
 }
 
-std::string label(const KernelState& kernel, std::size_t index) {
-  const std::string& name = kernel.signature.parameters[index].name;
-  return name.empty() ? cat("parameter ", index + 1) : cat('`', name, '`');
-}
-
 }  // namespace
 
 void refuse(const KernelState& kernel, std::string_view problem) {
@@ -148,14 +125,38 @@ void refuse(const KernelState& kernel, std::string_view problem) {
 void refuse_count(const KernelState& kernel, std::size_t count) {
   const std::size_t wanted = kernel.signature.parameters.size();
   refuse(kernel, cat("it wants ", wanted, wanted == 1 ? " argument" : " arguments", ", got ", count, ". ",
-                     count < wanted ? cat("Pass one for each parameter from ", label(kernel, count), " on.")
-                                    : "Leave out the rest."));
+                     count < wanted
+                         ? cat("Pass one for each parameter from ", quoted(label_of(kernel, count)), " on.")
+                         : "Leave out the rest."));
 }
 
-void refuse_argument(const KernelState& kernel, std::size_t index, const Argument& argument,
-                     Mismatch mismatch) {
-  refuse(kernel, cat(label(kernel, index), " wants ",
-                     explain(kernel, kernel.signature.parameters[index], argument, mismatch)));
+void refuse_argument(const KernelState& kernel, const Parameter& parameter, std::string_view label,
+                     const Argument& argument, Mismatch mismatch) {
+  refuse(kernel, cat(quoted(label), " wants ", explain(kernel, parameter, argument, mismatch)));
+}
+
+std::string label_of(const KernelState& kernel, std::size_t index) {
+  const std::string& name = kernel.signature.parameters[index].name;
+  return name.empty() ? cat("parameter ", index + 1) : name;
+}
+
+std::string quoted(std::string_view label) {
+  return label.starts_with("parameter ") ? std::string(label) : cat('`', label, '`');
+}
+
+std::string describe(const Argument& argument) {
+  const Argument::Value& value = argument.value();
+  if (const auto* view = std::get_if<View>(&value)) return describe_view(*view);
+  if (const auto* foreign = std::get_if<Argument::Foreign>(&value)) return std::string(foreign->description);
+  if (const auto* bits = std::get_if<Argument::Unchecked>(&value))
+    return cat(bits->bytes.size(), " unchecked bytes");
+  if (const auto* record = std::get_if<Argument::Record>(&value))
+    return cat("a struct of ", record->bytes.size(), " bytes");
+  if (const auto* members = std::get_if<Argument::Members>(&value)) return std::string(members->description);
+  if (std::holds_alternative<const PointerTable*>(value)) return "a pointer table";
+  const auto* number = std::get_if<Scalar>(&value);
+  if (number == nullptr) return "a null pointer";
+  return number->dtype() ? cat("the ", *number->dtype(), " number ", *number) : cat("the number ", *number);
 }
 
 }  // namespace cutwater::detail

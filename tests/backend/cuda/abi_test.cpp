@@ -116,6 +116,8 @@ TEST(DriverAbi, ConstantsHaveTheHeadersValues) {
   SAME(PointerAttribute::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
   SAME(PointerAttribute::is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
   SAME(PointerAttribute::device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  SAME(JitOption::max_registers, CU_JIT_MAX_REGISTERS);
+  SAME(JitOption::line_info, CU_JIT_GENERATE_LINE_INFO);
   SAME(JitOption::error_log, CU_JIT_ERROR_LOG_BUFFER);
   SAME(JitOption::error_log_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
   SAME(stream_non_blocking, CU_STREAM_NON_BLOCKING);

@@ -154,6 +154,20 @@ abstract class KernelTest extends EachDevice {
   }
 
   @Test
+  void sourcesLinkAndSaveAndElementFunctionsRun(@TempDir Path folder) {
+    Module module = Module.link(Map.of(
+        "a.cu", "extern __device__ float three(); __global__ void put(float* out) { *out = three(); }",
+        "b.cu", "__device__ float three() { int unused; return 3; }"));
+    assertTrue(module.log().contains("unused"));
+    Array out = Array.empty(DType.FLOAT32, 1);
+    module.kernel("put").launch(Launch.of(1, 1), out);
+    assertArrayEquals(new float[] {7}, Array.elementwise("a * x + 1", 2, out).toFloatArray());
+
+    Module.compile("__global__ void saved() {}").save(folder.resolve("saved.ptx"));
+    assertEquals("saved()", Module.load(folder.resolve("saved.ptx")).kernel("saved").signature());
+  }
+
+  @Test
   void freshThreadsAllocateLaunchAndClose() throws Exception {
     Kernel fill = fill();
     Array out = onFreshThread(Executors.newSingleThreadExecutor(), () -> {

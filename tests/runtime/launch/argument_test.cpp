@@ -1,8 +1,10 @@
 #include <cmath>
+#include <complex>
 
 #include "compile/compile.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/module.hpp"
+#include "cutwater/pointer_table.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/target.hpp"
 #include "support/each_device.hpp"
@@ -150,13 +152,56 @@ TEST_P(Arguments, UncheckedPassesBitsOfTheRightSize) {
   kernel("by_value")(once, out, 0, unchecked(Point{1, 2, 3}));
   EXPECT_EQ(out.to_vector(), std::vector{3.0F});
   EXPECT_ERROR(kernel("by_value")(once, out, 0, 1.0), ArgumentError, "`p` wants a struct of 12 bytes",
-               "unchecked");
+               "members");
   EXPECT_ERROR(kernel("by_value")(once, out, 0, unchecked(1.0)), ArgumentError, "8 unchecked bytes",
                "exactly 12");
 
   const auto bits = Buffer<std::uint32_t>::zeros(1);
   kernel("fill")(once, unchecked(bits), unchecked(0x3f800001), 1);
   EXPECT_EQ(bits.to_vector(), std::vector{0x3f800001U});
+}
+
+TEST_P(Arguments, StructIsCheckedAgainstSizeAndLayout) {
+  struct Nested {
+    std::array<float, 2> xy;
+    float z;
+  };
+  struct Mixed {
+    float x;
+    int y;
+    float z;
+  };
+  const auto out = Buffer<float>::zeros(1);
+  const Kernel by_value = kernel("by_value");
+  by_value(once, out, 0, Point{1, 2, 3});
+  EXPECT_EQ(out.to_vector(), std::vector{3.0F});
+  by_value(once, out, 0, Nested{{1, 2}, 4});
+  EXPECT_EQ(out.to_vector(), std::vector{4.0F});
+  by_value(once, out, 0, members({{"z", 5}, {"x", 0}, {"y", 0}}));
+  EXPECT_EQ(out.to_vector(), std::vector{5.0F});
+  EXPECT_ERROR(by_value(once, out, 0, Mixed{}), ArgumentError, "`y` is float32", "int32");
+  EXPECT_ERROR(by_value(once, out, 0, std::array<float, 4>{}), ArgumentError, "12 bytes", "16");
+}
+
+TEST_P(Arguments, EnumsComplexNumbersTablesViewsAndNames) {
+  enum class Mode : unsigned char { off, on };
+  const Kernel all = compile(R"(
+    enum Mode : unsigned char { off, on };
+    __global__ void all(cutwater::View<float, 1> out, Mode mode, float2 z, const float* const* rows) {
+      out(0) = mode + z.y + rows[1][0] + out.size();
+    })")
+                         .kernel("all");
+  const auto out = Buffer<float>::zeros(1000);
+  const auto row = Buffer<float>::zeros(1);
+  const PointerTable table{nullptr, row};
+  row.fill(100);
+  all({.grid = 1, .block = 1}, out, Mode::on, std::complex<float>(0, 10), table);
+  EXPECT_EQ(out.to_vector()[0], 1111);
+  const std::complex<float> z(0, 20);
+  const Argument first[] = {out};
+  const Named rest[] = {{"rows", table}, {"z", z}, {"mode", Mode::off}};
+  all.launch({.grid = 1, .block = 1, .reads = {row}}, first, rest);
+  EXPECT_EQ(out.to_vector()[0], 1120);
 }
 
 TEST_P(Arguments, PtxChecksSizesAndKinds) {

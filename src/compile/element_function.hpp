@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compile/toolkit.hpp"
+#include "cutwater/dtype.hpp"
+
+namespace cutwater::compiler {
+
+/// A user's function of one element of each operand, ready to go into generated source.
+class ElementSource {
+ public:
+  /// `text` is an expression of `parameters`, or definitions of which `name`, or else the last, is the
+  /// function. Throws ValueError for what is plainly neither.
+  ElementSource(std::string_view text, std::vector<std::string> parameters, std::string name);
+
+  /// Whether its parameters take any type.
+  bool is_generic() const noexcept { return is_generic_; }
+
+  /// Empty where the text does not settle it.
+  std::optional<std::size_t> arity() const noexcept { return arity_; }
+
+  /// Code that defines `space::call`, and leaves no macro of its own behind.
+  std::string wrapped_in(std::string_view space) const;
+
+  /// The type that it gives for operands of these types, with half types taken as float. Throws CompileError
+  /// if it does not compile for them, and TypeError if the result is not a number.
+  DType result_type(std::span<const DType> operands, const Target& target) const;
+
+ private:
+  void read_expression(std::string_view text, std::vector<std::string> parameters);
+  void read_definitions(std::string_view text, std::string name);
+
+  std::string includes_;
+  std::string code_;
+  std::vector<std::string> macros_;
+  bool is_generic_ = true;
+  std::optional<std::size_t> arity_;
+};
+
+}  // namespace cutwater::compiler

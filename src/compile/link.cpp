@@ -1,0 +1,157 @@
+#include "compile/link.hpp"
+
+#include <algorithm>
+
+#include "compile/cache.hpp"
+#include "compile/compiler.hpp"
+#include "compile/signature/probe.hpp"
+#include "core/deep_stack.hpp"
+#include "core/exit_guard.hpp"
+#include "core/shared_library.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::compiler {
+namespace {
+
+/// `nvJitLinkInputType`.
+enum class InputType : int { ptx = 2, lto_ir = 3 };
+
+struct LinkJob {
+  std::vector<std::string> options;
+  InputType type;
+  std::vector<std::pair<std::string, std::string>> inputs;  // Names and bytes.
+  bool cubin = true;
+};
+
+/// One link.
+class NvJitLink {
+ public:
+  NvJitLink(const std::string& path, int version) : library_(open(path)), version_(version) {}
+  NvJitLink(const NvJitLink&) = delete;
+  NvJitLink& operator=(const NvJitLink&) = delete;
+  ~NvJitLink() {
+    if (handle_ != nullptr) destroy_(&handle_);
+  }
+
+  std::string run(const LinkJob& job) {
+    std::vector<const char*> options(job.options.size());
+    std::ranges::transform(job.options, options.begin(), &std::string::c_str);
+    check(call("Create", &handle_, static_cast<std::uint32_t>(options.size()), options.data()));
+    for (const auto& [name, bytes] : job.inputs) {
+      const std::size_t size = bytes.size() + (job.type == InputType::ptx ? 1 : 0);
+      check(call("AddData", handle_, job.type, static_cast<const void*>(bytes.c_str()), size, name.c_str()));
+    }
+    int result = 0;
+    run_on_deep_stack([&] { result = call("Complete", handle_); });
+    check(result);
+    return fetch(job.cubin ? "GetLinkedCubin" : "GetLinkedPtx");
+  }
+
+ private:
+  using Handle = struct OpaqueLink*;
+
+  static SharedLibrary open(const std::string& path) {
+    std::string reason;
+    if (const auto library = SharedLibrary::open(path, reason)) return *library;
+    throw CompileError(cat("nvJitLink could not be opened (", reason, "). Install it again."));
+  }
+
+  /// Every minor version keeps the entry points of the first.
+  template <class... Parameters>
+  auto find(std::string_view name) const -> int (*)(Parameters...) {
+    const std::string symbol = cat("__nvJitLink", name, '_', version_, "_0");
+    if (auto* function = library_.find<int(Parameters...)>(symbol.c_str())) return function;
+    throw CompileError(cat(library_.path(), " has no ", symbol, ". Install nvJitLink ", version_, '.'));
+  }
+
+  template <class... Arguments>
+  int call(std::string_view name, Arguments... arguments) const {
+    return find<Arguments...>(name)(arguments...);
+  }
+
+  std::string fetch(const std::string& name) const {
+    std::size_t size = 0;
+    if (handle_ == nullptr || call(name + "Size", handle_, &size) != 0 || size == 0) return "";
+    std::string bytes(size, '\0');
+    if (call(name, handle_, bytes.data()) != 0) return "";
+    if (name != "GetLinkedCubin") bytes.erase(bytes.find_last_not_of('\0') + 1);
+    return bytes;
+  }
+
+  void check(int result) const {
+    if (result == 0) return;
+    throw CompileError(cat("The sources did not link (nvJitLink error ", result, "):\n", fetch("GetErrorLog"),
+                           "\nDefine each function and variable once, and keep nvJitLink as new as NVRTC."));
+  }
+
+  SharedLibrary library_;
+  int version_;
+  int (*destroy_)(Handle*) = find<Handle*>("Destroy");
+  Handle handle_ = nullptr;
+};
+
+std::string find_or_link(const LinkJob& job, const Toolkit& toolkit) {
+  const std::string linker = find_linker(toolkit);
+  std::string key = cat("link 1 ", identify_library(linker), ' ', join(job.options));
+  for (const auto& input : job.inputs) append_field(key, input.second);
+  const Cache cache;
+  if (std::optional<Output> found = cache.find(key)) return std::move(found->image);
+
+  begin_compile("The link of " + job.inputs.front().first);
+  const ExitGuard guard;
+  const Output output{.compiled = true, .image = NvJitLink(linker, toolkit.major_version).run(job)};
+  cache.store(key, output);
+  return output.image;
+}
+
+/// The linked image has the layout, and each source's own has the types and names.
+void take_types(Signature& kernel, const Image& unit) {
+  const auto twin = std::ranges::find(unit.kernels, kernel.linker_name, &Signature::linker_name);
+  if (twin == unit.kernels.end() || twin->parameters.size() != kernel.parameters.size()) return;
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const std::size_t offset = kernel.parameters[i].offset;
+    kernel.parameters[i] = twin->parameters[i];
+    kernel.parameters[i].offset = offset;
+  }
+  kernel.has_types = twin->has_types;
+}
+
+}  // namespace
+
+Image link_sources(const std::vector<Source>& sources, bool optimise, const Target& target) {
+  if (sources.empty()) throw CompileError("There are no sources to link. Pass at least one.");
+  optimise = optimise || !target.cubin;
+  LinkJob job{{cat("-arch=sm_", target.architecture)}, optimise ? InputType::lto_ir : InputType::ptx};
+  if (optimise) job.options.emplace_back("-lto");
+
+  if (find_toolkit(target).major_version > 12)
+    job.options.emplace_back("-no-cache");  // It would start the driver.
+
+  Target portable = target;
+  portable.cubin = false;
+  std::vector<Image> units;
+  for (Source source : sources) {
+    source.options.emplace_back("--relocatable-device-code=true");
+    Image& unit = units.emplace_back(compile_source(source, {}, portable));
+    source.options.emplace_back("--dlink-time-opt");
+    job.inputs.emplace_back(
+        source.name, optimise ? compile_bare(source, {}, target, Product::lto_ir) : std::move(unit.bytes));
+  }
+  // Only a link that goes as far as a cubin finds what is undefined.
+  std::string linked = find_or_link(job, find_toolkit(target));
+  if (!target.cubin) {
+    job.options.insert(job.options.end(), {"-ptx", "-lineinfo"});
+    job.cubin = false;
+    linked = find_or_link(job, find_toolkit(target));
+  }
+  Image image = read_own_image(std::move(linked));
+  std::erase_if(image.variables, [](const Variable& variable) { return is_probe(variable.linker_name); });
+  for (const Image& unit : units) {
+    if (!unit.log.empty()) image.log += cat(image.log.empty() ? "" : "\n", unit.log);
+    for (Signature& kernel : image.kernels) take_types(kernel, unit);
+  }
+  return image;
+}
+
+}  // namespace cutwater::compiler
