@@ -175,6 +175,9 @@ class Stream {
   /// waited for, faulted and no wait has reported it yet.
   virtual void synchronize() = 0;
 
+  /// Whether the work queued so far is seen to end within a few microseconds. It may always say no.
+  virtual bool drains_soon() { return false; }
+
   /// The `CUstream`, or null where there is none.
   virtual void* native_handle() = 0;
 

@@ -31,6 +31,14 @@ bool StreamState::reached(std::uint64_t ticket) {
   return true;
 }
 
+// A loop of short kernels never fills the queue. Finding that out, once in a queue's depth, spares its
+// launches the cost of getting ready to block.
+bool StreamState::catch_up() {
+  if ((enqueued_ - completed_) % queue_depth != 0 || adopted_ || !stream_->drains_soon()) return false;
+  complete(enqueued_);
+  return true;
+}
+
 void StreamState::follow(const Use& use) {
   if (use.ticket <= use.stream->completed_) return;
   auto known = std::ranges::find(followed_, use.stream, &Use::stream);

@@ -35,7 +35,7 @@ class StreamState final : public Counted {
   Use count_operation() noexcept;
 
   /// Whether enqueuing may block, because so much may be queued already.
-  bool may_be_full() const noexcept { return enqueued_ - completed_ >= queue_depth; }
+  bool may_be_full() { return enqueued_ - completed_ >= queue_depth && !catch_up(); }
 
   /// Whether the work up to `ticket` has ended. It does not wait.
   bool reached(std::uint64_t ticket);
@@ -82,6 +82,7 @@ class StreamState final : public Counted {
   bool only_records() const noexcept {
     return recording_ || (is_recorder_ && enqueued_ == 0 && deferred == nullptr);
   }
+  bool catch_up();
   bool evaluate_some(bool consumed_too);
   void end_owners_capture() noexcept;
   void move_to(const std::shared_ptr<backend::Stream>& stream);

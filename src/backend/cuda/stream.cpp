@@ -235,6 +235,16 @@ void GpuStream::synchronize() {
   wait_at_length(end);
 }
 
+bool GpuStream::drains_soon() {
+  const Context::RelaxedScope scope(context_);
+  const auto end = Clock::now() + 10us;  // An empty kernel ends about 6 µs after its launch.
+  Status status{};
+  do {
+    status = driver_.stream_query(handle_);
+  } while (status == Status::not_ready && Clock::now() < end);
+  return status == Status::success;
+}
+
 int GpuStream::priority() {
   int priority = 0;
   context_.call("report a stream's priority", driver_.stream_priority, handle_, &priority);

@@ -45,6 +45,7 @@ class GpuStream final : public Stream {
   void record(Event& event) override;
   void wait(Event& event) override;
   void synchronize() override;
+  bool drains_soon() override;
   void* native_handle() override { return handle_; }
   int priority() override;
   void begin_capture() override;
