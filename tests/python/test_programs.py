@@ -46,6 +46,19 @@ def test_each_replay_of_a_random_program_is_as_running_its_lines_again(seed):
         np.testing.assert_array_equal(variables[name].numpy(), expected[name], name, strict=True)
 
 
+# Each with its chance.
+JOINS = {
+    lambda xp, a, b, other: a + b: 0.5,
+    lambda xp, a, b, other: a * 3 - b: 0.2,
+    lambda xp, a, b, other: xp.where(a > other, a, b) ^ 5: 0.1,
+    lambda xp, a, b, other: a.T + b[::-1]: 0.08,
+    lambda xp, a, b, other: xp.concat([a[:2], other[2:3], b[3:]], axis=0) + a: 0.05,
+    lambda xp, a, b, other: a - xp.max(b, axis=0, keepdims=True): 0.02,
+    lambda xp, a, b, other: a - xp.max(b, axis=1, keepdims=True): 0.03,
+    lambda xp, a, b, other: xp.max(a[:, None] + b[None], axis=2): 0.02,
+}
+
+
 def grow(rng, xp, leaves):
     """One expression over all the leaves, far larger than a kernel, of any shape from a chain to a bush."""
     pending, used = list(leaves), list(leaves)
@@ -53,18 +66,8 @@ def grow(rng, xp, leaves):
     while len(pending) > 1:
         parts = [pending.pop(-rng.integers(1, min(reach, len(pending)) + 1)) for _ in range(2)]
         b, a = parts if rng.random() < 0.3 else parts[::-1]
-        other = used[rng.integers(len(used))]
-        axis = int(rng.integers(2))
-        choices = [
-            lambda: a + b,
-            lambda: a * 3 - b,
-            lambda: xp.where(a > other, a, b) ^ 5,
-            lambda: a.T + b[::-1],
-            lambda: xp.concat([a[:2], other[2:3], b[3:]], axis=0) + a,
-            lambda: a - xp.max(b, axis=axis, keepdims=True),
-            lambda: xp.max(a[:, None] + b[None], axis=2),
-        ]
-        pending.append(choices[rng.choice(7, p=[0.5, 0.2, 0.1, 0.08, 0.05, 0.05, 0.02])]())
+        join = rng.choice(list(JOINS), p=list(JOINS.values()))
+        pending.append(join(xp, a, b, used[rng.integers(len(used))]))
         used.append(pending[-1])
     return pending[0]
 
