@@ -82,6 +82,8 @@ const Faulty found_by_checks[] = {
     {"UnwrittenShared", "unwritten", "offset 128 of shared `s`", "__shared__ int s[64]; if (t < 32) s[t] = t; __syncthreads();\ndata[i] = s[t]; //!"},
     {"SharedHistogramNotCleared", "unwritten", "atomically updated", "__shared__ int s[4];\natomicAdd(&s[t % 4], 1); //!\n__syncthreads(); data[i] = s[0];"},
     {"SharedSumNotCleared", "unwritten", "used at faulty.cu:6", "__shared__ int s[64];\n((volatile int*)s)[t] += t; //!\n__syncthreads();\ndata[i] = s[63 - t];"},
+    {"UnwrittenValueThroughACall", "unwritten", "used at faulty.cu:6", "__shared__ volatile int s[64]; volatile int kept[2];\nkept[t % 2] = s[t]; //!\ndata[i] = twice(kept[t % 2]);",
+     "__device__ __noinline__ int twice(int x) { return 2 * x; }\n"},
     {"BranchOnUnwrittenShared", "unwritten", "shared `s`", "__shared__ volatile int s[64];\nif (s[3] == t) __trap(); //!"},
     {"UnwrittenHeap", "unwritten", "malloc block", "volatile int* p = (int*)malloc(16);\ndata[i] = p[1]; //!"},
 };
@@ -154,8 +156,7 @@ TEST_F(OnTheCpu, APointerToAReleasedBufferIsReported) {
 
 TEST_F(OnTheCpu, UnwrittenValuesThatAreThrownAwayAreNotReported) {
   change([](Settings& chosen) { chosen.check = true; });
-  const auto sums = Buffer<int>::zeros(3);
-  compile(R"(__global__ void scan(int* sums) {
+  const std::string source = R"(__global__ void scan(int* sums) {
     __shared__ int s[32];
     const int t = threadIdx.x;
     if (t < 3) s[t] = t + 1;
@@ -168,9 +169,12 @@ TEST_F(OnTheCpu, UnwrittenValuesThatAreThrownAwayAreNotReported) {
     s[t] = sum;
     __syncthreads();
     if (t < 3) sums[t] = s[2 - t];
-  })")
-      .kernel("scan")({.grid = 1, .block = 32}, sums);
-  EXPECT_EQ(sums.to_vector(), (std::vector{6, 3, 1}));
+  })";
+  for (const char* option : {"-lineinfo", "-G"}) {  // The latter passes values through calls and the stack.
+    const auto sums = Buffer<int>::zeros(3);
+    compile(source, {.options = {option}}).kernel("scan")({.grid = 1, .block = 32}, sums);
+    EXPECT_EQ(sums.to_vector(), (std::vector{6, 3, 1})) << option;
+  }
 }
 
 TEST_F(OnTheCpu, ThreadsThatStoreTheSameValueDoNotRace) {

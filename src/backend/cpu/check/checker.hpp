@@ -27,7 +27,7 @@ class BlockChecker {
   BlockChecker(Block& block, Checker& launch);
 
   void start();
-  void run(const Op& op) { unwritten_.run(op); }
+  UnwrittenTracker& unwritten() { return unwritten_; }
 
   /// These throw KernelFault. A write is shown its new bytes before they are stored.
   void read(const Op& op, const Span& span, const Touch& touch);

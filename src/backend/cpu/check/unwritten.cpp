@@ -29,6 +29,7 @@ void UnwrittenTracker::start() {
   shared_.clear();
   registers_.clear();
   shared_origins_.clear();
+  local_origins_.clear();
   // Whatever is made of unwritten shared memory shows: these bytes are NaN in every floating type.
   std::fill_n(shared_start_, block_.grid().shared_storage(), std::byte{0xff});
 }
@@ -110,30 +111,78 @@ UnwrittenTracker::Stain UnwrittenTracker::stain_of_result(const Op& op) const {
   return result;
 }
 
-void UnwrittenTracker::store_to_shared(const Op& op) {
+UnwrittenTracker::Place UnwrittenTracker::place_of(const Op& op, int thread, int element) const {
+  const Address address = address_of(block_.registers(), op, thread) + element * op.bytes;
+  const Span span = resolve(block_, op, thread, {op.space, address, op.bytes, Intent::read});
+  const u64 offset = address - span.address;
+  return {span.space, locate(block_, span, thread, span.space == Space::local ? offset & ~u64{3} : offset)};
+}
+
+bool UnwrittenTracker::may_touch_stained_locals(const Op& op) const {
+  return !local_origins_.empty() && (op.space == Space::local || op.space == Space::generic);
+}
+
+void UnwrittenTracker::follow_store(const Op& op) {
   if (const Stain address = stain_of(op.source(0)); address.threads.any()) report(address.origin, op);
   op.run(block_, op);
   for (int i = 0; i < op.elements; ++i) {
+    if (may_touch_stained_locals(op)) {
+      block_.registers().for_each_thread([&](int thread) {
+        const Place place = place_of(op, thread, i);
+        local_origins_.erase(place.data);
+        if (op.bytes == 8) local_origins_.erase(place.data + block_.frame().row_bytes());
+      });
+    }
     const Stain value = stain_of(op.source(1 + i));
     value.threads.for_each([&](int thread) {
-      const Address address = address_of(block_.registers(), op, thread) + i * op.bytes;
-      const Span span = resolve(block_, op, thread, {op.space, address, op.bytes, Intent::write});
-      const u64 offset = span.data - shared_start_ + (address - span.address);
-      shared_.unmark(offset, op.bytes);
-      shared_origins_[offset] = value.origin;
+      const Place place = place_of(op, thread, i);
+      if (place.space == Space::local) {
+        local_origins_[place.data] = value.origin;
+      } else if (place.space == Space::shared) {
+        shared_.unmark(place.data - shared_start_, op.bytes);
+        shared_origins_[place.data - shared_start_] = value.origin;
+      } else {
+        report(value.origin, op);
+      }
     });
   }
 }
 
+/// As elsewhere, a load is of unwritten memory only if all of it is.
+void UnwrittenTracker::follow_local_load(const Op& op) {
+  block_.registers().for_each_thread([&](int thread) {
+    auto found = local_origins_.end();
+    for (int i = 0; i < op.elements; ++i) {
+      found = local_origins_.find(place_of(op, thread, i).data);
+      if (found == local_origins_.end()) return;
+    }
+    if (!loaded_.threads.any()) loaded_.origin = found->second;
+    loaded_.threads.add(thread);
+  });
+}
+
+void UnwrittenTracker::pass(const std::byte* from, const std::byte* to, const Mask& threads) {
+  if (local_origins_.empty()) return;
+  threads.for_each([&](int thread) {
+    const std::size_t lane = thread * sizeof(u32);
+    local_origins_.erase(to + lane);
+    if (const auto found = local_origins_.find(from + lane); found != local_origins_.end())
+      local_origins_.emplace(to + lane, found->second);
+  });
+}
+
 void UnwrittenTracker::run(const Op& op) {
   const Registers& registers = block_.registers();
-  if (!registers_.empty() && op.run == store && op.space == Space::shared) return store_to_shared(op);
+  if (op.run == store && (!registers_.empty() || may_touch_stained_locals(op))) return follow_store(op);
   const bool same_address = op.run == load && registers[op.source(0)].form == Value::uniform;
   if (!registers_.empty()) loaded_ = stain_of_result(op);
+  if (op.run == load && may_touch_stained_locals(op)) follow_local_load(op);
+  const bool from_checker = !loaded_.threads.any();
   op.run(block_, op);
   const bool stained = loaded_.threads.any();
   if (!stained && registers_.empty()) return;
-  if (stained && same_address) loaded_.threads = registers.active();
+  // Of threads that read the same bytes, the checker was shown only two.
+  if (stained && same_address && from_checker) loaded_.threads = registers.active();
   for (int i = 0; i < op.results; ++i) {
     Stain& stain = registers_[&registers[op.result(i)]];
     stain.threads -= registers.active();

@@ -1,10 +1,9 @@
 #pragma once
 
 // Real kernels read unwritten memory and then throw the value away, as when a warp scans a half-filled
-// array. So such a value is followed through registers and shared memory, and its read is reported only when
-// the value matters: when it leaves the block, steers a branch or forms an address.
+// array. So such a value is followed through registers, calls and the block's own memory, and its read is
+// reported only when the value matters: when it leaves the block, steers a branch or forms an address.
 
-#include <memory>
 #include <unordered_map>
 
 #include "backend/cpu/execute/span.hpp"
@@ -32,6 +31,9 @@ class UnwrittenTracker {
   void read(const Op& op, const Span& span, const Touch& touch, Intent intent);
   void write(const Span& span, const Touch& touch);
 
+  /// A call copies a row of local memory.
+  void pass(const std::byte* from, const std::byte* to, const Mask& threads);
+
   /// A quick test that passes most reads.
   bool surely_written(const Span& span, u64 offset) const {
     if (span.space == Space::shared) return shared_.has(span.data - shared_start_ + offset);
@@ -54,9 +56,17 @@ class UnwrittenTracker {
     void add(const Stain& other);
   };
 
+  struct Place {
+    Space space;
+    const std::byte* data;  ///< In local memory, the start of a word.
+  };
+
   Stain stain_of(Slot slot) const;
   Stain stain_of_result(const Op& op) const;
-  void store_to_shared(const Op& op);
+  Place place_of(const Op& op, int thread, int element) const;
+  bool may_touch_stained_locals(const Op& op) const;
+  void follow_store(const Op& op);
+  void follow_local_load(const Op& op);
   [[noreturn]] void report(const Read& read, const Op& use) const;
 
   Block& block_;
@@ -64,7 +74,8 @@ class UnwrittenTracker {
   Written shared_;
   std::unordered_map<const Value*, Stain> registers_;
   std::unordered_map<u64, Read> shared_origins_;  // By offset, where stained values were stored.
-  Stain loaded_;                                  // By the operation that is running.
+  std::unordered_map<const std::byte*, Read> local_origins_;
+  Stain loaded_;  // By the operation that is running.
 };
 
 }  // namespace cutwater::backend::cpu

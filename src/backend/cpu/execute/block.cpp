@@ -28,15 +28,17 @@ bool runs_before(const Group& a, const Group& b) {
 }
 
 /// Copies the values of `threads` from each variable of one frame to its partner in the other.
-void pass(Registers& registers, const Mask& threads, Frame& from, std::span<const u32> sources, Frame& to,
+void pass(Block& block, const Mask& threads, Frame& from, std::span<const u32> sources, Frame& to,
           std::span<const u32> targets) {
+  const Registers& registers = block.registers();
   for (std::size_t i = 0; i < std::min(sources.size(), targets.size()); ++i) {
     const Area& source = from.routine().locals[sources[i]];
     const Area& target = to.routine().locals[targets[i]];
     for (std::size_t row = 0; row * sizeof(u32) < std::min(source.bytes, target.bytes); ++row) {
       const Input lanes{from.local(source) + row * from.row_bytes(), warp_size * sizeof(u32)};
-      lane_loops[0].blend[registers.instructions()](to.local(target) + row * to.row_bytes(), lanes, threads,
-                                                    registers.warps());
+      std::byte* output = to.local(target) + row * to.row_bytes();
+      if (block.checker() != nullptr) block.checker()->unwritten().pass(lanes.lanes, output, threads);
+      lane_loops[0].blend[registers.instructions()](output, lanes, threads, registers.warps());
     }
   }
 }
@@ -71,7 +73,7 @@ bool Block::run() {
   while (!groups_.empty()) {
     if (std::exchange(suspending_, false)) return false;
     schedule();
-    while (checker_ && next_ != meeting_) checker_->run(*next_++);
+    while (checker_ && next_ != meeting_) checker_->unwritten().run(*next_++);
     while (next_ != meeting_) {
       const Op& op = *next_++;
       op.run(*this, op);
@@ -193,7 +195,7 @@ void Block::send_into(const Mask& threads, const Op& call, const Routine& callee
   if (++turns_ % turns_per_check == 0) grid_.check_progress(*this, call);
   Frame& frame = enter(call, callee, threads.first());
   frame.threads += threads.count();
-  pass(registers_, threads, *frame_, frame_->routine().calls[call.mode].arguments, frame,
+  pass(*this, threads, *frame_, frame_->routine().calls[call.mode].arguments, frame,
        callee.signature.arguments);
   park(&frame, callee.ops.data(), State::ready, threads);
 }
@@ -208,7 +210,7 @@ void Block::depart(Frame& frame, int threads) {
 void Block::return_to_caller() {
   const Mask& threads = registers_.active();
   Frame& caller = *frame_->caller;
-  pass(registers_, threads, *frame_, frame_->routine().signature.results, caller,
+  pass(*this, threads, *frame_, frame_->routine().signature.results, caller,
        caller.routine().calls[frame_->call->mode].results);
   park(&caller, frame_->call + 1, State::ready, threads);
   depart(*frame_, threads.count());
