@@ -3,6 +3,7 @@
 // A kernel in the form that the CPU device runs: `decode/` writes it, and `execute/` reads it.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -118,6 +119,7 @@ struct Program {
   /// The first is the dynamic part, whose size comes with the launch and whose storage comes last.
   std::vector<Area> shared;
   std::size_t static_shared = 0;
+  std::optional<Area> reserved_shared;  ///< CUDA's own, where it is used. It starts as zeros.
   bool loops = false;
 };
 

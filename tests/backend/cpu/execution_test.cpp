@@ -153,6 +153,25 @@ TEST_P(Execution, BlocksWaitForEachOther) {
          40, 32, 2560, [](int i) { return i < 1280 ? i : 2559 - i; });
 }
 
+TEST_P(Execution, ABlockMayOverwriteWhatAnotherHasSaidItRead) {
+  expect("__device__ volatile int done;", R"(__shared__ int s[32];
+    if (blockIdx.x == 0) { s[t] = out[t]; __syncthreads(); out[32 + t] = s[31 - t] + 1; if (t == 0) done = 1; }
+    else { while (!done) {} out[t - 32] = 2; })",
+         2, 32, 64, [](int i) { return i < 32 ? 2 : 1; });
+}
+
+TEST_P(Execution, ComparisonsWithUnwrittenMemoryMayBeOverruled) {
+  expect("", R"(__shared__ volatile int s[64]; if (t < 40) s[t] = t; __syncthreads();
+    const int v = s[t]; if ((t < 40) & (v > 9)) out[t] = 1;)",
+         1, 64, 64, [](int i) { return i < 40 && i > 9 ? 1 : 0; });
+}
+
+TEST_P(Execution, TilesOfSeveralWarpsSynchronize) {
+  expect("#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;",
+         "out[t] = cg::tiled_partition<64>(cg::this_thread_block()).shfl(t, 40);", 3, 128, 384,
+         [](int i) { return i / 64 * 64 + 40; });
+}
+
 TEST_P(Execution, TheLastBlockSeesTheOthersResults) {
   expect("__device__ unsigned done;", R"(out[1 + t] = t; __syncthreads(); bool last = false;
     if (threadIdx.x == 0) { __threadfence(); last = atomicInc(&done, gridDim.x - 1) == gridDim.x - 1; }

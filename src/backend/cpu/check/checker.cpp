@@ -97,7 +97,10 @@ BlockChecker::Attempt BlockChecker::prepare(const Op& op, const Span& span, cons
   History& history = shared ? shared_ : launch_.global;
   const Visit visit{block_.index(), now_, &op, intent, static_cast<u8>(touch.bytes)};
   u32& latest = latest_visits_[reinterpret_cast<std::uintptr_t>(&op) / sizeof(Op) % latest_visits_.size()];
-  if (!history.has(latest) || history.visit(latest) != visit) latest = history.add(visit);
+  if (!history.has(latest) || history.visit(latest) != visit) {
+    latest = history.add(visit);
+    if (op.strong && intent != Intent::read && !shared) launch_.signals[block_.index()] = now_;
+  }
   const u64 origin = shared ? span.data - block_.shared_memory() : span.address;
   return {op, span, touch, intent, latest, history, origin, history.horizon()};
 }
@@ -105,7 +108,11 @@ BlockChecker::Attempt BlockChecker::prepare(const Op& op, const Span& span, cons
 /// Whether every thread of the block has seen the visit.
 bool BlockChecker::precedes_block(const Visit& visit) const {
   if (visit.block == block_.index() && visit.time < seen_of_block_) return true;
-  if (visit.time >= acquired_ || launch_.fences.empty()) return false;
+  if (visit.time >= acquired_) return false;
+  if (visit.intent == Intent::read && visit.block != block_.index()) {
+    const auto signal = launch_.signals.find(visit.block);
+    if (signal != launch_.signals.end() && signal->second > visit.time) return true;
+  }
   const auto fences = launch_.fences.find(visit.block);
   if (fences == launch_.fences.end()) return false;
   const auto next = std::ranges::upper_bound(fences->second, visit.time);

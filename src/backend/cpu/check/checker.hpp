@@ -5,7 +5,8 @@
 // Each piece of memory remembers its last write and up to two reads. One clock, which ticks at every barrier
 // and fence, dates them. A new access races with an old one unless something orders the two: the same
 // thread, a barrier of the block or of the warp, or a fence that the new thread has since acquired through
-// an atomic or volatile read. That last rule is generous: it does not ask which variable carried the signal.
+// an atomic or volatile read. An old read needs no fence, only a barrier and then an atomic write, since its
+// value has arrived by then. These two rules are generous: they do not ask which variable carried the signal.
 
 #include <unordered_map>
 #include <vector>
@@ -19,6 +20,7 @@ namespace cutwater::backend::cpu {
 struct Checker {
   u64 clock = 1;
   std::unordered_map<u64, std::vector<u64>> fences;  ///< The times of each block's.
+  std::unordered_map<u64, u64> signals;              ///< When each block last wrote global memory atomically.
   History global;
 };
 

@@ -27,6 +27,8 @@ UnwrittenTracker::UnwrittenTracker(Block& block)
 
 void UnwrittenTracker::start() {
   shared_.clear();
+  if (const std::optional<Area>& reserved = block_.grid().program().reserved_shared)
+    shared_.mark(reserved->storage, reserved->bytes);
   registers_.clear();
   shared_origins_.clear();
   local_origins_.clear();
@@ -97,6 +99,12 @@ UnwrittenTracker::Stain UnwrittenTracker::stain_of_result(const Op& op) const {
     if (op.run == compute_selection && i < 2) {
       const Mask first = registers.where(op.source(2));
       source.threads = i == 0 ? source.threads & first : source.threads - first;
+    } else if (op.pure && op.formula != nullptr &&
+               (op.mode == decided_by_zero || op.mode == decided_by_one)) {
+      const Slot other = op.source(1 - i);
+      (source.threads - stain_of(other).threads).for_each([&](int thread) {
+        if (registers[other].at(thread) == (op.mode == decided_by_one ? 1 : 0)) source.threads.remove(thread);
+      });
     } else if (op.run == shuffle && i == 0) {
       const Mask offered = std::exchange(source.threads, {});
       registers.for_each_thread([&](int thread) {

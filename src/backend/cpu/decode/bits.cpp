@@ -160,7 +160,12 @@ void decode_logic(Decoder& d) {
                                            : Logic::difference;
   const Slot b = d.opcode() != "not" ? d.read(2, type)
                                      : d.read(Operand{.kind = Operand::Kind::integer, .value = -1}, type);
-  d.write(0, d.draft.apply(logic_formula(logic, is_wide(type)), {d.read(1, type), b}), type);
+  const Slot result = d.draft.apply(logic_formula(logic, is_wide(type)), {d.read(1, type), b});
+  if (Op* op = d.draft.maker_of(result)) {
+    if (logic == Logic::conjunction) op->mode = decided_by_zero;
+    if (logic == Logic::disjunction && type.kind == Type::Kind::predicate) op->mode = decided_by_one;
+  }
+  d.write(0, result, type);
 }
 
 void decode_is_zero(Decoder& d) {
@@ -194,8 +199,8 @@ void decode_mask(Decoder& d) {
   d.take_one({".b32"});
   const bool wraps = d.take_one({".clamp", ".wrap"}) == 1;
   d.write(0,
-          d.draft.apply(lane_by_lane<bit_mask>,
-                        {bounded_count(d.draft, d.read(1, b32), wraps), bounded_count(d.draft, d.read(2, b32), wraps)}),
+          d.draft.apply(lane_by_lane<bit_mask>, {bounded_count(d.draft, d.read(1, b32), wraps),
+                                                 bounded_count(d.draft, d.read(2, b32), wraps)}),
           b32);
 }
 

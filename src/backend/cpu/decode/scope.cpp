@@ -62,8 +62,11 @@ Address ProgramScope::shared_variable(const ptx::Variable& variable) {
 }
 
 Address ProgramScope::reserved_shared() {
-  if (!reserved_) reserved_ = add_shared("CUDA's own", reserved_shared_bytes);
-  return *reserved_;
+  if (!program.reserved_shared) {
+    add_shared("CUDA's own", reserved_shared_bytes);
+    program.reserved_shared = program.shared.back();
+  }
+  return program.reserved_shared->address;
 }
 
 Address ProgramScope::require_function(std::size_t index) {

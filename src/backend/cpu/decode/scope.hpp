@@ -40,7 +40,6 @@ class ProgramScope {
   Address add_shared(std::string name, u64 bytes);
 
   std::unordered_map<const char*, Address> shared_;
-  std::optional<Address> reserved_;
   std::map<int, std::shared_ptr<const std::string>> files_;
 };
 

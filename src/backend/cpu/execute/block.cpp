@@ -64,6 +64,8 @@ void Block::start(u64 index) {
   turns_ = polls_ = 0;
   barriers_.reset();
   if (checker_) checker_->start();
+  if (const std::optional<Area>& reserved = grid_.program().reserved_shared)
+    std::fill_n(shared_memory() + reserved->storage, reserved->bytes, std::byte{0});
   Frame& root = *frames_[0];
   frame_ = &root;
   park(&root, root.routine().ops.data(), State::ready, alive_);

@@ -17,6 +17,10 @@ void compute_selection(Block& block, const Op& op);
 /// index does. Noticing that keeps what follows affine.
 constexpr u32 often_uniform = 1;
 
+/// The modes of a computation on two sources, either of which fixes the result when it has this value.
+constexpr u32 decided_by_zero = 2;
+constexpr u32 decided_by_one = 3;
+
 enum class Special : u8 {
   thread_x,
   thread_y,

@@ -38,6 +38,7 @@ struct Mask {
 
   bool has(int thread) const { return (warps[thread / warp_size] >> thread % warp_size & 1U) != 0; }
   void add(int thread) { warps[thread / warp_size] |= 1U << thread % warp_size; }
+  void remove(int thread) { warps[thread / warp_size] &= ~(1U << thread % warp_size); }
 
   bool any() const {
     u32 all = 0;
