@@ -252,16 +252,39 @@ void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 
   if (op.strong) acquired_ = launch_.clock;
   Touch touch{0, 1, 0, bytes};
   const Attempt attempt = prepare(op, span, touch, Intent::read);
+  offsets += warp * warp_size;
+  const auto touch_of = [&](int lane) {
+    return Touch{warp * warp_size + lane, 1, base + offsets[lane], bytes};
+  };
+  for_each_bit(unwritten_.doubtful(span, lanes, base, offsets),
+               [&](int lane) { unwritten_.read(op, span, touch_of(lane), Intent::read); });
 
-  for_each_bit(lanes, [&](int lane) {
-    touch.first_thread = warp * warp_size + lane;
-    touch.offset = base + offsets[touch.first_thread];
-    const u64 address = attempt.origin + touch.offset;
-    if (!unwritten_.surely_written(span, touch.offset)) unwritten_.read(op, span, touch, Intent::read);
-    History::Line& line = attempt.history.line(address);
-    Cell* cells = attempt.history.cell(line, address, std::countr_zero(bytes));
-    for (u64 i = 0; i < bytes >> line.shift; ++i) record_read(attempt, cells[i], touch.first_thread);
-  });
+  // This is the checker's hottest loop. It works from copies, which its stores cannot seem to change.
+  History& history = attempt.history;
+  const u64 origin = attempt.origin + base;
+  const u32 horizon = attempt.horizon;
+  const u32 visit = attempt.visit;
+  const int shift = std::countr_zero(bytes);
+  const bool shared = span.space == Space::shared;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    const u64 address = origin + offsets[lane];
+    History::Line& line = history.line(address);
+    Cell* cell = history.cell(line, address, shift);
+    for (const Cell* end = cell + (bytes >> line.shift); cell != end; ++cell) {
+      auto& [first, second] = cell->readers;
+      if (cell->writer.visit < horizon) {
+        if (first.visit < horizon) {
+          first = {visit, static_cast<u16>(warp * warp_size + lane)};
+          continue;
+        }
+        // Since the block's last barrier, two warps have read it: that catches a writer from any.
+        if (shared && second.visit >= horizon && (first.thread ^ second.thread) >= warp_size) continue;
+      }
+      touch = touch_of(lane);
+      record_read(attempt, *cell, touch.first_thread);
+    }
+  }
 }
 
 void BlockChecker::write_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base,

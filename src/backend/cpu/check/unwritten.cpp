@@ -75,6 +75,13 @@ void UnwrittenTracker::read(const Op& op, const Span& span, const Touch& touch, 
   }
 }
 
+u32 UnwrittenTracker::doubtful(const Span& span, u32 lanes, u64 base, const u32* offsets) const {
+  if (span.space != Space::shared)
+    return span.written != nullptr ? span.written->missing(lanes, base, offsets) : 0;
+  if (block_.grid().reads_whole_words()) return 0;
+  return shared_.missing(lanes, span.data - shared_start_ + base, offsets);
+}
+
 void UnwrittenTracker::write(const Span& span, const Touch& touch) {
   if (span.space == Space::shared) {
     shared_.mark(span.data - shared_start_ + touch.offset, touch.bytes * touch.threads);

@@ -34,11 +34,8 @@ class UnwrittenTracker {
   /// A call copies a row of local memory.
   void pass(const std::byte* from, const std::byte* to, const Mask& threads);
 
-  /// A quick test that passes most reads.
-  bool surely_written(const Span& span, u64 offset) const {
-    if (span.space == Space::shared) return shared_.has(span.data - shared_start_ + offset);
-    return span.written == nullptr || span.written->has(offset);
-  }
+  /// A quick test that passes most reads: those of `lanes` whose first byte is not known to be written.
+  u32 doubtful(const Span& span, u32 lanes, u64 base, const u32* offsets) const;
 
  private:
   struct Read {

@@ -1,6 +1,7 @@
 #include "backend/cpu/memory/written.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace cutwater::backend::cpu {
 namespace {
@@ -35,6 +36,17 @@ void Written::unmark(u64 offset, u64 bytes) {
     word.fetch_and(~bits, std::memory_order_relaxed);
     return true;
   });
+}
+
+u32 Written::missing(u32 lanes, u64 base, const u32* offsets) const {
+  const std::span words(words_);
+  u32 found = 0;
+  for_each_bit(lanes, [&](int lane) {
+    const u64 offset = base + offsets[lane];
+    if (offset / 64 < words.size())
+      found |= (words[offset / 64].load(std::memory_order_relaxed) >> offset % 64 & 1) << lane;
+  });
+  return lanes & ~found;
 }
 
 bool Written::any(u64 offset, u64 bytes) const {

@@ -14,10 +14,10 @@ class Written {
 
   void mark(u64 offset, u64 bytes);
   void unmark(u64 offset, u64 bytes);
-  bool has(u64 offset) const {
-    return offset / 64 < words_.size() &&
-           (words_[offset / 64].load(std::memory_order_relaxed) >> offset % 64 & 1) != 0;
-  }
+
+  /// Those of `lanes` for which the byte at `base + offsets[lane]` is not marked.
+  u32 missing(u32 lanes, u64 base, const u32* offsets) const;
+
   bool any(u64 offset, u64 bytes) const;
   bool all(u64 offset, u64 bytes) const;
   void clear();
