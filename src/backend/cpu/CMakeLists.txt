@@ -1,5 +1,6 @@
 set(lane_loops decode/bits.cpp decode/comparison.cpp decode/conversion.cpp decode/draft.cpp
-               decode/floating.cpp decode/integer.cpp decode/warp.cpp lanes/movement.cpp execute/access.cpp)
+               decode/floating.cpp decode/integer.cpp decode/warp.cpp lanes/movement.cpp execute/access.cpp
+               execute/matrix.cpp)
 
 cutwater_layer(cpu ${lane_loops}
   device.cpp module.cpp stream.cpp
@@ -9,7 +10,7 @@ cutwater_layer(cpu ${lane_loops}
   decode/matrix.cpp decode/video.cpp
   execute/atomic.cpp execute/barriers.cpp execute/block.cpp execute/compute.cpp execute/control.cpp
   execute/fault.cpp execute/frame.cpp execute/grid.cpp execute/registers.cpp execute/span.cpp
-  execute/matrix.cpp execute/system_calls.cpp execute/warp.cpp
+  execute/system_calls.cpp execute/warp.cpp
   lanes/versions.cpp
   memory/address_space.cpp memory/written.cpp
   queue/queue.cpp queue/thread_pool.cpp)

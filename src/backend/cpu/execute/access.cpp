@@ -60,10 +60,10 @@ void prefetch_next_lines(Block& block, const Op& op, const Span& span, u64 windo
 /// The first warp after `warp`, which is dense, that does not carry on where the one before it stops.
 int end_of_run(const Placement& placed, int warp, u64 bytes) {
   const int end = warp + std::countr_one(placed.dense_warps >> warp);
-  while (++warp < end &&
-         placed.offsets[warp * warp_size] == placed.offsets[(warp - 1) * warp_size] + warp_size * bytes) {
-  }
-  return warp;
+  const auto start = [&](int of) { return placed.offsets[of * warp_size]; };
+  int next = warp + 1;
+  while (next < end && start(next) == start(next - 1) + warp_size * bytes) ++next;
+  return next;
 }
 
 /// Splits the active threads' accesses by the span that they are in, starting with `span`. It calls
