@@ -12,6 +12,7 @@ namespace cutwater::cudart {
 namespace {
 
 constexpr int runtime_version = 13000;
+constexpr int last_attribute = 255;             // With room for later releases.
 constexpr std::size_t properties_bytes = 1008;  // Of `cudaDeviceProp`, which starts with the name.
 
 constexpr int heap_limit = 2;
@@ -88,16 +89,20 @@ CUTWATER_CUDART Status cudaSetDeviceFlags(unsigned flags) {
 CUTWATER_CUDART Status cudaDeviceCanAccessPeer(int* can, int device, int peer) {
   return device == 0 && peer == 0 ? give(can, 0) : record(invalid_device);
 }
-CUTWATER_CUDART Status cudaDeviceEnablePeerAccess() { return record(invalid_device); }
-CUTWATER_CUDART Status cudaDeviceDisablePeerAccess() { return record(invalid_device); }
+CUTWATER_CUDART Status cudaDeviceEnablePeerAccess(int peer) {
+  return record(peer == 0 ? peer_access_unsupported : invalid_device);
+}
+CUTWATER_CUDART Status cudaDeviceDisablePeerAccess(int peer) {
+  return record(peer == 0 ? peer_access_not_enabled : invalid_device);
+}
 
 CUTWATER_CUDART Status cudaDeviceGetLimit(std::size_t* value, int limit) {
-  return is_limit(limit) ? give(value, limits[limit]) : record(unsupported_limit);
+  return is_limit(limit) ? give(value, limits[limit]) : record(invalid_value);
 }
 
 CUTWATER_CUDART Status cudaDeviceSetLimit(int limit, std::size_t value) {
   return guarded([&](Session& session) {
-    if (!is_limit(limit)) return unsupported_limit;
+    if (!is_limit(limit)) return invalid_value;
     if (limit == heap_limit) backend::cpu::set_heap_limit(*session.device, value);
     limits[limit] = value;
     return success;
@@ -126,7 +131,8 @@ CUTWATER_CUDART Status cudaGetDeviceProperties(char* result, int device) {
 
 CUTWATER_CUDART Status cudaDeviceGetAttribute(int* value, int attribute, int device) {
   return guarded([&](Session& session) {
-    if (attribute < 1 || device != 0) return device != 0 ? invalid_device : invalid_value;
+    if (attribute < 1 || attribute > last_attribute || device != 0)
+      return device != 0 ? invalid_device : invalid_value;
     const std::vector<Property> properties = list_properties(session.device->properties());
     const auto found = std::ranges::find(properties, attribute, &Property::attribute);
     return give(value, found != properties.end() ? static_cast<int>(found->value) : 0);

@@ -126,7 +126,7 @@ Status with_kernel(const void* on_host, const Use& use) {
   return guarded([&](Session& session) {
     const std::lock_guard lock(registry().mutex);
     const auto found = registry().symbols.find(on_host);
-    if (found == registry().symbols.end()) return invalid_function;
+    if (found == registry().symbols.end()) return on_host != nullptr ? invalid_handle : invalid_function;
     Symbol& kernel = found->second;
     if (kernel.function == nullptr) {
       kernel.function = load(*kernel.unit).function(kernel.name);

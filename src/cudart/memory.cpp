@@ -44,8 +44,8 @@ Status release(void* pointer, bool (*suits)(const Allocation&)) {
 /// It waits whenever the host takes part, so no memory has to be staged.
 Status copy(Session& session, void* target, const void* source, std::size_t bytes, Direction direction) {
   if (bytes == 0) return success;
-  if (target == nullptr || source == nullptr || direction < host_to_host || direction > inferred)
-    return invalid_value;
+  if (direction < host_to_host || direction > inferred) return invalid_direction;
+  if (target == nullptr || source == nullptr) return invalid_value;
   const bool to_device = direction == host_to_device || direction == device_to_device ||
                          session.find(address_of(target)).type == MemoryType::device;
   const bool from_device = direction == device_to_host || direction == device_to_device ||
@@ -105,6 +105,10 @@ CUTWATER_CUDART Status cudaFreeHost(void* pointer) {
 
 CUTWATER_CUDART Status cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
   return guarded([&](Session& session) {
+    for (const Address end : {address_of(pointer), address_of(pointer) + bytes - 1}) {
+      const Allocation known = session.find(end);
+      if (known.type != MemoryType::unregistered) return known.owned ? invalid_value : already_registered;
+    }
     session.device->attach({address_of(pointer), bytes});
     session.remember(address_of(pointer), {bytes, MemoryType::host, false});
     return success;
@@ -112,6 +116,8 @@ CUTWATER_CUDART Status cudaHostRegister(void* pointer, std::size_t bytes, unsign
 }
 
 CUTWATER_CUDART Status cudaHostUnregister(void* pointer) {
+  if (Session::get().find(address_of(pointer)).type == MemoryType::unregistered)
+    return record(not_registered);
   return release(pointer,
                  [](const Allocation& found) { return !found.owned && found.type == MemoryType::host; });
 }
@@ -163,6 +169,7 @@ CUTWATER_CUDART Status cudaMemset(void* target, int value, std::size_t bytes) {
 
 CUTWATER_CUDART Status cudaMemcpyToSymbol(const void* symbol, const void* source, std::size_t bytes,
                                           std::size_t offset, Direction direction) {
+  if (direction == host_to_host || direction == device_to_host) return record(invalid_direction);
   return with_variable(symbol, offset, bytes, [&](Session& session, void* target, std::size_t /*size*/) {
     return copy(session, target, source, bytes, direction);
   });
@@ -170,6 +177,7 @@ CUTWATER_CUDART Status cudaMemcpyToSymbol(const void* symbol, const void* source
 
 CUTWATER_CUDART Status cudaMemcpyFromSymbol(void* target, const void* symbol, std::size_t bytes,
                                             std::size_t offset, Direction direction) {
+  if (direction == host_to_host || direction == host_to_device) return record(invalid_direction);
   return with_variable(symbol, offset, bytes, [&](Session& session, void* source, std::size_t /*size*/) {
     return copy(session, target, source, bytes, direction);
   });

@@ -93,10 +93,7 @@ Status record(Status status) noexcept {
   return status;
 }
 
-Status last_error(bool clear) noexcept {
-  const Status status = clear ? std::exchange(latest, success) : latest;
-  return fault() != success ? fault() : status;
-}
+Status last_error(bool clear) noexcept { return clear ? std::exchange(latest, success) : latest; }
 
 Status fault() noexcept { return first_fault; }
 

@@ -3,9 +3,16 @@
 #include "cudart/session.hpp"
 
 namespace cutwater::cudart {
+
+struct Event {
+  std::unique_ptr<backend::Event> marker;
+  bool timed;
+  bool recorded = false;
+};
+
 namespace {
 
-using backend::Event;
+constexpr unsigned disables_timing = 2;
 
 /// A stream's handle is a serial number, times this, plus its flags. The lowest name the default streams.
 constexpr std::uintptr_t stream_step = 16;
@@ -18,7 +25,7 @@ Status with_event(Event* event, const Use& use) {
   return guarded([&](Session& session) { return event != nullptr ? use(session) : invalid_handle; });
 }
 
-Status query(Event& event) {
+Status query(backend::Event& event) {
   if (!event.done()) return not_ready;
   event.synchronize();
   return success;
@@ -33,7 +40,10 @@ CUTWATER_CUDART Status cudaDeviceSynchronize() {
   });
 }
 
-CUTWATER_CUDART Status cudaDeviceReset() { return cudaDeviceSynchronize(); }
+CUTWATER_CUDART Status cudaDeviceReset() {
+  if (fault() == success) cudaDeviceSynchronize();
+  return success;
+}
 
 CUTWATER_CUDART Status cudaStreamCreateWithFlags(std::uintptr_t* stream, unsigned flags) {
   return flags <= non_blocking ? give(stream, ++streams_made * stream_step + flags) : record(invalid_value);
@@ -71,7 +81,7 @@ CUTWATER_CUDART Status cudaStreamSynchronize(void* /*stream*/) { return cudaDevi
 
 CUTWATER_CUDART Status cudaStreamQuery(void* /*stream*/) {
   return guarded([](Session& session) {
-    const std::unique_ptr<Event> now = session.device->create_event(false);
+    const std::unique_ptr<backend::Event> now = session.device->create_event(false);
     session.queue->record(*now);
     return query(*now);
   });
@@ -98,15 +108,15 @@ CUTWATER_CUDART Status cudaStreamAddCallback(void* stream, void (*function)(void
   });
 }
 
-CUTWATER_CUDART Status cudaEventCreate(Event** event) {
+CUTWATER_CUDART Status cudaEventCreateWithFlags(Event** event, unsigned flags) {
   return guarded([&](Session& session) {
-    return event != nullptr ? give(event, session.device->create_event(true).release()) : invalid_value;
+    if (event == nullptr) return invalid_value;
+    *event = new Event{session.device->create_event(true), (flags & disables_timing) == 0};
+    return success;
   });
 }
 
-CUTWATER_CUDART Status cudaEventCreateWithFlags(Event** event, unsigned /*flags*/) {
-  return cudaEventCreate(event);
-}
+CUTWATER_CUDART Status cudaEventCreate(Event** event) { return cudaEventCreateWithFlags(event, 0); }
 
 CUTWATER_CUDART Status cudaEventDestroy(Event* event) {
   return with_event(event, [&](Session& /*session*/) {
@@ -117,7 +127,8 @@ CUTWATER_CUDART Status cudaEventDestroy(Event* event) {
 
 CUTWATER_CUDART Status cudaEventRecord(Event* event, void* /*stream*/) {
   return with_event(event, [&](Session& session) {
-    session.queue->record(*event);
+    session.queue->record(*event->marker);
+    event->recorded = true;
     return success;
   });
 }
@@ -125,20 +136,21 @@ CUTWATER_CUDART Status cudaEventRecord(Event* event, void* /*stream*/) {
 CUTWATER_CUDART decltype(cudaEventRecord) cudaEventRecordWithFlags [[gnu::alias("cudaEventRecord")]];
 
 CUTWATER_CUDART Status cudaEventQuery(Event* event) {
-  return with_event(event, [&](Session& /*session*/) { return query(*event); });
+  return with_event(event, [&](Session& /*session*/) { return query(*event->marker); });
 }
 
 CUTWATER_CUDART Status cudaEventSynchronize(Event* event) {
   return with_event(event, [&](Session& /*session*/) {
-    event->synchronize();
+    event->marker->synchronize();
     return success;
   });
 }
 
 CUTWATER_CUDART Status cudaEventElapsedTime(float* milliseconds, Event* start, Event* end) {
   return with_event(start != nullptr ? end : nullptr, [&](Session& /*session*/) {
-    if (!start->done() || !end->done()) return not_ready;
-    return give(milliseconds, static_cast<float>(1000 * end->seconds_since(*start)));
+    if (!start->timed || !end->timed || !start->recorded || !end->recorded) return invalid_handle;
+    if (!start->marker->done() || !end->marker->done()) return not_ready;
+    return give(milliseconds, static_cast<float>(1000 * end->marker->seconds_since(*start->marker)));
   });
 }
 

@@ -31,6 +31,11 @@ TEST(Exec, AProgramRunsUnchanged) {
   EXPECT_TRUE(mentions(outcome.output, {"190 187 190 sm_80 cudaErrorInvalidValue"}));
 }
 
+TEST(Exec, CallsGiveWhatNvidiasRuntimeGives) {
+  const Outcome outcome = exec("--check ./calls");
+  EXPECT_EQ(outcome.status, 0) << outcome.output;
+}
+
 TEST(Exec, AFaultThatTheProgramIgnoresStillFailsIt) {
   const Outcome outcome = exec("./shared_program overrun");
   EXPECT_EQ(outcome.status, 5);
