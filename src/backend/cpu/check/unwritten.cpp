@@ -99,7 +99,8 @@ UnwrittenTracker::Stain UnwrittenTracker::stain_of(Slot slot) const {
 UnwrittenTracker::Stain UnwrittenTracker::stain_of_result(const Op& op) const {
   Registers& registers = block_.registers();
   Stain result;
-  if (op.finish == finish_matrix_product) return result;  // Padding in a tile stays in its own rows.
+  // Padding in a tile stays in its own rows.
+  if (op.finish == finish_matrix_product || op.finish == finish_quad_product) return result;
   for (int i = 0; i < op.sources(); ++i) {
     Stain source = stain_of(op.source(i));
     if (!source.threads.any()) continue;

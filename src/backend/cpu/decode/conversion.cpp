@@ -52,6 +52,21 @@ To to_integer(From value) {
 
 u32 or_for_nan(u32 result, double value, u32 for_nan) { return std::isnan(value) ? for_nan : result; }
 
+// Conversions between doubles and half types keep a NaN's sign and the top of its payload.
+
+u32 half_or_nan(u32 half, double value, u32 fraction_bits) {
+  const u64 bits = to_lane(value);
+  const u64 fraction = (bits >> (52 - fraction_bits)) & ((1U << fraction_bits) - 1);
+  const u32 quiet = 0x7fffU >> (fraction_bits - 1) << (fraction_bits - 1);
+  return std::isnan(value) ? static_cast<u32>((bits >> 48 & 0x8000) | quiet | fraction) : half;
+}
+
+u64 f16_to_double(u32 half) {
+  const float value = f16_to_float(half);
+  const u64 nan = u64{half & 0x8000} << 48 | u64{0x7ff8} << 48 | u64{half & 0x3ff} << 42;
+  return std::isnan(value) ? nan : to_lane(static_cast<double>(value));
+}
+
 float upper_f16_to_float(u32 pair) { return f16_to_float(pair >> 16); }
 float upper_bf16_to_float(u32 pair) { return bf16_to_float(pair >> 16); }
 float double_to_odd(double value) { return round_to_odd(value, 0); }
@@ -163,6 +178,8 @@ struct Treatment {
 
 Slot from_real(Draft& draft, Slot value, const Type& from, const Type& to, const Treatment& how) {
   if (how.flushes && from.name == "f32") value = flush_subnormal(draft, value, from);
+  if (from.name == "f16" && to.name == "f64" && !how.saturates)
+    return draft.apply(vectorised<f16_to_double>, {value});
   if (from.bytes == 2) value = half_to_float(draft, value, from, 0);
   if (how.whole >= 0 && (is_floating(to) || how.whole != static_cast<int>(Rounding::toward_zero))) {
     value = is_wide(from) ? round_to_whole<double>(draft, value, how.whole)
@@ -173,8 +190,12 @@ Slot from_real(Draft& draft, Slot value, const Type& from, const Type& to, const
                          : real_to_integer<float>(draft, value, to);
   if (how.saturates) value = saturate(draft, value);
   if (how.rectifies) value = draft.apply(lane_by_lane<rectified>, {value});
-  value = real_to_real(draft, value, to, how.rounding);
-  return how.flushes && to.name == "f32" ? flush_subnormal(draft, value, to) : value;
+  const Slot result = real_to_real(draft, value, to, how.rounding);
+  if (is_wide(from) && to.bytes == 2)
+    return draft.apply(vectorised<half_or_nan>, {result, value, draft.constant(is_brain(to) ? 7 : 10)});
+  if (!how.flushes || to.name != "f32") return result;
+  const Slot flushed = flush_subnormal(draft, result, to);
+  return from.name == "f32" ? draft.apply(vectorised<canonical<float>>, {flushed}) : flushed;
 }
 
 /// `cvt.pack.sat`, to 16 or 8 bits.

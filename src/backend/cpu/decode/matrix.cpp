@@ -56,6 +56,14 @@ MatrixProduct take_shape(Decoder& d) {
   return {shape[0], shape[1], shape[2]};
 }
 
+/// The hardware has no wide shape. It works out the transpose of such a product, which is a tall one.
+bool transpose_if_wide(MatrixProduct& product) {
+  if (product.n <= product.m) return false;
+  std::swap(product.m, product.n);
+  std::swap(product.a, product.b);
+  return true;
+}
+
 /// `wmma` gives an f16 factor eight registers, however few it needs; the rest repeat the first.
 std::vector<Operand> registers_of(Decoder& d, std::size_t index, const Fragment& fragment) {
   if (fragment.columns % (4 * fragment.per_tile()) != 0 ||
@@ -71,6 +79,7 @@ Type register_type(const Fragment& fragment) { return fragment.bits() == 64 ? b6
 
 void emit_product(Decoder& d, MatrixProduct product) {
   product.saturates = d.take(".satfinite");
+  const bool transposed = transpose_if_wide(product);
   const std::array<Fragment, 4> fragments = product.fragments();
   const auto is_integer = [](Element element) { return element >= Element::int8; };
   for (const Fragment& fragment : fragments) {
@@ -78,7 +87,7 @@ void emit_product(Decoder& d, MatrixProduct product) {
   }
   std::vector<Slot> sources;
   for (int i = 0; i < 3; ++i) {
-    const std::vector<Operand> operands = registers_of(d, 1 + i, fragments[i]);
+    const std::vector<Operand> operands = registers_of(d, transposed && i < 2 ? 2 - i : 1 + i, fragments[i]);
     for (int r = 0; r < fragments[i].registers(); ++r)
       sources.push_back(d.read(operands[r], register_type(fragments[i])));
   }
@@ -93,8 +102,36 @@ void emit_product(Decoder& d, MatrixProduct product) {
   }
 }
 
+void decode_quad_product(Decoder& d) {
+  constexpr Type f16{"f16", Type::Kind::floating, 2};
+  Draft& draft = d.draft;
+  u32 mode = d.take_one({".row", ".col"}) * QuadMode::a_by_columns;
+  mode |= d.take_one({".row", ".col"}) * QuadMode::b_by_columns;
+  const bool floats = d.take_one({".f16", ".f32"}) == 1;
+  for (const char* type : {".f16", ".f16", floats ? ".f32" : ".f16"}) d.take_one({type});
+  const std::size_t count = floats ? 8 : 4;
+  std::vector<Slot> sources;
+  for (const int index : {1, 2}) {
+    for (const Operand& pair : d.elements(index, 2)) sources.push_back(d.read(pair, b32));
+  }
+  for (const Operand& sum : d.elements(3, count)) {
+    const Slot bits = d.read(sum, b32);
+    if (floats) sources.push_back(bits);
+    for (int half = 0; !floats && half < 2; ++half) sources.push_back(half_to_float(draft, bits, f16, half));
+  }
+  sources.push_back(draft.constant(whole_warp));
+  Op& op = emit_collective(draft, offer, finish_quad_product, 8, sources);
+  op.mode = mode | (floats ? QuadMode::float_sums : 0);
+  const std::vector<Slot> sums = op.operands;
+  const auto half = [&](std::size_t index) { return float_to_half(draft, sums[index], f16); };
+  const std::vector<Operand> targets = d.elements(0, count);
+  for (std::size_t i = 0; i < count; ++i)
+    d.write(targets[i], floats ? sums[i] : join_halves(draft, half(2 * i), half(2 * i + 1), 2), b32);
+}
+
 void decode_product(Decoder& d) {
   take_warp_modifiers(d);
+  if (d.has(".f16") && d.take(".m8n8k4")) return decode_quad_product(d);
   MatrixProduct product = take_shape(d);
   const bool portable = d.opcode() == "wmma";
   if (portable) {  // Its loads have already put the elements in order.
@@ -165,10 +202,13 @@ void decode_fragment(Decoder& d) {
   Draft& draft = d.draft;
   take_warp_modifiers(d);
   const bool stores = d.take_one({".load", ".store"}) == 1;
-  Fragment fragment = take_shape(d).fragments()[d.take_one({".a", ".b", ".c", ".d"})];
+  MatrixProduct shape = take_shape(d);
+  const bool transposed = transpose_if_wide(shape);
+  const int role = d.take_one({".a", ".b", ".c", ".d"});
+  Fragment fragment = shape.fragments()[transposed && role < 2 ? 1 - role : role];
   fragment.element = take_element(d);
   const std::vector<Operand> operands = registers_of(d, stores ? 1 : 0, fragment);
-  const Placed matrix(d, stores ? 0 : 1, fragment, d.take_one({".row", ".col"}) == 0);
+  const Placed matrix(d, stores ? 0 : 1, fragment, (d.take_one({".row", ".col"}) == 0) != transposed);
   const auto meet = [&] { emit_collective(draft, offer, nullptr, 0, {draft.constant(whole_warp)}); };
   meet();
   std::vector<Slot> values(fragment.registers());
@@ -233,7 +273,9 @@ void decode_transpose(Decoder& d) {
 }
 
 constexpr Opcode opcodes[] = {{"movmatrix", decode_transpose},
-    {"mma", decode_product}, {"wmma", decode_fragment}, {"ldmatrix", decode_load_tiles}};
+                              {"mma", decode_product},
+                              {"wmma", decode_fragment},
+                              {"ldmatrix", decode_load_tiles}};
 
 }  // namespace
 

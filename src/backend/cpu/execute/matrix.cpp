@@ -29,7 +29,8 @@ double power_of(double value, double least) {
 /// `words` are one register of each lane.
 void widen(Element element, const u64* words, int shift, double* values) {
   const auto each = [&](auto value_of) {
-    for (int lane = 0; lane < warp_size; ++lane) values[lane] = value_of(static_cast<u32>(words[lane]) >> shift);
+    for (int lane = 0; lane < warp_size; ++lane)
+      values[lane] = value_of(static_cast<u32>(words[lane]) >> shift);
   };
   switch (element) {
     case Element::f16: return each([](u32 word) { return f16_to_float(word); });
@@ -52,7 +53,10 @@ float truncated(double value) {
 }
 
 u64 bits_of(Element element, double value, bool saturates) {
-  if (element == Element::f16) return float_to_f16(round_to_odd(value, 0));
+  if (element == Element::f16) {
+    const u32 half = float_to_f16(round_to_odd(value, 0));
+    return half == 0x8000 ? 0 : half;
+  }
   if (element == Element::f32) return to_lane(truncated(value));
   if (element == Element::f64) return to_lane(value);
   const auto whole = static_cast<s64>(value);
@@ -125,7 +129,8 @@ void multiply(Barriers& barriers, int warp, const MatrixProduct& shape, std::arr
       if (shape.a < Element::f32) {
         add_aligned(shape, operands, row, column);
       } else {
-        add_in_order(&a.values[row * shape.k], &b.values[column], shape.n, shape.k, &c.values[row * shape.n + column]);
+        add_in_order(&a.values[row * shape.k], &b.values[column], shape.n, shape.k,
+                     &c.values[row * shape.n + column]);
       }
     }
   }
@@ -141,8 +146,11 @@ int Fragment::bits() const {
 Fragment::Place Fragment::place(int index) const {
   const int tile = index / per_tile();
   const int width = 4 * per_tile();
-  const int down = role == b ? tile / (columns / width) : tile % (rows / 8);
-  const int across = role == b ? tile % (columns / width) : tile / (rows / 8);
+  // Tiles go down a band of 16 rows, then across it. Those of B go across a band of 8.
+  const int band_height = role == b ? 1 : std::min(rows / 8, 2);
+  const int band_tiles = band_height * (columns / width);
+  const int down = tile / band_tiles * band_height + tile % band_height;
+  const int across = tile % band_tiles / band_height;
   return {8 * down, width * across + index % per_tile()};
 }
 
@@ -165,6 +173,32 @@ void finish_matrix_product(Block& block, const Op& op) {
       });
     }
   }
+}
+
+void finish_quad_product(Block& block, const Op& op) {
+  constexpr int first_of_b = 2;
+  constexpr int first_of_c = 4;
+  Barriers& barriers = block.barriers();
+  block.registers().for_each_thread([&](int thread) {
+    // `line` is a row of A or a column of B. The upper four are in the quad that is 16 lanes on.
+    const auto factor = [&](int first, bool along_k, int line, int k) {
+      const int index = along_k ? k : line % 4;
+      const int owner = (thread & ~0b10011) + line / 4 * 16 + (along_k ? line % 4 : k);
+      return f16_to_float(static_cast<u32>(barriers.exchange(first + index / 2)[owner]) >> index % 2 * 16);
+    };
+    for (int i = 0; i < op.results; ++i) {
+      const bool floats = (op.mode & QuadMode::float_sums) != 0;
+      const int row = (thread & 16) / 4 + (floats ? (thread & 1) + (i & 2) : thread % 4);
+      const int column = floats ? (i & 5) + (thread & 2) : i;
+      float sum = 0;
+      for (int k = 0; k < 4; ++k) {
+        sum = std::fma(factor(0, (op.mode & QuadMode::a_by_columns) == 0, row, k),
+                       factor(first_of_b, (op.mode & QuadMode::b_by_columns) != 0, column, k), sum);
+      }
+      sum += from_lane<float>(barriers.exchange(first_of_c + i)[thread]);
+      block.registers().put(op.result(i), thread, to_lane(canonical(sum)));
+    }
+  });
 }
 
 }  // namespace cutwater::backend::cpu

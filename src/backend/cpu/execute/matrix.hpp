@@ -54,4 +54,15 @@ struct MatrixProduct {
 /// The threads have offered the registers of A, B and C, in that order.
 void finish_matrix_product(Block& block, const Op& op);
 
+/// The bits of the `mode` of `mma.m8n8k4` on halves, in which each two quads of lanes have their own product.
+struct QuadMode {
+  static constexpr u32 a_by_columns = 1;
+  static constexpr u32 b_by_columns = 2;
+  static constexpr u32 float_sums = 4;
+};
+
+/// The threads have offered two registers of A, two of B, and their eight elements of C as floats. The
+/// results are floats too.
+void finish_quad_product(Block& block, const Op& op);
+
 }  // namespace cutwater::backend::cpu
