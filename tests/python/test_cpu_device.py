@@ -2,6 +2,8 @@
 
 import cutwater as cw
 
+from processes import output_of_code
+
 
 def test_what_kernels_print_can_be_collected(cpu, capfd):
     say = cw.compile('__global__ void say(int n) { printf("%d.%d ", n, threadIdx.x); }').kernel("say")
@@ -11,3 +13,22 @@ def test_what_kernels_print_can_be_collected(cpu, capfd):
     say(2, grid=1, block=1)
     cw.synchronize()
     assert (output.text, capfd.readouterr().out) == ("1.0 1.1 ", "2.0 ")
+
+
+def test_an_interrupt_stops_an_endless_kernel_and_the_device_goes_on():
+    printed = output_of_code(
+        """
+        import signal
+        flag = cw.zeros(1, dtype=cw.int32)
+        spin = cw.compile("__global__ void spin(volatile int* flag) { while (!*flag) {} }").kernel("spin")
+        spin(flag, grid=300, block=64)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            cw.synchronize()
+        except KeyboardInterrupt:
+            print((flag + 7).item())
+        """,
+        device="cpu",
+    )
+    assert printed == "7"
