@@ -269,11 +269,10 @@ CW_API cw_status cw_memory_release(cw_memory memory);
 CW_API cw_status cw_module_compile(const char* source, const char* const* options, const char* const* headers,
                                    cw_device device, cw_module* module);
 
-/// Compiles `sources`, which holds names and texts in turn as `headers` does, and links them. `optimize`
-/// inlines across them.
+/// Compiles `sources`, which holds names and texts in turn as `headers` does, and links them with link-time
+/// optimisation.
 CW_API cw_status cw_module_link(const char* const* sources, const char* const* options,
-                                const char* const* headers, int32_t optimize, cw_device device,
-                                cw_module* module);
+                                const char* const* headers, cw_device device, cw_module* module);
 
 /// The compiler's warnings. The text lasts until this thread's next call of this function.
 CW_API cw_status cw_module_log(cw_module module, const char** log);

@@ -1,8 +1,8 @@
 #pragma once
 
 // One function for each row of operations.def, with NumPy's results. Operands arrive promoted to one type,
-// and half types as float unless they are named here; the caller casts the result to its type. Nothing here traps, since lanes past the
-// end of an array are computed too.
+// and half types as float unless they are named here; the caller casts the result to its type. Nothing here
+// traps, since lanes past the end of an array are computed too.
 
 #include "types.cuh"
 
@@ -193,10 +193,10 @@ CUTWATER_BINARY(logaddexp) {
 #define CUTWATER_WIDENED(name, T) \
   CUTWATER_INLINE T name(T x, T y) { return cast<T>(name(widen(x), widen(y))); }
 
-#define CUTWATER_NATIVE(name, T, instruction)                                     \
-  CUTWATER_INLINE T name(T x, T y) {                                              \
+#define CUTWATER_NATIVE(name, T, instruction)                                  \
+  CUTWATER_INLINE T name(T x, T y) {                                           \
     asm(instruction " %0, %1, %2;" : "=h"(x.bits) : "h"(x.bits), "h"(y.bits)); \
-    return x;                                                                     \
+    return x;                                                                  \
   }
 
 #if __CUDA_ARCH__ >= 530

@@ -74,7 +74,7 @@ stage_package() { configure && compile --target cutwater_python; }
 
 stage_cpp() {
   ctest --test-dir "$build_dir" --parallel "$jobs" --output-on-failure --timeout 240 "${ctest_args[@]}" |
-    sed -E '/^ +Start +[0-9]+:|Passed +[0-9.]+ sec$/d'
+    sed -uE '/^ +Start +[0-9]+:|Passed +[0-9.]+ sec$/d'
 }
 
 # With --device, a missing GPU is a failure instead of a skip. The machine's other plugins stay out, since

@@ -70,18 +70,13 @@ struct LoadOptions {
   bool line_info = false;            ///< For profilers and compute-sanitizer.
 };
 
-struct LinkOptions {
-  CompileOptions compile;  ///< For each source. Its name is not used.
-  bool optimize = true;    ///< Inline across sources. The CPU device always does.
-};
-
 /// Compiles CUDA C++ with NVRTC, or finds it in the cache. Throws CompileError.
 Module compile(std::string_view source, const CompileOptions& options = {},
                const Device& device = Device::current());
 
-/// Compiles sources, given as text by name, and links them with nvJitLink, so that each can use the others'
-/// functions and variables. Templates must be instantiated in the sources. Throws CompileError.
-Module link(const std::map<std::string, std::string>& sources, const LinkOptions& options = {},
+/// Compiles sources, given as text by name, and links them with link-time optimisation, so that each can use
+/// the others' functions and variables. Templates must be instantiated in the sources. Throws CompileError.
+Module link(const std::map<std::string, std::string>& sources, const CompileOptions& options = {},
             const Device& device = Device::current());
 
 /// Loads PTX, a cubin or a fatbin, told apart by content. Throws LoadError.

@@ -231,7 +231,6 @@ def link(
     headers: Mapping[str, str] | None = None,
     *,
     include_folders: Sequence[_Path] = (),
-    optimize: _Bool = True,
     device: _DeviceLike | None = None,
 ) -> Module: ...
 def load(

@@ -30,8 +30,7 @@ Module compile_source(std::string_view source, std::vector<std::string> options,
 }
 
 Module link_sources(nb::handle sources, std::vector<std::string> options, const std::optional<Texts>& headers,
-                    const std::vector<nb::object>& folders, bool optimize,
-                    const std::optional<AnyDevice>& device) {
+                    const std::vector<nb::object>& folders, const std::optional<AnyDevice>& device) {
   Texts named;
   if (std::vector<std::string> listed; nb::try_cast(sources, listed)) {
     for (std::string& text : listed) named.emplace(cat("source", named.size() + 1, ".cu"), std::move(text));
@@ -39,7 +38,7 @@ Module link_sources(nb::handle sources, std::vector<std::string> options, const 
     throw TypeError(
         cat("link takes a list of sources, or a dict of them by name, got ", describe(sources), '.'));
   }
-  const LinkOptions all{to_options(std::move(options), headers, folders), optimize};
+  const CompileOptions all = to_options(std::move(options), headers, folders);
   return in_call([&] { return link(named, all, device_or_current(device)); });
 }
 
@@ -115,10 +114,10 @@ void bind_modules(nb::module_& module) {
       "device"_a = nb::none(),
       "Compiles CUDA C++ with NVRTC, or finds it in the cache.\n\n"
       "`options` are NVRTC's, `headers` maps `#include` names to text, and messages call the source `name`.");
-  module.def("link", link_sources, "sources"_a, "options"_a = nb::tuple(), "headers"_a = nb::none(),
-             nb::kw_only(), "include_folders"_a = nb::tuple(), "optimize"_a = true, "device"_a = nb::none(),
-             "Compiles a list of sources, or a dict of them by name, and links them. `optimize` inlines "
-             "across them.");
+  module.def(
+      "link", link_sources, "sources"_a, "options"_a = nb::tuple(), "headers"_a = nb::none(), nb::kw_only(),
+      "include_folders"_a = nb::tuple(), "device"_a = nb::none(),
+      "Compiles a list of sources, or a dict of them by name, and links them with link-time optimisation.");
   module.def("load", load_image, "image"_a, nb::kw_only(), "device"_a = nb::none(),
              "max_registers"_a = nb::none(), "line_info"_a = false,
              "Loads PTX, a cubin or a fatbin, told apart by content, from a path, bytes or PTX text.\n\n"

@@ -73,10 +73,10 @@ cw_status cw_module_compile(const char* source, const char* const* options, cons
 }
 
 cw_status cw_module_link(const char* const* sources, const char* const* options, const char* const* headers,
-                         int32_t optimize, cw_device device, cw_module* module) {
+                         cw_device device, cw_module* module) {
   return giving(module, [&] {
-    return make<cw_module>(link(to_texts(required(sources, "the sources")),
-                                {to_options(options, headers), optimize != 0}, device_at(device)));
+    return make<cw_module>(
+        link(to_texts(required(sources, "the sources")), to_options(options, headers), device_at(device)));
   });
 }
 

@@ -42,7 +42,8 @@ void check_file_name(std::string_view name) {
 /// the only one. A second asks about the kernels that macros or conditions hid.
 class Build {
  public:
-  Build(const Source& source, const Target& target, Product product = {}) : compiler_(target, Compiler::Reach::disk) {
+  Build(const Source& source, const Target& target, Product product = {})
+      : compiler_(target, Compiler::Reach::disk) {
     check_file_name(source.name);
     for (const auto& [name, text] : source.headers) {
       check_file_name(name);
@@ -111,8 +112,8 @@ class Build {
     const auto mentions = [&](std::string_view word) {
       const auto has_it = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
       return has_it(job_.source) || std::ranges::any_of(headers_, [&](const Header& header) {
-        return !header.name.starts_with("cutwater/") && has_it(header.text);
-      });
+               return !header.name.starts_with("cutwater/") && has_it(header.text);
+             });
     };
     if (!mentions("cutwater") || !mentions("View")) return;
     job_.options.emplace_back("--pre-include=cutwater/view.cuh");
@@ -199,8 +200,8 @@ Image compile_source(const Source& source, const std::vector<std::string>& insta
   return Build(source, target).run(instances);
 }
 
-std::string compile_bare(const Source& source, const std::vector<std::string>& instances, const Target& target,
-                         Product product) {
+std::string compile_bare(const Source& source, const std::vector<std::string>& instances,
+                         const Target& target, Product product) {
   return Build(source, target, product).run_bare(instances);
 }
 

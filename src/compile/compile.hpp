@@ -23,8 +23,8 @@ struct Source {
 Image compile_source(const Source& source, const std::vector<std::string>& instances, const Target& target);
 
 /// The same, for the image alone. `product` matters only if it is LTO IR: otherwise the target decides.
-std::string compile_bare(const Source& source, const std::vector<std::string>& instances, const Target& target,
-                         Product product = {});
+std::string compile_bare(const Source& source, const std::vector<std::string>& instances,
+                         const Target& target, Product product = {});
 
 /// Compiles the library's own source with `headers`, and with no fused multiply-add. It gives the
 /// bare image. Throws CompileError.

@@ -36,9 +36,10 @@ std::uint64_t compile_count() noexcept { return compiles.load(std::memory_order_
 
 void begin_compile(std::string_view name) {
   if (settings().cache_only) {
-    throw CompileError(cat(name, " is not in the kernel cache (", Cache().folder(),
-                           "), and the cache_only setting (CUTWATER_CACHE_ONLY) forbids compiling it. Warm the "
-                           "cache with this work, the same NVRTC and the same kind of GPU, or clear the setting."));
+    throw CompileError(
+        cat(name, " is not in the kernel cache (", Cache().folder(),
+            "), and the cache_only setting (CUTWATER_CACHE_ONLY) forbids compiling it. Warm the "
+            "cache with this work, the same NVRTC and the same kind of GPU, or clear the setting."));
   }
   ++compiles;
 }
@@ -103,7 +104,8 @@ std::string Compiler::without_toolkit_folder(std::string text) const {
 std::optional<std::string> Compiler::key_for(const Job& job, const Includes& includes) const {
   if (!includes.complete) return std::nullopt;
   std::string key;
-  append_list(key, {"cutwater 1", toolkit_.identity, std::to_string(static_cast<int>(job.product)), job.name, job.source});
+  append_list(key, {"cutwater 1", toolkit_.identity, std::to_string(static_cast<int>(job.product)), job.name,
+                    job.source});
   append_field(key, std::to_string(job.options.size()));
   for (const std::string& option : job.options) append_field(key, without_toolkit_folder(option));
   append_list(key, job.expressions);

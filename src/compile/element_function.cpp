@@ -15,7 +15,9 @@ using Tokens = std::vector<std::string_view>;
 
 constexpr std::string_view first_line = "#line 1 \"elementwise\"\n";
 
-bool is_name(std::string_view text) { return is_identifier(text) && std::ranges::all_of(text, is_word_character); }
+bool is_name(std::string_view text) {
+  return is_identifier(text) && std::ranges::all_of(text, is_word_character);
+}
 
 /// The tokens outside directives. A closing bracket without its opener would reach out of the wrapper.
 Tokens code_tokens(std::string_view text) {
@@ -26,7 +28,8 @@ Tokens code_tokens(std::string_view text) {
     in_directive = token != "\n" && (in_directive || token == "#");
     if (in_directive || token == "\n") continue;
     depth += token == "(" || token == "{" ? 1 : token == ")" || token == "}" ? -1 : 0;
-    if (depth < 0) throw ValueError(cat("elementwise: a `", token, "` closes nothing. Balance the brackets."));
+    if (depth < 0)
+      throw ValueError(cat("elementwise: a `", token, "` closes nothing. Balance the brackets."));
     tokens.push_back(token);
   }
   return tokens;
@@ -43,9 +46,11 @@ std::optional<Definition> read_definition(std::span<const std::string_view> head
   std::string text;
   for (const std::string_view token : head) text += cat(token, ' ');
   const std::size_t close = text.rfind(')');
-  const std::size_t open = close == std::string::npos ? close : find_opener(std::string_view(text).substr(0, close + 1));
+  const std::size_t open =
+      close == std::string::npos ? close : find_opener(std::string_view(text).substr(0, close + 1));
   if (open == std::string::npos) return {};
-  const auto before = static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, open), ' '));
+  const auto before =
+      static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, open), ' '));
   if (before < 2 || before > head.size() || !is_identifier(head[before - 1])) return {};
   const std::string_view list = std::string_view(text).substr(open + 1, close - open - 1);
   Definition definition{head[before - 1], {}, head[0] == "template"};
@@ -59,7 +64,8 @@ std::vector<Definition> find_definitions(const Tokens& tokens) {
   std::size_t start = 0;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i] == "{" && depth++ == 0) {
-      if (const auto definition = read_definition(std::span(tokens).subspan(start, i - start))) found.push_back(*definition);
+      if (const auto definition = read_definition(std::span(tokens).subspan(start, i - start)))
+        found.push_back(*definition);
     }
     if (tokens[i] == "}") --depth;
     if (depth == 0 && (tokens[i] == "}" || tokens[i] == ";")) start = i + 1;
@@ -67,7 +73,9 @@ std::vector<Definition> find_definitions(const Tokens& tokens) {
   return found;
 }
 
-std::string_view operand_type(DType dtype) { return cpp_name(is_floating(dtype) && size_of(dtype) == 2 ? DType::float32 : dtype); }
+std::string_view operand_type(DType dtype) {
+  return cpp_name(is_floating(dtype) && size_of(dtype) == 2 ? DType::float32 : dtype);
+}
 
 }  // namespace
 
@@ -80,7 +88,9 @@ ElementSource::ElementSource(std::string_view text, std::vector<std::string> par
   } else if (parameters.empty()) {
     read_definitions(text, std::move(name));
   } else {
-    throw ValueError("elementwise: only an expression takes `parameters`. Leave out its semicolon, or define a function and leave out the parameters.");
+    throw ValueError(
+        "elementwise: only an expression takes `parameters`. Leave out its semicolon, or define a function "
+        "and leave out the parameters.");
   }
 }
 
@@ -89,19 +99,24 @@ void ElementSource::read_expression(std::string_view text, std::vector<std::stri
     const std::string code = strip_comments(text);
     std::string_view before;
     for (const std::string_view token : code_tokens(code)) {
-      if (token.size() == 1 && token[0] >= 'a' && token[0] <= 'z' && before != ".") parameters.emplace_back(token);
+      if (token.size() == 1 && token[0] >= 'a' && token[0] <= 'z' && before != ".")
+        parameters.emplace_back(token);
       before = token;
     }
     std::ranges::sort(parameters);
     parameters.erase(std::unique(parameters.begin(), parameters.end()), parameters.end());
   }
-  if (parameters.empty()) throw ValueError("elementwise: the expression has no single-letter operands. List its `parameters`.");
+  if (parameters.empty())
+    throw ValueError("elementwise: the expression has no single-letter operands. List its `parameters`.");
   for (std::string& parameter : parameters) {
-    if (!is_name(parameter)) throw ValueError(cat("elementwise: \"", parameter, "\" cannot name a parameter. Use a C++ identifier."));
+    if (!is_name(parameter))
+      throw ValueError(
+          cat("elementwise: \"", parameter, "\" cannot name a parameter. Use a C++ identifier."));
     parameter.insert(0, "T ");
   }
   arity_ = parameters.size();
-  code_ = cat("template <class T> auto call(", join(parameters), ") { return (\n", first_line, text, "\n); }\n");
+  code_ =
+      cat("template <class T> auto call(", join(parameters), ") { return (\n", first_line, text, "\n); }\n");
 }
 
 void ElementSource::read_definitions(std::string_view text, std::string name) {
@@ -109,7 +124,9 @@ void ElementSource::read_definitions(std::string_view text, std::string name) {
   std::vector<Definition> definitions = find_definitions(code_tokens(code));
   if (name.empty() && !definitions.empty()) name = definitions.back().name;
   if (!is_kernel_name(name)) {
-    throw ValueError("elementwise: the code defines no function at its top level. Give the function's `name`, or give an expression without a semicolon.");
+    throw ValueError(
+        "elementwise: the code defines no function at its top level. Give the function's `name`, or give an "
+        "expression without a semicolon.");
   }
   std::erase_if(definitions, [&](const Definition& definition) { return definition.name != name; });
   is_generic_ = definitions.size() != 1 || definitions[0].is_generic;
@@ -144,14 +161,17 @@ DType ElementSource::result_type(std::span<const DType> operands, const Target& 
   std::vector<std::string> values;
   for (const DType dtype : operands) values.push_back(cat('(', operand_type(dtype), ")*in"));
   const std::string call = cat("user::call(", join(values), ')');
-  const Source source{.name = "elementwise.cu",
-                      .text = cat(wrapped_in("user"), "extern \"C\" __global__ void result(const int* in, decltype(", call, ")* out) { *out = ", call, "; }\n"),
-                      .options = {"--device-as-default-execution-space"}};
+  const Source source{
+      .name = "elementwise.cu",
+      .text = cat(wrapped_in("user"), "extern \"C\" __global__ void result(const int* in, decltype(", call,
+                  ")* out) { *out = ", call, "; }\n"),
+      .options = {"--device-as-default-execution-space"}};
   const Image image = compile_source(source, {}, target);
   const auto kernel = std::ranges::find(image.kernels, "result", &Signature::linker_name);
   const Parameter& out = kernel->parameters.back();
   if (!out.dtype || out.pointee_bytes != size_of(*out.dtype) || !out.members.empty()) {
-    throw TypeError(cat("elementwise: the function gives ", out.type.substr(0, out.type.size() - 1), ". Return a real number, an integer or a bool."));
+    throw TypeError(cat("elementwise: the function gives ", out.type.substr(0, out.type.size() - 1),
+                        ". Return a real number, an integer or a bool."));
   }
   return *out.dtype;
 }

@@ -1,6 +1,7 @@
 #include "compile/link.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "compile/cache.hpp"
 #include "compile/compiler.hpp"
@@ -14,17 +15,16 @@
 namespace cutwater::compiler {
 namespace {
 
-/// `nvJitLinkInputType`.
-enum class InputType : int { ptx = 2, lto_ir = 3 };
+/// An `nvJitLinkInputType`.
+constexpr int lto_ir_input = 3;
 
 struct LinkJob {
   std::vector<std::string> options;
-  InputType type;
   std::vector<std::pair<std::string, std::string>> inputs;  // Names and bytes.
   bool cubin = true;
 };
 
-/// One link.
+/// One link. It must begin and end on one thread, since nvJitLink keeps its memory by thread.
 class NvJitLink {
  public:
   NvJitLink(const std::string& path, int version) : library_(open(path)), version_(version) {}
@@ -39,12 +39,10 @@ class NvJitLink {
     std::ranges::transform(job.options, options.begin(), &std::string::c_str);
     check(call("Create", &handle_, static_cast<std::uint32_t>(options.size()), options.data()));
     for (const auto& [name, bytes] : job.inputs) {
-      const std::size_t size = bytes.size() + (job.type == InputType::ptx ? 1 : 0);
-      check(call("AddData", handle_, job.type, static_cast<const void*>(bytes.c_str()), size, name.c_str()));
+      check(call("AddData", handle_, lto_ir_input, static_cast<const void*>(bytes.data()), bytes.size(),
+                 name.c_str()));
     }
-    int result = 0;
-    run_on_deep_stack([&] { result = call("Complete", handle_); });
-    check(result);
+    check(call("Complete", handle_));
     return fetch(job.cubin ? "GetLinkedCubin" : "GetLinkedPtx");
   }
 
@@ -100,7 +98,16 @@ std::string find_or_link(const LinkJob& job, const Toolkit& toolkit) {
 
   begin_compile("The link of " + job.inputs.front().first);
   const ExitGuard guard;
-  const Output output{.compiled = true, .image = NvJitLink(linker, toolkit.major_version).run(job)};
+  Output output{.compiled = true};
+  std::exception_ptr failure;
+  run_on_deep_stack([&] {
+    try {
+      output.image = NvJitLink(linker, toolkit.major_version).run(job);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
   cache.store(key, output);
   return output.image;
 }
@@ -119,12 +126,9 @@ void take_types(Signature& kernel, const Image& unit) {
 
 }  // namespace
 
-Image link_sources(const std::vector<Source>& sources, bool optimise, const Target& target) {
+Image link_sources(const std::vector<Source>& sources, const Target& target) {
   if (sources.empty()) throw CompileError("There are no sources to link. Pass at least one.");
-  optimise = optimise || !target.cubin;
-  LinkJob job{{cat("-arch=sm_", target.architecture)}, optimise ? InputType::lto_ir : InputType::ptx};
-  if (optimise) job.options.emplace_back("-lto");
-
+  LinkJob job{{cat("-arch=sm_", target.architecture), "-lto"}};
   if (find_toolkit(target).major_version > 12)
     job.options.emplace_back("-no-cache");  // It would start the driver.
 
@@ -133,10 +137,9 @@ Image link_sources(const std::vector<Source>& sources, bool optimise, const Targ
   std::vector<Image> units;
   for (Source source : sources) {
     source.options.emplace_back("--relocatable-device-code=true");
-    Image& unit = units.emplace_back(compile_source(source, {}, portable));
+    units.push_back(compile_source(source, {}, portable));
     source.options.emplace_back("--dlink-time-opt");
-    job.inputs.emplace_back(
-        source.name, optimise ? compile_bare(source, {}, target, Product::lto_ir) : std::move(unit.bytes));
+    job.inputs.emplace_back(source.name, compile_bare(source, {}, target, Product::lto_ir));
   }
   // Only a link that goes as far as a cubin finds what is undefined.
   std::string linked = find_or_link(job, find_toolkit(target));

@@ -6,8 +6,8 @@
 
 namespace cutwater::compiler {
 
-/// Compiles each source, and links them with nvJitLink, or finds the results in the cache. With `optimise`,
-/// functions are inlined across sources; a target that takes PTX always has that. Throws CompileError.
-Image link_sources(const std::vector<Source>& sources, bool optimise, const Target& target);
+/// Compiles each source, and links them with link-time optimisation, or finds the results in the cache.
+/// Throws CompileError. There is no link without it, since nvJitLink then accepts a second definition.
+Image link_sources(const std::vector<Source>& sources, const Target& target);
 
 }  // namespace cutwater::compiler

@@ -113,7 +113,9 @@ class Nvrtc {
     if (result != Result::success) return result;
 
     output.compiled = true;
-    output.image = fetch(program, job.product == Product::ptx ? ptx_ : job.product == Product::cubin ? cubin_ : lto_ir_);
+    output.image = fetch(program, job.product == Product::ptx     ? ptx_
+                                  : job.product == Product::cubin ? cubin_
+                                                                  : lto_ir_);
     if (job.product == Product::ptx && output.image.ends_with('\0')) output.image.pop_back();
     for (const std::string& expression : job.expressions) {
       const char* name = nullptr;

@@ -131,6 +131,10 @@ Toolkit look_for(const Versions& versions) {
           "CUTWATER_NVRTC to its folder. Searched: ", join(folders), " and the system's folders."));
 }
 
+/// A header from each package.
+constexpr const char* header_signs[] = {"/cuda_fp16.h", "/cuda/std/version", "/nv/target", "/crt/mma.h",
+                                        "/curand_kernel.h"};
+
 /// The headers of the installation whose libraries are in `folder`.
 Paths headers_beside(const std::string& folder) {
   const std::string prefix = parent_folder(folder);
@@ -147,7 +151,7 @@ Paths headers_beside(const std::string& folder) {
 
   Paths found;
   const auto consider = [&](const std::string& path) {
-    for (const char* sign : {"/cuda_fp16.h", "/cuda/std/version", "/crt/mma.h", "/curand_kernel.h"}) {
+    for (const char* sign : header_signs) {
       if (!file_status(path + sign)) continue;
       std::string real = real_path(path);
       if (std::ranges::find(found, real) == found.end()) found.push_back(std::move(real));
@@ -195,17 +199,26 @@ std::string find_linker(const Toolkit& toolkit) {
   }
   std::string reason;
   if (const auto library = SharedLibrary::open(name, reason)) return library->path();
-  throw CompileError(cat("Linking needs ", name, ", which was not found. Get it with `pip install nvidia-nvjitlink",
+  throw CompileError(cat("Linking needs ", name,
+                         ", which was not found. Get it with `pip install nvidia-nvjitlink",
                          toolkit.major_version == 12 ? "-cu12" : "", "` or with the CUDA toolkit."));
 }
 
+// PyTorch's wheels, for one, bring NVRTC with only some of the headers. Another installation may have the
+// rest.
 std::vector<std::string> find_include_folders(const Toolkit& toolkit) {
   Paths found = headers_beside(parent_folder(toolkit.library));
-  if (!found.empty()) return found;
+  const auto is_lacking = [&](const char* sign) {
+    return std::ranges::none_of(
+        found, [&](const std::string& folder) { return file_status(folder + sign).has_value(); });
+  };
   for (const std::string& folder : library_folders()) {
+    if (std::ranges::none_of(header_signs, is_lacking)) break;
     if (!find_in(folder, {toolkit.major_version})) continue;
-    found = headers_beside(folder);
-    if (!found.empty()) break;
+    for (std::string& other : headers_beside(folder)) {
+      const auto adds = [&](const char* sign) { return file_status(other + sign) && is_lacking(sign); };
+      if (std::ranges::any_of(header_signs, adds)) found.push_back(std::move(other));
+    }
   }
   return found;
 }

@@ -95,8 +95,10 @@ std::string read_start(const std::string& path, std::size_t bytes) {
 bool replace_file(const std::string& path, std::string_view contents, std::string& reason) {
   const std::string draft = cat(path, '.', gettid(), ".draft");
   errno = EINVAL;
-  const Descriptor file(is_path(path) ? open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1);
-  if (file.number() >= 0 && write_all(file.number(), contents) && std::rename(draft.c_str(), path.c_str()) == 0)
+  const Descriptor file(is_path(path) ? open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+                                      : -1);
+  if (file.number() >= 0 && write_all(file.number(), contents) &&
+      std::rename(draft.c_str(), path.c_str()) == 0)
     return true;
   reason = std::generic_category().message(errno);
   if (file.number() >= 0) remove_file(draft);

@@ -44,6 +44,18 @@ TEST(Plan, WordsFollowTheRealAddressAndStrides) {
   EXPECT_EQ(plan_copy({1000}, {2}).operands[1].mode, Mode::strided);
 }
 
+TEST(Plan, ExactOperandIsReadAnElementAtATime) {
+  Program program{.shape = {101, 67}, .roles = {AxisRole::kept, AxisRole::kept}, .operand_count = 3};
+  program.operand_slots[0] = {1 << 20, {67, 1}, 4};
+  program.operand_slots[1] = {.address = 1 << 21, .strides = {67, 1}, .size = 4, .exact = true};
+  program.operand_slots[2] = {.address = 1 << 22, .strides = {1, 101}, .size = 4, .exact = true};
+  TileChoices choices;
+  Plan plan;
+  ASSERT_EQ(plan_kernel(program, h100, choices, plan), Verdict::planned);
+  EXPECT_EQ(plan.operands[1].mode, Mode::strided);
+  EXPECT_EQ(plan.operands[2].mode, Mode::strided);
+}
+
 TEST(Plan, TransposeIsStagedWithinTheDefaultSharedMemory) {
   const Plan plan = plan_copy({8191, 8209}, {1, 8191});
   EXPECT_EQ(plan.kernel.family, Family::tile);

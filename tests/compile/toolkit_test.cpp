@@ -20,6 +20,13 @@ class ToolkitSearch : public EmptyCache {
     configure(changed);
   }
 
+  /// This machine's own toolkit may follow them.
+  static std::vector<std::string> first_folders(const Target& target, std::size_t count) {
+    std::vector<std::string> folders = find_include_folders(find_toolkit(target));
+    folders.resize(count);
+    return folders;
+  }
+
   std::string place(const std::string& name) const { return real_path(scratch.write(name, "")); }
 };
 
@@ -38,8 +45,23 @@ TEST_F(ToolkitSearch, TakesTheWheelThatTheDriverCanLoadWithItsHeaders) {
     EXPECT_EQ(find_toolkit(hopper).library, thirteen);
     EXPECT_EQ(find_toolkit({90, true, 12080}).library, twelve);
     EXPECT_EQ(find_toolkit({70, true, 13000}).library, twelve);
-    EXPECT_EQ(find_include_folders(find_toolkit(hopper)), new_headers);
-    EXPECT_EQ(find_include_folders(find_toolkit({90, true, 12080})), old_headers);
+    EXPECT_EQ(first_folders(hopper, 2), new_headers);
+    EXPECT_EQ(first_folders({90, true, 12080}, 1), old_headers);
+  });
+}
+
+TEST_F(ToolkitSearch, HeadersThatTheWheelsLackComeFromAnotherInstallation) {
+  in_new_process([&] {
+    choose("");
+    place("nvidia/cu13/lib/libnvrtc.so.13");
+    place("conda/lib/libnvrtc.so.13");
+    place("conda/include/cuda_fp16.h");
+    place("conda/include/cccl/cuda/std/version");
+    const std::vector both{parent_folder(place("nvidia/cu13/include/cuda_fp16.h")),
+                           real_path(scratch.path()) + "/conda/include/cccl"};
+    add_search_folder(scratch.path());
+    setenv("CONDA_PREFIX", (scratch.path() + "/conda").c_str(), 1);
+    EXPECT_EQ(first_folders(hopper, 2), both);
   });
 }
 

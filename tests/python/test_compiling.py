@@ -50,23 +50,22 @@ def test_warnings_are_kept_by_the_cache_too():
     assert cw.compile("__global__ void quiet() {}").log == ""
 
 
-@pytest.mark.parametrize("optimize", [True, False])
-def test_linked_sources_share_functions_and_variables(optimize):
-    module = cw.link([CALLER, CALLEE], optimize=optimize)
+def test_linked_sources_share_functions_and_variables():
+    module = cw.link([CALLER, CALLEE])
     assert result_of(module.kernel("use"), 20) == 41
     module.symbol("offset", cw.int32)[...] = 5
     assert result_of(module.kernel("use"), 20) == 45
     with refused(cw.ArgumentError, "use(int* out)", "float64"):
         module.kernel("use")(cw.zeros(1), grid=1, block=1)
     compiles = cw.stats().compiles
-    cw.link([CALLER, CALLEE], optimize=optimize)
+    cw.link([CALLER, CALLEE])
     assert cw.stats().compiles == compiles
 
 
 def test_a_link_that_cannot_succeed_says_why():
     with refused(cw.CompileError, "twice"):
         cw.link([CALLER])
-    with refused(cw.CompileError, "did not link"):
+    with refused(cw.CompileError, "did not link", "offset"):
         cw.link([CALLER, CALLEE, CALLEE])
     with refused(cw.CompileError, "b.cu(1)"):
         cw.link({"a.cu": CALLER, "b.cu": "nonsense"})

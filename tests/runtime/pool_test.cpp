@@ -4,7 +4,6 @@
 #include "support/each_device.hpp"
 #include "support/errors.hpp"
 #include "support/new_process.hpp"
-#include "support/sanitizer.hpp"
 
 namespace cutwater {
 namespace {
@@ -49,7 +48,6 @@ TEST_P(Pooling, GrowingSizesKeepTheReserveNearThePeak) {
 TEST_P(Pooling, CachedBlocksAreReleasedBeforeGivingUp) {
   if (Device::current().kind() == DeviceKind::cpu)
     GTEST_SKIP() << "The host's memory is not ours to exhaust.";
-  testing::skip_under_sanitizer("It takes memory that the tests beside it need.");
   testing::in_new_process([] {
     const std::size_t available = detail::Internals::state(Device::current()).backend().free_memory();
     Memory::allocate(available / 2);

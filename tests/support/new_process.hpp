@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "support/sanitizer.hpp"
+
 namespace cutwater::testing {
 
 /// Ends the process, with a status that says whether the current test has failed so far.
@@ -21,6 +23,7 @@ namespace cutwater::testing {
 /// up to this call.
 template <class Body>
 void in_new_process(const Body& body) {
+  skip_under_sanitizer("The sanitizer hangs in a process that is started this way.");
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT((body(), exit_with_verdict()), ::testing::ExitedWithCode(0), "");
 }

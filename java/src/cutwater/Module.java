@@ -30,7 +30,7 @@ public final class Module extends Resource {
   /** Compiles sources, given as text by name, and links them with link-time optimisation. */
   public static Module link(Map<String, String> sources, String... options) {
     String[] words = List.of(options).toArray(String[]::new);
-    return new Module(Native.get("cw_module_link", inTurn(sources), words, null, 1, Device.CURRENT));
+    return new Module(Native.get("cw_module_link", inTurn(sources), words, null, Device.CURRENT));
   }
 
   private static String[] inTurn(Map<String, String> texts) {

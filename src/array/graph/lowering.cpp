@@ -14,6 +14,10 @@ namespace {
 /// A stencil over a cheap expression recomputes it. Over another stencil, that would grow without bound.
 constexpr int most_repeated_instructions = 16;
 
+/// Reading the whole of an allocation's last word is harmless, but compute-sanitizer reports it. Where speed
+/// does not depend on whole words, elements are read one by one.
+constexpr std::size_t most_exact_bytes = 4 << 20;
+
 /// Whether a node that one kernel has already computed should be stored for the next.
 bool is_worth_storing(const Node& node) {
   return node.kind == Node::Kind::reduce ? !node.expands() : is_held(node) && !node.expands();
@@ -115,7 +119,9 @@ Lowering::Value Lowering::lower_input(const Input& input, const Shape& shape, co
   if (std::ranges::find(storages_, input.storage.get()) == storages_.end())
     storages_.push_back(input.storage.get());
   const std::uint64_t address = input.storage->address + input.offset + placement.offset * size;
-  return cast(load({address, placement.strides, static_cast<std::uint8_t>(size), part.guard, part.bounds},
+  const bool exact = input.storage->is_ragged && input.storage->bytes() <= most_exact_bytes;
+  return cast(load({address, placement.strides, static_cast<std::uint8_t>(size), part.guard, part.bounds,
+                    false, exact},
                    input.dtype),
               input.read_as);
 }
@@ -229,7 +235,7 @@ Lowering::Value Lowering::load(const KernelOperand& operand, DType dtype) {
   for (std::size_t i = 1; i < program_.operand_count; ++i) {
     const KernelOperand& known = program_.operand_slots[i];
     if (known.address == operand.address && known.size == operand.size && known.guard == operand.guard &&
-        known.bounds == operand.bounds && known.strides == operand.strides &&
+        known.bounds == operand.bounds && known.exact == operand.exact && known.strides == operand.strides &&
         program_.instructions[value_of_[i]].dtype == dtype) {
       return value_of_[i];
     }

@@ -54,6 +54,7 @@ struct KernelOperand {
   std::uint8_t guard = 0;  ///< See kernels::OperandClass.
   std::uint8_t bounds = 0;
   bool reduced = false;  ///< A reduction reads it.
+  bool exact = false;    ///< No byte beside its elements may be read.
 };
 
 enum class AxisRole : std::uint8_t { kept, reduced, inner };

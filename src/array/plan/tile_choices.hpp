@@ -17,7 +17,8 @@ class TileChoices {
     append(std::ssize(program.shape));
     for (const std::int64_t length : program.shape) append(length);
     for (const KernelOperand& operand : program.operands()) {
-      append(static_cast<std::int64_t>(operand.address % sector_bytes) << 8 | operand.size);
+      append(static_cast<std::int64_t>(operand.address % sector_bytes) << 16 | (operand.exact ? 256 : 0) |
+             operand.size);
       for (const std::int64_t stride : operand.strides) append(stride);
     }
     if (const auto found = tiles_.find(key_); found != tiles_.end()) return found->second;

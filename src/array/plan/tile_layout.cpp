@@ -268,7 +268,8 @@ class TilePlanner {
 bool wants_staging(const Program& program, const KernelOperand& operand) {
   const std::size_t last = program.shape.size() - 1;
   // One that is broadcast many times over stays in cache.
-  if (operand.size == 0 || operand.strides[last] == 0 || operand.strides == program.output().strides ||
+  if (operand.size == 0 || operand.exact || operand.strides[last] == 0 ||
+      operand.strides == program.output().strides ||
       distinct_elements(program.shape, operand.strides) * 16 < element_count(program.shape)) {
     return false;
   }

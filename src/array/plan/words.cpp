@@ -64,7 +64,7 @@ Mode choose_mode(const KernelOperand& operand, std::size_t axis, int width, cons
   if (step == 0) return Mode::repeated;
   if (operand.size == 0) return step == 1 ? Mode::aligned : Mode::strided;
   if (width == 1) return Mode::aligned;
-  if (std::abs(step) != 1) return Mode::strided;
+  if (std::abs(step) != 1 || operand.exact) return Mode::strided;
   // A reversed word is loaded from its last lane, one element short of a whole word away.
   std::int64_t misfit = phase(operand) + (step < 0 ? 1 : 0) - (anchor != nullptr ? step * phase(*anchor) : 0);
   for (std::size_t other = 0; other < operand.strides.size(); ++other) {

@@ -25,7 +25,7 @@ struct Image {
   int architecture = 0;
   std::vector<Signature> kernels;
   std::vector<Variable> variables;
-  std::string log;  ///< The compiler's warnings.
+  std::string log;               ///< The compiler's warnings.
   bool holds_addresses = false;  ///< Some variable starts out pointing into the module.
 };
 

@@ -54,10 +54,12 @@ bool is_among(std::string_view token, std::initializer_list<std::string_view> wo
 
 /// The keywords that can stand where a member's name does.
 bool is_keyword(std::string_view word) {
-  return is_among(word, {"auto", "bool", "char", "class", "const", "default", "delete", "double", "enum", "false",
-                         "float", "int", "long", "mutable", "noexcept", "nullptr", "operator", "short", "signed",
-                         "struct", "this", "true", "typename", "union", "unsigned", "void", "volatile", "__restrict__",
-                         "__restrict", "wchar_t", "char8_t", "char16_t", "char32_t", "try"});
+  return is_among(word,
+                  {"auto",       "bool",     "char",     "class",    "const",    "default",  "delete",
+                   "double",     "enum",     "false",    "float",    "int",      "long",     "mutable",
+                   "noexcept",   "nullptr",  "operator", "short",    "signed",   "struct",   "this",
+                   "true",       "typename", "union",    "unsigned", "void",     "volatile", "__restrict__",
+                   "__restrict", "wchar_t",  "char8_t",  "char16_t", "char32_t", "try"});
 }
 
 std::vector<std::string_view> arguments_in(std::string_view type) {
@@ -80,11 +82,13 @@ void read_members(Parameter& record, std::string_view answer, const std::vector<
   for (const std::string_view item : arguments_in(answer)) {
     const std::vector<std::string_view> facts = arguments_in(item);
     if (facts.size() != 7 || read_number(facts[0]) >= names.size()) return;
-    Parameter& member = members.emplace_back(Parameter{.offset = read_number(facts[1]), .bytes = read_number(facts[3])});
+    Parameter& member =
+        members.emplace_back(Parameter{.offset = read_number(facts[1]), .bytes = read_number(facts[3])});
     if (member.bytes == 0 || !set_type(member, facts[4])) return;
     apply_measure(member, read_number(facts[5]));
     member.name = names[read_number(facts[0])];
-    if (const std::uint64_t all = read_number(facts[2]); all != member.bytes) member.length = all / member.bytes;
+    if (const std::uint64_t all = read_number(facts[2]); all != member.bytes)
+      member.length = all / member.bytes;
     read_members(member, facts[6], names);
   }
   std::ranges::stable_sort(members, {}, &Parameter::offset);
@@ -108,12 +112,15 @@ void guess_member_names(std::string_view source, std::vector<std::string>& names
     const std::string_view token = tokens[i];
     names_struct = names_struct || is_among(tokens[i - 1], {"struct", "class", "union"});
     if (token == "{" || token == "(") {
-      const bool is_function = tokens[i - 1] == "const" || (tokens[i - 1] == ")" && !is_among(tokens[i - std::min<std::size_t>(i, 4)], {"__align__", "alignas"}));
+      const bool is_function = tokens[i - 1] == "const" ||
+                               (tokens[i - 1] == ")" &&
+                                !is_among(tokens[i - std::min<std::size_t>(i, 4)], {"__align__", "alignas"}));
       in_struct.push_back(token == "{" && names_struct && !is_function);
     }
     if ((token == "}" || token == ")") && in_struct.size() > 1) in_struct.pop_back();
     if (token == "{" || token == ";") names_struct = false;
-    if (in_struct.back() && is_identifier(token) && !is_keyword(token) && is_among(tokens[i + 1], {";", ",", "[", "=", "{"}) &&
+    if (in_struct.back() && is_identifier(token) && !is_keyword(token) &&
+        is_among(tokens[i + 1], {";", ",", "[", "=", "{"}) &&
         std::ranges::find(names, token) == names.end()) {
       names.emplace_back(token);
     }
@@ -126,15 +133,19 @@ bool lacks_members(const Signature& kernel) {
   });
 }
 
-Job with_member_probes(Job job, const std::vector<std::string>& kernels, const std::vector<std::string>& names) {
+Job with_member_probes(Job job, const std::vector<std::string>& kernels,
+                       const std::vector<std::string>& names) {
   job = with_probes(std::move(job), {});
   job.source += opening;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string& name = names[i];
-    job.source += cat("#ifndef ", name, "\ntemplate <class _Tp> struct __find<_Tp, ", i, ", decltype(__is_data(&_Tp::", name,
-                      "))> : __found<", i, ", __INTADDR__(&((_Tp*)0)->", name, "), decltype(_Tp::", name, ")> {};\n#endif\n");
+    job.source += cat("#ifndef ", name, "\ntemplate <class _Tp> struct __find<_Tp, ", i,
+                      ", decltype(__is_data(&_Tp::", name, "))> : __found<", i, ", __INTADDR__(&((_Tp*)0)->",
+                      name, "), decltype(_Tp::", name, ")> {};\n#endif\n");
   }
-  job.source += cat("template <class _Tp> struct __layout<_Tp, true> { using __type = ", join_members(0, names.size()), closing);
+  job.source +=
+      cat("template <class _Tp> struct __layout<_Tp, true> { using __type = ", join_members(0, names.size()),
+          closing);
   for (const std::string& kernel : kernels)
     job.expressions.push_back(cat("&__cutwater::__probe<decltype(__cutwater::__layouts_of(", kernel, "))>"));
   return job;

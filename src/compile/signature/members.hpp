@@ -19,7 +19,8 @@ void guess_member_names(std::string_view source, std::vector<std::string>& names
 bool lacks_members(const Signature& kernel);
 
 /// `job`, asking which of `names` the parameters of `kernels` have.
-Job with_member_probes(Job job, const std::vector<std::string>& kernels, const std::vector<std::string>& names);
+Job with_member_probes(Job job, const std::vector<std::string>& kernels,
+                       const std::vector<std::string>& names);
 
 /// Gives `kernel` the answer about it, which is one of the job's linker names.
 void apply_member_probe(Signature& kernel, const std::string& answer, const std::vector<std::string>& names);

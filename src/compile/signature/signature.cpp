@@ -91,7 +91,8 @@ Bundle read_bundle(std::string_view type) {
   Bundle bundle;
   bundle.alignment = remove_suffix(type, "_32a") ? 32 : remove_suffix(type, "_16a") ? 16 : 0;
   bundle.length = type.empty() ? 0 : static_cast<std::size_t>(type.back() - '0');
-  if (bundle.length >= 1 && bundle.length <= 4) bundle.dtype = look_up(vector_stems, type.substr(0, type.size() - 1));
+  if (bundle.length >= 1 && bundle.length <= 4)
+    bundle.dtype = look_up(vector_stems, type.substr(0, type.size() - 1));
   return bundle;
 }
 
@@ -127,8 +128,11 @@ bool read_known_record(Parameter& record, std::string_view type) {
   constexpr const char* names[] = {"x", "y", "z", "w", "real", "imag"};
   for (std::size_t i = 0; i < bundle.length; ++i) {
     const std::size_t bytes = size_of(*bundle.dtype);
-    record.members.push_back({.kind = Kind::number, .offset = i * bytes, .bytes = bytes,
-                              .name = names[bundle.is_complex ? 4 + i : i], .dtype = bundle.dtype});
+    record.members.push_back({.kind = Kind::number,
+                              .offset = i * bytes,
+                              .bytes = bytes,
+                              .name = names[bundle.is_complex ? 4 + i : i],
+                              .dtype = bundle.dtype});
   }
   return true;
 }

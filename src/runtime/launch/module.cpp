@@ -68,13 +68,13 @@ Module compile(std::string_view source, const CompileOptions& options, const Dev
   return ModuleState::create(state, std::move(image), std::move(whole));
 }
 
-Module link(const std::map<std::string, std::string>& sources, const LinkOptions& options,
+Module link(const std::map<std::string, std::string>& sources, const CompileOptions& options,
             const Device& device) {
   detail::DeviceState& state = Internals::state(device);
   std::vector<compiler::Source> all;
   all.reserve(sources.size());
-  for (const auto& [name, text] : sources) all.push_back(to_source(name, text, options.compile));
-  return ModuleState::create(state, link_sources(all, options.optimize, target_of(state)));
+  for (const auto& [name, text] : sources) all.push_back(to_source(name, text, options));
+  return ModuleState::create(state, link_sources(all, target_of(state)));
 }
 
 Module load(std::span<const std::byte> image, const Device& device, const LoadOptions& options) {

@@ -59,6 +59,7 @@ Ref<Storage> ForeignStorage::create(DeviceState& device, backend::Region region,
                                     std::function<void()> release) {
   auto* storage = new ForeignStorage(device, region.bytes);
   storage->address = region.address;
+  storage->is_ragged = (region.address | region.bytes) % 16 != 0;
   storage->history_ = earlier;
   storage->history = &storage->history_;
   storage->release_ = std::move(release);

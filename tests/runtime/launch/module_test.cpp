@@ -156,7 +156,6 @@ TEST_P(Modules, InterruptedCloseLeavesTheModuleUsable) {
 }
 
 TEST_P(Modules, FaultIsThrownOnceAndEverythingThenDiesQuietly) {
-  testing::skip_under_sanitizer("It faults on purpose.");
   testing::in_new_process([] {
     const Module module = compile(with_variables);
     const auto constant = module.symbol<int>("my_constant");

@@ -43,6 +43,7 @@ HostMemory download(const Buffer<char>& buffer) {
 
 template <class Check>
 bool holds_in_a_forked_child(const Check& check) {
+  testing::skip_under_sanitizer("The sanitizer does not survive a fork.");
   const pid_t child = fork();
   if (child == 0) _exit(check() ? 0 : 1);
   int status = -1;
