@@ -42,10 +42,10 @@ template <class P>
 struct Map {
   using Index = typename P::Index;
 
+  /// Only what the kernel needs, since a launch costs more with each byte.
   struct Geometry {
     WordGeometry words;
-    BandGeometry bands;
-    i64 elements;
+    typename Choose<P::banded, BandGeometry, i64>::Type more;  ///< Without bands, the number of elements.
   };
 
   const Parameters<P>& parameters;
@@ -54,7 +54,7 @@ struct Map {
   CUTWATER_INLINE auto locate(Index word) const {
     if constexpr (P::flat) {
       const Index start = word * P::width - elements_before(parameters, 0);
-      return FlatCursor<P>{start, live_lanes<P::width>(start, static_cast<Index>(geometry.elements))};
+      return FlatCursor<P>{start, live_lanes<P::width>(start, static_cast<Index>(geometry.more))};
     } else {
       return Cursor<P, P::rank - 1>::template at<0, true>(parameters, geometry.words, {}, word);
     }
@@ -63,7 +63,7 @@ struct Map {
   /// The number of the word that is this block's `item`th.
   CUTWATER_INLINE Index word_of(int item) const {
     if constexpr (P::banded) {
-      const BandGeometry& bands = geometry.bands;
+      const BandGeometry& bands = geometry.more;
       const auto distance = static_cast<Index>(bands.distance);
       int span = blockIdx.x;
       const Index row = static_cast<Index>(divide(span, bands.spans)) * bands.rows + divide(item, bands.span);

@@ -78,11 +78,13 @@ void plan_map(const Program& program, Plan& plan) {
   plan.threads = kernel.threads();
   plan.blocks = divide_up(words.count, plan.threads * kernel.unroll);
   kernel.banded = !kernel.flat && inputs_share_rows(program);
-  const kernels::BandGeometry bands = kernel.banded ? plan_bands(words, plan) : kernels::BandGeometry{};
   write_parameters(program, plan);
   plan.parameters.add(words);
-  plan.parameters.add(bands);
-  plan.parameters.add(elements);
+  if (kernel.banded) {
+    plan.parameters.add(plan_bands(words, plan));
+  } else {
+    plan.parameters.add(elements);
+  }
 }
 
 }  // namespace cutwater::detail
