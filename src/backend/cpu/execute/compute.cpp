@@ -40,19 +40,32 @@ template <int count>
 }
 
 template <int count>
+[[gnu::noinline]] void compute_uniform(Registers& registers, const Op& op) {
+  u64 arguments[count];
+#pragma GCC unroll 5
+  for (int i = 0; i < count; ++i) arguments[i] = registers[op.leading[1 + i]].base;
+  registers.set(op.leading[0], op.formula->scalar(arguments));
+}
+
+template <int count>
 void compute(Block& block, const Op& op) {
   Registers& registers = block.registers();
-  u64 arguments[count];
+  Input inputs[count];
   unsigned forms = Value::uniform;
+  bool in_lanes = true;
 #pragma GCC unroll 5
   for (int i = 0; i < count; ++i) {
     const Value& source = registers[op.leading[1 + i]];
-    arguments[i] = source.base;
+    inputs[i] = {source.lanes, source.stride};
     forms |= source.form;
+    in_lanes &= source.form == Value::varying || source.constant;
   }
-  if (forms == Value::uniform) return registers.set(op.leading[0], op.formula->scalar(arguments));
+  if (forms == Value::uniform) return compute_uniform<count>(registers, op);
   if (forms == Value::affine && op.formula->shortcut != nullptr) return compute_affine<count>(registers, op);
-  compute_lanes<count>(registers, op);
+  auto* const loop = op.formula->loops[registers.instructions()];
+  if (!in_lanes || loop == nullptr || registers.holds_any()) return compute_lanes<count>(registers, op);
+  loop(registers.overwrite(op.leading[0]), inputs, registers.warps());
+  if (op.mode == often_uniform) registers.find_agreement(op.leading[0]);
 }
 
 constexpr Handler* by_count[most_sources] = {compute<1>, compute<2>, compute<3>, compute<4>, compute<5>};

@@ -18,8 +18,10 @@ Frame::Frame(const Routine& routine, int warps, std::span<const std::byte> param
   auto* lanes = reinterpret_cast<std::byte*>(storage_.data());
   values_.reserve(routine.registers + routine.constants.size());
   for (Slot slot = 0; slot < routine.registers; ++slot) {
-    values_.push_back({.lanes = lanes, .wide = slot >= routine.narrow_registers});
-    lanes += values_.back().wide ? wide : narrow;
+    const bool is_wide = slot >= routine.narrow_registers;
+    const u16 stride = warp_size * (is_wide ? sizeof(u64) : sizeof(u32));
+    values_.push_back({.lanes = lanes, .wide = is_wide, .stride = stride});
+    lanes += is_wide ? wide : narrow;
   }
 
   for (const Constant& constant : routine.constants) {

@@ -33,6 +33,16 @@ void Registers::find_agreement(Slot slot) {
   if (loops(value).all_equal[instructions_](value.lanes, first, threads_)) set(slot, first);
 }
 
+Input Registers::spell_out(const Value& value, int row) {
+  std::byte* lanes = scratch_.inputs[row].bytes;
+  if (value.form == Value::uniform) {
+    loops(value).broadcast[instructions_](lanes, value.base);
+    return {lanes, 0};
+  }
+  loops(value).fill[instructions_](lanes, value.base, value.step, warps_);
+  return {lanes, value.stride};
+}
+
 void Registers::spread(Value& value) const {
   loops(value).fill[instructions_](value.lanes, value.base, value.step, {0, block_warps_});
   value.form = Value::varying;

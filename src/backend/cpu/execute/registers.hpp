@@ -36,6 +36,7 @@ class Registers {
   Range warps() const { return warps_; }
   bool whole_warps() const { return whole_warps_; }  ///< Whether every thread of `warps()` is active.
   InstructionSet instructions() const { return instructions_; }
+  bool holds_any() const { return !held_.empty(); }
   Scratch& scratch() const { return scratch_; }
 
   template <class Visit>
@@ -50,16 +51,9 @@ class Registers {
   /// The lanes of a source, whatever its form. The sources of one operation each take their own `row`.
   Input input(Slot slot, int row) {
     const Value& value = values_[slot];
-    const std::size_t stride = warp_size * (value.wide ? sizeof(u64) : sizeof(u32));
-    if (value.form == Value::varying) return {value.lanes, stride};
-    if (value.constant) return {value.lanes, 0};
-    std::byte* lanes = scratch_.inputs[row].bytes;
-    if (value.form == Value::uniform) {
-      loops(value).broadcast[instructions_](lanes, value.base);
-      return {lanes, 0};
-    }
-    loops(value).fill[instructions_](lanes, value.base, value.step, warps_);
-    return {lanes, stride};
+    if (value.form == Value::varying || value.constant) [[likely]]
+      return {value.lanes, value.stride};
+    return spell_out(value, row);
   }
 
   /// The active threads for which a predicate holds.
@@ -99,6 +93,12 @@ class Registers {
     return held(slot) ? scratch_.outputs[row].bytes : values_[slot].lanes;
   }
 
+  /// For a register that is not held: its lanes, all of which the caller then writes.
+  std::byte* overwrite(Slot slot) {
+    values_[slot].form = Value::varying;
+    return values_[slot].lanes;
+  }
+
   void commit(Slot slot, int row = 0) {
     if (held(slot)) return merge_output(slot, row);
     values_[slot].form = Value::varying;
@@ -107,6 +107,7 @@ class Registers {
  private:
   static const LaneLoops& loops(const Value& value) { return lane_loops[value.wide ? 1 : 0]; }
   bool held(Slot slot) const { return !held_.empty() && (held_[slot / 64] >> slot % 64 & 1U) != 0; }
+  Input spell_out(const Value& value, int row);
   void spread(Value& value) const;
   void merge(Slot slot, u64 base, u64 step);
   void merge_output(Slot slot, int row);

@@ -18,6 +18,7 @@ struct Value {
   Form form = uniform;
   bool wide = false;
   bool constant = false;
+  u16 stride = 0;  ///< The bytes from one warp's lanes to the next one's: 0 for a constant.
 
   u64 wrap(u64 bits) const { return wide ? bits : static_cast<u32>(bits); }
 
