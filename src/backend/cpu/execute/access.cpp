@@ -41,8 +41,8 @@ void prefetch_next_run(Block& block, const Op& op, const Span& span, u64 offset)
   const Range threads = block.registers().threads();
   const u64 next = 2 * offset - std::exchange(block.recent_span(op).offset, offset);
   const u64 bytes = access_bytes(op) * (threads.end - threads.first);
-  if (!span.holds(span.address + next, bytes)) return;
-  for (u64 line = 0; line < bytes; line += 64) __builtin_prefetch(span.data + next + line, 0, 2);
+  if (span.bytes >= least_bytes_to_prefetch && span.holds(span.address + next, bytes))
+    block.lookahead().expect(span.address + next, bytes);
 }
 
 /// Likewise where each thread has its own offset.

@@ -79,6 +79,7 @@ bool Block::run() {
     while (next_ != meeting_) {
       const Op& op = *next_++;
       op.run(*this, op);
+      lookahead_.step();
     }
     if (next_ != nullptr) leave(next_, State::ready);
   }

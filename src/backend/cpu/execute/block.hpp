@@ -6,6 +6,7 @@
 #include "backend/cpu/execute/barriers.hpp"
 #include "backend/cpu/execute/frame.hpp"
 #include "backend/cpu/execute/grid.hpp"
+#include "backend/cpu/execute/lookahead.hpp"
 #include "backend/cpu/execute/registers.hpp"
 
 namespace cutwater::backend::cpu {
@@ -54,6 +55,7 @@ class Block {
   std::byte* shared_memory() { return reinterpret_cast<std::byte*>(shared_.data()); }
   const Mask& alive() const { return alive_; }
   const std::vector<Group>& groups() const { return groups_; }
+  Lookahead& lookahead() { return lookahead_; }
   Barriers& barriers() { return barriers_; }
   BlockChecker* checker() const { return checker_.get(); }  ///< Null unless the launch is checked.
 
@@ -117,6 +119,7 @@ class Block {
   Dim3 position_;
   Mask alive_;
   std::vector<Group> groups_;
+  Lookahead lookahead_;
   Barriers barriers_;
   std::vector<Word> shared_;
   std::vector<std::unique_ptr<Frame>> frames_;    // The kernel's comes first.
