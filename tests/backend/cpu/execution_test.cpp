@@ -144,6 +144,8 @@ TEST_P(Execution, PlainReadsMayPrepareAtomics) {
   expect("", multiply, 2, 40, 1, [&](int) { return expected; }, {"-G"});
   expect("", "if (t * 7 % 80 > out[t % 2]) atomicMax(out + t % 2, t * 7 % 80);", 2, 40, 2,
          [](int i) { return 78 + i; });
+  expect("", "if (out[1] < 50 && atomicAdd(out + 1, 1) >= 50) atomicSub(out + 1, 1);", 2, 40, 2,
+         [](int i) { return 50 * i; });
 }
 
 TEST_P(Execution, BlocksWaitForEachOther) {

@@ -73,7 +73,7 @@ class History {
   void forget();
 
  private:
-  static constexpr u64 lines_per_page = 32;
+  static constexpr u64 lines_per_page = 128;
   static constexpr std::size_t least_capacity = 1 << 14;
   using Page = std::array<Line, lines_per_page>;
 

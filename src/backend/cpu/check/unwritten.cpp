@@ -188,6 +188,8 @@ void UnwrittenTracker::pass(const std::byte* from, const std::byte* to, const Ma
 }
 
 void UnwrittenTracker::run(const Op& op) {
+  if (registers_.empty() && local_origins_.empty() && op.run != load && op.run != load_or_zero)
+    return op.run(block_, op);
   const Registers& registers = block_.registers();
   if (op.run == store && (!registers_.empty() || may_touch_stained_locals(op))) return follow_store(op);
   const bool same_address = op.run == load && registers[op.source(0)].form == Value::uniform;

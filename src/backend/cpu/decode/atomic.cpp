@@ -163,12 +163,24 @@ constexpr Opcode opcodes[] = {{"atom", decode_atomic},
 std::span<const Opcode> atomic_opcodes() { return opcodes; }
 
 void mark_peeks(Draft& draft, const std::vector<u32>& order) {
-  std::map<std::pair<Slot, s64>, std::vector<Op*>> loads;
+  using Place = std::pair<Slot, u64>;
+  std::map<Slot, Place> sums;  // An offset may be in the access, or in an addition before it.
+  std::map<Place, std::vector<Op*>> loads;
+  const auto place_of = [&](Slot base, u64 offset) {
+    const auto sum = sums.find(base);
+    return sum == sums.end() ? Place{base, offset} : Place{sum->second.first, sum->second.second + offset};
+  };
   for (const u32 block : order) {
     for (Op& op : draft.blocks[block]) {
-      if (op.run == load) loads[{op.source(0), op.offset}].push_back(&op);
-      if (op.run != update_atomically || op.mode != monotonic) continue;
-      for (Op* earlier : std::exchange(loads[{op.source(0), op.offset}], {})) earlier->peeks = true;
+      if (op.run == load) {
+        loads[place_of(op.source(0), op.offset)].push_back(&op);
+      } else if (op.run == update_atomically) {
+        if (op.mode != monotonic && op.results == 0) continue;
+        for (Op* earlier : std::exchange(loads[place_of(op.source(0), op.offset)], {})) earlier->peeks = true;
+      } else if (op.pure && (op.formula == &sum_formula(true) || op.formula == &sum_formula(false))) {
+        if (const std::optional<u64> offset = draft.literal(op.source(1)))
+          sums[op.result()] = place_of(op.source(0), *offset);
+      }
     }
   }
 }

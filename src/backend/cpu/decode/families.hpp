@@ -64,8 +64,8 @@ void emit_store(Draft& draft, const Reference& to, std::size_t bytes, std::vecto
 Op& emit_collective(Draft& draft, Handler* start, Handler* finish, std::size_t results,
                     const std::vector<Slot>& sources);
 
-/// Finds the loads in the likes of `if (value > *best) atomicMax(best, value)`, where a stale value is
-/// harmless.
+/// Finds the loads in the likes of `if (value > *best) atomicMax(best, value)`. A stale value is harmless
+/// there, and where the thread goes on to take the true one from the atomic.
 void mark_peeks(Draft& draft, const std::vector<u32>& order);
 
 /// `cp.async.mbarrier.arrive`.

@@ -75,7 +75,10 @@ bool Block::run() {
   while (!groups_.empty()) {
     if (std::exchange(suspending_, false)) return false;
     schedule();
-    while (checker_ && next_ != meeting_) checker_->unwritten().run(*next_++);
+    while (checker_ && next_ != meeting_) {
+      checker_->unwritten().run(*next_++);
+      lookahead_.step();
+    }
     while (next_ != meeting_) {
       const Op& op = *next_++;
       op.run(*this, op);

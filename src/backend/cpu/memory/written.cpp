@@ -9,13 +9,15 @@ namespace {
 /// Calls `visit(word, bits)` across the range until it gives false, and says whether it never did.
 template <class Words, class Visit>
 bool every_word(Words& words, u64 offset, u64 bytes, Visit visit) {
-  const u64 end = std::min<u64>(offset + bytes, words.size() * 64);
-  while (offset < end) {
-    const u64 count = std::min(64 - offset % 64, end - offset);
-    if (!visit(words[offset / 64], ~u64{0} >> (64 - count) << offset % 64)) return false;
-    offset += count;
+  const std::span all(words);
+  const u64 end = std::min<u64>(offset + bytes, all.size() * 64);
+  if (offset >= end) return true;
+  const u64 last = (end - 1) / 64;
+  u64 bits = ~u64{0} << offset % 64;
+  for (u64 index = offset / 64; index < last; ++index, bits = ~u64{0}) {
+    if (!visit(all[index], bits)) return false;
   }
-  return true;
+  return visit(all[last], bits & ~u64{0} >> (63 - (end - 1) % 64));
 }
 
 }  // namespace
