@@ -120,11 +120,12 @@ stage_bench() {
 }
 
 stage_yardstick() {
-  local script status=0
-  for script in arrays.py permutations.py latency.py; do
-    CUTWATER_DEVICE=cuda python3 "${YARDSTICK:?Set it to the folder of the scripts.}/$script" \
-      cutwater "${peers[@]}" || status=1
-  done
+  local status=0
+  local scripts=${YARDSTICK:?Set it to the folder of the scripts.}
+  local -x CUTWATER_DEVICE=cuda
+  python3 "$scripts/arrays.py" cutwater "${peers[@]}" --json "$build_dir/performance.json" || status=1
+  python3 "$scripts/permutations.py" cutwater || status=1
+  python3 "$scripts/latency.py" cutwater "${peers[@]}" || status=1
   return $status
 }
 

@@ -20,7 +20,7 @@ class ArgumentError : public Error {
   using Error::Error;
 };
 
-/// A shape, size, axis, name or setting that does not suit the call.
+/// A shape, size, name or setting that does not suit the call.
 class ValueError : public Error {
  public:
   using Error::Error;
