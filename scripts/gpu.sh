@@ -12,7 +12,7 @@ ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdis
   package    Build only the Python package, into build/gpu/python
   cpp        Run the C++ tests and examples
   python     Run the Python tests on the GPU
-  java       Run the Java tests and the Java launch benchmark, from .offline/java
+  java       Run the Java tests, example and launch benchmark, from .offline/java
   memcheck   Run the GPU's tests under compute-sanitizer's memory checker
   racecheck  The same, less those of billions of elements, under its race checker
   bench      Run each program in bench/
@@ -87,7 +87,8 @@ stage_java() {
   local java=(.offline/java/runtime/bin/java --enable-native-access=ALL-UNNAMED
     -Dcutwater.library="$build_dir/src/capi/libcutwater_c.so" -cp .offline/java/classes:.offline/java/junit.jar)
   "${java[@]}" org.junit.platform.console.ConsoleLauncher --select-package cutwater --fail-if-no-tests \
-    --disable-banner --details summary && CUTWATER_DEVICE=cuda "${java[@]}" LaunchCost
+    --disable-banner --details summary && CUTWATER_DEVICE=cuda "${java[@]}" AddAndSquare &&
+    CUTWATER_DEVICE=cuda "${java[@]}" LaunchCost
 }
 
 # The variable skips the tests that fault on purpose, or need launches not to wait.
