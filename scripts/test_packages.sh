@@ -36,7 +36,9 @@ expect() {
 
 # These settings match the `dev` preset's, so that ccache, where it is in use, has the library's objects.
 python3 -m venv environment
-environment/bin/pip install --quiet "git+file://$checkout@$commit" \
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$checkout/build/dev/CMakeCache.txt"; }
+CXX=$(cached CMAKE_CXX_COMPILER) CMAKE_EXECUTABLE=$(cached CMAKE_COMMAND) \
+  environment/bin/pip install --quiet "git+file://$checkout@$commit" \
   --config-settings build-dir=build/dev \
   --config-settings cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O2 \
   --config-settings cmake.define.CUTWATER_WERROR=ON
