@@ -241,7 +241,7 @@ def from_tile(instruction: str, count: int) -> Form:
         "st.shared.b64 [D], A; bar.sync 0; mul.lo.u32 t, t, 7; rem.u32 t, t, 160; mad.lo.u32 t, t, 16, x0; "
         f"{instruction.format(braced(names))}; mov.u32 D, 0; "
     )
-    return Form(code + "; ".join(f"mad.lo.u32 D, D, 31, {name}" for name in names), "b32", ("b64",))
+    return Form(code + "; ".join(f"mad.lo.u32 D, D, 31, {name}" for name in names), "b32", ("tile_f64",))
 
 
 def matrix() -> Iterator[Form]:
@@ -272,7 +272,9 @@ def matrix() -> Iterator[Form]:
         for shape in ("m16n16k16", "m32n8k16", "m8n32k16")
         for role, t, count in (("a", "f16", 8), ("b", "f16", 8), ("c", "f16", 4), ("c", "f32", 8))
     ]
-    fragments += [("m16n16k16", role, t, count) for role in "ab" for t, count in (("bf16", 4), ("s8", 2))]
+    for m, n in ((16, 16), (32, 8), (8, 32)):
+        for (role, lines), (t, size) in product((("a", m), ("b", n)), (("bf16", 2), ("s8", 1))):
+            fragments.append((f"m{m}n{n}k16", role, t, lines * size // 8))
     fragments += [("m16n16k8", role, "tf32", 4) for role in "ab"]
     for (shape, role, t, count), layout in product(fragments, ("row", "col")):
         yield from_tile(f"wmma.load.{role}.sync.aligned.{layout}.{shape}.shared.{t} {{}}, [tile]", count)
