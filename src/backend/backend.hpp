@@ -12,6 +12,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cutwater/dim3.hpp"
 
@@ -109,6 +110,7 @@ struct Launch {
   /// while the one before it drains.
   bool starts_early = false;
   bool cooperative = false;
+  const std::vector<std::size_t>* offsets = nullptr;  ///< Of each parameter. A GPU needs them to cooperate.
   const Dim3* cluster = nullptr;  ///< Of more than one block, where the device has clusters.
 };
 

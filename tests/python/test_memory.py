@@ -10,6 +10,7 @@ import cutwater as cw
 
 from expect import counts, numbered, refused, same
 from kernels import kernel
+from processes import not_under_sanitizer
 
 MAKERS = {
     "pinned": lambda size: cw.empty_pinned(size, cw.float32),
@@ -46,6 +47,7 @@ def test_copies_go_between_all_kinds(device, source, target):
     assert x.tolist() == [-1, 6, 5, 4, 3, 2]
 
 
+@not_under_sanitizer
 def test_a_copy_with_pinned_memory_takes_no_kernel_and_no_wait(device):
     source, result = cw.empty_pinned(4, cw.int32), cw.empty_pinned(4, cw.int32)
     x, view, go = cw.zeros(4, cw.int32), source.host_view(), threading.Event()
@@ -210,6 +212,7 @@ def pair(device):
     return found[:2]
 
 
+@not_under_sanitizer
 def test_a_copy_between_devices_waits_on_neither_and_is_ordered_on_both(pair):
     first, second = pair
     x = cw.zeros(4, cw.int32, device=first)
@@ -230,6 +233,7 @@ def test_a_copy_between_devices_waits_on_neither_and_is_ordered_on_both(pair):
     assert (moved.device, moved.tolist(), x.tolist()) == (second, [1] * 4, [2] * 4)
 
 
+@not_under_sanitizer
 def test_a_stream_waits_for_another_devices_event_without_the_host(pair):
     first, second = (cw.Stream(each) for each in pair)
     go, event, order = threading.Event(), cw.Event(), []

@@ -13,7 +13,7 @@ import cutwater as cw
 
 from expect import refused
 from kernels import kernel
-from processes import output_of_code
+from processes import not_under_sanitizer, output_of_code
 
 SIZE = 64
 
@@ -46,6 +46,7 @@ def test_a_callback_that_uses_the_device_is_refused_and_does_not_hang(device, mo
     assert ["callback cannot use a device" in problem for problem in problems] == [True] * len(uses)
 
 
+@not_under_sanitizer
 def test_dropping_things_does_not_wait_for_a_callback(device):
     things = [cw.empty_pinned(4), cw.empty_managed(4), cw.compile("__global__ void nothing() {}")]
     dropped, seen = threading.Event(), []
@@ -155,5 +156,6 @@ def test_random_work_on_four_streams_and_two_threads_equals_the_serial_result(de
     assert RandomWork(ordered=True).mistakes(seed) == 0
 
 
+@not_under_sanitizer
 def test_the_same_work_goes_wrong_with_ordering_off(device):
     assert any(RandomWork(ordered=False).mistakes(seed) for seed in range(5))

@@ -76,6 +76,16 @@ class GpuGraph final : public Graph {
   ExecutableHandle handle_ = nullptr;
 };
 
+/// A graph refuses a cooperative kernel whose parameters come as one buffer.
+[[gnu::noinline]] Status launch_by_parameter(const Driver& driver, const LaunchConfig& config,
+                                             FunctionHandle function, const Launch& launch) {
+  std::vector<void*> pointers;
+  pointers.reserve(launch.offsets->size());
+  for (const std::size_t offset : *launch.offsets)
+    pointers.push_back(const_cast<std::byte*>(launch.parameters.data()) + offset);
+  return driver.launch_with(&config, function, pointers.data(), nullptr);
+}
+
 void drop_token(void* pointer) noexcept { delete static_cast<std::shared_ptr<void>*>(pointer); }
 
 void run_callback(void* pointer) noexcept {
@@ -203,7 +213,8 @@ void GpuStream::launch(const Launch& launch) {
   Status status{};
   if (config.attribute_count != 0) {
     config.attributes = attributes;
-    status = driver_.launch_with(&config, function.handle(), nullptr, extra);
+    status = launch.cooperative ? launch_by_parameter(driver_, config, function.handle(), launch)
+                                : driver_.launch_with(&config, function.handle(), nullptr, extra);
   } else {
     status =
         driver_.launch(function.handle(), config.grid[0], config.grid[1], config.grid[2], config.block[0],

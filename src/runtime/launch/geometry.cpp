@@ -121,6 +121,7 @@ backend::Residency residency(const KernelState& kernel, const Dim3& block, std::
                        ". Take the grid from the kernel's occupancy, and let each thread do more."));
   }
   launch.cooperative = true;
+  launch.offsets = &kernel.offsets;
 }
 
 /// The block with the most threads resident, and of several such the largest.
@@ -145,6 +146,12 @@ int usual_block_for(backend::Function& function) {
   if (function.attributes().cluster) return largest;  // Its occupancy is not a matter of one multiprocessor.
   return fullest_block(function, largest, 0,
                        [](int threads) { return threads % (2 * warp) == 0 ? threads / 2 : 0; });
+}
+
+std::vector<std::size_t> offsets_of(const compiler::Signature& signature) {
+  std::vector<std::size_t> offsets(signature.parameters.size());
+  std::ranges::transform(signature.parameters, offsets.begin(), &compiler::Parameter::offset);
+  return offsets;
 }
 
 Occupancy find_occupancy(const KernelState& kernel, std::optional<Dim3> block, std::int64_t shared) {

@@ -16,6 +16,8 @@ inline constexpr std::size_t most_parameter_bytes = 32764;
 /// The threads in a block where a launch does not say.
 int usual_block_for(backend::Function& function);
 
+std::vector<std::size_t> offsets_of(const compiler::Signature& signature);
+
 /// One kernel of a module, which owns it.
 struct KernelState {
   ModuleState& module;
@@ -25,6 +27,7 @@ struct KernelState {
   const backend::FunctionAttributes attributes;
   backend::Function* function;  ///< Needs the device's lock.
   const int usual_block = usual_block_for(*function);
+  const std::vector<std::size_t> offsets = offsets_of(signature);  ///< Of its parameters.
 };
 
 }  // namespace cutwater::detail

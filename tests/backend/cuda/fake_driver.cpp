@@ -344,11 +344,18 @@ IN_CONTEXT(cuLaunchKernel,
             unsigned bz, unsigned shared, StreamHandle stream, void**, void** extra),
            return launch(function, {gx, gy, gz, bx, by, bz, shared}, stream, extra))
 
-IN_CONTEXT(cuLaunchKernelEx, (const LaunchConfig* c, FunctionHandle function, void**, void** extra),
-           return launch(function,
-                         {c->grid[0], c->grid[1], c->grid[2], c->block[0], c->block[1], c->block[2],
-                          c->shared},
-                         c->stream, extra, {c->attributes, c->attribute_count}))
+IN_CONTEXT(cuLaunchKernelEx, (const LaunchConfig* c, FunctionHandle function, void** pointers, void** extra),
+           {
+             const int status = launch(
+                 function,
+                 {c->grid[0], c->grid[1], c->grid[2], c->block[0], c->block[1], c->block[2], c->shared},
+                 c->stream, extra, {c->attributes, c->attribute_count});
+             if (pointers != nullptr)
+               state().launch.second_parameter = *static_cast<const std::byte*>(pointers[1]);
+             const bool is_cooperative_node =
+                 state().launch.attributes.contains(2) && capture_of(c->stream) != nullptr;
+             return extra != nullptr && (pointers != nullptr || is_cooperative_node) ? invalid_value : status;
+           })
 
 IN_CONTEXT(cuOccupancyMaxActiveBlocksPerMultiprocessor,
            (int* blocks, FunctionHandle function, int threads, std::size_t shared),

@@ -18,6 +18,7 @@ struct LaunchRecord {
   StreamHandle stream = nullptr;
   std::vector<std::byte> parameters;
   std::map<int, std::vector<unsigned>> attributes;  ///< The first three words of each.
+  std::byte second_parameter{};                     ///< Its first byte, where parameters came one by one.
 };
 
 struct State {

@@ -41,8 +41,17 @@ TEST_F(FakeGpu, KernelStartsEarlyOnlyWhereItAsksAndTheGpuCan) {
 TEST_F(FakeGpu, CooperationAndClustersAreAttributesOfALaunch) {
   const auto module = gpu().load("k");
   const Dim3 cluster(4, 2, 2);
-  gpu().create_stream()->launch(
-      {.function = module->function("k"), .cooperative = true, .cluster = &cluster});
+  const std::vector parameters{std::byte{1}, std::byte{2}, std::byte{3}};
+  const std::vector<std::size_t> offsets{0, 2};
+  const auto stream = gpu().create_stream();
+  stream->begin_capture();
+  stream->launch({.function = module->function("k"),
+                  .parameters = parameters,
+                  .cooperative = true,
+                  .offsets = &offsets,
+                  .cluster = &cluster});
+  stream->end_capture(false);
+  EXPECT_EQ(driver.launch.second_parameter, std::byte{3});
   EXPECT_EQ(driver.launch.attributes, (std::map<int, std::vector<unsigned>>{{2, {1, 0, 0}}, {4, {4, 2, 2}}}));
   driver.failures["cuLaunchKernelEx"] = 912;
   EXPECT_ERROR(gpu().create_stream()->launch({.function = module->function("k"), .cluster = &cluster}),
