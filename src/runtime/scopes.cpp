@@ -35,7 +35,7 @@ detail::DeviceState& detail::current_device() {
   return choices != nullptr ? *choices->back().device : default_device();
 }
 
-detail::StreamState& detail::chosen_stream(DeviceState& device) {
+[[gnu::hot]] detail::StreamState& detail::chosen_stream(DeviceState& device) {
   if (const std::vector<Choice>* open = choices) {
     const auto found = std::find_if(open->rbegin(), open->rend(), [&device](const Choice& choice) {
       return choice.device == &device && choice.stream != nullptr;

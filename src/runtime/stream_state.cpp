@@ -12,7 +12,7 @@ namespace cutwater::detail {
 StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream)
     : device_(device), stream_(std::move(stream)), own_(stream_) {}
 
-Use StreamState::count_operation() noexcept {
+[[gnu::hot]] Use StreamState::count_operation() noexcept {
   ++enqueued_;
   if (!counted_) {
     counted_ = true;

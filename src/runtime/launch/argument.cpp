@@ -5,7 +5,7 @@
 namespace cutwater {
 
 // Filled in place: copying a view whose fields were only just written stalls the processor.
-Argument::Argument(const Memory& memory) : value_(View{}) {
+[[gnu::hot]] Argument::Argument(const Memory& memory) : value_(View{}) {
   View& view = std::get<View>(value_);
   view.storage = detail::Internals::storage(memory);
   view.offset = detail::Internals::offset(memory);

@@ -84,10 +84,9 @@ bool bind_common(DType dtype, const Scalar& number, std::byte* slot) {
   return true;
 }
 
-Mismatch bind_number(const Parameter& parameter, const Scalar& number, std::byte* slot) {
+[[gnu::noinline]] Mismatch bind_number(const Parameter& parameter, const Scalar& number, std::byte* slot) {
   Bits bits;
   if (parameter.kind == Kind::number && parameter.dtype) {
-    if (bind_common(*parameter.dtype, number, slot)) return Mismatch::none;
     bits = as_type(number, *parameter.dtype);
   } else if (parameter.kind == Kind::integer) {
     bits = as_integer(number, parameter.bytes);
@@ -106,7 +105,7 @@ Mismatch bind_number(const Parameter& parameter, const Scalar& number, std::byte
 
 }  // namespace
 
-Mismatch check_view(const Parameter& parameter, const Argument::View& view) noexcept {
+[[gnu::hot]] Mismatch check_view(const Parameter& parameter, const Argument::View& view) noexcept {
   if (!takes_address(parameter)) return Mismatch::kind;
   if (!view.checked) return Mismatch::none;
   if (!view.dense) return Mismatch::density;
@@ -118,8 +117,13 @@ Mismatch check_view(const Parameter& parameter, const Argument::View& view) noex
   return view.bytes % parameter.pointee_bytes == 0 ? Mismatch::none : Mismatch::length;
 }
 
-Mismatch bind_value(const Parameter& parameter, const Argument::Value& value, std::byte* slot) noexcept {
-  if (const auto* number = std::get_if<Scalar>(&value)) return bind_number(parameter, *number, slot);
+[[gnu::hot]] Mismatch bind_value(const Parameter& parameter, const Argument::Value& value,
+                                 std::byte* slot) noexcept {
+  if (const auto* number = std::get_if<Scalar>(&value)) [[likely]] {
+    const bool common =
+        parameter.kind == Kind::number && parameter.dtype && bind_common(*parameter.dtype, *number, slot);
+    return common ? Mismatch::none : bind_number(parameter, *number, slot);
+  }
   if (const auto* unchecked = std::get_if<Argument::Unchecked>(&value)) {
     if (unchecked->bytes.size() != parameter.bytes) return Mismatch::size;
     std::memcpy(slot, unchecked->bytes.data(), parameter.bytes);

@@ -72,9 +72,8 @@ class LayoutCheck {
     const Field& field = fields_.front();
     fields_ = fields_.subspan(1);
     const bool any_sign = member.kind == Kind::pointer || member.type == "char";
-    if (field.dtype != wanted &&
-        !(any_sign && is_integer(field.dtype) && size_of(field.dtype) == size_of(wanted)))
-      return fail(cat(field.dtype, " there"));
+    const bool same_width = is_integer(field.dtype) && size_of(field.dtype) == size_of(wanted);
+    if (any_sign ? !same_width : field.dtype != wanted) return fail(cat(field.dtype, " there"));
     // Names may differ, unless they show that two fields have changed places.
     if (field.name != member.name && std::ranges::count(record.members, field.name, &Parameter::name) != 0)
       return fail(cat('`', field.name, "` there"));

@@ -121,7 +121,7 @@ class Call {
                     const std::string& label) {
     const backend::Address address = view.storage != nullptr ? view.storage->address + view.offset : 0;
     if (slot != nullptr) std::memcpy(slot, &address, sizeof address);
-    if (!label.empty()) labels_.push_back({address, label});
+    if (!kernel_.device.properties().runs_cubin && !label.empty()) labels_.push_back({address, label});
     return (address & (pointer.pointee_alignment - 1)) == 0 || !view.checked || view.bytes == 0;
   }
 
@@ -145,7 +145,9 @@ class Call {
 
 }  // namespace
 
-void Kernel::launch(const LaunchOptions& options, std::span<const Argument> arguments) const {
+// The driver's own code empties the processor's caches at each launch, so the functions on this path are
+// marked hot, which puts them side by side.
+[[gnu::hot]] void Kernel::launch(const LaunchOptions& options, std::span<const Argument> arguments) const {
   const KernelState& kernel = *state_;
   Call call(kernel, arguments);
   if (!options.reads.empty() || !options.writes.empty()) [[unlikely]] {
