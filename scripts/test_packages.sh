@@ -47,6 +47,9 @@ expect "1.0 + 2.0 = 3.0" $python embedded_ptx.py
 expect "[400. 400. 400. 400. 400.   0.]" $python add_and_square.py
 expect "2 launches" $python strided_copies.py
 
+environment/bin/pip install --quiet pytest
+expect cutwater_device $python -m pytest --fixtures strided_copies.py
+
 without_toolkit environment/bin/cutwater info --json >info.json
 installed() { $python -c "import json; print(json.load(open('info.json'))$1)"; }
 nvrtc=CUTWATER_NVRTC=$(installed "['nvrtc']['path']")
