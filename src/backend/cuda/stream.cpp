@@ -185,7 +185,7 @@ void GpuStream::fill_pairs(Address target, std::uint32_t low, std::uint32_t high
   }
 }
 
-void GpuStream::launch(const Launch& launch) {
+[[gnu::hot]] void GpuStream::launch(const Launch& launch) {
   auto& function = static_cast<GpuFunction&>(*launch.function);
   const Context::Scope scope(context_);
   function.allow_shared(launch.shared);

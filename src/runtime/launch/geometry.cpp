@@ -171,7 +171,8 @@ Occupancy find_occupancy(const KernelState& kernel, std::optional<Dim3> block, s
           resident / kernel.device.properties().max_threads_per_multiprocessor};
 }
 
-void choose_geometry(backend::Launch& launch, const KernelState& kernel, const LaunchOptions& options) {
+[[gnu::hot]] void choose_geometry(backend::Launch& launch, const KernelState& kernel,
+                                  const LaunchOptions& options) {
   if (options.grid && options.block) {
     if (options.threads)
       refuse(kernel, "`grid` and `block` leave nothing for `threads` to choose. Leave one out.");
