@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,10 @@ inline bool is_word_character(char c) {
 
 inline bool is_identifier(std::string_view token) {
   return !token.empty() && is_word_character(token[0]) && (token[0] < '0' || token[0] > '9');
+}
+
+inline bool is_among(std::string_view token, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, token) != words.end();
 }
 
 }  // namespace cutwater::compiler

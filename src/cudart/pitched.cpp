@@ -1,5 +1,6 @@
 // Memory of two and three dimensions, which is copied and set a row at a time.
 
+#include "core/round_up.hpp"
 #include "cudart/memory.hpp"
 
 namespace cutwater::cudart {
@@ -52,7 +53,7 @@ Status repeat(std::size_t count, const Each& each) {
 
 CUTWATER_CUDART Status cudaMallocPitch(void** result, std::size_t* pitch, std::size_t width,
                                        std::size_t height) {
-  const std::size_t row = (width + row_alignment - 1) / row_alignment * row_alignment;
+  const std::size_t row = round_up(width, row_alignment);
   if (row < width || (height != 0 && row > SIZE_MAX / height)) return record(out_of_memory);
   return give(pitch, row) == success ? cudaMalloc(result, row * height) : invalid_value;
 }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/round_up.hpp"
+
 namespace cutwater::ptx {
 
 std::optional<Space> find_space(std::string_view word) {
@@ -55,7 +57,7 @@ std::vector<std::size_t> parameter_offsets(const std::vector<Variable>& paramete
   std::vector<std::size_t> offsets;
   std::size_t end = 0;
   for (const Variable& parameter : parameters) {
-    offsets.push_back((end + parameter.alignment - 1) / parameter.alignment * parameter.alignment);
+    offsets.push_back(round_up(end, parameter.alignment));
     end = offsets.back() + parameter.bytes;
   }
   offsets.push_back(end);

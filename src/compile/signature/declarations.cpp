@@ -12,10 +12,6 @@ namespace {
 
 using Tokens = std::span<const std::string_view>;
 
-bool is_among(std::string_view token, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, token) != words.end();
-}
-
 bool is_qualifier(std::string_view token) {
   return is_among(token, {"const", "volatile", "__restrict__", "__restrict", "__grid_constant__", "struct",
                           "class", "enum", "typename"});

@@ -48,10 +48,6 @@ std::string join_members(std::size_t first, std::size_t end) {
   return cat("typename __join<", join_members(first, middle), ", ", join_members(middle, end), ">::__type");
 }
 
-bool is_among(std::string_view token, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, token) != words.end();
-}
-
 /// The keywords that can stand where a member's name does.
 bool is_keyword(std::string_view word) {
   return is_among(word,

@@ -145,8 +145,8 @@ class Call {
 
 }  // namespace
 
-// The driver's own code empties the processor's caches at each launch, so the functions on this path are
-// marked hot, which puts them side by side.
+// This path takes three times as long beside the driver as alone, probably from cache misses, so its
+// functions are marked hot, which puts them side by side.
 [[gnu::hot]] void Kernel::launch(const LaunchOptions& options, std::span<const Argument> arguments) const {
   const KernelState& kernel = *state_;
   Call call(kernel, arguments);

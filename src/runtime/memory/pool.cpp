@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/best_effort.hpp"
+#include "core/round_up.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
@@ -30,7 +31,7 @@ constexpr int most_busy = 8;
 /// The cache may grow the pool to twice the peak in use, and this much more.
 constexpr std::size_t slack = std::size_t{64} << 20;
 
-std::size_t capacity_for(std::size_t bytes) { return (bytes + granularity - 1) / granularity * granularity; }
+std::size_t capacity_for(std::size_t bytes) { return round_up(bytes, granularity); }
 
 /// Gives 0 where the allocator has no memory. Its own exception says that best, but only the last is passed
 /// on.

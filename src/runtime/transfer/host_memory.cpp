@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/host_pages.hpp"
+#include "core/round_up.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -78,7 +79,7 @@ SpareBlocks& spare_blocks() {
 
 HostMemory allocate_host(std::size_t bytes) {
   if (bytes < least_kept_bytes) return HostMemory(new std::byte[bytes]);
-  const std::size_t rounded = (bytes + huge_page - 1) / huge_page * huge_page;
+  const std::size_t rounded = round_up(bytes, huge_page);
   Pages block = spare_blocks().take(rounded);
   if (block.memory == nullptr) block = {map_pages(rounded), rounded};
   if (block.memory == nullptr) {

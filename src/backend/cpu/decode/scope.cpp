@@ -5,6 +5,7 @@
 
 #include "backend/cpu/decode/families.hpp"
 #include "backend/cpu/execute/compute.hpp"
+#include "core/round_up.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::backend::cpu {
@@ -14,8 +15,6 @@ constexpr u64 most_local_bytes = u64{512} * 1024;
 constexpr u64 reserved_shared_bytes = 1024;
 constexpr std::size_t most_shared_variables = 4000;
 constexpr std::size_t most_inlined_lines = 64;
-
-u64 round_up(u64 value, u64 multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 }  // namespace
 

@@ -234,16 +234,4 @@ void read_memory(Block& block, const Op& op, int thread, Space space, Address ad
   }
 }
 
-void write_memory(Block& block, const Op& op, int thread, Space space, Address address,
-                  std::span<const std::byte> bytes) {
-  const Span span = resolve(block, op, thread, {space, address, bytes.size(), Intent::write});
-  const u64 offset = address - span.address;
-  if (block.checker() != nullptr)
-    block.checker()->write(op, span, {thread, 1, offset, bytes.size()}, bytes.data());
-  for (std::size_t done = 0; done < bytes.size(); done += sizeof(u32)) {
-    std::memcpy(locate(block, span, thread, offset + done), &bytes[done],
-                std::min(bytes.size(), sizeof(u32)));
-  }
-}
-
 }  // namespace cutwater::backend::cpu

@@ -41,11 +41,9 @@ Span resolve(Block& block, const Op& op, int thread, const Access& access);
 /// Where `thread` keeps the byte at `offset` of a span. Local bytes are consecutive only in fours.
 std::byte* locate(Block& block, const Span& span, int thread, u64 offset);
 
-/// Copies aligned bytes out of any space, or into it, for one thread.
+/// Copies aligned bytes out of any space, for one thread.
 void read_memory(Block& block, const Op& op, int thread, Space space, Address address,
                  std::span<std::byte> bytes);
-void write_memory(Block& block, const Op& op, int thread, Space space, Address address,
-                  std::span<const std::byte> bytes);
 
 /// "`image`", or "shared `tile`".
 std::string describe(Block& block, const Span& span);

@@ -5,6 +5,7 @@
 
 #include "backend/cpu/execute/block.hpp"
 #include "backend/cpu/execute/fault.hpp"
+#include "core/round_up.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::backend::cpu {
@@ -57,7 +58,7 @@ class Printer {
  private:
   template <class T>
   T take() {
-    next_ = (next_ + sizeof(T) - 1) / sizeof(T) * sizeof(T) + sizeof(T);
+    next_ = round_up(next_, sizeof(T)) + sizeof(T);
     ++arguments_;
     return reader_.read<T>(next_ - sizeof(T));
   }

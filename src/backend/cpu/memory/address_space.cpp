@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/host_pages.hpp"
+#include "core/round_up.hpp"
 #include "core/settings_version.hpp"
 #include "cutwater/settings.hpp"
 
@@ -16,8 +17,6 @@ constexpr u64 widest_gap = u64{1} << 28;
 constexpr u64 least_heap_block = 128;
 constexpr std::size_t most_retired = 1024;
 constexpr u64 most_retired_bytes = u64{1} << 32;
-
-u64 round_up(u64 value, u64 multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 bool holds(Address address, u64 bytes, Region region) {
   return region.address >= address && region.bytes <= bytes &&
