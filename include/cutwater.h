@@ -78,7 +78,9 @@ enum {
   CW_FLOAT16,
   CW_BFLOAT16,
   CW_FLOAT32,
-  CW_FLOAT64
+  CW_FLOAT64,
+  CW_COMPLEX64,
+  CW_COMPLEX128
 };
 
 enum {
@@ -399,7 +401,7 @@ CW_API cw_status cw_array_copy2d(cw_array dst, cw_array src, int64_t rows, int64
 /// The element-wise operations: CW_OP_add, CW_OP_sqrt, and so on for each row of the table.
 typedef int32_t cw_op;
 enum {
-#define CUTWATER_OPERATION(name, arity, rule) CW_OP_##name,
+#define CUTWATER_OPERATION(name, arity, rule, domain) CW_OP_##name,
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
 };

@@ -23,7 +23,11 @@ struct Parameters {
 
 template <class T, class P>
 CUTWATER_INLINE T scalar(const Parameters<P>& parameters, int index) {
-  return from_bits<T>(parameters.scalars[index]);
+  if constexpr (sizeof(T) == 16) {
+    return {scalar<double>(parameters, index), scalar<double>(parameters, index + 1)};
+  } else {
+    return from_bits<T>(parameters.scalars[index]);
+  }
 }
 
 template <int number>

@@ -26,6 +26,9 @@ CUTWATER_BINARY(multiply) { return static_cast<Ring<T>>(x) * static_cast<Ring<T>
 CUTWATER_BINARY(divide) { return x / y; }
 CUTWATER_UNARY(negative) { return static_cast<T>(-static_cast<Ring<T>>(x)); }
 CUTWATER_UNARY(positive) { return x; }
+CUTWATER_UNARY(real) { return x; }
+CUTWATER_UNARY(imag) { return T{0}; }
+CUTWATER_UNARY(conj) { return x; }
 CUTWATER_UNARY(square) { return multiply(x, x); }
 
 CUTWATER_UNARY(isnan) { return x != x; }
@@ -76,10 +79,10 @@ CUTWATER_BINARY(remainder) {
   return rest != 0 && op::signbit(rest) != op::signbit(y) ? add(rest, y) : rest;
 }
 
-/// An integer quotient by zero is zero.
+/// An integer quotient by zero is zero. With an infinity it follows the Array API standard, not NumPy.
 CUTWATER_BINARY(floor_divide) {
   if constexpr (is_real<T>) {
-    if (y == 0) return x / y;
+    if (y == 0 || op::isinf(x) || op::isinf(y)) return x / y;
     // Flooring x / y would be wrong where that division rounds up to a whole number.
     const T rest = ::fmod(x, y);
     const T quotient = (x - rest) / y - (rest != 0 && (rest < 0) != (y < 0) ? 1 : 0);

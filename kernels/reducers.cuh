@@ -3,7 +3,7 @@
 // A reducer folds `Input`s into a `State`. A thread folds a batch in registers as a tree, adds batches to a
 // `Running` total, and combines totals with other threads' as a tree. The order never varies between runs.
 
-#include "operations.cuh"
+#include "complex.cuh"
 
 namespace cutwater::kernels {
 
@@ -58,15 +58,25 @@ struct CompensatedSum {
 };
 
 template <class T>
+struct CompensatedSum<Complex<T>> {
+  CompensatedSum<T> real;
+  CompensatedSum<T> imag;
+
+  CUTWATER_INLINE void add(Complex<T> next) { real.add(next.real), imag.add(next.imag); }
+  CUTWATER_INLINE Complex<T> total() const { return {real.total(), imag.total()}; }
+};
+
+template <class T>
 struct Sum : Monoid<Sum<T>, T> {
-  using Running = typename Choose<is_real<T>, CompensatedSum<T>, typename Monoid<Sum, T>::Running>::Type;
-  static CUTWATER_INLINE T identity() { return 0; }
+  using Running =
+      typename Choose<is_real<T> || is_complex<T>, CompensatedSum<T>, typename Monoid<Sum, T>::Running>::Type;
+  static CUTWATER_INLINE T identity() { return T{0}; }
   static CUTWATER_INLINE T combine(T a, T b) { return op::add(a, b); }
 };
 
 template <class T>
 struct Product : Monoid<Product<T>, T> {
-  static CUTWATER_INLINE T identity() { return 1; }
+  static CUTWATER_INLINE T identity() { return T{1}; }
   static CUTWATER_INLINE T combine(T a, T b) { return op::multiply(a, b); }
 };
 

@@ -258,10 +258,16 @@ struct Tile {
       const auto base = shared<RunEntry<i>>(place.run_table)[run];
       const Entry<i>* table = position_entry<i>(entry);
       if constexpr (staged<i>) {
-        using Stored = Unsigned<P::operand(i).size>;
         const int from = base + periods * place.period;
+        if constexpr (P::operand(i).size == 16) {
+          const ulonglong2 halves = *shared<ulonglong2>(from + table[0]);
+          words.template set<i>(0, halves.x);
+          words.template set<i>(1, halves.y);
+        } else {
+          using Stored = Unsigned<P::operand(i).size>;
 #pragma unroll
-        for (int j = 0; j < width; ++j) words.template set<i>(j, *shared<Stored>(from + table[j]));
+          for (int j = 0; j < width; ++j) words.template set<i>(j, *shared<Stored>(from + table[j]));
+        }
       } else if constexpr (has_positions<i>) {
         const auto step = static_cast<Index>(parameters.operands[i].strides[geometry.output_axis]);
         const Index from = base + periods * geometry.steps_per_period * step;

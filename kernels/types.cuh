@@ -23,6 +23,12 @@ struct BFloat {
   u16 bits;
 };
 
+template <class T>
+struct alignas(2 * sizeof(T)) Complex {
+  T real;
+  T imag;
+};
+
 template <class A, class B>
 struct Pair {
   A first;
@@ -44,6 +50,8 @@ constexpr bool is_real = is_same<T, float> || is_same<T, double>;
 template <class T>
 constexpr bool is_half = is_same<T, Half> || is_same<T, BFloat>;
 template <class T>
+constexpr bool is_complex = is_same<T, Complex<float>> || is_same<T, Complex<double>>;
+template <class T>
 constexpr bool is_signed = is_same<T, i8> || is_same<T, i16> || is_same<T, i32> || is_same<T, i64>;
 
 template <bool condition, class Then, class Else>
@@ -64,6 +72,7 @@ using Unsigned = typename Choose<(size > 2), typename Choose<size == 8, u64, u32
 template <int size>
 using Bits = typename Choose<size == 8, u64, u32>::Type;
 
+/// For a type of at most 8 bytes, as is `from_bits`.
 template <class T>
 CUTWATER_INLINE Bits<sizeof(T)> to_bits(T value) {
   if constexpr (is_same<T, float>) {
@@ -72,6 +81,8 @@ CUTWATER_INLINE Bits<sizeof(T)> to_bits(T value) {
     return __double_as_longlong(value);
   } else if constexpr (is_half<T>) {
     return value.bits;
+  } else if constexpr (is_complex<T>) {
+    return to_bits(value.real) | static_cast<u64>(to_bits(value.imag)) << 32;
   } else {
     return static_cast<Unsigned<sizeof(T)>>(value);
   }
@@ -86,6 +97,8 @@ CUTWATER_INLINE T from_bits(Bits<sizeof(T)> bits) {
     return __longlong_as_double(bits);
   } else if constexpr (is_half<T>) {
     return {static_cast<u16>(bits)};
+  } else if constexpr (is_complex<T>) {
+    return {from_bits<float>(bits), from_bits<float>(bits >> 32)};
   } else {
     return static_cast<T>(static_cast<Unsigned<sizeof(T)>>(bits));
   }
@@ -134,6 +147,13 @@ template <class To, class From>
 CUTWATER_INLINE To cast(From value) {
   if constexpr (is_same<To, From>) {
     return value;
+  } else if constexpr (is_complex<From> && is_complex<To>) {
+    return {cast<decltype(To::real)>(value.real), cast<decltype(To::real)>(value.imag)};
+  } else if constexpr (is_complex<From>) {
+    static_assert(is_same<To, bool>);
+    return value.real != 0 || value.imag != 0;
+  } else if constexpr (is_complex<To>) {
+    return {cast<decltype(To::real)>(value), 0};
   } else if constexpr (is_half<From>) {
     return cast<To>(widen(value));
   } else if constexpr (is_half<To>) {

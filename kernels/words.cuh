@@ -107,7 +107,7 @@ class Words {
     }
   }
 
-  /// For an operand that is not loaded as whole words.
+  /// For an operand that is not loaded as whole words. An element of 16 bytes takes lanes 0 and 1.
   template <int i>
   CUTWATER_INLINE void set(int lane, u64 value) {
     bits_[i][2 * lane] = value;
@@ -120,8 +120,10 @@ class Words {
     const int j = reversed<i> ? width - 1 - lane : mode == Mode::repeated ? 0 : lane;
     const int byte = j * (packed<i> ? sizeof(T) : 8);
     const u32* bits = bits_[i] + byte / 4;
-    if constexpr (sizeof(T) == 8) {
-      return from_bits<T>(bits[0] | static_cast<u64>(bits[1]) << 32);
+    if constexpr (sizeof(T) == 16) {
+      return {from_bits<double>(joined(bits)), from_bits<double>(joined(bits + 2))};
+    } else if constexpr (sizeof(T) == 8) {
+      return from_bits<T>(joined(bits));
     } else {
       return from_bits<T>(bits[0] >> 8 * (byte % 4));
     }
@@ -141,6 +143,8 @@ class Words {
   template <int i>
   static constexpr bool shifted = P::operand(i).mode == Mode::shifted
                                   || P::operand(i).mode == Mode::reversed_shifted;
+
+  static CUTWATER_INLINE u64 joined(const u32* bits) { return bits[0] | static_cast<u64>(bits[1]) << 32; }
 
   template <int size>
   static CUTWATER_INLINE void fetch_both_sides(u32* bits, u64 address, Mask live) {
@@ -204,23 +208,32 @@ CUTWATER_INLINE void store_edge(u64 address, const u32 (&bits)[4], u32 first, u3
   }
 }
 
+template <class T>
+CUTWATER_INLINE void split(T value, u32* bits) {
+  if constexpr (sizeof(T) == 16) {
+    split(value.real, bits);
+    split(value.imag, bits + 2);
+  } else {
+    bits[0] = to_bits(value);
+    if constexpr (sizeof(T) == 8) bits[1] = to_bits(value) >> 32;
+  }
+}
+
 /// Writes the live lanes of one word of the output. `step` is for an output that is not `aligned`.
 template <class P, class Expression>
 CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>& words,
                                 const Expression& expression) {
   constexpr int size = P::operand(0).size;
   constexpr int width = P::width;
-  u32 lanes[width][2];
+  constexpr bool aligned = P::operand(0).mode == Mode::aligned;
+  u32 lanes[width][4];
   u32 bits[4] = {};
 #pragma unroll
   for (int j = 0; j < width; ++j) {
-    const u64 value = to_bits(expression(Element<P>{words, j}));
-    lanes[j][0] = value;
-    lanes[j][1] = value >> 32;
-    bits[j * size / 4] |= lanes[j][0] << 8 * (j * size % 4);
-    if constexpr (size == 8) bits[2 * j + 1] = lanes[j][1];
+    split(expression(Element<P>{words, j}), lanes[j]);
+#pragma unroll
+    for (int k = 0; aligned && 4 * k < size; ++k) bits[j * size / 4 + k] |= lanes[j][k] << 8 * (j * size % 4);
   }
-  constexpr bool aligned = P::operand(0).mode == Mode::aligned;
   if constexpr (aligned && P::fills_words) {
     if (live != 0) store_aligned<width * size>(address, bits);
   } else if (aligned && live == all_lanes<width>) {

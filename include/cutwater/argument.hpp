@@ -70,15 +70,16 @@ class Argument {
   template <class T>
   requires std::is_enum_v<T> Argument(T value) : Argument(static_cast<std::underlying_type_t<T>>(value)) {}
 
-  /// A struct by value.
+  /// A struct or a complex number, by value.
   template <class T>
-  requires(std::is_class_v<T>&& std::is_trivially_copyable_v<T> && !Element<T> && !requires { T::extent; } &&
-           !std::is_same_v<T, Argument> && !std::is_convertible_v<T, Value>) Argument(const T& record)
+  requires(std::is_class_v<T>&& std::is_trivially_copyable_v<T> &&
+           (!Element<T> || ComplexElement<T>)&&!requires { T::extent; } && !std::is_same_v<T, Argument> &&
+           !std::is_convertible_v<T, Value>) Argument(const T& record)
       : value_(Record{std::as_bytes(std::span(&record, 1)), detail::fields_of<T>()}) {}
 
   /// A real number keeps its type, for a parameter of which only the size is known.
   template <Element T>
-  Argument(T number) : value_(std::in_place_type<Scalar>, number) {
+  requires(!ComplexElement<T>) Argument(T number) : value_(std::in_place_type<Scalar>, number) {
     if constexpr (!std::integral<T>) std::get<Scalar>(value_).dtype_ = dtype_of<T>;
   }
 

@@ -16,7 +16,7 @@ Array copy(const Array& array);
 Array ascontiguousarray(const Array& array);
 
 /// A copy as another type. Reals truncate to integers; NaN gives 0, and a value that int64 and uint64
-/// cannot hold gives their nearest. Integers then wrap.
+/// cannot hold gives their nearest. Integers then wrap. Throws TypeError if an imaginary part would be lost.
 Array astype(const Array& array, DType dtype);
 
 /// The array itself if it is on `device`, else a copy there. Between a GPU and a CPU device, a copy waits.

@@ -13,7 +13,7 @@
 namespace cutwater {
 
 enum class Op : std::uint8_t {
-#define CUTWATER_OPERATION(name, arity, rule) name,
+#define CUTWATER_OPERATION(name, arity, rule, domain) name,
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
 };
@@ -57,7 +57,7 @@ Array apply_to(Op op, const Ts&... operands) {
 
 }  // namespace detail
 
-#define CUTWATER_OPERATION(name, arity, rule)                                   \
+#define CUTWATER_OPERATION(name, arity, rule, domain)                           \
   template <class... Ts>                                                        \
   requires detail::OperandsOf<arity, Ts...> Array name(const Ts&... operands) { \
     return detail::apply_to(Op::name, operands...);                             \

@@ -26,6 +26,12 @@ class ValueError : public Error {
   using Error::Error;
 };
 
+/// A matrix is singular or not positive definite, or an iteration did not converge.
+class LinAlgError : public ValueError {
+ public:
+  using ValueError::ValueError;
+};
+
 /// An element type that the operation does not take.
 class TypeError : public Error {
  public:
@@ -56,7 +62,7 @@ class CompileError : public Error {
   using Error::Error;
 };
 
-/// An image could not be read or loaded, or lacks the kernel or symbol that was asked for.
+/// An image or a library could not be read or loaded, or lacks the kernel or symbol that was asked for.
 class LoadError : public Error {
  public:
   using Error::Error;

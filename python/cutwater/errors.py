@@ -19,6 +19,10 @@ class ValueError(Error, builtins.ValueError):
     """A shape, size, axis, name or setting that does not suit the call."""
 
 
+class LinAlgError(ValueError):
+    """A matrix is singular or not positive definite, or an iteration did not converge."""
+
+
 class TypeError(Error, builtins.TypeError):
     """An object or an element type that the operation does not take."""
 
@@ -40,7 +44,7 @@ class CompileError(Error, RuntimeError):
 
 
 class LoadError(Error, RuntimeError):
-    """An image could not be read or loaded, or lacks the kernel or symbol that was asked for."""
+    """An image or a library could not be read or loaded, or lacks the kernel or symbol that was asked for."""
 
 
 class CaptureError(Error, RuntimeError):

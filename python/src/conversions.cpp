@@ -27,21 +27,25 @@ std::optional<Scalar> find_number(nb::handle object) {
   PyObject* const raw = object.ptr();
   if (PyBool_Check(raw)) return Scalar(raw == Py_True);
   if (PyLong_Check(raw)) return find_whole_number(raw);
-  if (!PyFloat_CheckExact(raw) && is_numpy_scalar(object)) {  // numpy.float64 is also a float.
+  if (!PyFloat_CheckExact(raw) && !PyComplex_CheckExact(raw) &&
+      is_numpy_scalar(object)) {  // numpy.float64 is also a float.
     const std::optional<DType> dtype = from_numpy_dtype(object.attr("dtype"));
     if (!dtype) return {};
     if (dtype == DType::bool_) return Scalar(PyObject_IsTrue(raw) == 1).typed(*dtype);
+    if (is_complex(*dtype))
+      return find_number(nb::handle(reinterpret_cast<PyObject*>(&PyComplex_Type))(object))->typed(*dtype);
     return find_number(checked(is_floating(*dtype) ? PyNumber_Float(raw) : PyNumber_Long(raw)))
         ->typed(*dtype);
   }
   if (PyFloat_Check(raw)) return Scalar(PyFloat_AS_DOUBLE(raw));
+  if (PyComplex_Check(raw)) return Scalar::complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
   return {};
 }
 
 std::optional<Scalar> find_number_for(nb::handle object, DType dtype) {
   const std::optional<Scalar> number = find_number(object);
   if (number || !PyLong_Check(object.ptr())) return number;
-  if (is_floating(dtype)) return find_number(checked(PyNumber_Float(object.ptr())));
+  if (is_inexact(dtype)) return find_number(checked(PyNumber_Float(object.ptr())));
   throw OverflowError("The integer does not fit in 64 bits. Write it as a float.");
 }
 
@@ -64,7 +68,7 @@ DType from_python(nb::handle object) {
 template <>
 Scalar from_python(nb::handle object) {
   if (const std::optional<Scalar> number = find_number_for(object, DType::int64)) return *number;
-  throw TypeError(cat("Expected a bool, an integer or a real number, got ", describe(object), '.'));
+  throw TypeError(cat("Expected a number, got ", describe(object), '.'));
 }
 
 template <>
@@ -108,6 +112,7 @@ std::vector<Array> from_python(nb::handle object) {
 }
 
 nb::object to_python(const Scalar& number) {
+  if (is_complex(number.held_as())) return checked(PyComplex_FromDoubles(number.to_double(), number.imag()));
   if (is_floating(number.held_as())) return nb::float_(number.to_double());
   const std::uint64_t bits = number.to_bits(number.held_as()).value();
   if (number.held_as() == DType::bool_) return nb::bool_(bits != 0);

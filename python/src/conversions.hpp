@@ -108,7 +108,7 @@ namespace nanobind::detail {
   };
 
 CUTWATER_CASTER(cutwater::DType, "DType")
-CUTWATER_CASTER(cutwater::Scalar, "bool | int | float")
+CUTWATER_CASTER(cutwater::Scalar, "bool | int | float | complex")
 CUTWATER_CASTER(cutwater::Shape, "int | tuple[int, ...]")
 CUTWATER_CASTER(cutwater::python::AnyDevice, "Device | str | int")
 CUTWATER_CASTER(std::vector<cutwater::Array>, "Sequence[Array]")

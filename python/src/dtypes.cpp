@@ -41,13 +41,14 @@ Py_hash_t hash(DTypeObject self) {
 }
 
 const char* kind(DTypeObject self) {
-  if (is_floating(self.value)) return "f";
+  if (is_inexact(self.value)) return is_complex(self.value) ? "c" : "f";
   if (is_signed_integer(self.value)) return "i";
   return is_unsigned_integer(self.value) ? "u" : "b";
 }
 
 bool is_number(nb::handle object) {
-  return PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr()) || is_numpy_scalar(object);
+  return PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr()) || PyComplex_Check(object.ptr()) ||
+         is_numpy_scalar(object);
 }
 
 DType result_type(const nb::args& items) {
@@ -86,6 +87,7 @@ std::optional<DType> find_dtype(nb::handle object) {
   if (is_type(object, PyBool_Type)) return DType::bool_;
   if (is_type(object, PyLong_Type)) return DType::int64;
   if (is_type(object, PyFloat_Type)) return DType::float64;
+  if (is_type(object, PyComplex_Type)) return DType::complex128;
   if (nb::isinstance<nb::str>(object)) {
     if (const std::optional<DType> named = dtype_named(nb::cast<std::string_view>(object))) return named;
   }
@@ -103,7 +105,7 @@ void bind_dtypes(nb::module_& module) {
   const auto twin = [](DTypeObject self) { return numpy_dtype(self.value); };
   nb::class_<DTypeObject>(module, "DType", "An element type. It equals NumPy's type of the same name.")
       .def_prop_ro("name", name, "Such as 'float32'.")
-      .def_prop_ro("kind", kind, "'b', 'i', 'u' or 'f', as in NumPy.")
+      .def_prop_ro("kind", kind, "'b', 'i', 'u', 'f' or 'c', as in NumPy.")
       .def_prop_ro(
           "itemsize", [](DTypeObject self) { return size_of(self.value); }, "The bytes in one element.")
       .def_prop_ro("dtype", twin, "NumPy's type. Through it, NumPy takes this wherever it takes a dtype.")

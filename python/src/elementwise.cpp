@@ -14,7 +14,7 @@ namespace cutwater::python {
 namespace {
 
 constexpr std::string_view operation_names[] = {
-#define CUTWATER_OPERATION(name, arity, rule) #name,
+#define CUTWATER_OPERATION(name, arity, rule, domain) #name,
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
 };
@@ -51,7 +51,7 @@ PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_s
     }
     DType beside = DType::bool_;
     for (PyObject* object : objects) {
-      if (is_array(object) && !is_floating(beside)) beside = array_in(object).dtype();
+      if (is_array(object) && !is_inexact(beside)) beside = array_in(object).dtype();
     }
     const auto operand = [&](PyObject* object) {
       return is_array(object) ? Operand(array_in(object)) : expect_operand(name_of(op), object, beside);
@@ -102,7 +102,7 @@ void add_binary(Slots& slots, int slot, int in_place_slot) {
 #define CUTWATER_PARAMETERS_1 "x"
 #define CUTWATER_PARAMETERS_2 "x1, x2"
 #define CUTWATER_PARAMETERS_3 "condition, x1, x2"
-#define CUTWATER_OPERATION(name, arity, rule)                    \
+#define CUTWATER_OPERATION(name, arity, rule, domain)            \
   {#name, table_entry(function<Op::name, arity>), METH_FASTCALL, \
    #name "($module, " CUTWATER_PARAMETERS_##arity                \
    ", /)\n--\n\n`" #name "` of each element, deferred. Operands broadcast and promote."},

@@ -62,6 +62,10 @@ void bind_host_values() {
   def_method("__bool__", [](const Array& array) { return PyObject_IsTrue(item(array).ptr()) == 1; });
   def_method("__int__", [](const Array& array) { return checked(PyNumber_Long(item(array).ptr())); });
   def_method("__float__", [](const Array& array) { return checked(PyNumber_Float(item(array).ptr())); });
+  def_method("__complex__", [](const Array& array) {
+    const Scalar number = in_call([&] { return array.item(); });
+    return to_python(Scalar::complex(number.to_double(), number.imag()));
+  });
   def_method("__index__", to_position);
   def_method("__str__", to_text);
   def_method("__repr__", to_repr);

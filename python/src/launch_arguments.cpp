@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "bindings.hpp"
+#include "core/scalar_text.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/pointer_table.hpp"
@@ -20,8 +21,8 @@ struct Unchecked {
 
 std::vector<std::byte> bits_of(const Scalar& number) {
   const DType dtype = number.dtype().value_or(number.held_as());
-  const std::uint64_t bits = number.to_bits(dtype).value();
-  const auto bytes = std::as_bytes(std::span(&bits, 1)).first(size_of(dtype));
+  const ElementBits bits = element_as(number, dtype);
+  const auto bytes = std::as_bytes(std::span(bits)).first(size_of(dtype));
   return {bytes.begin(), bytes.end()};
 }
 
@@ -33,7 +34,7 @@ Unchecked make_unchecked(nb::handle value) {
   }
   if (const std::optional<Scalar> number = find_number(value)) return {.bytes = bits_of(*number)};
   throw TypeError(
-      cat("unchecked takes an Array, a number of at most 64 bits, or an object with the buffer "
+      cat("unchecked takes an Array, a number, or an object with the buffer "
           "protocol, got ",
           describe(value), '.'));
 }
@@ -67,10 +68,10 @@ Argument LaunchArguments::convert_unusual(nb::handle object) {
   if (object.is_none()) return nullptr;
   if (nb::isinstance<Unchecked>(object)) return to_argument(nb::cast<const Unchecked&>(object));
   if (nb::isinstance<PointerTable>(object)) return nb::cast<const PointerTable&>(object);
-  if (const std::optional<Scalar> number = find_number(object)) return *number;
   if (PyDict_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()) ||
       is_complex(object))
     return convert_members(object);
+  if (const std::optional<Scalar> number = find_number(object)) return *number;
   if (const auto fields = find_fields(object)) {
     const auto bytes = nb::borrow<nb::bytes>(keep(nb::hasattr(object, "tobytes")
                                                       ? object.attr("tobytes")()

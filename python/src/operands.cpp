@@ -9,7 +9,7 @@ namespace {
 
 [[noreturn]] void refuse(std::string_view operation, nb::handle object, std::string_view remedy = "") {
   throw TypeError(
-      cat(operation, ": an operand must be an Array or a real number, got ", describe(object), '.', remedy));
+      cat(operation, ": an operand must be an Array or a number, got ", describe(object), '.', remedy));
 }
 
 }  // namespace
@@ -20,7 +20,7 @@ std::optional<Operand> find_unusual_operand(std::string_view operation, nb::hand
   if (is_host_array(object) || PyList_Check(object.ptr()) || PyTuple_Check(object.ptr())) {
     refuse(operation, object, " Upload it with cutwater.asarray.");
   }
-  if (PyComplex_Check(object.ptr()) || is_numpy_scalar(object)) refuse(operation, object);
+  if (is_numpy_scalar(object)) refuse(operation, object);
   return {};
 }
 

@@ -1,17 +1,42 @@
 set(kernel_folder ${PROJECT_SOURCE_DIR}/kernels)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp)
-cutwater_device_files(${embedded} array/codegen/kernel_files.hpp detail::kernel_files ${kernel_folder}
-  columns.cuh cursor.cuh geometry.hpp indexing.cuh map.cuh nested.cuh operations.cuh reducers.cuh reduction.cuh
-  rows.cuh tile.cuh types.cuh words.cuh)
+file(GLOB_RECURSE kernel_files RELATIVE ${kernel_folder} CONFIGURE_DEPENDS ${kernel_folder}/*.cuh ${kernel_folder}/*.hpp)
+cutwater_device_files(${embedded} array/codegen/kernel_files.hpp detail::kernel_files ${kernel_folder} ${kernel_files})
 
 cutwater_layer(array
-  array.cpp layout.cpp ${embedded}
-  plan/axes.cpp plan/map.cpp plan/plan.cpp plan/program.cpp plan/reductions.cpp plan/tile.cpp plan/tile_cost.cpp
-  plan/tile_layout.cpp plan/tile_shape.cpp plan/words.cpp
-  codegen/launcher.cpp codegen/source.cpp
-  graph/assignment.cpp graph/bounds.cpp graph/builder.cpp graph/fuse_scope.cpp graph/graph.cpp graph/lowering.cpp
-  graph/lowering_reductions.cpp graph/node.cpp graph/placement.cpp
-  operations/assign.cpp operations/concat.cpp operations/copies.cpp operations/creation.cpp
-  operations/element_function.cpp operations/elementwise.cpp operations/indexing.cpp operations/reductions.cpp
-  operations/type_rules.cpp operations/views.cpp)
+  array.cpp
+  codegen/launcher.cpp
+  codegen/routine.cpp
+  codegen/source.cpp
+  graph/assignment.cpp
+  graph/bounds.cpp
+  graph/builder.cpp
+  graph/fuse_scope.cpp
+  graph/graph.cpp
+  graph/lowering.cpp
+  graph/lowering_reductions.cpp
+  graph/node.cpp
+  graph/placement.cpp
+  layout.cpp
+  operations/assign.cpp
+  operations/concat.cpp
+  operations/copies.cpp
+  operations/creation.cpp
+  operations/element_function.cpp
+  operations/elementwise.cpp
+  operations/indexing.cpp
+  operations/reductions.cpp
+  operations/type_rules.cpp
+  operations/views.cpp
+  plan/axes.cpp
+  plan/map.cpp
+  plan/plan.cpp
+  plan/program.cpp
+  plan/reductions.cpp
+  plan/tile.cpp
+  plan/tile_cost.cpp
+  plan/tile_layout.cpp
+  plan/tile_shape.cpp
+  plan/words.cpp
+  ${embedded})
 target_include_directories(cutwater_array PRIVATE ${kernel_folder})

@@ -63,11 +63,10 @@ HostMemory Array::to_host() const {
 Scalar Array::item() const {
   if (size() != 1)
     throw ValueError(cat("An array of shape ", shape_, " is not a single number. Index or reduce it first."));
-  std::uint64_t bits = 0;
+  ElementBits bits{};
   const Memory element = dense_memory(dtype_);
-  element.copy_to(std::as_writable_bytes(std::span(&bits, 1)).first(element.bytes()),
-                  element.current_stream());
-  return Scalar::from_bits(bits, dtype_);
+  element.copy_to(std::as_writable_bytes(std::span(bits)).first(element.bytes()), element.current_stream());
+  return from_element(bits, dtype_);
 }
 
 Memory Array::memory() const {

@@ -7,7 +7,8 @@
 namespace cutwater::capi {
 namespace {
 
-static_assert(CW_FLOAT64 == static_cast<int>(DType::float64) && CW_UINT8 == static_cast<int>(DType::uint8));
+static_assert(CW_COMPLEX128 == static_cast<int>(DType::complex128) &&
+              CW_UINT8 == static_cast<int>(DType::uint8));
 
 Scalar weak_number(const cw_value& value) {
   switch (value.kind) {
@@ -40,7 +41,7 @@ Stream to_stream(cw_stream stream, const Device& device) {
 
 DType to_dtype(cw_dtype dtype) {
   if (dtype < 0 || dtype >= dtype_count) {
-    throw TypeError(cat(dtype, " is no cw_dtype. Choose one from CW_BOOL to CW_FLOAT64."));
+    throw TypeError(cat(dtype, " is no cw_dtype. Choose one from CW_BOOL to CW_COMPLEX128."));
   }
   return static_cast<DType>(dtype);
 }

@@ -18,6 +18,7 @@ constexpr std::int32_t cuda_managed_type = 13;
 
 std::uint8_t code_of(DType dtype) {
   if (dtype == DType::bool_) return 6;
+  if (is_complex(dtype)) return 5;
   if (dtype == DType::bfloat16) return 4;
   if (is_floating(dtype)) return 2;
   return is_unsigned_integer(dtype) ? 1 : 0;
@@ -30,7 +31,7 @@ DType dtype_of(const Tensor& tensor) {
   }
   throw TypeError(cat("No dtype has DLPack's code ", tensor.type_code, " with ", tensor.type_lanes,
                       " lane(s) of ", tensor.type_bits,
-                      " bits. Convert the tensor to a real, integer or bool type."));
+                      " bits. Convert the tensor to one of cutwater's types."));
 }
 
 /// The elements between a layout's lowest and its highest, counted from its first.

@@ -188,6 +188,19 @@ class Build {
   std::vector<std::string> guesses_;
 };
 
+/// Adds those of `headers` that `text` includes, at any depth. The others stay out of the cache's key.
+void add_included(std::string_view text, std::span<const Header> headers, std::vector<Header>& found) {
+  constexpr std::string_view opening = "#include \"";
+  for (std::size_t at = text.find(opening); at != std::string_view::npos; at = text.find(opening, at)) {
+    at += opening.size();
+    const std::string_view name = text.substr(at, text.find('"', at) - at);
+    const auto header = std::ranges::find(headers, name, &Header::name);
+    if (header == headers.end() || std::ranges::count(found, name, &Header::name) != 0) continue;
+    found.push_back(*header);
+    add_included(header->text, headers, found);
+  }
+}
+
 }  // namespace
 
 Image compile_source(const Source& source, const std::vector<std::string>& instances, const Target& target) {
@@ -209,7 +222,8 @@ std::string compile_generated(const std::string& name, const std::string& source
                               std::span<const Header> headers, const Target& target) {
   // Only a user's element function can bring in an #include with angle brackets.
   const bool plain = source.find("#include <") == std::string::npos;
-  std::vector<Header> all(headers.begin(), headers.end());
+  std::vector<Header> all;
+  add_included(source, headers, all);
   if (!plain) add_standard_headers(all);
   const Compiler compiler(target, plain ? Compiler::Reach::memory : Compiler::Reach::disk);
   Job job{.name = name,

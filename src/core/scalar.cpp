@@ -20,12 +20,13 @@ std::optional<std::uint64_t> integer_bits(std::uint64_t value, bool negative, DT
 }  // namespace
 
 Scalar Scalar::typed(DType dtype) const {
-  Scalar result = from_bits(bits_as(*this, dtype), dtype);
+  Scalar result = from_element(element_as(*this, dtype), dtype);
   result.dtype_ = dtype;
   return result;
 }
 
 std::optional<std::uint64_t> Scalar::to_bits(DType dtype) const noexcept {
+  if (is_complex(held_as_) || is_complex(dtype)) return std::nullopt;
   const double real = to_double();
   switch (dtype) {
     case DType::float64: return std::bit_cast<std::uint64_t>(real);
@@ -59,6 +60,10 @@ Scalar Scalar::from_bits(std::uint64_t bits, DType dtype) noexcept {
 
 void append(std::string& text, const Scalar& number) {
   const DType held_as = number.held_as();
+  if (is_complex(held_as)) {
+    text += cat('(', number.to_double(), std::signbit(number.imag()) ? "" : "+", number.imag(), "j)");
+    return;
+  }
   const std::uint64_t bits = bits_as(number, held_as);
   switch (held_as) {
     case DType::bool_: text += bits != 0 ? "true" : "false"; break;
@@ -70,8 +75,28 @@ void append(std::string& text, const Scalar& number) {
 
 std::uint64_t bits_as(const Scalar& number, DType dtype) {
   if (const auto bits = number.to_bits(dtype)) return *bits;
+  if (is_complex(number.held_as())) {
+    throw TypeError(cat("The complex number ", number, " does not fit ", dtype,
+                        ". Use a complex type, or its real part."));
+  }
   throw OverflowError(
       cat("The number ", number, " does not fit ", dtype, ". Use a wider type, or another number."));
+}
+
+ElementBits element_as(const Scalar& number, DType dtype) {
+  if (dtype == DType::bool_) return {number.to_double() != 0 || number.imag() != 0 ? 1U : 0U};
+  if (!is_complex(dtype)) return {bits_as(number, dtype)};
+  const std::uint64_t real = bits_as(number.to_double(), real_type(dtype));
+  const std::uint64_t imag = bits_as(number.imag(), real_type(dtype));
+  return dtype == DType::complex64 ? ElementBits{real | imag << 32} : ElementBits{real, imag};
+}
+
+Scalar from_element(const ElementBits& bits, DType dtype) noexcept {
+  if (!is_complex(dtype)) return Scalar::from_bits(bits[0], dtype);
+  const auto part = [dtype](std::uint64_t own) {
+    return Scalar::from_bits(own, real_type(dtype)).to_double();
+  };
+  return Scalar::complex(part(bits[0]), part(dtype == DType::complex64 ? bits[0] >> 32 : bits[1]));
 }
 
 }  // namespace cutwater

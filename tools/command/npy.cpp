@@ -108,7 +108,7 @@ HostArray parse(std::string file) {
         cat("It is truncated: its shape needs ", wanted, " bytes, and it has ", array.bytes.size(), '.'));
   }
   array.bytes.resize(wanted);
-  const auto size = static_cast<std::ptrdiff_t>(size_of(array.dtype));
+  const auto size = static_cast<std::ptrdiff_t>(size_of(real_type(array.dtype)));
   for (auto element = array.bytes.begin(); descriptor[1] == '>' && element != array.bytes.end();
        element += size) {
     std::reverse(element, element + size);

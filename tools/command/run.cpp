@@ -84,6 +84,7 @@ class Uploaded {
 
 Report nested_values(DType dtype, std::span<const std::int64_t> shape, std::string_view bytes) {
   if (shape.empty()) {
+    if (is_complex(dtype)) return nested_values(real_type(dtype), std::array<std::int64_t, 1>{2}, bytes);
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes.data(), bytes.size());
     return {Scalar::from_bits(bits, dtype), dtype};

@@ -25,23 +25,17 @@ struct Field {
   std::string_view name;
 };
 
-template <class T>
-concept ComplexNumber = requires(const T& number) {
-  requires std::is_floating_point_v<typename T::value_type>;
-  number.imag();
-};
-
 struct FieldProbe {
   template <class T>
   requires(!std::is_aggregate_v<T>) operator T() const {
-    if constexpr (Element<T>) {
+    if constexpr (ComplexElement<T>) {
+      fields.insert(fields.end(), 2, {dtype_of<typename T::value_type>});
+    } else if constexpr (Element<T>) {
       fields.push_back({dtype_of<T>});
     } else if constexpr (std::is_enum_v<T>) {
       fields.push_back({dtype_of<std::underlying_type_t<T>>});
     } else if constexpr (std::is_pointer_v<T>) {
       fields.push_back({DType::uint64});
-    } else if constexpr (ComplexNumber<T>) {
-      fields.insert(fields.end(), 2, {dtype_of<typename T::value_type>});
     } else {
       known = false;
     }
@@ -83,7 +77,7 @@ std::span<const Field> fields_of() {
   static const std::vector<Field> all = [] {
     std::vector<Field> fields;
     bool known = true;
-    if constexpr (ComplexNumber<T>) {
+    if constexpr (ComplexElement<T>) {
       fields.assign(2, {dtype_of<typename T::value_type>});
     } else if constexpr (std::is_aggregate_v<T>) {
       if (!visit_fields<T>({fields, known})) fields.clear();

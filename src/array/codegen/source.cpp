@@ -18,12 +18,6 @@ constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns
 constexpr std::string_view mode_names[] = {"aligned",  "shifted", "reversed", "reversed_shifted",
                                            "repeated", "strided", "indexed",  "staged"};
 
-std::string_view type_name(DType dtype) {
-  constexpr std::string_view names[dtype_count] = {"bool", "i8",  "i16",  "i32",    "i64",   "u8",    "u16",
-                                                   "u32",  "u64", "Half", "BFloat", "float", "double"};
-  return names[static_cast<int>(dtype)];
-}
-
 std::string value(std::size_t number) { return cat('v', number); }
 
 /// Writes the body of `run`: a lambda for each pass, and one for the output. Values that all of a thread's
@@ -192,6 +186,25 @@ class BodyWriter {
 
 }  // namespace
 
+std::string_view type_name(DType dtype) {
+  constexpr std::string_view names[dtype_count] = {"bool",
+                                                   "i8",
+                                                   "i16",
+                                                   "i32",
+                                                   "i64",
+                                                   "u8",
+                                                   "u16",
+                                                   "u32",
+                                                   "u64",
+                                                   "Half",
+                                                   "BFloat",
+                                                   "float",
+                                                   "double",
+                                                   "Complex<float>",
+                                                   "Complex<double>"};
+  return names[static_cast<int>(dtype)];
+}
+
 std::string entry_name(const Plan& plan) {
   return cat("cutwater_", family_names[static_cast<int>(plan.kernel.family)]);
 }
@@ -207,9 +220,10 @@ std::string write_source(const Program& program, const Plan& plan) {
   std::string functions;
   for (std::size_t i = 0; i < program.functions.size(); ++i)
     functions += program.functions[i]->wrapped_in(cat("user", i));
+  const bool has_complex = std::ranges::any_of(program.instructions, is_complex, &Instruction::dtype);
   // clang-format off
   return cat(
-      "#include \"operations.cuh\"\n"
+      "#include \"", has_complex ? "complex_functions" : "operations", ".cuh\"\n"
       "#include \"", family_names[family], ".cuh\"\n", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"

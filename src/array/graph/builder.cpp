@@ -32,9 +32,10 @@ Input& NodeBuilder::add(const Array& array, DType read_as, const Shape& shape) {
   return input;
 }
 
-void NodeBuilder::add_number(std::uint64_t bits, DType dtype) {
+void NodeBuilder::add_number(const Scalar& number, DType dtype) {
+  const ElementBits bits = element_as(number, dtype);
   Input& input = node_->add_input();
-  input.offset = static_cast<std::int64_t>(bits);
+  input.number = bits;
   input.dtype = input.read_as = dtype;
 }
 

@@ -18,7 +18,7 @@ class NodeBuilder {
 
   Input& add(const Array& array, DType read_as) { return add(array, read_as, node_->shape); }
   Input& add(const Array& array, DType read_as, const Shape& shape);
-  void add_number(std::uint64_t bits, DType dtype);
+  void add_number(const Scalar& number, DType dtype);
 
   /// The result, which is deferred unless it reads exposed storage or its graph has grown too large.
   Array finish() { return finish(node_->shape); }

@@ -75,7 +75,7 @@ Node* Lowering::finish(Value result) {
     code.push_back({.code = Code::cast, .dtype = code[result].dtype, .a = result});
   if (program_.reductions != 0) mark_reduced_operands();
   // Plain copies of one element size share a kernel.
-  if (code.size() == 1 && code[0].code == Code::load) {
+  if (code.size() == 1 && code[0].code == Code::load && code[0].dtype != DType::complex128) {
     constexpr DType unsigned_of[] = {DType::uint8, DType::uint16, DType::uint32, DType::uint64};
     code[0].dtype = unsigned_of[std::countr_zero(size_of(code[0].dtype))];
   }
@@ -93,7 +93,11 @@ void Lowering::mark_inlined() noexcept {
 Lowering::Value Lowering::lower_input(const Input& input, const Shape& shape, const Context& context,
                                       Node* reader) {
   if (obstacle_ != nullptr) return 0;
-  if (!input.storage) return emit({.code = Code::scalar, .dtype = input.dtype, .a = scalar(input.offset)});
+  if (!input.storage) {
+    const Value first = scalar(input.number[0]);
+    if (input.dtype == DType::complex128) scalar(input.number[1]);
+    return emit({.code = Code::scalar, .dtype = input.dtype, .a = first});
+  }
   const Part& part = context.part;
   const auto size = static_cast<std::int64_t>(size_of(input.dtype));
   Node* producer = input.producer();

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "array/internals.hpp"
+#include "core/scalar_text.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::compiler {
@@ -26,7 +27,8 @@ struct Input {
   Node* producer() const noexcept;
 
   Ref<Storage> storage;     ///< Null for a number.
-  std::int64_t offset = 0;  ///< In bytes. A number's bits.
+  std::int64_t offset = 0;  ///< In bytes.
+  ElementBits number;       ///< Where there is no storage.
   Strides strides;
   std::int64_t length = 0;  ///< A concatenation's part's, along its axis.
   DType dtype{};

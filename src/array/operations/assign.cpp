@@ -1,6 +1,7 @@
 #include "array/graph/builder.hpp"
 #include "array/graph/fuse_scope.hpp"
 #include "array/graph/graph.hpp"
+#include "array/operations/type_rules.hpp"
 #include "core/scalar_text.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -54,6 +55,7 @@ void Array::assign(const Operand& value) const {
   if (const Array* array = value.array()) {
     if (&detail::device_of(*array) != &device)
       refuse_devices("assignment", device, detail::device_of(*array));
+    detail::check_cast(array->dtype(), dtype_);
     const Array view = fitted(*array, *this);
     if (is_same_view(view, *this)) return;
     if (is_transfer(view, *this)) {
@@ -62,12 +64,12 @@ void Array::assign(const Operand& value) const {
     }
     source.view(view, shape_);
   } else {
-    source.offset = static_cast<std::int64_t>(bits_as(value.number(), dtype_));
+    source.number = element_as(value.number(), dtype_);
   }
   if (size() == 0) return;
   settle_aliases(*storage_);
-  if (dense && !source.storage) {
-    return memory().fill(std::as_bytes(std::span(&source.offset, 1)).first(size_of(dtype_)),
+  if (dense && !source.storage && size_of(dtype_) <= 8) {
+    return memory().fill(std::as_bytes(std::span(source.number)).first(size_of(dtype_)),
                          detail::Internals::handle(stream));
   }
   const std::lock_guard lock(device.lock);

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "array/graph/builder.hpp"
-#include "core/scalar_text.hpp"
 #include "runtime/scopes.hpp"
 
 namespace cutwater::detail {
@@ -43,7 +42,7 @@ class Broadcast {
       if (const Array* array = operands_[i].array()) {
         builder.add(*array, types[i]);
       } else {
-        builder.add_number(bits_as(operands_[i].number(), types[i]), types[i]);
+        builder.add_number(operands_[i].number(), types[i]);
       }
     }
     return builder.finish();

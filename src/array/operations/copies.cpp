@@ -1,6 +1,7 @@
 #include "cutwater/copies.hpp"
 
 #include "array/graph/builder.hpp"
+#include "array/operations/type_rules.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/views.hpp"
@@ -30,6 +31,7 @@ Array block_of(const Array& array, std::string_view side, const Block2D& block, 
 }  // namespace
 
 Array astype(const Array& array, DType dtype) {
+  detail::check_cast(array.dtype(), dtype);
   detail::StreamState& stream = detail::stream_for(array);
   const std::size_t bytes = checked_bytes(array.shape(), dtype);
   if (bytes == 0) return allocate_array(stream, dtype, array.shape());

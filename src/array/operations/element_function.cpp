@@ -42,6 +42,8 @@ Array ElementFunction::apply(std::span<const Operand> operands) const {
         cat("elementwise: the function takes ", *source.arity(), " operand(s), got ", operands.size(), '.'));
   }
   const DType common = detail::common_type(operands);
+  if (is_complex(common))
+    throw TypeError(cat("elementwise: a function cannot take ", common, ". Pass real and imag apart."));
   std::vector<DType> types(operands.size(), common);
   for (std::size_t i = 0; i < operands.size() && !source.is_generic(); ++i) {
     types[i] = operands[i].array() != nullptr ? operands[i].array()->dtype()

@@ -18,9 +18,10 @@ std::string_view name_of(Op op) { return operations()[static_cast<int>(op)].name
 
 /// The unary operation that a power with this exponent is, if any.
 std::optional<Op> power_as_unary(const Scalar& exponent, DType dtype) {
+  if (exponent.imag() != 0) return std::nullopt;
   const double value = exponent.to_double();
   if (value == 2) return Op::square;
-  if (is_floating(dtype))
+  if (is_inexact(dtype))
     return value == 0.5  ? std::optional(Op::sqrt)
            : value == -1 ? std::optional(Op::reciprocal)
                          : std::nullopt;

@@ -27,10 +27,10 @@ DType accumulator_for(DType dtype) {
 }
 
 DType total_type(DType dtype) {
-  return is_floating(dtype) ? dtype : is_unsigned_integer(dtype) ? DType::uint64 : DType::int64;
+  return is_inexact(dtype) ? dtype : is_unsigned_integer(dtype) ? DType::uint64 : DType::int64;
 }
 
-DType average_type(DType dtype) { return is_floating(dtype) ? dtype : DType::float64; }
+DType average_type(DType dtype) { return is_inexact(dtype) ? dtype : DType::float64; }
 
 /// An array, and the axes to reduce it over.
 class Reduction {
@@ -96,12 +96,16 @@ Array total(std::string_view name, Reducer reducer, const Array& array, const Ov
 }
 
 Array extreme(std::string_view name, Reducer reducer, const Array& array, const Over& over) {
+  if (is_complex(array.dtype()))
+    throw TypeError(cat(name, ": complex numbers have no order. Take abs, real or imag first."));
   const Array result = Reduction(name, array, over).run(reducer, accumulator_for(array.dtype()));
   return takes_position(reducer) ? result : converted(result, array.dtype());
 }
 
 /// In the accumulator's type.
 Array variance(std::string_view name, const Array& array, const Over& over, double correction) {
+  if (is_complex(array.dtype()))
+    return variance(name, real(array), over, correction) + variance(name, imag(array), over, correction);
   const Reduction reduction(name, array, over);
   const Array squares = reduction.run(Reducer::deviations, accumulator_for(average_type(array.dtype())), 0);
   return squares / std::max(static_cast<double>(reduction.count()) - correction, 0.0);
@@ -144,11 +148,11 @@ Array mean(const Array& array, const Over& over) {
 }
 
 Array var(const Array& array, const Over& over, double correction) {
-  return converted(variance("var", array, over, correction), average_type(array.dtype()));
+  return converted(variance("var", array, over, correction), real_type(average_type(array.dtype())));
 }
 
 Array stddev(const Array& array, const Over& over, double correction) {
-  return converted(sqrt(variance("std", array, over, correction)), average_type(array.dtype()));
+  return converted(sqrt(variance("std", array, over, correction)), real_type(average_type(array.dtype())));
 }
 
 }  // namespace cutwater

@@ -11,18 +11,27 @@ namespace {
 
 using detail::TypeRule;
 
-constexpr TypeRule rules[] = {
-#define CUTWATER_OPERATION(name, arity, rule) TypeRule::rule,
+enum class Domain { real, complex };
+
+constexpr struct {
+  TypeRule rule;
+  Domain domain;
+} rows[] = {
+#define CUTWATER_OPERATION(name, arity, rule, domain) {TypeRule::rule, Domain::domain},
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
 };
 
 int kind_of(DType dtype) {
-  return is_floating(dtype) ? 3 : is_signed_integer(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
+  return is_complex(dtype)          ? 4
+         : is_floating(dtype)       ? 3
+         : is_signed_integer(dtype) ? 2
+         : is_integer(dtype)        ? 1
+                                    : 0;
 }
 
 DType floating_for(DType dtype) {
-  if (is_floating(dtype)) return dtype;
+  if (is_inexact(dtype)) return dtype;
   return size_of(dtype) == 1 ? DType::float16 : size_of(dtype) == 2 ? DType::float32 : DType::float64;
 }
 
@@ -32,7 +41,7 @@ std::optional<DType> strong_type(const Operand& operand) {
 
 /// Integers become floating before they promote, so int8 with uint8 gives float16.
 DType common_floating_type(std::span<const Operand> operands, DType common) {
-  if (is_floating(common)) return common;
+  if (is_inexact(common)) return common;
   DType type = DType::bool_;
   for (const Operand& operand : operands)
     type = promote_types(type, floating_for(strong_type(operand).value_or(common)));
@@ -45,7 +54,7 @@ std::array<DType, 3> comparable_types(std::span<const Operand> operands, DType c
   bool held = is_integer(common);
   for (std::size_t i = 0; i < 2; ++i) {
     const DType own = strong_type(operands[i]).value_or(operands[i].number().held_as());
-    if (is_floating(own) || common == DType::bool_) return {common, common};
+    if (is_inexact(own) || common == DType::bool_) return {common, common};
     widened[i] = own == DType::uint64 ? own : DType::int64;
     if (operands[i].array() == nullptr && !operands[i].number().to_bits(common)) held = false;
   }
@@ -62,6 +71,8 @@ DType promote_types(DType a, DType b) {
   if (a == b || b == DType::bool_) return a;
   if (a == DType::bool_) return b;
   if (kind_of(a) < kind_of(b) || (kind_of(a) == kind_of(b) && size_of(a) < size_of(b))) std::swap(a, b);
+  if (is_complex(a))
+    return promote_types(real_type(a), real_type(b)) == DType::float64 ? DType::complex128 : a;
   if (is_floating(b) && size_of(a) == size_of(b)) return DType::float32;  // The two half types.
   if (kind_of(a) == kind_of(b) || size_of(a) > size_of(b)) return a;
   if (is_floating(a) || b == DType::uint64) return floating_for(b);
@@ -70,8 +81,8 @@ DType promote_types(DType a, DType b) {
 
 DType promote_types(DType dtype, const Scalar& number) {
   if (const auto own = number.dtype()) return promote_types(dtype, *own);
-  const bool raises_kind =
-      dtype == DType::bool_ || (number.held_as() == DType::float64 && !is_floating(dtype));
+  if (is_complex(number.held_as()) && is_floating(dtype)) return promote_types(dtype, DType::complex64);
+  const bool raises_kind = dtype == DType::bool_ || (is_inexact(number.held_as()) && !is_inexact(dtype));
   return raises_kind ? number.held_as() : dtype;
 }
 
@@ -87,9 +98,17 @@ DType detail::common_type(std::span<const Operand> operands) {
 
 bool detail::keeps_kind(DType from, DType to) { return kind_of(from) <= kind_of(to); }
 
+void detail::check_cast(DType from, DType to) {
+  if (is_complex(from) && !is_complex(to) && to != DType::bool_) {
+    throw TypeError(
+        cat("Converting ", from, " to ", to, " would drop the imaginary part. Take real or abs first."));
+  }
+}
+
 detail::Signature detail::signature_of(Op op, std::span<const Operand> operands) {
-  const TypeRule rule = rules[static_cast<int>(op)];
+  const auto [rule, domain] = rows[static_cast<int>(op)];
   DType type = common_type(rule == TypeRule::selection ? operands.subspan(1) : operands);
+  if (is_complex(type) && domain == Domain::real) refuse(op, type, "Take abs, real or imag first.");
   switch (rule) {
     case TypeRule::any: break;
     case TypeRule::numeric:
@@ -101,10 +120,11 @@ detail::Signature detail::signature_of(Op op, std::span<const Operand> operands)
       if (rule == TypeRule::bitwise) break;
       [[fallthrough]];
     case TypeRule::counting: type = type == DType::bool_ ? DType::int8 : type; break;
-    case TypeRule::quotient: type = is_floating(type) ? type : DType::float64; break;
+    case TypeRule::quotient: type = is_inexact(type) ? type : DType::float64; break;
     case TypeRule::floating: type = common_floating_type(operands, type); break;
     case TypeRule::comparison: return {comparable_types(operands, type), DType::bool_};
     case TypeRule::predicate: return {{type}, DType::bool_};
+    case TypeRule::part: return {{type}, real_type(type)};
     case TypeRule::logical: return {{DType::bool_, DType::bool_}, DType::bool_};
     case TypeRule::selection: return {{DType::bool_, type, type}, type};
   }

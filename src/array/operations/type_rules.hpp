@@ -19,6 +19,7 @@ enum class TypeRule {
   comparison,  ///< Gives bool. Integers compare exactly, even where no type holds both.
   predicate,   ///< Gives bool.
   logical,     ///< Takes each operand as bool, and gives bool.
+  part,        ///< That type, giving the type of its parts if it is complex.
   selection,   ///< Takes the first operand as bool, and promotes the others.
 };
 
@@ -37,8 +38,11 @@ DType common_type(std::span<const Operand> operands);
 /// The type that a number has when nothing else decides.
 inline DType own_type(const Scalar& number) { return number.dtype().value_or(number.held_as()); }
 
-/// Whether NumPy calls the conversion "same kind": never to a lower one of bool, unsigned, signed and
-/// floating.
+/// Whether NumPy calls the conversion "same kind": never to a lower one of bool, unsigned, signed,
+/// floating and complex.
 bool keeps_kind(DType from, DType to);
+
+/// Throws TypeError if the conversion would drop an imaginary part.
+void check_cast(DType from, DType to);
 
 }  // namespace cutwater::detail

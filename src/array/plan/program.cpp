@@ -6,7 +6,7 @@ namespace cutwater {
 
 std::span<const OpInfo> operations() {
   static constexpr OpInfo all[] = {
-#define CUTWATER_OPERATION(name, arity, rule) {Op::name, #name, arity},
+#define CUTWATER_OPERATION(name, arity, rule, domain) {Op::name, #name, arity},
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
   };

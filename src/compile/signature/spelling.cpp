@@ -92,7 +92,9 @@ std::string_view cpp_name(DType dtype) {
                                                    "__half",
                                                    "__nv_bfloat16",
                                                    "float",
-                                                   "double"};
+                                                   "double",
+                                                   "float2",
+                                                   "double2"};
   return names[static_cast<int>(dtype)];
 }
 

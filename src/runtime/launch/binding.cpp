@@ -24,6 +24,10 @@ bool elements_suit(const Parameter& pointer, const Argument::View& view) {
     return view.record_bytes == pointer.pointee_bytes && !is_real;
   }
   if (!view.dtype || view.dtype == pointer.dtype) return true;
+  if (is_complex(*view.dtype)) {  // Such as float2, or a struct of that size.
+    const DType part = real_type(*view.dtype);
+    return pointer.pointee_bytes == size_of(*view.dtype) && pointer.dtype.value_or(part) == part;
+  }
   const bool holds_bytes = view.dtype == DType::uint8 || view.dtype == DType::int8;
   return holds_bytes && (!pointer.dtype || pointer.pointee_is_char);
 }
@@ -120,6 +124,7 @@ bool bind_common(DType dtype, const Scalar& number, std::byte* slot) {
 [[gnu::hot]] Mismatch bind_value(const Parameter& parameter, const Argument::Value& value,
                                  std::byte* slot) noexcept {
   if (const auto* number = std::get_if<Scalar>(&value)) [[likely]] {
+    if (is_complex(number->held_as())) return Mismatch::kind;
     const bool common =
         parameter.kind == Kind::number && parameter.dtype && bind_common(*parameter.dtype, *number, slot);
     return common ? Mismatch::none : bind_number(parameter, *number, slot);
