@@ -18,6 +18,8 @@ cutwater_layer(array
   graph/node.cpp
   graph/placement.cpp
   layout.cpp
+  libraries/library_call.cpp
+  libraries/nvidia.cpp
   operations/assign.cpp
   operations/concat.cpp
   operations/copies.cpp

@@ -4,7 +4,7 @@ cutwater_device_files(${embedded} compile/standard_headers.hpp compiler::public_
 
 cutwater_layer(compile
   cache.cpp compile.cpp compiler.cpp digest.cpp element_function.cpp includes.cpp link.cpp nvrtc.cpp
-  standard_headers.cpp tokens.cpp toolkit.cpp ${embedded}
+  search_path.cpp standard_headers.cpp tokens.cpp toolkit.cpp ${embedded}
   image/cubin.cpp image/fatbin.cpp image/image.cpp image/ptx.cpp
   signature/declarations.cpp signature/members.cpp signature/probe.cpp signature/signature.cpp
   signature/spelling.cpp)

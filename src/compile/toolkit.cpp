@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "compile/digest.hpp"
-#include "core/environment.hpp"
 #include "core/files.hpp"
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
@@ -21,7 +20,6 @@ using Versions = std::vector<int>;
 
 struct Search {
   std::mutex mutex;
-  Paths added_folders;
   std::map<Versions, Toolkit> found;
 };
 
@@ -38,51 +36,6 @@ Versions versions_for(const Target& target) {
 }
 
 std::string library_name(int version) { return cat("libnvrtc.so.", version); }
-
-void add_split(Paths& paths, std::string_view list) {
-  while (!list.empty()) {
-    const std::string_view path = list.substr(0, list.find(':'));
-    if (!path.empty()) paths.emplace_back(path);
-    list.remove_prefix(std::min(list.size(), path.size() + 1));
-  }
-}
-
-void add_site_packages(Paths& paths, const std::string& prefix) {
-  if (prefix.empty()) return;
-  for (const std::string& name : list_folder(prefix + "/lib")) {
-    if (name.starts_with("python")) paths.push_back(cat(prefix, "/lib/", name, "/site-packages"));
-  }
-}
-
-Paths wheel_roots() {
-  const std::string own_folder = parent_folder(own_binary());
-  Paths roots{own_folder};
-  for (std::string folder = own_folder; folder.size() > 1; folder = parent_folder(folder)) {
-    if (folder.ends_with("/site-packages") || folder.ends_with("/dist-packages")) roots.push_back(folder);
-  }
-  {
-    const std::lock_guard lock(search().mutex);
-    roots.insert(roots.end(), search().added_folders.begin(), search().added_folders.end());
-  }
-  add_site_packages(roots, environment_variable("VIRTUAL_ENV"));
-  return roots;
-}
-
-Paths library_folders() {
-  Paths folders;
-  for (const std::string& root : wheel_roots()) {
-    folders.push_back(root + "/nvidia/cu13/lib");
-    folders.push_back(root + "/nvidia/cuda_nvrtc/lib");
-  }
-  for (const std::string& prefix : {environment_variable("CONDA_PREFIX"), environment_variable("CUDA_HOME"),
-                                    environment_variable("CUDA_PATH"), std::string("/usr/local/cuda")}) {
-    if (prefix.empty()) continue;
-    folders.push_back(prefix + "/lib64");
-    folders.push_back(prefix + "/lib");
-  }
-  add_split(folders, environment_variable("LD_LIBRARY_PATH"));
-  return folders;
-}
 
 std::optional<Toolkit> identify(const std::string& path, int version) {
   const auto status = file_status(path);
@@ -114,7 +67,7 @@ Toolkit find_chosen(const std::string& chosen, const Versions& versions) {
 
 Toolkit look_for(const Versions& versions) {
   if (const std::string chosen = settings().nvrtc; !chosen.empty()) return find_chosen(chosen, versions);
-  const Paths folders = library_folders();
+  const Paths folders = library_folders("cuda_nvrtc");
   for (const std::string& folder : folders) {
     if (auto toolkit = find_in(folder, versions)) return *toolkit;
   }
@@ -167,11 +120,6 @@ Paths headers_beside(const std::string& folder) {
 
 }  // namespace
 
-void add_search_folder(std::string folder) {
-  const std::lock_guard lock(search().mutex);
-  if (!folder.empty()) search().added_folders.push_back(std::move(folder));
-}
-
 const Toolkit& find_toolkit(const Target& target) {
   const Versions versions = versions_for(target);
   {
@@ -192,7 +140,7 @@ std::string identify_library(const std::string& path) {
 std::string find_linker(const Toolkit& toolkit) {
   const std::string name = cat("libnvJitLink.so.", toolkit.major_version);
   const std::string beside = parent_folder(toolkit.library);
-  Paths folders = library_folders();
+  Paths folders = library_folders("cuda_nvrtc");
   folders.insert(folders.begin(), {beside, parent_folder(parent_folder(beside)) + "/nvjitlink/lib"});
   for (const std::string& folder : folders) {
     if (std::string path = cat(folder, '/', name); file_status(path)) return path;
@@ -212,7 +160,7 @@ std::vector<std::string> find_include_folders(const Toolkit& toolkit) {
     return std::ranges::none_of(
         found, [&](const std::string& folder) { return file_status(folder + sign).has_value(); });
   };
-  for (const std::string& folder : library_folders()) {
+  for (const std::string& folder : library_folders("cuda_nvrtc")) {
     if (std::ranges::none_of(header_signs, is_lacking)) break;
     if (!find_in(folder, {toolkit.major_version})) continue;
     for (std::string& other : headers_beside(folder)) {

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "compile/search_path.hpp"
+
 namespace cutwater::compiler {
 
 /// What a compile is for.
@@ -18,9 +20,6 @@ struct Toolkit {
   std::string identity;  ///< Changes when the library does, and not when it moves.
   int major_version = 0;
 };
-
-/// Adds a folder that may hold NVIDIA's wheels as `nvidia/...`, such as an entry of Python's `sys.path`.
-void add_search_folder(std::string folder);
 
 /// The first NVRTC that suits `target`; it stays the choice for the life of the process. Throws CompileError,
 /// saying how to get one, if there is none.

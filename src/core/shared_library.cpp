@@ -11,6 +11,11 @@ std::optional<SharedLibrary> SharedLibrary::open(const std::string& name, std::s
   return std::nullopt;
 }
 
+std::optional<SharedLibrary> SharedLibrary::find_loaded(const std::string& soname) {
+  if (void* handle = dlopen(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD)) return SharedLibrary(handle);
+  return std::nullopt;
+}
+
 std::string SharedLibrary::path() const {
   link_map* map = nullptr;
   return dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";

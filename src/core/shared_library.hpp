@@ -11,6 +11,9 @@ class SharedLibrary {
   /// Opens a path, or a bare name by the system's search. On failure, says why in `reason`.
   static std::optional<SharedLibrary> open(const std::string& name, std::string& reason);
 
+  /// The library with this soname, if something in the process has loaded one.
+  static std::optional<SharedLibrary> find_loaded(const std::string& soname);
+
   /// The function called `name`, or null.
   template <class Function>
   Function* find(const char* name) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <span>
 
 #include "backend/backend.hpp"
 
@@ -11,5 +13,8 @@ std::unique_ptr<Device> create_device();
 
 /// Sets how many bytes the kernels of such a device may hold from `malloc`.
 void set_heap_limit(Device& device, std::size_t bytes);
+
+/// Queues `work`, which writes these regions, on a stream of such a device. A capture records it.
+void run_on_host(Stream& stream, std::function<void()> work, std::span<const Region> written);
 
 }  // namespace cutwater::backend::cpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backend/cpu/cpu.hpp"
 #include "backend/cpu/execute/fault.hpp"
 #include "backend/cpu/execute/grid.hpp"
 #include "backend/cpu/module.hpp"
@@ -180,6 +181,19 @@ class CpuStream final : public Stream {
 
   void call(std::function<void()> callback) override { queue_->push(std::move(callback)); }
 
+  void run_on_host(std::function<void()> work, std::span<const Region> written) {
+    if (graph_) {
+      return keep([work = std::move(work), regions = std::vector(written.begin(), written.end())](
+                      Stream& stream) { cpu::run_on_host(stream, work, regions); });
+    }
+    std::vector<Piece> pieces;
+    for (const Region& region : written) pieces.push_back(piece(region.address, region.bytes));
+    queue_->push([work = std::move(work), pieces = std::move(pieces)] {
+      for (const Piece& target : pieces) target.mark_written();
+      work();
+    });
+  }
+
   void record(Event& event) override { static_cast<CpuEvent&>(event).set_marker(queue_->mark()); }
 
   void wait(Event& event) override {
@@ -259,6 +273,10 @@ class CpuStream final : public Stream {
 std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, const Properties& properties,
                                       int priority) {
   return std::make_unique<CpuStream>(std::move(memory), properties, priority);
+}
+
+void run_on_host(Stream& stream, std::function<void()> work, std::span<const Region> written) {
+  static_cast<CpuStream&>(stream).run_on_host(std::move(work), written);
 }
 
 std::unique_ptr<Event> create_event() { return std::make_unique<CpuEvent>(); }

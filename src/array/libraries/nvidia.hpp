@@ -1,0 +1,24 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "core/shared_library.hpp"
+
+namespace cutwater::detail {
+
+enum class NvidiaLibrary { cublas, cusolver, cufft };
+
+/// Opens a version that the device can run, and what that depends on. A copy that PyTorch or CuPy has loaded
+/// comes first. Throws LoadError, saying what to install. It is slow: hold no device's lock, and keep the
+/// result.
+SharedLibrary open_library(NvidiaLibrary which, const backend::Properties& device);
+
+[[noreturn]] void refuse_missing_symbol(const SharedLibrary& library, const char* symbol);
+
+/// Sets `function` to the library's `symbol`. Throws LoadError if it has none.
+template <class Function>
+void resolve(Function*& function, const SharedLibrary& library, const char* symbol) {
+  function = library.find<Function>(symbol);
+  if (function == nullptr) refuse_missing_symbol(library, symbol);
+}
+
+}  // namespace cutwater::detail
