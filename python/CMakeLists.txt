@@ -14,6 +14,7 @@ endif()
 
 # A domain of our own keeps our error translator and leak setting from other extensions.
 nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cutwater
+  src/arranging.cpp
   src/array_object.cpp
   src/call.cpp
   src/conversions.cpp
@@ -28,6 +29,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/host_structs.cpp
   src/host_values.cpp
   src/indexing.cpp
+  src/inspection.cpp
   src/kernel_object.cpp
   src/launch_arguments.cpp
   src/measuring.cpp
@@ -39,6 +41,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/reductions.cpp
   src/scopes.cpp
   src/settings.cpp
+  src/signatures.cpp
   src/views.cpp)
 cutwater_configure(cutwater_python)
 target_link_libraries(cutwater_python PRIVATE cutwater)

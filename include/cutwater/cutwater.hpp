@@ -1,10 +1,13 @@
 #pragma once
 
+#include "cutwater/arranging.hpp"
 #include "cutwater/array.hpp"
 #include "cutwater/buffer.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
 #include "cutwater/device.hpp"
+#include "cutwater/diagonals.hpp"
+#include "cutwater/dtype_info.hpp"
 #include "cutwater/element_function.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"

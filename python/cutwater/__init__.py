@@ -5,6 +5,8 @@ whose launches are checked. Importing this starts neither a driver nor a compile
 """
 
 from ._core import *  # noqa: F403
+from ._core import __array_api_version__ as __array_api_version__
+from ._core import __array_namespace_info__ as __array_namespace_info__
 from ._core import __version__ as __version__
 from .errors import ArgumentError as ArgumentError
 from .errors import CaptureError as CaptureError

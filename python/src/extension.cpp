@@ -34,6 +34,9 @@ NB_MODULE(_core, module) {
   bind_host_values();
   bind_creation(module);
   bind_views(module);
+  bind_arranging(module);
+  bind_inspection(module);
+  bind_signatures(module);
   bind_copies(module);
   bind_elementwise(module);
   bind_reductions(module);

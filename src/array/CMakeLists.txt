@@ -20,10 +20,13 @@ cutwater_layer(array
   layout.cpp
   libraries/library_call.cpp
   libraries/nvidia.cpp
+  operations/arranging.cpp
   operations/assign.cpp
   operations/concat.cpp
   operations/copies.cpp
   operations/creation.cpp
+  operations/diagonals.cpp
+  operations/dtype_info.cpp
   operations/element_function.cpp
   operations/elementwise.cpp
   operations/indexing.cpp

@@ -1,0 +1,126 @@
+#include "cutwater/arranging.hpp"
+
+#include <array>
+
+#include "bindings.hpp"
+#include "choices.hpp"
+#include "cutwater/diagonals.hpp"
+#include "numpy.hpp"
+
+namespace cutwater::python {
+namespace {
+
+bool has_items(nb::handle object) {
+  if (is_host_array(object) || is_array(object)) return nb::cast<int>(object.attr("ndim")) != 0;
+  return PySequence_Check(object.ptr()) != 0 && !PyUnicode_Check(object.ptr());
+}
+
+using Pair = std::array<nb::object, 2>;
+
+/// NumPy gives an axis's two ends as `both`, `(both,)` or `(before, after)`.
+Pair to_pair(nb::handle object) {
+  if (!has_items(object)) return {nb::borrow(object), nb::borrow(object)};
+  const nb::tuple items(object);
+  if (items.size() != 1 && items.size() != 2)
+    throw ValueError(cat("pad: an axis has two ends, but there are ", items.size(), " numbers for it."));
+  return {items[0], items[items.size() - 1]};
+}
+
+/// A pair for each axis, from one for each or one for all.
+std::vector<Pair> to_pairs(nb::handle object, std::size_t rank) {
+  const bool is_nested = has_items(object) && nb::len(object) != 0 && has_items(object[0]);
+  std::vector<Pair> pairs;
+  if (!is_nested) pairs.push_back(to_pair(object));
+  for (std::size_t i = 0; is_nested && i < nb::len(object); ++i) pairs.push_back(to_pair(object[i]));
+  if (pairs.size() == 1) pairs.resize(rank, Pair(pairs.front()));
+  if (pairs.size() != rank) {
+    throw ValueError(cat("pad: there are ", pairs.size(), " pairs for ", rank,
+                         " axes. Give one for each, or one for all."));
+  }
+  return pairs;
+}
+
+std::int64_t to_width(nb::handle object) {
+  if (const std::optional<std::int64_t> width = find_integer(object)) return *width;
+  throw TypeError(cat("pad: a width must be an integer, got ", describe(object), '.'));
+}
+
+Scalar to_value(nb::handle object) {
+  return from_python<Scalar>(is_array(object) ? object.attr("item")() : nb::borrow(object));
+}
+
+Array padded(const Array& array, nb::handle widths, std::string_view mode_name, nb::handle values) {
+  constexpr std::pair<std::string_view, PadMode> modes[] = {{"constant", PadMode::constant},
+                                                            {"edge", PadMode::edge},
+                                                            {"reflect", PadMode::reflect},
+                                                            {"symmetric", PadMode::symmetric},
+                                                            {"wrap", PadMode::wrap}};
+  const PadMode mode = choose("pad: `mode`", mode_name, modes);
+  const std::vector<Pair> width_pairs = to_pairs(widths, array.ndim());
+  const std::vector<Pair> value_pairs = to_pairs(values, array.ndim());
+  std::vector<Margin> margins;
+  for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
+    margins.push_back({to_width(width_pairs[axis][0]), to_width(width_pairs[axis][1]),
+                       to_value(value_pairs[axis][0]), to_value(value_pairs[axis][1])});
+  }
+  return in_call([&] { return pad(array, margins, mode); });
+}
+
+nb::tuple grids(const nb::args& objects, std::string_view indexing, bool sparse) {
+  constexpr std::pair<std::string_view, GridOrder> orders[] = {{"xy", GridOrder::xy}, {"ij", GridOrder::ij}};
+  const GridOrder order = choose("meshgrid: `indexing`", indexing, orders);
+  const auto vectors = from_python<std::vector<Array>>(objects);
+  nb::list result;
+  for (Array& grid : in_call([&] { return meshgrid(vectors, order, sparse); }))
+    result.append(std::move(grid));
+  return nb::tuple(result);
+}
+
+Array ones_on_diagonal(std::int64_t rows, std::optional<std::int64_t> columns, std::int64_t k,
+                       std::optional<DType> dtype, const std::optional<AnyDevice>& device,
+                       const std::optional<Stream>& stream) {
+  return eye(rows, columns.value_or(rows), k, dtype.value_or(DType::float64), choose_stream(device, stream));
+}
+
+Array identity(std::int64_t rows, std::optional<DType> dtype, const std::optional<AnyDevice>& device,
+               const std::optional<Stream>& stream) {
+  return ones_on_diagonal(rows, rows, 0, dtype, device, stream);
+}
+
+void bind_diagonals(nb::module_& module) {
+  const auto x = "x"_a;
+  const auto k = "k"_a = 0;
+  const auto dtype = "dtype"_a = nb::none();
+  const auto device = "device"_a = nb::none();
+  const auto stream = "stream"_a = nb::none();
+  module.def("eye", ones_on_diagonal, "N"_a, "M"_a = nb::none(), k, dtype, nb::kw_only(), device, stream,
+             as_call, "`N` rows of `M` elements, with ones on diagonal `k` and zeros elsewhere.");
+  module.def("identity", identity, "n"_a, dtype, nb::kw_only(), device, stream, as_call,
+             "The identity matrix with `n` rows.");
+  module.def("tril", tril, x, k, as_call,
+             "The matrices in the last two axes, with zeros above diagonal `k`.");
+  module.def("triu", triu, x, k, as_call,
+             "The matrices in the last two axes, with zeros below diagonal `k`.");
+  module.def("diagonal", diagonal, x, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1, as_call,
+             "A view of a diagonal of the matrices in two axes. It runs along the result's last axis.");
+  module.def("diag", diag, x, k, as_call,
+             "Of a matrix, a view of diagonal `k`. Of a vector, a square matrix with it on that diagonal.");
+  also_as_method(module, "diagonal");
+}
+
+}  // namespace
+
+void bind_arranging(nb::module_& module) {
+  const auto x = "x"_a;
+  module.def("roll", roll, x, "shift"_a, "axis"_a = nb::none(), as_call,
+             "Moves elements along the axes, or through the flattened array, and round at the ends.");
+  module.def("tile", tile, x, "reps"_a, as_call, "The array repeated `reps` times along each axis.");
+  module.def("pad", padded, x, "pad_width"_a, "mode"_a = "constant", nb::kw_only(), "constant_values"_a = 0,
+             "The array with margins: 'constant', 'edge', 'reflect', 'symmetric' or 'wrap'.\n\n"
+             "Widths and values are a number, a pair `(before, after)`, or a pair for each axis.");
+  module.def("meshgrid", grids, "arrays"_a, "indexing"_a = "xy", "sparse"_a = false,
+             "Each vector repeated over the grid that they span. The grids take no memory unless written.");
+  bind_diagonals(module);
+}
+
+}  // namespace cutwater::python
