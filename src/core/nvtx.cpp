@@ -68,11 +68,15 @@ bool attach_profiler() {
 }
 
 Slot profilers(std::size_t slot) {
-  static const bool attached = attach_profiler();
-  return attached ? module_at(core_module).slots[slot] : nullptr;
+  return has_nvtx_profiler() ? module_at(core_module).slots[slot] : nullptr;
 }
 
 }  // namespace
+
+bool has_nvtx_profiler() {
+  static const bool attached = attach_profiler();
+  return attached;
+}
 
 void push_nvtx_range(const std::string& name) {
   if (const Slot push = profilers(push_slot)) reinterpret_cast<int (*)(const char*)>(push)(name.c_str());

@@ -6,6 +6,7 @@
 
 namespace cutwater {
 
+bool has_nvtx_profiler();
 void push_nvtx_range(const std::string& name);
 void pop_nvtx_range();
 

@@ -12,7 +12,8 @@ from expect import COMPLEX, DTYPES, counts, refused, same
 
 pytestmark = pytest.mark.usefixtures("device")
 
-FUNCTIONS = ["sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh"]
+CIRCULAR = ["sin", "cos", "tan", "asin", "acos", "atan"]
+FUNCTIONS = ["sqrt", "exp", "log", "log2", "log10", *CIRCULAR, *(f"{name}h" for name in CIRCULAR)]
 
 
 def pairs(parts, dtype):

@@ -198,3 +198,16 @@ def test_a_fault_is_raised_once_and_the_process_exits_cleanly(device):
         device=device,
     )
     assert printed == "out_of_bounds"
+
+
+def test_each_launch_of_a_long_loop_keeps_its_own_arguments_while_the_device_lags(device):
+    count, steps = 300, 20_000_000 if device.kind == "cuda" else 1000
+    rows = cw.zeros((count, 64), cw.float32)
+    totals = cw.zeros(64, cw.float32)
+    kernel("slow_fill")(totals, 0, 64, steps, threads=64)
+    for row in range(count):
+        kernel("fill")(rows[row], row, 1 + row % 64, grid=1 + row % 3, block=32)
+        totals += rows[row]
+    expected = np.where(np.arange(64) <= np.arange(count)[:, None] % 64, np.arange(count)[:, None], 0)
+    same(rows, expected.astype(np.float32))
+    same(totals, expected.sum(0).astype(np.float32))

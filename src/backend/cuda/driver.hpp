@@ -16,6 +16,7 @@ using EventHandle = struct OpaqueEvent*;
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
 using GraphHandle = struct OpaqueGraph*;
+using NodeHandle = struct OpaqueNode*;
 using ExecutableHandle = struct OpaqueExecutable*;
 using UserObjectHandle = struct OpaqueUserObject*;
 using DevicePointer = unsigned long long;
@@ -116,6 +117,18 @@ struct LaunchConfig {
   unsigned attribute_count;
 };
 
+/// `CUDA_KERNEL_NODE_PARAMS`.
+struct KernelNode {
+  FunctionHandle function;
+  unsigned grid[3];
+  unsigned block[3];
+  unsigned shared;
+  void** parameters;
+  void** extra;
+  void* kernel;
+  ContextHandle context;
+};
+
 // Each row is our name, the exported symbol and its parameters. A symbol's suffix fixes its signature, where
 // the plain name would give an older one. Every driver for CUDA 12 or later has them all.
 #define CUTWATER_DRIVER_FUNCTIONS(ROW)                                                                       \
@@ -165,10 +178,15 @@ struct LaunchConfig {
   ROW(capture_info, cuStreamGetCaptureInfo_v2, StreamHandle, CaptureStatus*, std::uint64_t*, GraphHandle*,   \
       const void**, std::size_t*)                                                                            \
   ROW(capture_mode_exchange, cuThreadExchangeStreamCaptureMode, CaptureMode*)                                \
+  ROW(graph_create, cuGraphCreate, GraphHandle*, unsigned)                                                   \
+  ROW(graph_add_kernel, cuGraphAddKernelNode_v2, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t,   \
+      const KernelNode*)                                                                                     \
   ROW(graph_destroy, cuGraphDestroy, GraphHandle)                                                            \
   ROW(graph_instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long)    \
   ROW(graph_retain, cuGraphRetainUserObject, GraphHandle, UserObjectHandle, unsigned, unsigned)              \
   ROW(graph_launch, cuGraphLaunch, ExecutableHandle, StreamHandle)                                           \
+  ROW(executable_set_kernel, cuGraphExecKernelNodeSetParams_v2, ExecutableHandle, NodeHandle,                \
+      const KernelNode*)                                                                                     \
   ROW(executable_destroy, cuGraphExecDestroy, ExecutableHandle)                                              \
   ROW(user_object_create, cuUserObjectCreate, UserObjectHandle*, void*, void (*)(void*), unsigned, unsigned) \
   ROW(event_create, cuEventCreate, EventHandle*, unsigned)                                                   \

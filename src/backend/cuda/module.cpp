@@ -66,6 +66,7 @@ Residency GpuFunction::residency(int threads, std::size_t shared) {
 void GpuFunction::prefer_shared(int percent) {
   context_.call("set a kernel's share of shared memory", context_.driver().function_set_attribute, handle_,
                 FunctionAttribute::shared_carveout, percent);
+  relauncher_.forget();
 }
 
 void GpuFunction::allow_cluster(const Dim3& cluster) {
@@ -105,6 +106,7 @@ GpuModule::GpuModule(Context& context, const std::string& image, const Assembly&
 }
 
 GpuModule::~GpuModule() {
+  functions_.clear();  // Their graphs name the module's code.
   if (handle_ != nullptr) context_.release(context_.driver().module_unload, handle_);
 }
 
@@ -135,6 +137,7 @@ void GpuModule::unload() {
   const Context::RelaxedScope scope(context_);
   const std::lock_guard lock(mutex_);
   if (handle_ == nullptr) return;
+  for (auto& [name, function] : functions_) function.relauncher().forget();
   context_.check(context_.driver().module_unload(handle_), "unload a module");
   handle_ = nullptr;
   functions_.clear();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "backend/cuda/context.hpp"
+#include "backend/cuda/relauncher.hpp"
 
 namespace cutwater::backend::cuda {
 
@@ -23,6 +24,7 @@ class GpuFunction final : public Function {
 
   FunctionHandle handle() const noexcept { return handle_; }
   const std::string& name() const noexcept { return name_; }
+  Relauncher& relauncher() noexcept { return relauncher_; }
 
   /// Opts in to `bytes` of dynamic shared memory, where that is needed. The context must be current.
   void allow_shared(std::size_t bytes) {
@@ -42,6 +44,7 @@ class GpuFunction final : public Function {
   std::atomic<std::size_t> allowed_shared_{0};
   FunctionAttributes attributes_;
   std::string name_;
+  Relauncher relauncher_{context_};
 };
 
 class GpuModule final : public Module {

@@ -185,6 +185,11 @@ void GpuStream::fill_pairs(Address target, std::uint32_t low, std::uint32_t high
   }
 }
 
+// A capture cannot hold a graph's launch, and an adopted handle may mean another stream on each thread.
+bool GpuStream::may_relaunch() {
+  return owned_ && (!may_capture_.load(std::memory_order_relaxed) || open_capture().id == 0);
+}
+
 [[gnu::hot]] void GpuStream::launch(const Launch& launch) {
   auto& function = static_cast<GpuFunction&>(*launch.function);
   const Context::Scope scope(context_);
@@ -215,7 +220,13 @@ void GpuStream::fill_pairs(Address target, std::uint32_t low, std::uint32_t high
     config.attributes = attributes;
     status = launch.cooperative ? launch_by_parameter(driver_, config, function.handle(), launch)
                                 : driver_.launch_with(&config, function.handle(), nullptr, extra);
-  } else {
+  } else if (const KernelNode node{function.handle(),
+                                   {config.grid[0], config.grid[1], config.grid[2]},
+                                   {config.block[0], config.block[1], config.block[2]},
+                                   config.shared,
+                                   nullptr,
+                                   extra};
+             !may_relaunch() || !function.relauncher().try_launch(handle_, node, launch.parameters)) {
     status =
         driver_.launch(function.handle(), config.grid[0], config.grid[1], config.grid[2], config.block[0],
                        config.block[1], config.block[2], config.shared, handle_, nullptr, extra);
@@ -256,6 +267,11 @@ bool GpuStream::drains_soon() {
   return status == Status::success;
 }
 
+void* GpuStream::native_handle() {
+  may_capture_ = true;
+  return handle_;
+}
+
 int GpuStream::priority() {
   int priority = 0;
   context_.call("report a stream's priority", driver_.stream_priority, handle_, &priority);
@@ -264,6 +280,7 @@ int GpuStream::priority() {
 
 // In the relaxed mode every thread may go on allocating and loading, which recorded work needs too.
 void GpuStream::begin_capture() {
+  may_capture_ = true;
   context_.call("begin a capture", driver_.capture_begin, handle_, CaptureMode::relaxed);
 }
 
@@ -284,7 +301,7 @@ void GpuStream::replay(Graph& graph) {
 GpuStream::OpenCapture GpuStream::open_capture() {
   CaptureStatus status{};
   OpenCapture capture;
-  const char* const action = "use an adopted stream";
+  const char* const action = "use a stream that another library has";
   context_.call(action, driver_.capture_info, handle_, &status, &capture.id, &capture.graph, nullptr,
                 nullptr);
   if (status == CaptureStatus::none) return {};

@@ -46,7 +46,7 @@ class GpuStream final : public Stream {
   void wait(Event& event) override;
   void synchronize() override;
   bool drains_soon() override;
-  void* native_handle() override { return handle_; }
+  void* native_handle() override;
   int priority() override;
   void begin_capture() override;
   std::unique_ptr<Graph> end_capture(bool keep) override;
@@ -61,12 +61,14 @@ class GpuStream final : public Stream {
   };
 
   OpenCapture open_capture();
+  bool may_relaunch();
   void fill_pairs(Address target, std::uint32_t low, std::uint32_t high, std::size_t count);
 
   Context& context_;
   const Driver& driver_;
   StreamHandle handle_ = nullptr;
   bool owned_;
+  std::atomic<bool> may_capture_{false};  // It has captured, or someone else has its handle.
 };
 
 }  // namespace cutwater::backend::cuda

@@ -19,6 +19,7 @@ struct OpaqueGraph {
   std::vector<std::function<int()>> work;
   std::vector<std::shared_ptr<void>> user_objects;
   bool spoiled = false;
+  fake::LaunchRecord kernel;  // Of a graph that was built by hand.
 };
 struct OpaqueExecutable : OpaqueGraph {};
 struct OpaqueStream {
@@ -155,6 +156,16 @@ int launch(FunctionHandle function, const std::vector<unsigned>& shape, StreamHa
   const auto* bytes = static_cast<const std::byte*>(extra[1]);
   state().launch.parameters.assign(bytes, bytes + *static_cast<std::size_t*>(extra[3]));
   return 0;
+}
+
+/// Checks a kernel node as its launch would be, and keeps it in `graph`.
+int set_kernel(OpaqueGraph& graph, const KernelNode& node) {
+  const fake::LaunchRecord latest = state().launch;
+  const auto& [gx, gy, gz] = node.grid;
+  const auto& [bx, by, bz] = node.block;
+  const int status = launch(node.function, {gx, gy, gz, bx, by, bz, node.shared}, nullptr, node.extra);
+  graph.kernel = std::exchange(state().launch, latest);
+  return status;
 }
 
 template <class T>
@@ -385,6 +396,13 @@ IN_CONTEXT(cuStreamGetCaptureInfo_v2,
                     give(graph, stream->capture);
            })
 
+IN_CONTEXT(cuGraphCreate, (GraphHandle * graph, unsigned), return create(graph, {}))
+IN_CONTEXT(cuGraphAddKernelNode_v2,
+           (NodeHandle*, GraphHandle graph, const NodeHandle*, std::size_t, const KernelNode* node),
+           return set_kernel(*graph, *node))
+IN_CONTEXT(cuGraphExecKernelNodeSetParams_v2,
+           (ExecutableHandle executable, NodeHandle, const KernelNode* node),
+           return set_kernel(*executable, *node))
 IN_CONTEXT(cuGraphDestroy, (GraphHandle graph), return destroy(graph))
 IN_CONTEXT(cuGraphInstantiateWithFlags,
            (ExecutableHandle * executable, GraphHandle graph, unsigned long long),
@@ -394,6 +412,7 @@ IN_CONTEXT(cuGraphExecDestroy, (ExecutableHandle executable), return destroy(exe
 IN_CONTEXT(cuGraphLaunch, (ExecutableHandle executable, StreamHandle stream), {
   if (capture_of(stream) != nullptr) return spoil(stream->capture);
   for (const auto& work : executable->work) work();
+  if (!executable->kernel.kernel.empty()) (state().launch = executable->kernel).stream = stream;
   return 0;
 })
 
