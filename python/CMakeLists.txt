@@ -20,6 +20,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/conversions.cpp
   src/copies.cpp
   src/creation.cpp
+  src/cumulative.cpp
   src/devices.cpp
   src/dtypes.cpp
   src/elementwise.cpp
@@ -40,6 +41,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/raw_pointers.cpp
   src/reductions.cpp
   src/scopes.cpp
+  src/searching.cpp
   src/settings.cpp
   src/signatures.cpp
   src/views.cpp)

@@ -22,6 +22,8 @@ void bind_signatures(nb::module_& module);
 void bind_copies(nb::module_& module);
 void bind_elementwise(nb::module_& module);
 void bind_reductions(nb::module_& module);
+void bind_cumulative(nb::module_& module);
+void bind_searching(nb::module_& module);
 void bind_raw_pointers(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_graphs(nb::module_& module);

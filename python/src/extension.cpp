@@ -40,6 +40,8 @@ NB_MODULE(_core, module) {
   bind_copies(module);
   bind_elementwise(module);
   bind_reductions(module);
+  bind_cumulative(module);
+  bind_searching(module);
   bind_raw_pointers(module);
   bind_memory(module);
   bind_graphs(module);

@@ -43,5 +43,8 @@ cutwater_layer(array
   plan/tile_layout.cpp
   plan/tile_shape.cpp
   plan/words.cpp
+  routines/compaction.cpp
+  routines/cumulative.cpp
+  routines/searching.cpp
   ${embedded})
 target_include_directories(cutwater_array PRIVATE ${kernel_folder})

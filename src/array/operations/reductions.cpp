@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/graph/builder.hpp"
+#include "array/operations/type_rules.hpp"
 #include "array/plan/program.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -13,21 +14,13 @@
 
 namespace cutwater {
 
+using detail::accumulator_for;
 using detail::Reducer;
 
 namespace {
 
 Array converted(const Array& array, DType dtype) {
   return array.dtype() == dtype ? array : astype(array, dtype);
-}
-
-/// Half types accumulate in float.
-DType accumulator_for(DType dtype) {
-  return is_floating(dtype) ? promote_types(dtype, DType::float32) : dtype;
-}
-
-DType total_type(DType dtype) {
-  return is_inexact(dtype) ? dtype : is_unsigned_integer(dtype) ? DType::uint64 : DType::int64;
 }
 
 DType average_type(DType dtype) { return is_inexact(dtype) ? dtype : DType::float64; }
@@ -88,7 +81,7 @@ class Reduction {
 
 Array total(std::string_view name, Reducer reducer, const Array& array, const Over& over,
             std::optional<DType> dtype) {
-  const DType type = dtype.value_or(total_type(array.dtype()));
+  const DType type = dtype.value_or(detail::total_type(array.dtype()));
   const Array source = dtype ? converted(array, type) : array;
   return converted(
       Reduction(name, source, over).run(reducer, accumulator_for(type), reducer == Reducer::sum ? 0 : 1),

@@ -38,6 +38,16 @@ DType common_type(std::span<const Operand> operands);
 /// The type that a number has when nothing else decides.
 inline DType own_type(const Scalar& number) { return number.dtype().value_or(number.held_as()); }
 
+/// Half types accumulate in float.
+inline DType accumulator_for(DType dtype) {
+  return is_floating(dtype) ? promote_types(dtype, DType::float32) : dtype;
+}
+
+/// The default type of a sum or a product.
+inline DType total_type(DType dtype) {
+  return is_inexact(dtype) ? dtype : is_unsigned_integer(dtype) ? DType::uint64 : DType::int64;
+}
+
 /// Whether NumPy calls the conversion "same kind": never to a lower one of bool, unsigned, signed,
 /// floating and complex.
 bool keeps_kind(DType from, DType to);

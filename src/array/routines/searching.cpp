@@ -1,0 +1,80 @@
+#include "cutwater/searching.hpp"
+
+#include <algorithm>
+
+#include "array/graph/builder.hpp"
+#include "array/routines/compaction.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/elementwise.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/views.hpp"
+
+namespace cutwater {
+
+using detail::Compaction;
+
+namespace {
+
+/// The coordinates of row-major positions in `shape`, deferred.
+std::vector<Array> coordinates(Array positions, const Shape& shape) {
+  std::vector<Array> result;
+  for (std::size_t axis = shape.size() - 1; axis > 0; --axis) {
+    result.push_back(positions % shape[axis]);
+    positions = floor_divide(positions, shape[axis]);
+  }
+  result.push_back(std::move(positions));
+  std::ranges::reverse(result);
+  return result;
+}
+
+}  // namespace
+
+std::vector<Array> nonzero(const Array& array) {
+  if (array.ndim() == 0)
+    throw ValueError("nonzero: a 0-d array has no coordinates. Reshape it to (1,) first.");
+  return coordinates(Compaction("nonzero", array).positions(), array.shape());
+}
+
+Array flatnonzero(const Array& array) { return Compaction("flatnonzero", array).positions(); }
+
+Array argwhere(const Array& array) {
+  const Compaction selected("argwhere", array);
+  if (array.ndim() == 0)
+    return allocate_array(detail::stream_for(array), DType::int64, {selected.count(), 0});
+  return stack(coordinates(selected.positions(), array.shape()), 1);
+}
+
+Array count_nonzero(const Array& array, const Over& over) {
+  detail::axis_set("count_nonzero", over.axes, array.ndim());
+  return sum(astype(array, DType::bool_), over);
+}
+
+Array compress(const Array& array, const Array& mask) {
+  if (mask.dtype() != DType::bool_) {
+    throw TypeError(
+        cat("A mask must be bool, not ", mask.dtype(), ". Compare it, or convert it with astype."));
+  }
+  if (mask.device() != array.device())
+    refuse_devices("mask", detail::device_of(array), detail::device_of(mask));
+  if (mask.ndim() > array.ndim() ||
+      !std::equal(mask.shape().begin(), mask.shape().end(), array.shape().begin())) {
+    throw IndexError(cat("A mask of shape ", mask.shape(),
+                         " does not match the first axes of an array of shape ", array.shape(), '.'));
+  }
+  const char* const operation = "Selecting by a mask";
+  Shape shape{-1};
+  Shape aligned = mask.shape();
+  for (std::size_t axis = mask.ndim(); axis < array.ndim(); ++axis) {
+    shape.push_back(array.shape()[axis]);
+    aligned.push_back(1);
+  }
+  if (array.size() == 0) {
+    shape[0] = Compaction(operation, mask).count();
+    return allocate_array(detail::stream_for(array), array.dtype(), shape);
+  }
+  return reshape(Compaction(operation, broadcast_to(reshape(mask, aligned), array.shape())).select(array),
+                 shape);
+}
+
+}  // namespace cutwater
