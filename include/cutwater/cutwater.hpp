@@ -18,6 +18,7 @@
 #include "cutwater/measure.hpp"
 #include "cutwater/memory_pool.hpp"
 #include "cutwater/module.hpp"
+#include "cutwater/npy.hpp"
 #include "cutwater/pointer_table.hpp"
 #include "cutwater/profile.hpp"
 #include "cutwater/reductions.hpp"

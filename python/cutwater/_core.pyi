@@ -2,7 +2,7 @@ from builtins import bool as _Bool
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from types import EllipsisType, ModuleType
-from typing import Any, ClassVar, Final, Literal, SupportsIndex, TypeAlias, final
+from typing import IO, Any, ClassVar, Final, Literal, SupportsIndex, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -237,12 +237,14 @@ def link(
     device: _DeviceLike | None = None,
 ) -> Module: ...
 def load(
-    image: _Path | Buffer,
+    image: _Path | Buffer | IO[bytes],
     *,
     device: _DeviceLike | None = None,
     max_registers: int | None = None,
     line_info: _Bool = False,
-) -> Module: ...
+    allow_pickle: _Bool | None = None,
+) -> Any: ...  # noqa: ANN401 (A Module or an Array, as the contents decide.)
+def save(file: _Path | IO[bytes], arr: Array | ArrayLike, allow_pickle: _Bool | None = None) -> None: ...
 
 # Graphs
 

@@ -44,7 +44,7 @@ class CompileError(Error, RuntimeError):
 
 
 class LoadError(Error, RuntimeError):
-    """An image or a library could not be read or loaded, or lacks the kernel or symbol that was asked for."""
+    """A file, image or library could not be read or loaded, or lacks the kernel or symbol asked for."""
 
 
 class CaptureError(Error, RuntimeError):

@@ -13,6 +13,7 @@ void bind_settings(nb::module_& module);
 void bind_scopes(nb::module_& module);
 void bind_kernel(nb::module_& module);
 void bind_modules(nb::module_& module);
+void bind_files(nb::module_& module);
 void bind_host_values();
 void bind_creation(nb::module_& module);
 void bind_views(nb::module_& module);

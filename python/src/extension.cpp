@@ -31,6 +31,7 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_kernel(module);
   bind_modules(module);
+  bind_files(module);
   bind_host_values();
   bind_creation(module);
   bind_views(module);

@@ -6,7 +6,6 @@
 #include "cutwater/error.hpp"
 #include "cutwater/module.hpp"
 #include "kernel_object.hpp"
-#include "numpy.hpp"
 #include "paths.hpp"
 
 namespace cutwater::python {
@@ -50,28 +49,6 @@ nb::bytes cubin_of(const Module& module, std::optional<int> architecture) {
 void save(const Module& module, nb::handle file, std::optional<int> architecture) {
   const std::string path = to_path(file);
   in_call([&] { module.save(path, architecture); });
-}
-
-/// PTX has several lines, or at least its `.version` directive; no sensible path has either.
-bool is_ptx_text(std::string_view text) {
-  return text.find('\n') != std::string_view::npos || text.find(".version ") != std::string_view::npos;
-}
-
-Module load_image(nb::handle image, const std::optional<AnyDevice>& device, std::optional<int> max_registers,
-                  bool line_info) {
-  const LoadOptions options{max_registers, line_info};
-  if (PyObject_CheckBuffer(image.ptr()) != 0) {
-    const HostBytes host(image);
-    return in_call([&] { return load(host.bytes(), device_or_current(device), options); });
-  }
-  if (std::string_view text; nb::try_cast(image, text) && is_ptx_text(text)) {
-    return in_call([&] { return load(text, device_or_current(device), options); });
-  }
-  if (!nb::isinstance<nb::str>(image) && !nb::hasattr(image, "__fspath__")) {
-    throw TypeError(cat("load takes a path, bytes or PTX text, got ", describe(image), '.'));
-  }
-  const std::string path = to_path(image);
-  return in_call([&] { return load_file(path, device_or_current(device), options); });
 }
 
 nb::object find_kernel(const Module& module, std::string_view name) {
@@ -118,10 +95,6 @@ void bind_modules(nb::module_& module) {
       "link", link_sources, "sources"_a, "options"_a = nb::tuple(), "headers"_a = nb::none(), nb::kw_only(),
       "include_folders"_a = nb::tuple(), "device"_a = nb::none(),
       "Compiles a list of sources, or a dict of them by name, and links them with link-time optimisation.");
-  module.def("load", load_image, "image"_a, nb::kw_only(), "device"_a = nb::none(),
-             "max_registers"_a = nb::none(), "line_info"_a = false,
-             "Loads PTX, a cubin or a fatbin, told apart by content, from a path, bytes or PTX text.\n\n"
-             "`max_registers` and `line_info` apply where a GPU's driver assembles PTX.");
 }
 
 }  // namespace cutwater::python

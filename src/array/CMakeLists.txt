@@ -30,6 +30,7 @@ cutwater_layer(array
   operations/element_function.cpp
   operations/elementwise.cpp
   operations/indexing.cpp
+  operations/npy.cpp
   operations/reductions.cpp
   operations/type_rules.cpp
   operations/views.cpp

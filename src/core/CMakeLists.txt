@@ -8,6 +8,7 @@ cutwater_layer(core
   fork.cpp
   half.cpp
   host_pages.cpp
+  npy_format.cpp
   nvtx.cpp
   parallel_copy.cpp
   process.cpp

@@ -9,12 +9,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <system_error>
 
 #include "core/text.hpp"
+#include "cutwater/error.hpp"
 
 namespace cutwater {
 namespace {
@@ -36,6 +38,20 @@ class Descriptor {
 
 /// The system would stop at a zero byte, and so open some other file.
 bool is_path(const std::string& path) { return path.find('\0') == std::string::npos; }
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+std::size_t read_all(int file, std::span<char> target) {
+  std::size_t filled = 0;
+  while (filled < target.size()) {
+    const ssize_t got = read(file, target.data() + filled, target.size() - filled);
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) throw LoadError(last_error());
+    if (got == 0) break;
+    filled += static_cast<std::size_t>(got);
+  }
+  return filled;
+}
 
 bool write_all(int file, std::string_view contents) {
   while (!contents.empty()) {
@@ -59,28 +75,35 @@ std::optional<FileStatus> file_status(const std::string& path) {
       .is_trusted = (status.st_uid == geteuid() || status.st_uid == 0) && (status.st_mode & S_IWOTH) == 0};
 }
 
-std::optional<std::string> read_file(const std::string& path, std::size_t limit, std::string& reason) {
+std::optional<ByteSource> open_file(const std::string& path, std::string& reason) {
   const auto fail = [&](std::string why) {
     reason = std::move(why);
     return std::nullopt;
   };
   if (!is_path(path)) return fail("The path holds a zero byte");
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const auto file = std::make_shared<Descriptor>(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
-  if (file.number() < 0 || fstat(file.number(), &status) != 0) {
-    return fail(std::generic_category().message(errno));
-  }
+  if (file->number() < 0 || fstat(file->number(), &status) != 0) return fail(last_error());
   if (!S_ISREG(status.st_mode)) return fail("It is not a regular file");
-  if (static_cast<std::size_t>(status.st_size) > limit)
-    return fail(cat("It has more than ", limit, " bytes"));
+  return ByteSource{[file](std::span<char> target) { return read_all(file->number(), target); },
+                    static_cast<std::uint64_t>(status.st_size)};
+}
 
-  std::string contents(static_cast<std::size_t>(status.st_size), '\0');
-  for (std::size_t filled = 0; filled < contents.size();) {
-    const ssize_t got = read(file.number(), contents.data() + filled, contents.size() - filled);
-    if (got < 0 && errno != EINTR) return fail(std::generic_category().message(errno));
-    if (got == 0) contents.resize(filled);
-    if (got > 0) filled += static_cast<std::size_t>(got);
+std::optional<std::string> read_file(const std::string& path, std::size_t limit, std::string& reason) {
+  const std::optional<ByteSource> file = open_file(path, reason);
+  if (!file) return std::nullopt;
+  const std::uint64_t size = file->size.value_or(0);
+  if (size > limit) {
+    reason = cat("It has more than ", limit, " bytes");
+    return std::nullopt;
+  }
+  std::string contents(size, '\0');
+  try {
+    contents.resize(file->read(contents));
+  } catch (const LoadError& error) {
+    reason = error.what();
+    return std::nullopt;
   }
   return contents;
 }
@@ -92,17 +115,35 @@ std::string read_start(const std::string& path, std::size_t bytes) {
   return start;
 }
 
-bool replace_file(const std::string& path, std::string_view contents, std::string& reason) {
-  const std::string draft = cat(path, '.', gettid(), ".draft");
-  errno = EINVAL;
-  const Descriptor file(is_path(path) ? open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
-                                      : -1);
-  if (file.number() >= 0 && write_all(file.number(), contents) &&
-      std::rename(draft.c_str(), path.c_str()) == 0)
-    return true;
-  reason = std::generic_category().message(errno);
-  if (file.number() >= 0) remove_file(draft);
-  return false;
+void replace_file(const std::string& path, const std::function<void(const ByteSink&)>& fill) {
+  const auto fail = [&](std::string_view why) {
+    throw Error(
+        cat("Cannot write ", path, ": ", why, ". Choose a file that you may write, in a folder with room."));
+  };
+  if (!is_path(path)) fail("The path holds a zero byte");
+  const std::string target = real_path(path);
+  struct stat earlier {};
+  const bool exists = stat(target.c_str(), &earlier) == 0;
+  if (exists && !S_ISREG(earlier.st_mode)) fail("It is not a regular file");
+  if (exists && faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) != 0) fail(last_error());
+
+  // The file's own name may be as long as a name can be, so the draft's does not build on it.
+  const std::string draft = cat(parent_folder(target), "/.cutwater-", gettid(), '-',
+                                std::chrono::system_clock::now().time_since_epoch().count());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.number() < 0) fail(last_error());
+  try {
+    if (exists) fchmod(file.number(), earlier.st_mode & 0777);
+    fill([&](std::string_view bytes) {
+      if (!write_all(file.number(), bytes)) fail(last_error());
+    });
+    // A network disk may report that it is full only now.
+    if (exists && fdatasync(file.number()) != 0 && errno != EINVAL) fail(last_error());
+    if (std::rename(draft.c_str(), target.c_str()) != 0) fail(last_error());
+  } catch (...) {
+    remove_file(draft);
+    throw;
+  }
 }
 
 bool publish_file(const std::string& path, std::string_view contents) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/byte_stream.hpp"
+
 namespace cutwater {
 
 struct FileStatus {
@@ -22,11 +24,15 @@ std::optional<FileStatus> file_status(const std::string& path);
 /// The whole of a regular file of at most `limit` bytes. On failure, says why in `reason`.
 std::optional<std::string> read_file(const std::string& path, std::size_t limit, std::string& reason);
 
+/// A regular file, to be read in parts; a read that fails throws LoadError. On failure, says why in `reason`.
+std::optional<ByteSource> open_file(const std::string& path, std::string& reason);
+
 /// Up to `bytes` from the start of a file; none if it cannot be read.
 std::string read_start(const std::string& path, std::size_t bytes);
 
-/// Makes or replaces an ordinary file, whole or not at all. On failure, says why in `reason`.
-bool replace_file(const std::string& path, std::string_view contents, std::string& reason);
+/// Makes or replaces a regular file with what `fill` writes, whole or not at all. It follows a link, and
+/// keeps an earlier file's permissions. Throws Error, or what `fill` does.
+void replace_file(const std::string& path, const std::function<void(const ByteSink&)>& fill);
 
 /// Puts a file that only its owner can read at `path`, whole or not at all. Returns whether it did.
 bool publish_file(const std::string& path, std::string_view contents);

@@ -132,7 +132,7 @@ WHOLE = saved(np.save, np.ones(10))
         (WHOLE[:-1], "needs 80 bytes, and it has 79"),
         (WHOLE.replace(b"(10,)", b"(-1,)"), "shape"),
         (WHOLE.replace(b"shape", b"sharp"), "damaged"),
-        (saved(np.save, np.ones(2, complex)), "<c16"),
+        (saved(np.save, np.array(["word"])), "<U4"),
         (saved(np.save, np.ones(2, "i4, f4")), "records"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

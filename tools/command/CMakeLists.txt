@@ -1,4 +1,4 @@
-add_executable(cutwater_command code_file.cpp info.cpp inspect.cpp kernel_input.cpp main.cpp npy.cpp report.cpp
+add_executable(cutwater_command code_file.cpp info.cpp inspect.cpp kernel_input.cpp main.cpp report.cpp
                run.cpp words.cpp)
 cutwater_configure(cutwater_command)
 target_link_libraries(cutwater_command PRIVATE cutwater)

@@ -1,9 +1,12 @@
 #include "kernel_input.hpp"
 
+#include <array>
 #include <charconv>
 
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "cutwater/creation.hpp"
+#include "cutwater/npy.hpp"
 #include "words.hpp"
 
 namespace cutwater::command {
@@ -26,13 +29,16 @@ std::optional<Scalar> parse_number(std::string_view text) {
   return single ? std::optional(Scalar(*single).typed(DType::float32)) : std::nullopt;
 }
 
-std::optional<HostArray> parse_zeros(std::string_view text) {
+std::optional<Array> parse_zeros(std::string_view text) {
   for (int number = 0; number < dtype_count; ++number) {
     const auto dtype = static_cast<DType>(number);
     const std::string prefix = cat(dtype, ':');
     if (!text.starts_with(prefix)) continue;
     const Shape shape(to_integers(text.substr(prefix.size()), 'x', "A shape"));
-    return HostArray{dtype, shape, std::string(bytes_of(dtype, shape), '\0')};
+    Array array = empty(shape, dtype);
+    array.memory().fill(std::array{std::byte{}},
+                        Stream::current());  // Unlike `zeros`, this needs no compiler.
+    return array;
   }
   return {};
 }
@@ -56,7 +62,7 @@ KernelInput parse_input(const std::string& word) {
     throw UsageError(
         cat('"', word, "\" is not a number, a .npy file or an array of zeros such as float32:1000."));
   }
-  input.array = read_npy(source);
+  input.array = load_npy(source);
   return input;
 }
 

@@ -3,15 +3,14 @@
 #include <optional>
 #include <string>
 
-#include "cutwater/scalar.hpp"
-#include "npy.hpp"
+#include "cutwater/array.hpp"
 
 namespace cutwater::command {
 
 /// One ARG of `cutwater run`: a number, an array, or with neither, a null pointer.
 struct KernelInput {
   std::optional<Scalar> number;
-  std::optional<HostArray> array;
+  std::optional<Array> array;
   bool is_output = false;
   std::string save_as;  ///< Where an output goes; empty if it is printed.
 };

@@ -28,14 +28,13 @@ LaunchOptions take_launch_options(Words& words) {
 }
 
 std::int64_t default_threads(const std::vector<KernelInput>& inputs) {
-  std::optional<std::size_t> most;
+  std::optional<std::int64_t> most;
   for (const KernelInput& input : inputs) {
     if (!input.array) continue;
-    const std::size_t size = input.array->bytes.size() / size_of(input.array->dtype);
-    if (input.is_output) return static_cast<std::int64_t>(size);
-    most = std::max(most.value_or(0), size);
+    if (input.is_output) return input.array->size();
+    most = std::max(most.value_or(0), input.array->size());
   }
-  return static_cast<std::int64_t>(most.value_or(1));
+  return most.value_or(1);
 }
 
 void turn_on_checks() {
@@ -54,14 +53,15 @@ Module open_module(const std::string& path, std::vector<std::string> compiler_op
   return compile(file.source.text, {.options = file.source.options, .name = file.source.name});
 }
 
-/// The inputs on the device, and the launch's arguments, which refer to them.
-class Uploaded {
+/// Copies of the inputs for a kernel to change, and the launch's arguments, which refer to them.
+class WorkingCopies {
  public:
-  explicit Uploaded(const std::vector<KernelInput>& inputs) : arrays_(inputs.size()) {
+  explicit WorkingCopies(const std::vector<KernelInput>& inputs) : arrays_(inputs.size()) {
     for (std::size_t index = 0; index < inputs.size(); ++index) {
-      if (const std::optional<HostArray>& host = inputs[index].array) {
-        arguments_.push_back(
-            arrays_[index].emplace(asarray(std::as_bytes(std::span(host->bytes)), host->dtype, host->shape)));
+      if (const std::optional<Array>& original = inputs[index].array) {
+        const Array& array = arrays_[index].emplace(empty(original->shape(), original->dtype()));
+        array.memory().copy_from(original->memory(), Stream::current());
+        arguments_.push_back(array);
       } else {
         arguments_.push_back(inputs[index].number ? Argument(*inputs[index].number) : Argument(nullptr));
       }
@@ -69,18 +69,18 @@ class Uploaded {
   }
 
   std::span<const Argument> arguments() const { return arguments_; }
-
-  HostArray download(std::size_t index) const {
-    const Array& array = arrays_[index].value();
-    HostArray host{array.dtype(), array.shape(), std::string(bytes_of(array.dtype(), array.shape()), '\0')};
-    array.memory().copy_to(std::as_writable_bytes(std::span(host.bytes)), Stream::current());
-    return host;
-  }
+  const Array& array(std::size_t index) const { return arrays_[index].value(); }
 
  private:
   std::vector<std::optional<Array>> arrays_;
   std::vector<Argument> arguments_;
 };
+
+std::string download(const Array& array) {
+  std::string bytes(array.memory().bytes(), '\0');
+  array.memory().copy_to(std::as_writable_bytes(std::span(bytes)), Stream::current());
+  return bytes;
+}
 
 Report nested_values(DType dtype, std::span<const std::int64_t> shape, std::string_view bytes) {
   if (shape.empty()) {
@@ -97,21 +97,21 @@ Report nested_values(DType dtype, std::span<const std::int64_t> shape, std::stri
   return Report::list(std::move(rows));
 }
 
-Report deliver_outputs(const std::vector<KernelInput>& inputs, const Uploaded& uploaded) {
+Report deliver_outputs(const std::vector<KernelInput>& inputs, const WorkingCopies& copies) {
   std::vector<Report> outputs;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     const KernelInput& input = inputs[index];
     if (!input.array) continue;
-    const HostArray result = uploaded.download(index);
-    if (!input.is_output && result.bytes == input.array->bytes) continue;
+    const Array& result = copies.array(index);
+    if (!input.is_output && download(result) == download(*input.array)) continue;
     const bool is_saved = !input.save_as.empty();
-    if (is_saved) write_npy(input.save_as, result);
+    if (is_saved) save_npy(input.save_as, result);
     outputs.push_back(Report::object(
         {{"argument", index + 1},
-         {"dtype", cat(result.dtype)},
-         {"shape", Report::list_of(result.shape, [](std::int64_t length) { return length; })},
+         {"dtype", cat(result.dtype())},
+         {"shape", Report::list_of(result.shape(), [](std::int64_t length) { return length; })},
          {"file", is_saved ? Report(input.save_as) : Report()},
-         {"values", is_saved ? Report() : nested_values(result.dtype, result.shape, result.bytes)}}));
+         {"values", is_saved ? Report() : nested_values(result.dtype(), result.shape(), download(result))}}));
   }
   return Report::list(std::move(outputs));
 }
@@ -123,11 +123,11 @@ double median_seconds(const Kernel& kernel, const LaunchOptions& options,
   constexpr double enough_seconds = 1;
   std::vector<double> times;
   while (times.size() < most_launches && std::accumulate(times.begin(), times.end(), 0.0) < enough_seconds) {
-    const Uploaded uploaded(inputs);
+    const WorkingCopies copies(inputs);
     const Event start;
     const Event end;
     start.record();
-    kernel.launch(options, uploaded.arguments());
+    kernel.launch(options, copies.arguments());
     end.record();
     times.push_back(end.seconds_since(start));
   }
@@ -150,12 +150,12 @@ Report run(Words& words) {
   if (!options.threads && !(options.grid && options.block)) options.threads = default_threads(inputs);
   const Kernel kernel = open_module(rest[0], std::move(compiler_options)).kernel(rest[1]);
 
-  const Uploaded uploaded(inputs);
-  kernel.launch(options, uploaded.arguments());
+  const WorkingCopies copies(inputs);
+  kernel.launch(options, copies.arguments());
   synchronize();
   return Report::object({{"kernel", kernel.signature()},
                          {"device", kernel.device().name()},
-                         {"outputs", deliver_outputs(inputs, uploaded)},
+                         {"outputs", deliver_outputs(inputs, copies)},
                          {"seconds", is_timed ? Report(median_seconds(kernel, options, inputs)) : Report()}});
 }
 

@@ -53,10 +53,8 @@ std::string Module::cubin(std::optional<int> architecture) const { return state_
 void Module::save(const std::string& path, std::optional<int> architecture) const {
   if (!path.ends_with(".ptx") && !path.ends_with(".cubin"))
     throw ValueError(cat("Cannot tell what to save as ", path, ". End the path in .ptx or .cubin."));
-  std::string reason;
-  if (!replace_file(path, state_->image(path.ends_with(".cubin"), architecture), reason))
-    throw Error(
-        cat("Cannot write ", path, ": ", reason, ". Choose a folder that exists and can be written."));
+  const std::string image = state_->image(path.ends_with(".cubin"), architecture);
+  replace_file(path, [&](const ByteSink& write) { write(image); });
 }
 
 void Module::close() const { state_->close(); }
