@@ -47,6 +47,7 @@ def test_a_dtype_stays_one_object_when_copied():
         (bool, "bool"),
         (int, "int64"),
         (float, "float64"),
+        (complex, "complex128"),
         (None, "float64"),
     ],
 )
@@ -54,7 +55,7 @@ def test_a_dtype_may_be_given_in_any_usual_way(cpu, given, name):
     assert cw.empty(1, dtype=given).dtype is getattr(cw, name)
 
 
-@pytest.mark.parametrize("given", [complex, "float99", np.dtype("U3"), np.longdouble, 3, object])
+@pytest.mark.parametrize("given", [np.clongdouble, "float99", np.dtype("U3"), np.longdouble, 3, object])
 def test_another_dtype_is_refused_with_the_choices(cpu, given):
     with refused(TypeError, "float32", "uint8"):
         cw.empty(1, dtype=given)

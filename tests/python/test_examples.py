@@ -11,13 +11,9 @@ from processes import ROOT, output_of, output_of_code, run
 
 EXAMPLES = ROOT / "examples"
 PAGES = [
-    "README.md",
-    "docs/python.md",
-    "docs/arrays.md",
-    "docs/graphs.md",
-    "docs/kernel-arguments.md",
-    "docs/measuring.md",
-    "docs/streams-and-memory.md",
+    str(page.relative_to(ROOT))
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if "```python\n" in page.read_text()
 ]
 
 

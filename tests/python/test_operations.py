@@ -34,8 +34,15 @@ def nextafter(x, y):
     return np.where(x == y, np.asarray(y, result.dtype), result)
 
 
+def floor_divide(x, y):
+    """With an infinity the standard gives the quotient itself, where NumPy follows Python."""
+    result = np.floor_divide(x, y)
+    return np.where(np.isinf(x) | np.isinf(y), x / y, result) if result.dtype.kind == "f" else result
+
+
 def numpys(name):
     own = {"erf": erf, "nextafter": nextafter, "round": lambda x: x if x.dtype.kind in "biu" else np.rint(x)}
+    own |= {"floor_divide": floor_divide, "conj": np.ndarray.conj}
     return own.get(name) or getattr(np, name)
 
 
@@ -249,7 +256,7 @@ def test_other_objects_get_their_own_turn():
     with pytest.raises(TypeError):
         pow(array, 2, 5)
     for bad in (
-        lambda: array == 1j,
+        lambda: array == np.clongdouble(1j),
         lambda: cw.add(array, "1"),
         lambda: cw.add(array),
         lambda: cw.exp(array, 1),
