@@ -20,3 +20,8 @@ add_test(NAME java WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND ${Java_JAVA_EXECUTABLE} --enable-native-access=ALL-UNNAMED -cp ${jar}:${JUNIT_JAR}:${test_classes}
                  org.junit.platform.console.ConsoleLauncher --select-package cutwater --fail-if-no-tests
                  --disable-banner --disable-ansi-colors)
+
+include(../examples/manual.cmake)
+cutwater_manual_code(java Manual.java.in Manual.java)
+add_test(NAME example.manual.java
+         COMMAND ${Java_JAVA_EXECUTABLE} -enableassertions --enable-native-access=ALL-UNNAMED -cp ${jar} Manual.java)

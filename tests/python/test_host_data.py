@@ -59,7 +59,9 @@ def test_asarray_converts_to_the_dtype_that_is_asked_for(dtype):
     same(cw.asarray([0, 1.5, 200], dtype=dtype), np.array([0, 1.5, 200]).astype(dtype))
 
 
-@pytest.mark.parametrize("values", [np.zeros(2, np.clongdouble), ["a"], None, 2**64, np.zeros(2, "M8[s]"), np.zeros(2, "i4, i4")])
+@pytest.mark.parametrize(
+    "values", [np.zeros(2, np.clongdouble), ["a"], None, 2**64, np.zeros(2, "M8[s]"), np.zeros(2, "i4, i4")]
+)
 def test_asarray_refuses_what_no_array_holds(values):
     with refused(TypeError, "asarray", "float32"):
         cw.asarray(values)
