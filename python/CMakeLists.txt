@@ -26,6 +26,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/elementwise.cpp
   src/errors.cpp
   src/extension.cpp
+  src/fft.cpp
   src/files.cpp
   src/graphs.cpp
   src/host_structs.cpp

@@ -13,6 +13,7 @@
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/event.hpp"
+#include "cutwater/fft.hpp"
 #include "cutwater/graph.hpp"
 #include "cutwater/kernel.hpp"
 #include "cutwater/measure.hpp"

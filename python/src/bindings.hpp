@@ -26,6 +26,7 @@ void bind_reductions(nb::module_& module);
 void bind_cumulative(nb::module_& module);
 void bind_searching(nb::module_& module);
 void bind_raw_pointers(nb::module_& module);
+void bind_fft(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_measuring(nb::module_& module);

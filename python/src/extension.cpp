@@ -44,6 +44,7 @@ NB_MODULE(_core, module) {
   bind_cumulative(module);
   bind_searching(module);
   bind_raw_pointers(module);
+  bind_fft(module);
   bind_memory(module);
   bind_graphs(module);
   bind_measuring(module);

@@ -8,6 +8,12 @@ cutwater_layer(array
   codegen/launcher.cpp
   codegen/routine.cpp
   codegen/source.cpp
+  fft/cufft.cpp
+  fft/frequencies.cpp
+  fft/host.cpp
+  fft/line_transform.cpp
+  fft/steps.cpp
+  fft/transforms.cpp
   graph/assignment.cpp
   graph/bounds.cpp
   graph/builder.cpp

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include "array/internals.hpp"
+
+namespace cutwater::detail {
+
+enum class TransformKind : std::uint8_t { forward, inverse, from_real, to_real };
+
+/// Unscaled transforms of one size, from one dense array to another: what one plan of cuFFT does.
+struct TransformBatch {
+  static constexpr std::size_t most_axes = 3;
+
+  /// The lengths of the complex side, whose last axis is halved if the other side is real.
+  Shape spectrum() const {
+    Shape shape = lengths;
+    if (kind == TransformKind::from_real || kind == TransformKind::to_real)
+      shape.back() = shape.back() / 2 + 1;
+    return shape;
+  }
+
+  friend bool operator==(const TransformBatch&, const TransformBatch&) = default;
+
+  TransformKind kind{};
+  bool is_double = false;
+  Shape lengths;  ///< Of a signal. Each is 2 or more.
+  std::int64_t count = 1;
+  bool interleaved =
+      false;  ///< The batch is the innermost axis, and not the outermost. Neither side is real.
+};
+
+/// Each enqueues the batch. Both arrays are aligned as complex elements are. The input of `to_real` must have
+/// a real signal's symmetry, and is overwritten.
+void transform_on_gpu(StreamState& stream, const TransformBatch& batch, const Array& input,
+                      const Array& output);
+void transform_on_host(StreamState& stream, const TransformBatch& batch, const Array& input,
+                       const Array& output);
+
+}  // namespace cutwater::detail
