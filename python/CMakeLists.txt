@@ -15,6 +15,7 @@ endif()
 # A domain of our own keeps our error translator and leak setting from other extensions.
 nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cutwater
   src/arranging.cpp
+  src/array_likes.cpp
   src/array_object.cpp
   src/call.cpp
   src/conversions.cpp
@@ -24,6 +25,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/devices.cpp
   src/dtypes.cpp
   src/elementwise.cpp
+  src/elementwise_options.cpp
   src/errors.cpp
   src/extension.cpp
   src/fft.cpp
@@ -33,13 +35,17 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/host_values.cpp
   src/indexing.cpp
   src/inspection.cpp
+  src/joining.cpp
   src/kernel_object.cpp
   src/launch_arguments.cpp
   src/measuring.cpp
   src/memory.cpp
+  src/methods.cpp
   src/modules.cpp
+  src/numerics.cpp
   src/numpy.cpp
   src/operands.cpp
+  src/output.cpp
   src/raw_pointers.cpp
   src/reductions.cpp
   src/scopes.cpp
@@ -54,11 +60,12 @@ target_compile_definitions(cutwater_python PRIVATE CUTWATER_VERSION="${PROJECT_V
 # With links to the Python source beside the extension, this folder of the build is importable.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/cutwater)
 set_target_properties(cutwater_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-file(MAKE_DIRECTORY ${package})
-file(GLOB package_files CONFIGURE_DEPENDS cutwater/*.py cutwater/*.pyi cutwater/py.typed)
-foreach(file IN LISTS package_files)
-  cmake_path(GET file FILENAME name)
-  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/cutwater)
+file(GLOB_RECURSE package_files RELATIVE ${source} CONFIGURE_DEPENDS cutwater/*.py cutwater/*.pyi cutwater/py.typed)
+foreach(name IN LISTS package_files)
+  cmake_path(GET name PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
+  file(CREATE_LINK ${source}/${name} ${package}/${name} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/tools/command ${package}/bin SYMBOLIC)
 

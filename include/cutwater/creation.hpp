@@ -29,7 +29,7 @@ Array empty(const Shape& shape, DType dtype = DType::float64, const Stream& stre
 Array zeros(const Shape& shape, DType dtype = DType::float64, const Stream& stream = Stream::current());
 Array ones(const Shape& shape, DType dtype = DType::float64, const Stream& stream = Stream::current());
 
-/// The type is by default the value's: bool, int64 or float64.
+/// The type is by default the value's: bool, int64, float64 or complex128.
 Array full(const Shape& shape, Scalar value, std::optional<DType> dtype = {},
            const Stream& stream = Stream::current());
 
@@ -38,8 +38,9 @@ Array full(const Shape& shape, Scalar value, std::optional<DType> dtype = {},
 Array arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dtype = {},
              const Stream& stream = Stream::current());
 
-/// `count` evenly spaced values from `start` to `stop`, which is the last of them if `endpoint`.
-Array linspace(double start, double stop, std::int64_t count, bool endpoint = true,
-               DType dtype = DType::float64, const Stream& stream = Stream::current());
+/// `count` evenly spaced values from `start` to `stop`, which is the last of them if `endpoint`. The type
+/// is by default float64, or complex128 if either end is complex.
+Array linspace(Scalar start, Scalar stop, std::int64_t count, bool endpoint = true,
+               std::optional<DType> dtype = {}, const Stream& stream = Stream::current());
 
 }  // namespace cutwater

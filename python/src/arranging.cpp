@@ -6,6 +6,7 @@
 #include "choices.hpp"
 #include "cutwater/diagonals.hpp"
 #include "numpy.hpp"
+#include "operands.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -40,14 +41,7 @@ std::vector<Pair> to_pairs(nb::handle object, std::size_t rank) {
   return pairs;
 }
 
-std::int64_t to_width(nb::handle object) {
-  if (const std::optional<std::int64_t> width = find_integer(object)) return *width;
-  throw TypeError(cat("pad: a width must be an integer, got ", describe(object), '.'));
-}
-
-Scalar to_value(nb::handle object) {
-  return from_python<Scalar>(is_array(object) ? object.attr("item")() : nb::borrow(object));
-}
+std::int64_t to_width(nb::handle object) { return expect_integer("pad: a width", object); }
 
 Array padded(const Array& array, nb::handle widths, std::string_view mode_name, nb::handle values) {
   constexpr std::pair<std::string_view, PadMode> modes[] = {{"constant", PadMode::constant},
@@ -61,7 +55,7 @@ Array padded(const Array& array, nb::handle widths, std::string_view mode_name, 
   std::vector<Margin> margins;
   for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
     margins.push_back({to_width(width_pairs[axis][0]), to_width(width_pairs[axis][1]),
-                       to_value(value_pairs[axis][0]), to_value(value_pairs[axis][1])});
+                       from_python<Scalar>(value_pairs[axis][0]), from_python<Scalar>(value_pairs[axis][1])});
   }
   return in_call([&] { return pad(array, margins, mode); });
 }
@@ -76,15 +70,25 @@ nb::tuple grids(const nb::args& objects, std::string_view indexing, bool sparse)
   return nb::tuple(result);
 }
 
-Array ones_on_diagonal(std::int64_t rows, std::optional<std::int64_t> columns, std::int64_t k,
+Array ones_on_diagonal(std::int64_t rows, std::optional<std::int64_t> columns, nb::handle k,
                        std::optional<DType> dtype, const std::optional<AnyDevice>& device,
                        const std::optional<Stream>& stream) {
-  return eye(rows, columns.value_or(rows), k, dtype.value_or(DType::float64), choose_stream(device, stream));
+  const std::int64_t diagonal = expect_integer("eye: `k`", k);  // It may be beyond 64 bits.
+  return in_call([&] {
+    return eye(rows, columns.value_or(rows), diagonal, dtype.value_or(DType::float64),
+               choose_stream(device, stream));
+  });
 }
 
 Array identity(std::int64_t rows, std::optional<DType> dtype, const std::optional<AnyDevice>& device,
                const std::optional<Stream>& stream) {
-  return ones_on_diagonal(rows, rows, 0, dtype, device, stream);
+  return eye(rows, rows, 0, dtype.value_or(DType::float64), choose_stream(device, stream));
+}
+
+void fill_diagonal(const Array& array, nb::handle value) {
+  if (array.ndim() != 2) throw ValueError("fill_diagonal takes a matrix. Assign to `x.diagonal(...)[...]`.");
+  const Operand operand = expect_operand("fill_diagonal", value, array.dtype());
+  in_call([&] { diagonal(array).assign(operand); });
 }
 
 void bind_diagonals(nb::module_& module) {
@@ -94,7 +98,7 @@ void bind_diagonals(nb::module_& module) {
   const auto device = "device"_a = nb::none();
   const auto stream = "stream"_a = nb::none();
   module.def("eye", ones_on_diagonal, "N"_a, "M"_a = nb::none(), k, dtype, nb::kw_only(), device, stream,
-             as_call, "`N` rows of `M` elements, with ones on diagonal `k` and zeros elsewhere.");
+             "`N` rows of `M` elements, with ones on diagonal `k` and zeros elsewhere.");
   module.def("identity", identity, "n"_a, dtype, nb::kw_only(), device, stream, as_call,
              "The identity matrix with `n` rows.");
   module.def("tril", tril, x, k, as_call,
@@ -105,6 +109,8 @@ void bind_diagonals(nb::module_& module) {
              "A view of a diagonal of the matrices in two axes. It runs along the result's last axis.");
   module.def("diag", diag, x, k, as_call,
              "Of a matrix, a view of diagonal `k`. Of a vector, a square matrix with it on that diagonal.");
+  module.def("fill_diagonal", fill_diagonal, x, "val"_a,
+             "Writes a number or a vector to a matrix's diagonal.");
   also_as_method(module, "diagonal");
 }
 

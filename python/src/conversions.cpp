@@ -43,6 +43,8 @@ std::optional<Scalar> find_number(nb::handle object) {
 }
 
 std::optional<Scalar> find_number_for(nb::handle object, DType dtype) {
+  if (is_host_array(object) && nb::cast<int>(object.attr("ndim")) == 0)
+    return find_number(object[nb::tuple()]);
   const std::optional<Scalar> number = find_number(object);
   if (number || !PyLong_Check(object.ptr())) return number;
   if (is_inexact(dtype)) return find_number(checked(PyNumber_Float(object.ptr())));
@@ -67,6 +69,8 @@ DType from_python(nb::handle object) {
 
 template <>
 Scalar from_python(nb::handle object) {
+  if (is_array(object) && array_in(object).ndim() == 0)
+    return in_call([&] { return array_in(object).item(); });
   if (const std::optional<Scalar> number = find_number_for(object, DType::int64)) return *number;
   throw TypeError(cat("Expected a number, got ", describe(object), '.'));
 }

@@ -109,6 +109,9 @@ void bind_dtypes(nb::module_& module) {
       .def_prop_ro(
           "itemsize", [](DTypeObject self) { return size_of(self.value); }, "The bytes in one element.")
       .def_prop_ro("dtype", twin, "NumPy's type. Through it, NumPy takes this wherever it takes a dtype.")
+      .def_prop_ro(
+          "type", [](DTypeObject self) { return nb::getattr(numpy_dtype(self.value), "type"); },
+          "NumPy's scalar type, such as `numpy.float32`.")
       .def_prop_ro("__numpy_dtype__", twin)
       .def(
           "__call__",
@@ -124,6 +127,9 @@ void bind_dtypes(nb::module_& module) {
     dtype_objects[static_cast<std::size_t>(dtype)] = nb::cast(DTypeObject{dtype}).release();
     module.attr(cat(dtype).c_str()) = dtype_object(dtype);
   }
+  module.def(
+      "dtype", [](DType dtype) { return dtype; }, nb::arg("dtype"),
+      "The type that a name, a Python type or one of NumPy's stands for.");
   module.def("result_type", result_type, "The type that these arrays, dtypes and numbers promote to.");
 }
 

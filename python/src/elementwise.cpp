@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "bindings.hpp"
-#include "core/text.hpp"
 #include "cutwater/element_function.hpp"
-#include "cutwater/error.hpp"
+#include "elementwise_options.hpp"
 #include "operands.hpp"
+#include "output.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -45,10 +45,6 @@ PyObject* apply_operator_in_place(Op op, PyObject* self, PyObject* right) noexce
 template <std::size_t... index>
 PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_sequence<index...>) noexcept {
   return as_slot([&] {
-    if (objects.size() != sizeof...(index)) [[unlikely]] {
-      throw TypeError(
-          cat(name_of(op), " takes ", sizeof...(index), " operand(s), got ", objects.size(), '.'));
-    }
     DType beside = DType::bool_;
     for (PyObject* object : objects) {
       if (is_array(object) && !is_inexact(beside)) beside = array_in(object).dtype();
@@ -62,13 +58,17 @@ PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_s
 }
 
 template <Op op, std::size_t arity>
-PyObject* function(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count) noexcept {
-  return apply_function(op, {objects, static_cast<std::size_t>(count)}, std::make_index_sequence<arity>());
+PyObject* function(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count,
+                   PyObject* keywords) noexcept {
+  if (count != arity || keywords != nullptr) [[unlikely]] {
+    return apply_with_options(op, objects, count, keywords);
+  }
+  return apply_function(op, {objects, arity}, std::make_index_sequence<arity>());
 }
 
 template <Op op>
 PyObject* unary(PyObject* self) noexcept {
-  return function<op, 1>(nullptr, &self, 1);
+  return function<op, 1>(nullptr, &self, 1, nullptr);
 }
 
 template <Op op>
@@ -102,22 +102,23 @@ void add_binary(Slots& slots, int slot, int in_place_slot) {
 #define CUTWATER_PARAMETERS_1 "x"
 #define CUTWATER_PARAMETERS_2 "x1, x2"
 #define CUTWATER_PARAMETERS_3 "condition, x1, x2"
-#define CUTWATER_OPERATION(name, arity, rule, domain)            \
-  {#name, table_entry(function<Op::name, arity>), METH_FASTCALL, \
-   #name "($module, " CUTWATER_PARAMETERS_##arity                \
-   ", /)\n--\n\n`" #name "` of each element, deferred. Operands broadcast and promote."},
+#define CUTWATER_OPERATION(name, arity, rule, domain)                            \
+  {#name, table_entry(function<Op::name, arity>), METH_FASTCALL | METH_KEYWORDS, \
+   #name "($module, " CUTWATER_PARAMETERS_##arity                                \
+   ", /, out=None)\n--\n\n`" #name "` of each element, deferred. Operands broadcast and promote."},
 PyMethodDef elementwise_functions[] = {
 #include "cutwater/operations.def"
     {}};
 #undef CUTWATER_OPERATION
 
-Array clip_between(const Array& array, nb::handle min, nb::handle max) {
+nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::handle out) {
   const auto bound = [&](nb::handle object) {
     return object.is_none() ? std::nullopt : std::optional(expect_operand("clip", object, array.dtype()));
   };
   const std::optional<Operand> lower = bound(min);
   const std::optional<Operand> upper = bound(max);
-  return in_call([&] { return clip(array, lower, upper); });
+  return deliver(
+      "clip", out, [&] { return clip(array, lower, upper); }, Fit::broadcast);
 }
 
 ElementFunction make_function(std::string_view code, std::vector<std::string> parameters,
@@ -156,8 +157,14 @@ void add_operator_slots(Slots& slots) {
 }
 
 void bind_elementwise(nb::module_& module) {
+  elementwise_functions[static_cast<std::size_t>(Op::round)].ml_doc =
+      "round($module, x, /, decimals=0, out=None)\n--\n\n"
+      "Each element rounded to `decimals` places, and halves to the even neighbour, deferred.";
+  elementwise_functions[static_cast<std::size_t>(Op::where)].ml_doc =
+      "where($module, condition, x1=None, x2=None, /, out=None)\n--\n\n"
+      "`x1` where the condition holds and `x2` elsewhere, deferred. Of a condition alone, its `nonzero`.";
   if (PyModule_AddFunctions(module.ptr(), elementwise_functions) != 0) throw nb::python_error();
-  module.def("clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(),
+  module.def("clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), "out"_a = nb::none(),
              "Limits each element to the bounds that are given. The result has the array's type.");
   also_as_method(module, "clip");
   nb::class_<ElementFunction>(module, "ElementFunction", "What `elementwise` gives.")

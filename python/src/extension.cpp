@@ -32,14 +32,17 @@ NB_MODULE(_core, module) {
   bind_kernel(module);
   bind_modules(module);
   bind_files(module);
-  bind_host_values();
+  bind_host_values(module);
   bind_creation(module);
   bind_views(module);
   bind_arranging(module);
+  bind_joining(module);
   bind_inspection(module);
   bind_signatures(module);
   bind_copies(module);
   bind_elementwise(module);
+  bind_numerics(module);
+  bind_methods(module);
   bind_reductions(module);
   bind_cumulative(module);
   bind_searching(module);

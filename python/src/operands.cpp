@@ -30,4 +30,9 @@ Operand expect_operand(std::string_view operation, nb::handle object, DType besi
   return *operand;
 }
 
+std::int64_t expect_integer(std::string_view what, nb::handle object) {
+  if (const std::optional<std::int64_t> value = find_integer(object)) return *value;
+  throw TypeError(cat(what, " must be an integer, got ", describe(object), '.'));
+}
+
 }  // namespace cutwater::python

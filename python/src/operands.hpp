@@ -21,4 +21,7 @@ inline std::optional<Operand> find_operand(std::string_view operation, PyObject*
 /// Throws TypeError where `find_operand` is empty.
 Operand expect_operand(std::string_view operation, nb::handle object, DType beside);
 
+/// Throws TypeError where `find_integer` is empty. `what` is such as "eye: `k`".
+std::int64_t expect_integer(std::string_view what, nb::handle object);
+
 }  // namespace cutwater::python

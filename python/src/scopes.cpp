@@ -66,6 +66,9 @@ void bind_scopes(nb::module_& module) {
       "The memory's owner must leave it alone until the block ends.")
       .def(nb::init<>())
       .def("__enter__", [](const Fusion&) { open_fusions.push_back(new FuseScope); })
+      .def(
+          "__call__", [](const Fusion&, nb::handle function) { return nb::borrow(function); }, "function"_a,
+          "CuPy's decorator `@fuse()`. It gives the function as it is, since arrays fuse by themselves.")
       .def("__exit__", leave_fusion, as_call);
 }
 

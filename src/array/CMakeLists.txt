@@ -32,12 +32,18 @@ cutwater_layer(array
   operations/copies.cpp
   operations/creation.cpp
   operations/diagonals.cpp
+  operations/differences.cpp
   operations/dtype_info.cpp
   operations/element_function.cpp
+  operations/element_views.cpp
   operations/elementwise.cpp
   operations/indexing.cpp
   operations/npy.cpp
+  operations/numerics.cpp
   operations/reductions.cpp
+  operations/splitting.cpp
+  operations/stacking.cpp
+  operations/statistics.cpp
   operations/type_rules.cpp
   operations/views.cpp
   plan/axes.cpp

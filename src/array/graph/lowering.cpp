@@ -102,6 +102,9 @@ Lowering::Value Lowering::lower_input(const Input& input, const Shape& shape, co
   const auto size = static_cast<std::int64_t>(size_of(input.dtype));
   Node* producer = input.producer();
   if (producer != nullptr) {
+    if (producer->dtype != input.dtype) [[unlikely]] {
+      return lower_complex_part(input, shape, context);
+    }
     // Within a part, positions lie outside the node, so there they pass only to a node of the same elements.
     const bool same_positions =
         input.dense && input.offset == 0 &&
@@ -142,6 +145,22 @@ std::optional<Placement> Lowering::place_view(const Context& context, const Shap
       compose(program_.shape, places_[context.place], part.whole->shape, *steps);
   if (placement) placement->offset -= part.start * (*steps)[part.whole->axis];
   return placement;
+}
+
+/// Only a view of real or imaginary parts sees a deferred node as another type.
+Lowering::Value Lowering::lower_complex_part(const Input& input, const Shape& shape, const Context& context) {
+  Node& producer = *input.producer();
+  std::optional<Placement> placement;
+  if (context.part.whole == nullptr) placement = place_view(context, shape, input.strides);
+  if (!placement || std::ranges::any_of(placement->strides, [](std::int64_t step) { return step % 2 != 0; }))
+    return give_up(&producer);
+  const std::int64_t start =
+      placement->offset + input.offset / static_cast<std::int64_t>(size_of(input.dtype));
+  placement->offset = start / 2;
+  for (std::int64_t& stride : placement->strides) stride /= 2;
+  const Value number = visit(producer, {intern(*placement), {}});
+  const auto op = static_cast<std::uint8_t>(start % 2 == 0 ? Op::real : Op::imag);
+  return cast(emit({Code::apply, input.dtype, op, number}, pass_of_[number]), input.read_as);
 }
 
 Lowering::Value Lowering::visit(Node& node, const Context& context) {

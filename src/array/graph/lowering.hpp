@@ -64,6 +64,7 @@ class Lowering {
   Value lower_input(const Input& input, const Shape& shape, const Context& context, Node* reader);
   std::optional<Placement> place_view(const Context& context, const Shape& shape,
                                       const Strides& strides) const;
+  Value lower_complex_part(const Input& input, const Shape& shape, const Context& context);
   Value visit(Node& node, const Context& context);
   Value lower_node(Node& node, const Context& context);
   Value lower_call(Node& node, const Context& context);

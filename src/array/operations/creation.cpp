@@ -28,6 +28,14 @@ __int128_t whole_number(const Scalar& number) {
   return static_cast<std::int64_t>(bits_as(number, DType::int64));
 }
 
+/// `start` plus `index` times one of `steps` steps towards `stop`.
+Array interpolated(const Array& index, double start, double stop, std::int64_t steps) {
+  // The distance between two finite numbers may not be finite.
+  if (std::isinf(stop - start) && std::isfinite(start) && std::isfinite(stop))
+    return 2 * interpolated(index, start / 2, stop / 2, steps);
+  return index * (steps > 0 ? (stop - start) / static_cast<double>(steps) : 0.0) + start;
+}
+
 }  // namespace
 
 Array empty(const Shape& shape, DType dtype, const Stream& stream) {
@@ -57,6 +65,8 @@ Array zeros(const Shape& shape, DType dtype, const Stream& stream) { return full
 Array ones(const Shape& shape, DType dtype, const Stream& stream) { return full(shape, 1, dtype, stream); }
 
 Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype, const Stream& stream) {
+  if (is_complex(start.held_as()) || is_complex(stop.held_as()) || is_complex(step.held_as()))
+    throw TypeError("arange: complex numbers have no order to count in. Use linspace.");
   const bool whole =
       !is_floating(start.held_as()) && !is_floating(stop.held_as()) && !is_floating(step.held_as());
   double steps = (stop.to_double() - start.to_double()) / step.to_double();
@@ -80,14 +90,18 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
                 dtype.value_or(high ? DType::uint64 : DType::int64));
 }
 
-Array linspace(double start, double stop, std::int64_t count, bool endpoint, DType dtype,
+Array linspace(Scalar start, Scalar stop, std::int64_t count, bool endpoint, std::optional<DType> dtype,
                const Stream& stream) {
   const StreamScope scope(stream);
   const Array index = positions(count, stream);
   const std::int64_t steps = endpoint ? count - 1 : count;
-  Array values = index * (steps > 0 ? (stop - start) / static_cast<double>(steps) : 0.0) + start;
+  Array values = interpolated(index, start.to_double(), stop.to_double(), steps);
+  if (is_complex(start.held_as()) || is_complex(stop.held_as()))
+    values = values + interpolated(index, start.imag(), stop.imag(), steps) * Scalar::complex(0, 1);
   if (endpoint && steps > 0) values = where(index == steps, stop, values);
-  return astype(is_floating(dtype) ? values : floor(values), dtype);
+  const DType type = dtype.value_or(values.dtype());
+  detail::check_cast(values.dtype(), type);
+  return astype(is_integer(type) ? floor(values) : values, type);
 }
 
 }  // namespace cutwater

@@ -85,6 +85,21 @@ Array moveaxis(const Array& array, const Axes& source, const Axes& destination) 
   return permute_dims(array, axes);
 }
 
+Array swapaxes(const Array& array, std::int64_t axis1, std::int64_t axis2) {
+  Axes axes = all_axes(array);
+  std::swap(axes[checked_axis("swapaxes", axis1, array.ndim())],
+            axes[checked_axis("swapaxes", axis2, array.ndim())]);
+  return permute_dims(array, axes);
+}
+
+Array ravel(const Array& array) { return reshape(ascontiguousarray(array), {-1}); }
+
+Array at_least(const Array& array, std::size_t rank) {
+  Array result = array;
+  while (result.ndim() < rank) result = expand_dims(result, {0});
+  return result;
+}
+
 Array reshape(const Array& array, const Shape& shape, std::optional<bool> copy) {
   const Shape target = completed(array, shape);
   if (copy != true) {
@@ -148,6 +163,13 @@ Array squeeze(const Array& array, const std::optional<Axes>& axes) {
     strides.push_back(array.strides()[axis]);
   }
   return ArrayInternals::view(array, std::move(shape), std::move(strides));
+}
+
+Array rot90(const Array& array, std::int64_t turns, const Axes& axes) {
+  if (axes.size() != 2) throw ValueError(cat("rot90: a plane has two axes, which ", axes, " are not."));
+  axis_set("rot90", axes, array.ndim());
+  if (turns % 2 == 0) return turns % 4 == 0 ? array : flip(array, axes);
+  return swapaxes(flip(array, Axes{axes[(turns & 3) == 1 ? 1 : 0]}), axes[0], axes[1]);
 }
 
 Array as_strided(const Array& array, const Shape& shape, const Strides& strides, std::int64_t offset) {

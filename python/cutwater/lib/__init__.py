@@ -1,0 +1,3 @@
+"""Where NumPy and CuPy keep `stride_tricks`."""
+
+from . import stride_tricks as stride_tricks

@@ -1,0 +1,76 @@
+#include "cutwater/numerics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "array/operations/type_rules.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/dtype_info.hpp"
+#include "cutwater/elementwise.hpp"
+#include "cutwater/reductions.hpp"
+#include "cutwater/views.hpp"
+
+namespace cutwater {
+namespace {
+
+bool holds_everywhere(const Array& condition) { return all(condition).item().to_double() != 0; }
+
+/// In the type that the mathematical functions give.
+Array scaled(const Array& array, double factor) {
+  const Operand operands[] = {array};
+  return astype(array, detail::signature_of(Op::sqrt, operands).result) * factor;
+}
+
+}  // namespace
+
+Array isclose(const Array& a, const Array& b, const Tolerance& tolerance) {
+  const Array reference = is_inexact(b.dtype()) ? b : astype(b, DType::float64);
+  const Array near = abs(a - reference) <= tolerance.absolute + tolerance.relative * abs(reference);
+  const Array close = (near & isfinite(reference)) | (a == reference);
+  return tolerance.equal_nan ? close | (isnan(a) & isnan(b)) : close;
+}
+
+bool allclose(const Array& a, const Array& b, const Tolerance& tolerance) {
+  return holds_everywhere(isclose(a, b, tolerance));
+}
+
+bool array_equal(const Array& a, const Array& b, bool equal_nan) {
+  return a.shape() == b.shape() && holds_everywhere(equal_nan ? (a == b) | (isnan(a) & isnan(b)) : a == b);
+}
+
+Array round(const Array& array, std::int64_t decimals) {
+  if (decimals == 0 || (decimals > 0 && !is_inexact(array.dtype()))) return round(array);
+  const DType dtype = is_inexact(array.dtype()) ? array.dtype() : DType::float64;
+  const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  if (decimals < 0) {
+    const double unit = std::min(power, finfo(dtype).max);
+    return astype(round(array / unit) * unit, array.dtype());
+  }
+  // A number that overflows when it is scaled has no digits that far down.
+  const Array shifted = array * power;
+  return where(isfinite(shifted), round(shifted) / power, array);
+}
+
+Array nan_to_num(const Array& array, const Substitutes& substitutes) {
+  if (is_floating(array.dtype())) {
+    const FloatInfo limits = finfo(array.dtype());
+    const Array above = where(array == INFINITY, substitutes.positive_infinity.value_or(limits.max), array);
+    const Array below = where(array == -INFINITY, substitutes.negative_infinity.value_or(limits.min), above);
+    return where(isnan(array), substitutes.nan, below);
+  }
+  Array result = copy(array);
+  if (is_complex(array.dtype())) {
+    real_view(result).assign(nan_to_num(real(array), substitutes));
+    imag_view(result).assign(nan_to_num(imag(array), substitutes));
+  }
+  return result;
+}
+
+Array angle(const Array& array) { return atan2(imag(array), real(array)); }
+
+Array deg2rad(const Array& array) { return scaled(array, std::numbers::pi / 180); }
+
+Array rad2deg(const Array& array) { return scaled(array, 180 / std::numbers::pi); }
+
+}  // namespace cutwater
