@@ -4,6 +4,7 @@
 
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
+#include "runtime/index_checks.hpp"
 
 namespace cutwater::detail {
 
@@ -102,6 +103,7 @@ void DeviceState::synchronize() {
   for_each_running(&StreamState::evaluate_deferred);
   for_each_running(&StreamState::wait_all);
   release_retired();
+  if (index_checks) index_checks->raise();
 }
 
 void DeviceState::retire(const History& history, std::function<void()> release) noexcept {

@@ -16,6 +16,7 @@
 
 namespace cutwater::detail {
 
+class IndexChecks;
 class Timeline;
 
 /// All that the runtime keeps for one device. It lives until the process ends.
@@ -59,12 +60,13 @@ class DeviceState {
   std::vector<StreamState*> active_streams();
 
   DeviceLock lock;
-  Pool pool{*this};                    ///< Needs the lock.
-  Staging staging{*this};              ///< Takes the lock itself.
-  std::unique_ptr<Extension> arrays;   ///< Needs the lock.
-  std::uint64_t launches = 0;          ///< Needs the lock.
-  std::vector<Recording*> recordings;  ///< All that exist. Needs the lock.
-  Timeline* timeline = nullptr;        ///< While there is a profile. Needs the lock.
+  Pool pool{*this};                           ///< Needs the lock.
+  Staging staging{*this};                     ///< Takes the lock itself.
+  std::unique_ptr<Extension> arrays;          ///< Needs the lock.
+  std::uint64_t launches = 0;                 ///< Needs the lock.
+  std::vector<Recording*> recordings;         ///< All that exist. Needs the lock.
+  Timeline* timeline = nullptr;               ///< While there is a profile. Needs the lock.
+  std::shared_ptr<IndexChecks> index_checks;  ///< Once a kernel has had indices to check. Needs the lock.
 
  private:
   friend StreamState;

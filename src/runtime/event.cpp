@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cutwater/error.hpp"
+#include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/operation.hpp"
 
@@ -13,6 +14,7 @@ class Event::State {
   struct Record {
     detail::DeviceState* device = nullptr;
     std::shared_ptr<backend::Event> event;  // Null until the first record.
+    detail::Use work = {};
   };
 
   Record latest() {
@@ -34,12 +36,14 @@ class Event::State {
     captured_ = true;
   }
 
-  void record(detail::DeviceState& device, backend::Stream& stream) {
+  void record(detail::StreamState& stream) {
+    detail::DeviceState& device = stream.device();
     const std::lock_guard lock(mutex_);
     // An event belongs to one device, and one that a thread is using must keep its meaning.
     const bool reusable = record_.device == &device && record_.event.use_count() == 1;
     Record next = reusable ? record_ : Record{&device, device.backend().create_event(true)};
-    stream.record(*next.event);
+    stream.backend().record(*next.event);
+    next.work = stream.latest();
     record_ = std::move(next);
     captured_ = false;
   }
@@ -57,7 +61,7 @@ void Event::record(const Stream& stream) const {
   const std::lock_guard lock(queue.device().lock);
   if (queue.recording() != nullptr) return state_->capture();
   queue.evaluate_deferred();
-  state_->record(queue.device(), queue.backend());
+  state_->record(queue);
 }
 
 bool Event::done() const {
@@ -73,6 +77,7 @@ void Event::synchronize() const {
   record.event->synchronize();
   const std::lock_guard lock(record.device->lock);
   record.device->release_retired();
+  if (record.device->index_checks) record.device->index_checks->raise(record.work);
 }
 
 double Event::seconds_since(const Event& start) const {

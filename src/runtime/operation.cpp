@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
+#include "runtime/index_checks.hpp"
 #include "runtime/measure/timeline.hpp"
 
 namespace cutwater::detail {
@@ -52,6 +53,10 @@ void Operation::check_contents() const {
   }
   if (!runs) return;
   for (const StorageAccess& access : accesses_) access.storage->awaits_replay = false;
+}
+
+void Operation::pass_on_doubts() const noexcept {
+  stream_.device().index_checks->pass_on(stream_.latest(), accesses_);
 }
 
 void Operation::refuse_other_device(const DeviceState& device, const Storage& storage) {

@@ -42,7 +42,14 @@ class Operation {
       return;
     }
     const Use use = stream_.count_operation();
-    for (const auto& [storage, writes] : accesses_) storage->history->record(use, writes);
+    bool in_doubt = false;
+    for (const auto& [storage, writes] : accesses_) {
+      storage->history->record(use, writes);
+      in_doubt |= storage->doubt != nullptr;
+    }
+    if (in_doubt) [[unlikely]] {
+      pass_on_doubts();
+    }
   }
 
   backend::Stream* operator->() const noexcept { return &stream_.backend(); }
@@ -109,6 +116,7 @@ class Operation {
   void start_timing(Activity activity) const;
   [[gnu::cold]] void record(backend::Launch launch) const;
   [[gnu::cold]] void check_contents() const;
+  [[gnu::cold]] void pass_on_doubts() const noexcept;
   [[noreturn]] static void refuse_other_device(const DeviceState& device, const Storage& storage);
 
   std::lock_guard<DeviceLock> lock_;

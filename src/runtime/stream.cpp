@@ -1,6 +1,7 @@
 #include "cutwater/stream.hpp"
 
 #include "cutwater/error.hpp"
+#include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/scopes.hpp"
@@ -42,7 +43,9 @@ void Stream::synchronize() const {
     detail::refuse_to_capture("A wait", "Synchronize before the capture, or after a replay.");
   }
   state_->evaluate_deferred();
+  const detail::Use enqueued = state_->latest();
   state_->wait_all();
+  if (const auto& checks = state_->device().index_checks) checks->raise(enqueued);
 }
 
 void Stream::call(std::function<void()> callback) const {

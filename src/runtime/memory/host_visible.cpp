@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/memory.hpp"
+#include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/operation.hpp"
 
@@ -81,6 +82,7 @@ std::span<std::byte> Memory::host_view() const {
   while (!detail::Operation::settle(storage_->device(), access)) {
   }
   storage_->history->wait();
+  detail::IndexChecks::vouch_for(*storage_);
   return {static_cast<ForeignStorage&>(*storage_).host + offset_, bytes_};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 #include "backend/backend.hpp"
 #include "core/link.hpp"
@@ -11,6 +12,7 @@
 namespace cutwater::detail {
 
 struct Block;
+struct Doubt;
 
 /// Deferred work that will read some storage. `array/` implements it.
 class DeferredReader {
@@ -36,6 +38,7 @@ class Storage : public Counted {
   backend::Address address = 0;  ///< Zero while deferred, and where there are no bytes.
   History* history = nullptr;    ///< Null while deferred.
   Link<DeferredReader>* readers = nullptr;
+  std::shared_ptr<Doubt> doubt;  ///< Set if an index out of range may have gone into it. See IndexChecks.
   int exposures =
       0;  ///< How many outsiders may write the memory at any time. Work on it is then not deferred.
   bool deferred = false;

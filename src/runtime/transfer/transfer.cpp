@@ -4,6 +4,7 @@
 
 #include "core/parallel_copy.hpp"
 #include "runtime/capture/recording.hpp"
+#include "runtime/index_checks.hpp"
 #include "runtime/transfer/host_memory.hpp"
 
 // A transfer goes in pieces, so that the host copies one to or from pinned memory while the device moves
@@ -33,10 +34,11 @@ std::uint64_t request(StreamState& stream, Storage& storage, std::size_t offset,
   return stream.latest().ticket;
 }
 
-void wait_until(StreamState& stream, std::uint64_t ticket) {
+void wait_until(StreamState& stream, std::uint64_t ticket, const Storage& source) {
   const std::lock_guard lock(stream.device().lock);
   stream.wait_until(ticket);
   stream.device().release_retired();
+  IndexChecks::vouch_for(source);
 }
 
 /// The values go to the device now, into memory that the graph keeps, and each replay copies them from there.
@@ -87,7 +89,7 @@ void download(StreamState& stream, Storage& storage, std::size_t offset, std::sp
       staging.take(lease, bytes_at(done));
       ticket = request(stream, storage, offset + done, bytes_at(done), lease);
     }
-    wait_until(stream, ticket);
+    wait_until(stream, ticket, storage);
     const std::size_t next = done + piece;
     if (next < target.size() && staging.try_take(next_lease, bytes_at(next))) {
       ticket = request(stream, storage, offset + next, bytes_at(next), next_lease);
@@ -130,6 +132,11 @@ void copy_from_peer(StreamState& stream, Place target, StreamState& peer, Place 
   const StorageAccess write[] = {{&target.storage, true}};
   backend::Address from = 0;
   {
+    // Nor does a doubt pass between devices.
+    const std::lock_guard lock(peer.device().lock);
+    while (!Operation::settle(peer.device(), read)) {
+    }
+    IndexChecks::vouch_for(source.storage);
     const Operation operation(peer, read);
     from = source.storage.address + source.offset;
     operation->record(*ready);
