@@ -7,6 +7,19 @@ namespace cutwater::kernels {
 /// Which inputs to load, by `OperandClass::kept`.
 enum class Inputs { all, kept, others };
 
+template <Inputs inputs, class P, int i>
+constexpr bool is_among = inputs == Inputs::all || P::operand(i).kept == (inputs == Inputs::kept);
+
+template <int i, class P, class OffsetOf>
+CUTWATER_INLINE void start_loading(const Parameters<P>& parameters, Mask live, Words<P>& words,
+                                   const OffsetOf& offset_of) {
+  if constexpr (P::operand(i).gather == Gather::none) {
+    words.template fetch<i>(parameters, live, offset_of);
+  } else {
+    words.template postpone<i>(offset_of);
+  }
+}
+
 /// One word of an iteration whose words lie along `axis`.
 template <class P, int axis>
 struct Cursor {
@@ -38,9 +51,9 @@ struct Cursor {
     words.existing = live;
     for_each<1, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
-      if constexpr (inputs == Inputs::all || P::operand(i).kept == (inputs == Inputs::kept)) {
+      if constexpr (is_among<inputs, P, i>) {
         const auto step = static_cast<Index>(parameters.operands[i].strides[axis]);
-        words.template fetch<i>(parameters, live, [&](int lane) { return offsets.of[i] + lane * step; });
+        start_loading<i>(parameters, live, words, [&](int lane) { return offsets.of[i] + lane * step; });
       }
     });
   }
@@ -57,10 +70,13 @@ template <Inputs inputs = Inputs::all, class P>
 CUTWATER_INLINE void settle(Words<P>& words) {
   for_each<1, P::operands>([&](auto number) {
     constexpr int i = decltype(number)::value;
-    if constexpr (inputs == Inputs::all || P::operand(i).kept == (inputs == Inputs::kept))
-      words.template settle<i>();
+    if constexpr (is_among<inputs, P, i> && P::operand(i).gather == Gather::none) words.template settle<i>();
   });
 }
+
+/// Loads the gathered inputs of `count` words whose other inputs have settled. It is in gather.cuh.
+template <Inputs inputs, int count, class P>
+CUTWATER_INLINE void gather(const Parameters<P>& parameters, Words<P>* words);
 
 /// Loads several words, with all of their loads in flight together.
 template <Inputs inputs = Inputs::all, class P, class AnyCursor, int count>
@@ -70,6 +86,7 @@ CUTWATER_INLINE void load(const Parameters<P>& parameters, const AnyCursor (&cur
   for (int k = 0; k < count; ++k) cursors[k].template fetch<inputs>(parameters, words[k]);
 #pragma unroll
   for (int k = 0; k < count; ++k) settle<inputs>(words[k]);
+  if constexpr (P::gathers) gather<inputs, count>(parameters, words);
 }
 
 }  // namespace cutwater::kernels

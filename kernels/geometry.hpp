@@ -27,6 +27,16 @@ enum class Mode : unsigned char {
   staged,            ///< From a tile in shared memory.
 };
 
+/// How an operand's offsets are moved by a value that the kernel computes.
+enum class Gather : unsigned char {
+  none,
+  by_word,  ///< One value serves every lane, so any Mode can follow.
+  by_lane,
+};
+
+/// An offset from an index that is out of range. Those of all of an array's axes add up without wrapping.
+constexpr i64 nowhere = -(i64{1} << 56);
+
 /// What a kernel knows of an operand when it is compiled. Operand 0 is the output.
 struct OperandClass {
   unsigned char size;  ///< Of an element; 0 for a position, whose value is its own offset.
@@ -34,6 +44,7 @@ struct OperandClass {
   bool kept;             ///< Loaded once, and kept in registers across the kernel's loops.
   unsigned char guard;   ///< If not 0, a position operand: only elements whose position is in range exist.
   unsigned char bounds;  ///< The range is from this scalar up to the next.
+  Gather gather = Gather::none;
 };
 
 /// Rows cut into words.

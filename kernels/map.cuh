@@ -25,7 +25,7 @@ struct FlatCursor {
     for_each<1, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
       constexpr Mode mode = P::operand(i).mode;
-      words.template fetch<i>(parameters, live, [&](int lane) {
+      start_loading<i>(parameters, live, words, [&](int lane) {
         return mode == Mode::indexed ? lanes[lane].of[i] : mode == Mode::repeated ? 0 : start + lane;
       });
     });

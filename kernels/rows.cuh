@@ -65,6 +65,7 @@ struct Rows {
       for (int k = 0; k < unroll; ++k) {
         cursors_[k].template fetch<Inputs::others>(parameters, words_[k]);
         settle<Inputs::others>(words_[k]);
+        if constexpr (P::gathers) gather<Inputs::others, 1>(parameters, words_ + k);
         cursors_[k].store(parameters, words_[k], expression);
       }
     } else {

@@ -87,6 +87,18 @@ class Words {
     }
   }
 
+  /// Stands in for `fetch` where the operand is gathered, keeping the offsets until they can be moved.
+  template <int i, class OffsetOf>
+  CUTWATER_INLINE void postpone(const OffsetOf& offset_of) {
+#pragma unroll
+    for (int j = 0; j < width; ++j) set<i>(j, offset_of(j));
+  }
+
+  template <int i>
+  CUTWATER_INLINE Index postponed(int lane) const {
+    return joined(bits_[i] + 2 * lane);
+  }
+
   /// The first use of what `fetch` loaded. It stands apart so that all of a thread's loads are in flight at
   /// once.
   template <int i>

@@ -20,6 +20,7 @@ cutwater_layer(array
   graph/fuse_scope.cpp
   graph/graph.cpp
   graph/lowering.cpp
+  graph/lowering_gathers.cpp
   graph/lowering_reductions.cpp
   graph/node.cpp
   graph/placement.cpp
@@ -47,6 +48,7 @@ cutwater_layer(array
   operations/type_rules.cpp
   operations/views.cpp
   plan/axes.cpp
+  plan/gathers.cpp
   plan/map.cpp
   plan/plan.cpp
   plan/program.cpp

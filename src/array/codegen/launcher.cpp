@@ -42,7 +42,8 @@ std::string profile_name(const Program& program, const Plan& plan) {
 std::uint64_t bytes_named(const Program& program) {
   std::uint64_t bytes = 0;
   for (const KernelOperand& operand : program.operands()) {
-    bytes += distinct_elements(program.shape, operand.strides) * operand.size;
+    bytes += operand.size * (operand.moved_by != 0 ? element_count(program.shape)
+                                                   : distinct_elements(program.shape, operand.strides));
   }
   return bytes;
 }

@@ -17,6 +17,7 @@ constexpr std::string_view family_names[] = {"map", "tile", "rows", "columns", "
 constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns", "Nested"};
 constexpr std::string_view mode_names[] = {"aligned",  "shifted", "reversed", "reversed_shifted",
                                            "repeated", "strided", "indexed",  "staged"};
+constexpr std::string_view gather_names[] = {"", ", Gather::by_word", ", Gather::by_lane"};
 
 std::string value(std::size_t number) { return cat('v', number); }
 
@@ -39,6 +40,23 @@ class BodyWriter {
     return text + cat("    kernel.store(", lambda({result}, value(result), "    "), ");\n");
   }
 
+  /// `P::offset`, if the program gathers. It runs before `run`'s lambdas, and shares no values with them.
+  std::string write_offsets() const {
+    std::string text;
+    for (const Instruction& gather : code_) {
+      if (gather.code != Code::gather) continue;
+      text += cat("    if constexpr (i == ", gather.b, ") {\n");
+      const std::vector<bool> needed = needed_for({gather.a});
+      for (std::size_t number = 0; number < code_.size(); ++number) {
+        if (needed[number]) text += definition(number, "      ");
+      }
+      text += cat("      return ", value(gather.a), ";\n    }\n");
+    }
+    if (text.empty()) return text;
+    return cat("  template <int i, class Kernel, class X>\n",
+               "  static CUTWATER_INLINE i64 offset(const Kernel& kernel, const X& x) {\n", text, "  }\n");
+  }
+
  private:
   using Values = std::vector<std::uint8_t>;
 
@@ -47,6 +65,7 @@ class BodyWriter {
   int pass_that_settles(const Instruction& instruction) const {
     if (instruction.code == Code::reduce) return by_lane_ ? never : instruction.c;
     if (instruction.code == Code::load || instruction.code == Code::call ||
+        instruction.code == Code::locate || instruction.code == Code::gather ||
         instruction.code == Code::reduce_inner)
       return never;
     int pass = 0;
@@ -78,7 +97,7 @@ class BodyWriter {
   /// The values that an instruction needs in its own lambda.
   static Values arguments(const Instruction& instruction) {
     Values all{instruction.a, instruction.b, instruction.c};
-    all.resize(instruction.code < Code::reduce ? instruction.value_count() : 0);
+    all.resize(instruction.code < Code::gather ? instruction.value_count() : 0);
     return all;
   }
 
@@ -115,13 +134,18 @@ class BodyWriter {
     return cat('<', type, ">(", before, lambda(needed, input, indent), ')');
   }
 
-  std::string lambda(const Values& results, const std::string& returned, const std::string& indent) const {
+  std::vector<bool> needed_for(const Values& results) const {
     std::vector<bool> needed(code_.size());
     for (const std::uint8_t result : results) needed[result] = true;
     for (std::size_t number = code_.size(); number-- > 0;) {
       if (!needed[number]) continue;
       for (const std::uint8_t argument : arguments(code_[number])) needed[argument] = true;
     }
+    return needed;
+  }
+
+  std::string lambda(const Values& results, const std::string& returned, const std::string& indent) const {
+    const std::vector<bool> needed = needed_for(results);
     std::string text = "[&](const auto& x) __attribute__((always_inline)) {\n";
     for (std::size_t number = 0; number < code_.size(); ++number) {
       if (needed[number] && shared_after_[number] == never) text += definition(number, indent + "  ");
@@ -146,6 +170,9 @@ class BodyWriter {
                    " : ", type, "{}");
       case Code::before:
         return cat(value(instruction.a), " < scalar<Index>(kernel.parameters, ", instruction.b, ')');
+      case Code::locate:
+        return cat("locate(x, ", value(instruction.a), ", kernel.parameters, ", instruction.b, ')');
+      case Code::gather: return cat("get<", type, ", ", instruction.b, ">(x)");
       case Code::reduce:
         return cast(cat("pass", instruction.c, by_lane_ ? ".at(x)" : ".only()", path_to(number)));
       default: return cast("reduce_inner" + reduction({number}, indent, "x, "));
@@ -215,16 +242,21 @@ std::string write_source(const Program& program, const Plan& plan) {
   std::string classes;
   for (const kernels::OperandClass& operand : std::span(plan.operands).first(program.operand_count)) {
     classes += cat("        {", operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ",
-                   operand.kept, ", ", operand.guard, ", ", operand.bounds, "},\n");
+                   operand.kept, ", ", operand.guard, ", ", operand.bounds,
+                   gather_names[static_cast<int>(operand.gather)], "},\n");
   }
   std::string functions;
   for (std::size_t i = 0; i < program.functions.size(); ++i)
     functions += program.functions[i]->wrapped_in(cat("user", i));
   const bool has_complex = std::ranges::any_of(program.instructions, is_complex, &Instruction::dtype);
+  const bool indexes = std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
+    return instruction.code == Code::locate || instruction.code == Code::gather;
+  });
+  const BodyWriter body(program, kernel.family);
   // clang-format off
   return cat(
       "#include \"", has_complex ? "complex_functions" : "operations", ".cuh\"\n"
-      "#include \"", family_names[family], ".cuh\"\n", functions,
+      "#include \"", family_names[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"
       "  using Index = ", kernel.wide ? "i64" : "i32", ";\n"
@@ -232,13 +264,13 @@ std::string write_source(const Program& program, const Plan& plan) {
           ", operands = ", program.operand_count, ", scalars = ", std::max<std::size_t>(program.scalars.size(), 1), ";\n"
       "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads(), ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
-          ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ";\n"
+          ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", !program.tables.empty(), ";\n"
       "  static constexpr __device__ OperandClass operand(int i) {\n"
       "    constexpr OperandClass all[] = {\n", classes, "    };\n"
       "    return all[i];\n"
-      "  }\n"
+      "  }\n", body.write_offsets(),
       "  template <class Kernel>\n"
-      "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", BodyWriter(program, kernel.family).write(), "  }\n"
+      "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", body.write(), "  }\n"
       "};\n"
       "using Kernel = ", family_templates[family], "<P>;\n"
       "static_assert(sizeof(Arguments<P, Kernel>) == ", plan.parameters.size(), ");\n"

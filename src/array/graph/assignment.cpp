@@ -38,6 +38,9 @@ bool has_hazard(const Program& program) {
   };
   const KernelOperand& output = program.output();
   const auto written = range(output);
+  for (const Table& table : program.tables) {
+    if (table.address < written.second && written.first < table.address + table.bytes) return true;
+  }
   return std::ranges::any_of(program.operands().subspan(1), [&](const KernelOperand& input) {
     const auto read = range(input);
     if (input.size == 0 || read.second <= written.first || read.first >= written.second) return false;

@@ -75,7 +75,8 @@ void measure(Node& node) noexcept {
       extent.source_elements = std::max(extent.source_elements, distinct_elements(node.shape, input.strides));
     }
   }
-  if (node.kind == Node::Kind::position || node.kind == Node::Kind::concat) {
+  if (node.kind == Node::Kind::position || node.kind == Node::Kind::concat ||
+      node.kind == Node::Kind::gather) {
     extent.source_elements = element_count(node.shape);
   }
   // Serial numbers repeat, so the bits may count too few; but never fewer than a chain is long.

@@ -50,6 +50,7 @@ void Lowering::start(const Shape& shape, DType dtype, std::uint64_t walk) {
   program_.operand_slots[0].size = size_of(dtype);
   program_.instructions.clear();
   program_.scalars.clear();
+  program_.tables.clear();
   program_.functions.clear();
   program_.passes = program_.reductions = 0;
   program_.spreads = false;
@@ -74,10 +75,11 @@ Node* Lowering::finish(Value result) {
   if (result != code.size() - 1)
     code.push_back({.code = Code::cast, .dtype = code[result].dtype, .a = result});
   if (program_.reductions != 0) mark_reduced_operands();
-  // Plain copies of one element size share a kernel.
-  if (code.size() == 1 && code[0].code == Code::load && code[0].dtype != DType::complex128) {
+  // Plain copies and gathers of one element size share a kernel.
+  Instruction& last = code.back();
+  if ((last.code == Code::load || last.code == Code::gather) && last.dtype != DType::complex128) {
     constexpr DType unsigned_of[] = {DType::uint8, DType::uint16, DType::uint32, DType::uint64};
-    code[0].dtype = unsigned_of[std::countr_zero(size_of(code[0].dtype))];
+    last.dtype = unsigned_of[std::countr_zero(size_of(last.dtype))];
   }
   return nullptr;
 }
@@ -123,14 +125,16 @@ Lowering::Value Lowering::lower_input(const Input& input, const Shape& shape, co
     const std::size_t place = intern({placement.offset + input.offset / size, placement.strides});
     return cast(visit(*producer, {place, {}}), input.read_as);
   }
+  return cast(load(stored_operand(input, placement, part), input.dtype), input.read_as);
+}
+
+KernelOperand Lowering::stored_operand(const Input& input, const Placement& placement, const Part& part) {
+  const auto size = static_cast<std::int64_t>(size_of(input.dtype));
   if (std::ranges::find(storages_, input.storage.get()) == storages_.end())
     storages_.push_back(input.storage.get());
   const std::uint64_t address = input.storage->address + input.offset + placement.offset * size;
   const bool exact = input.storage->is_ragged && input.storage->bytes() <= most_exact_bytes;
-  return cast(load({address, placement.strides, static_cast<std::uint8_t>(size), part.guard, part.bounds,
-                    false, exact},
-                   input.dtype),
-              input.read_as);
+  return {address, placement.strides, static_cast<std::uint8_t>(size), part.guard, part.bounds, false, exact};
 }
 
 std::optional<Placement> Lowering::place_view(const Context& context, const Shape& shape,
@@ -198,6 +202,8 @@ Lowering::Value Lowering::lower_node(Node& node, const Context& context) {
   if (context.part.whole != nullptr) return give_up(&node);
   if (node.kind == Node::Kind::call) return lower_call(node, context);
   if (node.kind == Node::Kind::concat) return lower_concat(node, context);
+  if (node.kind == Node::Kind::locate) return lower_locate(node, context);
+  if (node.kind == Node::Kind::gather) return lower_gather(node, context);
   if (node.kind == Node::Kind::reduce) return lower_reduction(node, context);
   return emit({.code = Code::cast, .dtype = node.dtype, .a = load_position(places_[context.place])});
 }
@@ -259,7 +265,7 @@ Lowering::Value Lowering::load(const KernelOperand& operand, DType dtype) {
     const KernelOperand& known = program_.operand_slots[i];
     if (known.address == operand.address && known.size == operand.size && known.guard == operand.guard &&
         known.bounds == operand.bounds && known.exact == operand.exact && known.strides == operand.strides &&
-        program_.instructions[value_of_[i]].dtype == dtype) {
+        known.moved_by == 0 && program_.instructions[value_of_[i]].dtype == dtype) {
       return value_of_[i];
     }
   }

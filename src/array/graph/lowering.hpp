@@ -69,11 +69,15 @@ class Lowering {
   Value lower_node(Node& node, const Context& context);
   Value lower_call(Node& node, const Context& context);
   Value lower_concat(Node& node, const Context& context);
+  Value lower_locate(Node& node, const Context& context);
+  Value lower_gather(Node& node, const Context& context);
+  std::optional<std::uint32_t> operands_under(Value value) const;
   Value lower_reduction(Node& node, const Context& context);
   bool choose_role(const Node& node, std::size_t place, AxisRole& role);
   void append_axes(const Node& node, AxisRole role);
   void mark_reduced_operands();
 
+  KernelOperand stored_operand(const Input& input, const Placement& placement, const Part& part);
   std::size_t intern(const Placement& placement);
   Value load(const KernelOperand& operand, DType dtype);
   Value load_position(const Placement& placement);

@@ -108,6 +108,7 @@ void Lowering::mark_reduced_operands() {
     const Value values[] = {instruction.a, instruction.b, instruction.c};
     for (const Value value : std::span(values).first(instruction.value_count())) reduced[value] = true;
     if (instruction.code == Code::load) program_.operand_slots[instruction.a].reduced = true;
+    if (instruction.code == Code::gather) program_.operand_slots[instruction.b].reduced = true;
   }
 }
 

@@ -57,6 +57,8 @@ class Node final : public PooledStorage, public DeferredReader {
     position,  ///< Each element's own row-major number.
     reduce,    ///< `op` is a Reducer. It runs over the axes of `shape` from `axis` on.
     concat,    ///< Along `axis`.
+    locate,    ///< Of indices, a length, a stride and a report: the offsets, or `kernels::nowhere`.
+    gather,    ///< Of a table, at offsets whose lowest `op` bits are zero.
   };
 
   Node(Graph& owner, std::size_t bytes) noexcept;

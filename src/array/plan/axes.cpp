@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "array/layout.hpp"
+#include "array/plan/gathers.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -47,7 +48,9 @@ const KernelOperand& largest_input(const Program& program) {
   const KernelOperand* largest = &program.output();
   std::int64_t most = 0;
   for (const KernelOperand& operand : program.operands().subspan(1)) {
-    const std::int64_t bytes = distinct_elements(program.shape, operand.strides) * operand.size;
+    const std::int64_t bytes = operand.moved_by != 0
+                                   ? gathered_bytes(program, operand)
+                                   : distinct_elements(program.shape, operand.strides) * operand.size;
     if (bytes > most && (operand.reduced || program.passes == 0)) {
       most = bytes;
       largest = &operand;
@@ -108,6 +111,9 @@ std::int64_t count_items(const Program& program, std::size_t first, std::size_t 
 bool needs_wide_indices(const Program& program) {
   // Loops step past their end before they stop, by less than the margin.
   constexpr std::int64_t limit = (std::int64_t{1} << 31) - (std::int64_t{1} << 27);
+  for (const Table& table : program.tables) {
+    if (table.bytes >= static_cast<std::uint64_t>(limit) * table.size) return true;
+  }
   return element_count(program.shape) >= limit ||
          std::ranges::any_of(program.operands(), [&](const KernelOperand& operand) {
            const Reach reach = reach_of(program.shape, operand.strides);

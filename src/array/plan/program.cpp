@@ -19,6 +19,8 @@ int detail::Instruction::value_count() const noexcept {
     case Code::scalar: return 0;
     case Code::cast:
     case Code::call:
+    case Code::locate:
+    case Code::gather:
     case Code::before: return 1;
     case Code::list: return 2;
     case Code::apply: return static_cast<int>(operations()[op].arity);

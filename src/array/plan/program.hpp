@@ -31,6 +31,8 @@ struct Instruction {
     list,          ///< Arguments: value `a`, which may be a list, then value `b`.
     call,          ///< The user's function number `op`, of the value or list `a`.
     before,        ///< Whether the position `a` is less than scalar `b`.
+    locate,        ///< The offset for the index `a`. Scalars from `b` on: length, stride and report.
+    gather,        ///< Operand `b`, at offsets moved by value `a`.
     reduce,        ///< The Reducer `op`, of value `a` and position `b`, over the reduced axes, in pass `c`.
     reduce_inner,  ///< Likewise, over the inner axes.
   };
@@ -55,6 +57,17 @@ struct KernelOperand {
   std::uint8_t bounds = 0;
   bool reduced = false;  ///< A reduction reads it.
   bool exact = false;    ///< No byte beside its elements may be read.
+  /// If it is gathered: how many low bits of each move are zero, and a bit for itself and for each operand
+  /// that the move depends on.
+  std::uint8_t move_alignment = 0;
+  std::uint32_t moved_by = 0;
+};
+
+/// The memory that a gathered operand may read any of.
+struct Table {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+  std::uint8_t size = 0;  ///< Of an element.
 };
 
 enum class AxisRole : std::uint8_t { kept, reduced, inner };
@@ -78,6 +91,7 @@ struct Program {
   std::size_t operand_count = 0;
   std::vector<Instruction> instructions;
   std::vector<std::uint64_t> scalars;
+  std::vector<Table> tables;
   std::vector<const compiler::ElementSource*> functions;  ///< They last as long as the process.
   int passes = 0;      ///< Over the reduced axes. A reduction that needs another's result takes a later pass.
   int reductions = 0;  ///< In all passes.

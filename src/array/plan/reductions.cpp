@@ -161,6 +161,7 @@ bool plan_nested(const Program& program, Plan& plan) {
   const std::int64_t depth = count_items(program, kernel.kept_rank, last);
   // One thread a result needs results to outnumber its steps, and inputs that stay in registers or in cache.
   if (program.passes > 1 || count_axes(program, AxisRole::inner) > 1 || results < 4 * depth) return false;
+  if (!program.tables.empty()) return false;
   kernel.family = Family::nested;
   classify_operands(program, last, choose_width(program, last), false, plan);
   const std::int64_t words = divide_up(program.shape[last], kernel.width);

@@ -55,7 +55,7 @@ bool plan_tile(const Program& program, const DeviceLimits& limits, TileChoices& 
   const KernelOperand* leader = nullptr;
   std::int64_t staged_size = 0;
   for (const KernelOperand& operand : program.operands().subspan(1)) {
-    if (operand.guard != 0) return false;
+    if (operand.guard != 0 || operand.moved_by != 0) return false;
     if (!wants_staging(program, operand)) continue;
     staged_size += operand.size;
     if (leader == nullptr || operand.size > leader->size) leader = &operand;

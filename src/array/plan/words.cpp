@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "array/plan/axes.hpp"
+#include "array/plan/gathers.hpp"
 
 namespace cutwater::detail {
 
@@ -41,10 +42,11 @@ int choose_width(const Program& program, std::size_t axis) {
   std::uint8_t widest = 1;
   bool scattered = false;
   for (const KernelOperand& operand : program.operands()) {
-    const bool spans = operand.strides[axis] != 0;
+    const bool moves = operand.moved_by != 0 && moves_along(program, operand, axis);
+    const bool spans = operand.strides[axis] != 0 || moves;
     widest = std::max<std::uint8_t>(widest, spans ? operand.size : 1);
     // With more lanes, a warp's load of each would touch too many cache lines.
-    scattered = scattered || (operand.size != 0 && std::abs(operand.strides[axis]) > 1);
+    scattered = scattered || moves || (operand.size != 0 && std::abs(operand.strides[axis]) > 1);
   }
   return std::min(16 >> std::countr_zero(widest), scattered ? 4 : 16);
 }
@@ -54,6 +56,7 @@ int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, 
   for (std::size_t i = 1; i < program.operand_count; ++i) {
     per_word += plan.operands[i].size * (plan.operands[i].mode == Mode::repeated ? 1 : plan.kernel.width);
   }
+  if (!program.tables.empty()) bytes *= 2;  // Its loads wait for those of its indices.
   int unroll = 1;
   while (unroll < most && unroll * per_word < bytes) unroll *= 2;
   return unroll;
@@ -86,6 +89,7 @@ void classify_operands(const Program& program, std::size_t axis, int width, bool
     plan.operands[i] = {operand.size, choose_mode(operand, axis, width, anchor), false, operand.guard,
                         operand.bounds};
   }
+  if (!program.tables.empty()) classify_gathers(program, axis, plan);
 }
 
 std::int64_t most_lanes_before(const Program& program, int width, std::int64_t steps) {
