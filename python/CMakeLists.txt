@@ -37,6 +37,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/inspection.cpp
   src/joining.cpp
   src/kernel_object.cpp
+  src/keys.cpp
   src/launch_arguments.cpp
   src/measuring.cpp
   src/memory.cpp

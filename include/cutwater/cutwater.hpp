@@ -16,6 +16,7 @@
 #include "cutwater/event.hpp"
 #include "cutwater/fft.hpp"
 #include "cutwater/graph.hpp"
+#include "cutwater/indexing.hpp"
 #include "cutwater/kernel.hpp"
 #include "cutwater/measure.hpp"
 #include "cutwater/memory_pool.hpp"

@@ -25,6 +25,7 @@ void bind_inspection(nb::module_& module);
 void bind_signatures(nb::module_& module);
 void bind_copies(nb::module_& module);
 void bind_elementwise(nb::module_& module);
+void bind_indexing(nb::module_& module);
 void bind_reductions(nb::module_& module);
 void bind_cumulative(nb::module_& module);
 void bind_searching(nb::module_& module);

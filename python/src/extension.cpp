@@ -43,6 +43,7 @@ NB_MODULE(_core, module) {
   bind_elementwise(module);
   bind_numerics(module);
   bind_methods(module);
+  bind_indexing(module);
   bind_reductions(module);
   bind_cumulative(module);
   bind_searching(module);

@@ -24,6 +24,11 @@ cutwater_layer(array
   graph/lowering_reductions.cpp
   graph/node.cpp
   graph/placement.cpp
+  indexing/bincount.cpp
+  indexing/gather.cpp
+  indexing/places.cpp
+  indexing/scatter.cpp
+  indexing/selection.cpp
   layout.cpp
   libraries/library_call.cpp
   libraries/nvidia.cpp

@@ -240,8 +240,6 @@ def test_host_data_is_no_operand(other):
             with refused(TypeError, "cutwater.asarray"):
                 function(*operands)
     with refused(TypeError, "cutwater.asarray"):
-        array[...] = other
-    with refused(TypeError, "cutwater.asarray"):
         array += other
 
 

@@ -1,3 +1,5 @@
+#include "array/operations/assign.hpp"
+
 #include "array/graph/builder.hpp"
 #include "array/graph/fuse_scope.hpp"
 #include "array/graph/graph.hpp"
@@ -12,18 +14,6 @@ namespace cutwater {
 using detail::ArrayInternals;
 
 namespace {
-
-/// The value with the target's shape. As in NumPy, it may have extra leading axes of length one.
-Array fitted(const Array& value, const Array& target) {
-  if (value.shape() == target.shape()) return value;
-  Array trimmed = value;
-  while (trimmed.ndim() > target.ndim() && trimmed.shape()[0] == 1) trimmed = trimmed[{0}];
-  if (!broadcast_strides(trimmed.shape(), trimmed.strides(), target.shape())) {
-    throw ValueError(cat("A value of shape ", value.shape(), " does not broadcast to the shape ",
-                         target.shape(), " that it is assigned to."));
-  }
-  return broadcast_to(trimmed, target.shape());
-}
 
 bool is_same_view(const Array& a, const Array& b) {
   return &ArrayInternals::storage(a) == &ArrayInternals::storage(b) &&
@@ -42,21 +32,35 @@ bool is_transfer(const Array& source, const Array& target) {
 
 }  // namespace
 
+void detail::expect_writable(const Array& target) {
+  if (target.is_contiguous() || !may_overlap_itself(target.shape(), target.strides())) return;
+  throw ValueError(cat("A view of shape ", target.shape(), " and strides ", target.strides(),
+                       " may repeat elements, so it cannot be written. Write to its base, or to a copy."));
+}
+
+Array detail::fitted(const Array& value, const Shape& shape) {
+  if (value.shape() == shape) return value;
+  Array trimmed = value;
+  while (trimmed.ndim() > shape.size() && trimmed.shape()[0] == 1) trimmed = trimmed[{0}];
+  if (!broadcast_strides(trimmed.shape(), trimmed.strides(), shape)) {
+    throw ValueError(cat("A value of shape ", value.shape(), " does not broadcast to the shape ", shape,
+                         " that it is assigned to."));
+  }
+  return broadcast_to(trimmed, shape);
+}
+
 void Array::assign(const Operand& value) const {
   detail::DeviceState& device = storage_->device();
   detail::StreamState& stream = detail::stream_for(*this);
   const bool dense = is_contiguous();
-  if (!dense && may_overlap_itself(shape_, strides_)) {
-    throw ValueError(cat("A view of shape ", shape_, " and strides ", strides_,
-                         " may repeat elements, so it cannot be written. Write to its base, or to a copy."));
-  }
+  if (!dense) detail::expect_writable(*this);
   detail::Input source;
   source.dtype = source.read_as = dtype_;
   if (const Array* array = value.array()) {
     if (&detail::device_of(*array) != &device)
       refuse_devices("assignment", device, detail::device_of(*array));
     detail::check_cast(array->dtype(), dtype_);
-    const Array view = fitted(*array, *this);
+    const Array view = detail::fitted(*array, shape_);
     if (is_same_view(view, *this)) return;
     if (is_transfer(view, *this)) {
       settle_aliases(*storage_);

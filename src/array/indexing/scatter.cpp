@@ -1,0 +1,239 @@
+#include "routines/scatter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "array/codegen/routine.hpp"
+#include "array/codegen/source.hpp"
+#include "array/graph/builder.hpp"
+#include "array/indexing/places.hpp"
+#include "array/operations/assign.hpp"
+#include "array/plan/words.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/creation.hpp"
+#include "cutwater/elementwise.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/views.hpp"
+
+namespace cutwater {
+
+using detail::ArrayInternals;
+using detail::Places;
+using detail::Routine;
+using detail::Selection;
+using kernels::ScatterAxis;
+using kernels::ScatterParameters;
+
+namespace {
+
+constexpr std::string_view file = "routines/scatter.cuh";
+
+/// With more places than this for each index, a hash table is cheaper to clear than a slot for each.
+constexpr std::int64_t most_slots_per_index = 8;
+
+/// The value as an array of the target's type.
+Array as_array(const Operand& value, const Array& target) {
+  const Array* array = value.array();
+  if (array == nullptr) return full({}, value.number(), target.dtype(), Stream::current(target.device()));
+  if (&detail::device_of(*array) != &detail::device_of(target))
+    refuse_devices("assignment", detail::device_of(target), detail::device_of(*array));
+  return array->dtype() == target.dtype() ? *array : astype(*array, target.dtype());
+}
+
+bool share_memory(const Array& a, const Array& b) {
+  const detail::Storage& first = ArrayInternals::storage(a.eval());
+  const detail::Storage& second = ArrayInternals::storage(b.eval());
+  return first.address < second.address + second.bytes() && second.address < first.address + first.bytes();
+}
+
+/// One launch that takes each of the values to its place.
+class Scatter {
+ public:
+  Scatter(const Places& places, const Array& value)
+      : places_(places), values_(detail::fitted(value, shape())) {
+    if (is_empty()) return;
+    if (share_memory(value, places.origin)) values_ = detail::fitted(copy(value), shape());
+    const Strides index_strides = places.spread_offsets().strides();
+    const auto size = static_cast<std::int64_t>(size_of(value.dtype()));
+    // A complex number is two parts, which may be added, or stored as one wider piece.
+    piece_ = static_cast<std::int64_t>(size_of(real_type(value.dtype())));
+    add_axis({{size / piece_, 0, 0}, piece_, piece_, 0});
+    for (std::size_t axis = shape().size(); axis-- > 0;) {
+      add_axis({{shape()[axis], 0, 0},
+                places.origin.strides()[axis] * size,
+                values_.strides()[axis] * size,
+                index_strides[axis]});
+    }
+  }
+
+  /// If `may_repeat`, it first finds the last index for each place, and stores only that one's values.
+  void store(bool may_repeat) {
+    if (is_empty()) return;
+    const bool values_differ = std::ranges::any_of(
+        axes_, [](const ScatterAxis& axis) { return axis.index != 0 && axis.value != 0; });
+    if (may_repeat && values_differ) claim_places();
+    widen_pieces();
+    launch(cat("Store<", piece_, '>'));
+  }
+
+  void add() {
+    if (is_empty()) return;
+    const DType part = real_type(values_.dtype());
+    launch(cat("Add<",
+               detail::type_name(is_floating(part) ? part
+                                 : piece_ == 4     ? DType::uint32
+                                                   : DType::uint64),
+               '>'));
+  }
+
+ private:
+  const Shape& shape() const noexcept { return places_.origin.shape(); }
+  bool is_empty() const noexcept { return places_.origin.size() == 0; }
+
+  /// Adds the next slower axis, or merges it.
+  void add_axis(const ScatterAxis& axis) {
+    if (axis.length.value == 1) return;
+    if (!axes_.empty()) {
+      ScatterAxis& inner = axes_.back();
+      const std::int64_t length = inner.length.value;
+      if (axis.target == inner.target * length && axis.value == inner.value * length &&
+          axis.index == inner.index * length) {
+        inner.length.value *= axis.length.value;
+        return;
+      }
+    }
+    axes_.push_back(axis);
+  }
+
+  /// Moves dense runs in the widest pieces that are aligned in the target and in the values.
+  void widen_pieces() {
+    if (axes_.empty() || axes_[0].target != piece_ || axes_[0].value != piece_ || axes_[0].index != 0) return;
+    ScatterAxis& run = axes_[0];
+    detail::Accesses arrays;
+    std::uint64_t bits = 16 | arrays.reads(places_.origin) | arrays.reads(values_) |
+                         (run.length.value * piece_) | (places_.step * size_of(values_.dtype()));
+    for (const ScatterAxis& axis : std::span(axes_).subspan(1)) bits |= axis.target | axis.value;
+    const std::int64_t wider = std::int64_t{1} << std::countr_zero(bits);
+    run.length.value /= wider / piece_;
+    run.target = run.value = piece_ = wider;
+  }
+
+  void claim_places() {
+    const std::int64_t count = places_.offsets.size();
+    if (count >= std::numeric_limits<std::uint32_t>::max())
+      throw ValueError(cat(count, " indices are too many for one assignment. Assign in pieces."));
+    const std::int64_t step = std::max<std::int64_t>(places_.step, 1);
+    std::int64_t slots = (places_.reach.highest - places_.reach.lowest) / step + 1;
+    claims_ = {.count = count, .lowest = places_.reach.lowest, .step = detail::make_divisor(step, true)};
+    if (slots > most_slots_per_index * count) {
+      claims_.hash_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(2 * count)));
+      slots = std::int64_t{1} << claims_.hash_bits;
+    }
+    slots_ = zeros({slots}, DType::uint32, Stream::current(values_.device()));
+    Routine routine(detail::stream_for(values_), file, "Claim");
+    claims_.offsets = routine.reads(places_.offsets);
+    claims_.slots = routine.writes(*slots_);
+    routine.launch({detail::divide_up(count, ScatterParameters::threads), ScatterParameters::threads},
+                   claims_);
+  }
+
+  void launch(const std::string& writer) {
+    if (axes_.size() > ScatterParameters::most_axes) {
+      throw ValueError(cat("An assignment by index over the shape ", shape(), " has more than ",
+                           ScatterParameters::most_axes,
+                           " axes that do not merge. Make the arrays contiguous."));
+    }
+    Routine routine(detail::stream_for(values_), file, cat("Scatter<", writer, '>'));
+    claims_.offsets = routine.reads(places_.offsets);
+    if (slots_) routine.reads(*slots_);
+    ScatterParameters parameters{.claims = claims_,
+                                 .target = routine.writes(places_.origin),
+                                 .values = routine.reads(values_),
+                                 .count = 1,
+                                 .element_size = static_cast<int>(size_of(values_.dtype()))};
+    for (ScatterAxis axis : axes_) {
+      parameters.count *= axis.length.value;
+      axis.length = detail::make_divisor(axis.length.value, true);
+      parameters.axes[parameters.rank++] = axis;
+    }
+    constexpr int threads = ScatterParameters::threads;
+    routine.launch(
+        {detail::divide_up(parameters.count, std::int64_t{threads} * ScatterParameters::unroll), threads},
+        parameters);
+  }
+
+  const Places& places_;
+  Array values_;
+  std::int64_t piece_ = 0;  // The bytes that a thread moves at once.
+  detail::SmallVector<ScatterAxis, 4> axes_;
+  kernels::Claims claims_{};
+  std::optional<Array> slots_;
+};
+
+/// The value over the selection's view, if it is the same for all that the mask selects.
+std::optional<Array> spread_over_mask(const Array& value, const Selection& selection,
+                                      const detail::Term& mask) {
+  const Array& view = selection.view;
+  Shape shape;  // Of the result, if the mask selected one element.
+  Axes masked;
+  for (std::size_t axis = 0; axis < view.ndim(); ++axis) {
+    if (axis >= mask.axis && axis < mask.axis + mask.array.ndim()) {
+      masked.push_back(static_cast<std::int64_t>(axis));
+    } else {
+      shape.push_back(view.shape()[axis]);
+    }
+  }
+  shape.insert(shape.begin() + selection.position, 1);
+  const std::size_t from_end = shape.size() - selection.position;
+  if (value.ndim() >= from_end && value.shape()[value.ndim() - from_end] != 1) return std::nullopt;
+  const Axes selected{static_cast<std::int64_t>(selection.position)};
+  return expand_dims(squeeze(detail::fitted(value, shape), selected), masked);
+}
+
+/// Assigns as a `where`, which needs neither the count of what is selected nor a wait, if the value allows.
+bool try_blend(const Selection& selection, const detail::Term& mask, const Operand& value) {
+  const Array& view = selection.view;
+  FuseScope scope;  // So that an exposed target needs no temporary.
+  std::optional<Array> values;
+  if (value.array() != nullptr) {
+    values = spread_over_mask(as_array(value, view), selection, mask);
+    if (!values) return false;
+  }
+  Shape shape = mask.array.shape();
+  shape.resize(view.ndim() - mask.axis, 1);
+  view.assign(where(reshape(mask.array, shape),
+                    values ? Operand(*values) : Operand(value.number().typed(view.dtype())), view));
+  values.reset();
+  scope.end();
+  return true;
+}
+
+}  // namespace
+
+void scatter(const Array& array, std::span<const ArrayIndex> indices, const Operand& value) {
+  const Selection selection = detail::select(array, indices);
+  if (selection.terms.empty()) return selection.view.assign(value);
+  detail::expect_writable(selection.view);
+  const detail::Term* mask = selection.lone_mask();
+  if (mask != nullptr && try_blend(selection, *mask, value)) return;
+  const Array values = as_array(value, array);
+  Scatter(find_places(selection), values).store(mask == nullptr);
+}
+
+void scatter_add(const Array& array, std::span<const ArrayIndex> indices, const Operand& value) {
+  Selection selection = detail::select(array, indices);
+  const Array view = selection.view;
+  detail::expect_writable(view);
+  const Array values = as_array(value, array);
+  if (selection.terms.empty()) return view.assign(view + detail::fitted(values, view.shape()));
+  if (size_of(array.dtype()) >= 4) return Scatter(find_places(selection), values).add();
+  // There are no atomics for single bytes, and halves would round after each addition.
+  const DType wider = is_floating(array.dtype()) ? DType::float32 : DType::int32;
+  selection.view = astype(view, wider);
+  Scatter(find_places(selection), astype(values, wider)).add();
+  view.assign(selection.view);
+}
+
+}  // namespace cutwater
