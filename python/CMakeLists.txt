@@ -39,6 +39,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/kernel_object.cpp
   src/keys.cpp
   src/launch_arguments.cpp
+  src/linalg.cpp
   src/measuring.cpp
   src/memory.cpp
   src/methods.cpp
@@ -47,6 +48,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/numpy.cpp
   src/operands.cpp
   src/output.cpp
+  src/products.cpp
   src/raw_pointers.cpp
   src/reductions.cpp
   src/scopes.cpp

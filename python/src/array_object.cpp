@@ -140,6 +140,7 @@ void bind_array(nb::module_& module) {
   slots.add(Py_tp_methods, methods);
   slots.add(Py_tp_members, members);
   add_operator_slots(slots);
+  add_product_slots(slots);
   add_indexing_slots(slots);
   array_type = slots.make_type(module, "cutwater.Array", sizeof(ArrayObject));
   // This makes NumPy's operators give way to ours, instead of downloading the array.

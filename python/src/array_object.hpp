@@ -75,6 +75,7 @@ void def_method(const char* name, Function function, const Extra&... extra) {
 void also_as_method(const nb::module_& module, const char* name);
 
 void add_operator_slots(Slots& slots);
+void add_product_slots(Slots& slots);
 void add_indexing_slots(Slots& slots);
 void bind_array(nb::module_& module);
 

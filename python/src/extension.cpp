@@ -47,6 +47,8 @@ NB_MODULE(_core, module) {
   bind_reductions(module);
   bind_cumulative(module);
   bind_searching(module);
+  bind_products(module);
+  bind_linalg(module);
   bind_raw_pointers(module);
   bind_fft(module);
   bind_memory(module);

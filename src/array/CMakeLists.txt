@@ -30,8 +30,21 @@ cutwater_layer(array
   indexing/scatter.cpp
   indexing/selection.cpp
   layout.cpp
+  libraries/cublas.cpp
+  libraries/cusolver.cpp
+  libraries/lapack.cpp
   libraries/library_call.cpp
   libraries/nvidia.cpp
+  linalg/gpu_solver.cpp
+  linalg/lapack_solver.cpp
+  linalg/multipliers.cpp
+  linalg/norms.cpp
+  linalg/operands.cpp
+  linalg/product_plan.cpp
+  linalg/products.cpp
+  linalg/solver.cpp
+  linalg/spectra.cpp
+  linalg/systems.cpp
   operations/arranging.cpp
   operations/assign.cpp
   operations/concat.cpp

@@ -1,0 +1,59 @@
+#include "array/libraries/cublas.hpp"
+
+#include "array/libraries/per_device.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::detail::cublas {
+
+Type type_of(DType dtype) {
+  constexpr std::array types{Type::float16, Type::bfloat16,  Type::float32,
+                             Type::float64, Type::complex64, Type::complex128};
+  return types.at(static_cast<std::size_t>(dtype) - static_cast<std::size_t>(DType::float16));
+}
+
+Library::Library(DeviceState& gpu) : gpu_(gpu) {
+  const SharedLibrary library = open_library(NvidiaLibrary::cublas, gpu.properties());
+  CUTWATER_CUBLAS_FUNCTIONS(CUTWATER_RESOLVE_ROW, CUTWATER_RESOLVE_TYPED)
+  detail::resolve(describe_, library, "cublasGetStatusString");
+  in_context(gpu, [&] {
+    check(create(&handle_), "start");
+    check(set_math(handle_, Math::full_precision_reductions), "start");
+  });
+}
+
+const Library& Library::of(DeviceState& gpu) {
+  return *once_per_device<const Library>(gpu, [&] { return new Library(gpu); });
+}
+
+const Library* Library::find(DeviceState& device) {
+  if (device.kind() != DeviceKind::cuda) return nullptr;
+  return once_per_device<const Library>(device, [&]() -> const Library* {
+    try {
+      return &of(device);
+    } catch (const LoadError&) {
+      return nullptr;
+    }
+  });
+}
+
+void Library::run(LibraryCall& call, const std::function<void(Handle)>& enqueue) const {
+  // These are the sizes that NVIDIA recommends. With less, some of its faster kernels are not chosen.
+  const std::size_t bytes = std::size_t{gpu_.properties().architecture >= 90 ? 32U : 4U} << 20;
+  void* const workspace = call.workspace(bytes);
+  call.on_gpu([&](void* stream) {
+    check(set_stream(handle_, stream), "use a stream");
+    check(set_workspace(handle_, workspace, bytes), "use a workspace");
+    enqueue(handle_);
+  });
+}
+
+void Library::check(Status status, std::string_view action) const {
+  if (status == Status::success) return;
+  const std::string message =
+      cat("cuBLAS could not ", action, " on ", gpu_.name(), ": ", describe_(status), '.');
+  if (status == Status::alloc_failed) throw OutOfMemoryError(cat(message, " Free some device memory."));
+  throw DeviceError(message);
+}
+
+}  // namespace cutwater::detail::cublas

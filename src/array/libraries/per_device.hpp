@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "core/blocking.hpp"
+#include "runtime/device_state.hpp"
+
+namespace cutwater::detail {
+
+/// Calls `make` once for each device and each place that calls this, and keeps the pointer that it gives
+/// until the process ends. Where it throws, the next call tries again. Call it with no lock held.
+template <class T, class Make>
+T* once_per_device(const DeviceState& device, const Make& make) {
+  struct Known {
+    std::mutex making;
+    std::mutex mutex;
+    std::map<const DeviceState*, T*> values;
+  };
+  static auto* const known = new Known;  // Never destroyed: threads may outlive main.
+  {
+    const std::lock_guard lock(known->mutex);
+    if (const auto found = known->values.find(&device); found != known->values.end()) return found->second;
+  }
+  about_to_block();
+  const std::lock_guard making(known->making);
+  if (const auto found = known->values.find(&device); found != known->values.end()) return found->second;
+  T* const value = make();
+  const std::lock_guard lock(known->mutex);
+  return known->values[&device] = value;
+}
+
+}  // namespace cutwater::detail

@@ -1,0 +1,124 @@
+#include "array/linalg/multipliers.hpp"
+
+#include <algorithm>
+
+#include "array/codegen/source.hpp"
+#include "array/graph/builder.hpp"
+#include "array/linalg/operands.hpp"
+#include "core/round_up.hpp"
+#include "core/text.hpp"
+#include "cutwater/reductions.hpp"
+#include "routines/product.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+/// A part of the depth must be worth the partial result that it writes.
+constexpr std::int64_t shortest_part = 256;
+
+std::int64_t pieces(std::int64_t length, std::int64_t piece) { return (length + piece - 1) / piece; }
+
+/// The bits of a product do not depend on the sign, so one kernel serves both.
+DType unsigned_type(DType dtype) {
+  constexpr int apart = static_cast<int>(DType::uint8) - static_cast<int>(DType::int8);
+  return is_signed_integer(dtype) ? static_cast<DType>(static_cast<int>(dtype) + apart) : dtype;
+}
+
+/// A tile pays where about an eighth of it is used.
+bool fills_tiles(const ProductPlan& plan) {
+  constexpr std::int64_t tile = kernels::product_tile;
+  return std::min(plan.rows, tile) * std::min(plan.columns, tile) * 8 >= tile * tile;
+}
+
+}  // namespace
+
+// cuBLAS is column-major, so it is asked for the transposed result: that of `b` times that of `a`.
+Array multiply_by_cublas(const cublas::Library& blas, const ProductPlan& plan, const Array& a, const Array& b,
+                         const Shape& shape) {
+  using namespace cublas;
+  StreamState& stream = stream_for(a);
+  const DType dtype = a.dtype();
+  const auto bytes = static_cast<std::int64_t>(size_of(dtype));
+  const BlasLayout left = blas_layout(plan.depth, plan.columns, plan.b).value();
+  const BlasLayout right = blas_layout(plan.rows, plan.depth, plan.a).value();
+  const Transpose turn_left = left.row_major ? Transpose::no : Transpose::yes;
+  const Transpose turn_right = right.row_major ? Transpose::no : Transpose::yes;
+
+  alignas(16) static constexpr float single_one[] = {1, 0};
+  alignas(16) static constexpr double double_one[] = {1, 0};
+  alignas(16) static constexpr double zero[] = {0, 0};
+  const bool is_double = real_type(dtype) == DType::float64;
+  const void* one = is_double ? static_cast<const void*>(double_one) : single_one;
+  const Compute compute = is_double ? Compute::float64 : Compute::float32;
+  const Type type = type_of(dtype);
+
+  LibraryCall call(stream, "cublas_gemm");
+  const auto* first_a = static_cast<const std::byte*>(call.reads(a));
+  const auto* first_b = static_cast<const std::byte*>(call.reads(b));
+  Array result = allocate_array(stream, dtype, shape);
+  auto* first_result = static_cast<std::byte*>(call.writes(result));
+  blas.run(call, [&](Handle handle) {
+    const StackAxis& batch = plan.batch;
+    for (std::int64_t i = 0; i < plan.calls(); ++i) {
+      const StackAxis start = plan.start_of(i);
+      const void* x = first_b + start.b * bytes;
+      const void* y = first_a + start.a * bytes;
+      void* z = first_result + start.result * bytes;
+      const Status status =
+          batch.length == 1
+              ? blas.gemm(handle, turn_left, turn_right, plan.columns, plan.rows, plan.depth, one, x, type,
+                          left.pitch, y, type, right.pitch, zero, z, type, plan.columns, compute,
+                          Algorithm::chosen_for_us)
+              : blas.gemm_batched(handle, turn_left, turn_right, plan.columns, plan.rows, plan.depth, one, x,
+                                  type, left.pitch, batch.b, y, type, right.pitch, batch.a, zero, z, type,
+                                  plan.columns, batch.result, batch.length, compute,
+                                  Algorithm::chosen_for_us);
+      blas.check(status, "multiply matrices");
+    }
+  });
+  return result;
+}
+
+Array multiply_by_kernel(const ProductPlan& plan, const Array& a, const Array& b, const Shape& shape) {
+  StreamState& stream = stream_for(a);
+  const DType dtype = a.dtype();
+  const bool tiled = fills_tiles(plan);
+  const std::int64_t elements = plan.batch.length * plan.rows * plan.columns;
+  const std::int64_t threads = std::min<std::int64_t>(kernels::product_threads, round_up(elements, 32));
+  const std::int64_t blocks = tiled ? plan.batch.length * pieces(plan.rows, kernels::product_tile) *
+                                          pieces(plan.columns, kernels::product_tile)
+                                    : pieces(elements, threads);
+
+  // Where the result is too small to occupy the device, the depth is shared out too.
+  const std::int64_t wanted = 4 * std::int64_t{stream.device().properties().multiprocessors} / blocks;
+  const std::int64_t most = std::max<std::int64_t>(1, std::min(wanted, plan.depth / shortest_part));
+  const std::int64_t part_depth = round_up(pieces(plan.depth, most), kernels::product_tile_depth);
+  const std::int64_t parts = pieces(plan.depth, part_depth);
+
+  Routine routine(stream, "routines/product.cuh",
+                  cat(tiled ? "TiledProduct<" : "DirectProduct<", type_name(unsigned_type(dtype)), '>'));
+  const backend::Address first_a = routine.reads(a);
+  const backend::Address first_b = routine.reads(b);
+  Array sums = parts == 1 ? allocate_array(stream, dtype, shape)
+                          : allocate_array(stream, widened_type(dtype), joined({parts}, shape));
+  const backend::Address first_sum = routine.writes(sums);
+  for (std::int64_t i = 0; i < plan.calls(); ++i) {
+    const StackAxis start = plan.start_of(i);
+    routine.launch({.grid = {blocks, parts}, .threads = static_cast<int>(threads)},
+                   kernels::ProductParameters{
+                       .a = {first_a + start.a * size_of(dtype), plan.batch.a, plan.a.row, plan.a.column},
+                       .b = {first_b + start.b * size_of(dtype), plan.batch.b, plan.b.row, plan.b.column},
+                       .result = first_sum + start.result * size_of(sums.dtype()),
+                       .result_step = plan.batch.result,
+                       .matrices = plan.batch.length,
+                       .rows = plan.rows,
+                       .columns = plan.columns,
+                       .depth = plan.depth,
+                       .part_depth = part_depth,
+                       .part_step = element_count(shape)});
+  }
+  if (parts == 1) return sums;
+  return dtype == DType::bool_ ? any(sums, {Axes{0}}) : as_type(sum(sums, {Axes{0}}), dtype);
+}
+
+}  // namespace cutwater::detail

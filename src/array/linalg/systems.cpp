@@ -1,0 +1,167 @@
+// What follows from triangular factors: linear systems, determinants, Cholesky and QR.
+
+#include <algorithm>
+#include <limits>
+
+#include "array/graph/builder.hpp"
+#include "array/linalg/operands.hpp"
+#include "array/linalg/solver.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/creation.hpp"
+#include "cutwater/diagonals.hpp"
+#include "cutwater/elementwise.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/linalg.hpp"
+#include "cutwater/products.hpp"
+#include "cutwater/views.hpp"
+
+namespace cutwater::linalg {
+
+using namespace detail;
+
+namespace {
+
+/// Both have the same stack, and elements. The result is a view, in the working type.
+Array solve_stacks(std::string_view operation, const Array& a, const Array& b, DType dtype) {
+  const auto solver = Solver::for_array(operation, a);
+  const Matrices factors = Matrices::copy_of(a, working_type(dtype));
+  const auto [pivots, singular] = solver->getrf(factors);
+  if (singular) {
+    refuse_matrix(operation, stack_of(a), *singular,
+                  "is singular. For the nearest answer, use lstsq or pinv.");
+  }
+  const Matrices solution = Matrices::copy_of(b, factors.dtype());
+  solver->getrs(factors, pivots, solution);
+  return solution.view(stack_of(a));
+}
+
+Array solve_matrices(const Array& a, const Array& b) {
+  const DType dtype = inexact_type(shared_type("solve", a, b));
+  const std::int64_t side = rows_of(a);
+  const Shape stack = common_shape("solve", stack_of(a), stack_of(b));
+  const Shape shape = joined(stack, {side, columns_of(b)});
+  if (checked_bytes(shape, dtype) == 0) return filled(a, shape, 0, dtype);
+  if (element_count(stack_of(a)) != 1) {
+    const Array matrices = broadcast_to(a, joined(stack, {side, side}));
+    return as_dense(solve_stacks("solve", matrices, broadcast_to(b, shape), dtype), dtype);
+  }
+  // One factorization serves all the columns of the stack.
+  const Array columns = matrix_transpose(reshape(matrix_transpose(b), {-1, side}));
+  const Array lines = matrix_transpose(solve_stacks("solve", reshape(a, {side, side}), columns, dtype));
+  return as_dense(matrix_transpose(reshape(lines, joined(stack, {columns_of(b), side}))), dtype);
+}
+
+Array invert(std::string_view operation, const Array& array, DType dtype) {
+  if (array.size() == 0) return astype(array, dtype);
+  const Array identity = identities(array, stack_of(array), rows_of(array), working_type(dtype));
+  return as_dense(solve_stacks(operation, array, identity, dtype), dtype);
+}
+
+/// In double precision, so that the exponential of a float32 matrix's logarithm has all its digits.
+SignedLog signed_log(std::string_view operation, const Array& array) {
+  expect_square(operation, array);
+  const Shape stack = stack_of(array);
+  const DType wide = promote_types(array.dtype(), DType::float64);
+  if (array.size() == 0) return {filled(array, stack, 1, wide), filled(array, stack, 0, DType::float64)};
+
+  const auto solver = Solver::for_array(operation, array);
+  const Matrices factors = Matrices::copy_of(array, working_type(array.dtype()));
+  const auto [pivots, singular] = solver->getrf(factors);
+  const Over each{Axes{-1}};
+  const Array values = as_type(diagonal(factors.lines, 0, 1, 2), wide);
+  const Array unmoved = arange(1, factors.rows() + 1, 1, pivots.dtype(), Stream::current(array.device()));
+  SignedLog result{prod(sign(where(pivots == unmoved, values, -values)), each), sum(log(abs(values)), each)};
+  if (singular) {  // What follows a zero pivot may not be finite.
+    const Array is_zero = any(values == 0, each);
+    result = {where(is_zero, 0, result.sign),
+              where(is_zero, -std::numeric_limits<double>::infinity(), result.logabsdet)};
+  }
+  return {reshape(result.sign, stack), reshape(result.logabsdet, stack)};
+}
+
+}  // namespace
+
+Array solve(const Array& a, const Array& b) {
+  expect_square("solve", a);
+  if (b.ndim() == 0 || (b.ndim() == 1 ? b.shape()[0] : rows_of(b)) != rows_of(a)) {
+    throw ValueError(cat("solve: matrices of shape ", a.shape(), " need a right side of shape (", rows_of(a),
+                         ",) or (..., ", rows_of(a), ", K), got ", b.shape(), '.'));
+  }
+  return b.ndim() == 1 ? squeeze(solve_matrices(a, expand_dims(b, {1})), Axes{-1}) : solve_matrices(a, b);
+}
+
+Array inv(const Array& array) {
+  expect_square("inv", array);
+  return invert("inv", array, inexact_type(array.dtype()));
+}
+
+Array matrix_power(const Array& array, std::int64_t exponent) {
+  expect_square("matrix_power", array);
+  if (exponent == 0) return identities(array, stack_of(array), rows_of(array), array.dtype());
+  if (exponent == 1) return copy(array);
+  Array square = exponent > 0 ? array : invert("matrix_power", array, inexact_type(array.dtype()));
+  std::optional<Array> product;
+  // Dividing truncates, so a negative exponent gives up the bits of its magnitude too.
+  for (; exponent / 2 != 0; exponent /= 2, square = matmul(square, square)) {
+    if (exponent % 2 != 0) product = product ? matmul(*product, square) : square;
+  }
+  return product ? matmul(*product, square) : square;
+}
+
+Array det(const Array& array) {
+  const auto [sign, logabsdet] = signed_log("det", array);
+  return as_type(sign * exp(logabsdet), inexact_type(array.dtype()));
+}
+
+SignedLog slogdet(const Array& array) {
+  const DType dtype = inexact_type(array.dtype());
+  const auto [sign, logabsdet] = signed_log("slogdet", array);
+  return {as_type(sign, dtype), as_type(logabsdet, real_type(dtype))};
+}
+
+// The upper factor is the transpose of the transpose's lower one.
+Array cholesky(const Array& array, Triangle triangle) {
+  expect_square("cholesky", array);
+  const DType dtype = inexact_type(array.dtype());
+  if (array.size() == 0) return astype(array, dtype);
+  const auto oriented = [&](const Array& x) { return triangle == Triangle::lower ? x : matrix_transpose(x); };
+  const auto solver = Solver::for_array("cholesky", array);
+  const Matrices factors = Matrices::copy_of(oriented(array), working_type(dtype));
+  if (const Failure failure = solver->potrf(factors)) {
+    refuse_matrix("cholesky", stack_of(array), *failure,
+                  "is not positive definite. If rounding is the cause, add a little to its diagonal.");
+  }
+  return as_dense(oriented(tril(factors.view(stack_of(array)))), dtype);
+}
+
+Qr qr(const Array& array, Basis basis) {
+  expect_matrices("qr", array);
+  const DType dtype = inexact_type(array.dtype());
+  const Shape stack = stack_of(array);
+  const std::int64_t rows = rows_of(array);
+  const std::int64_t columns = columns_of(array);
+  const std::int64_t shorter = std::min(rows, columns);
+  const std::int64_t vectors = basis == Basis::complete ? rows : shorter;
+  if (array.size() == 0) {
+    return {vectors == rows ? identities(array, stack, rows, dtype)
+                            : filled(array, joined(stack, {rows, vectors}), 0, dtype),
+            filled(array, joined(stack, {vectors, columns}), 0, dtype)};
+  }
+  const auto solver = Solver::for_array("qr", array);
+  const Matrices factors = Matrices::copy_of(array, working_type(dtype));
+  const Array scales = allocate_array(stream_for(array), factors.dtype(), {factors.count(), shorter});
+  solver->geqrf(factors, scales);
+  const Array r = as_dense(triu(factors.view(stack)[{ellipsis, Slice{0, vectors}, Slice{}}]), dtype).eval();
+
+  Matrices q = factors;
+  if (vectors != columns) {
+    const std::initializer_list<Index> reflections{Slice{}, Slice{0, shorter}};
+    q = {filled(array, {factors.count(), vectors, rows}, 0, factors.dtype())};
+    q.lines[reflections].assign(factors.lines[reflections]);
+  }
+  solver->orgqr(q, scales);
+  return {as_dense(q.view(stack), dtype), r};
+}
+
+}  // namespace cutwater::linalg
