@@ -15,7 +15,11 @@ CUTWATER_INLINE i64 locate(const Element<P>& x, T index, const Parameters<P>& pa
   auto position = static_cast<u64>(index);
   if constexpr (is_signed<T>) position += index < 0 ? length : 0;
   const bool in_range = position < length;
-  if (!in_range && is_live(x)) *global_pointer<volatile u64>(scalar<u64>(parameters, first + 2)) = index;
+  if (!in_range && is_live(x)) {
+    // On the same store written in C++, CUDA 13.0's compiler can loop for ever.
+    asm volatile("st.volatile.global.u64 [%0], %1;" ::"l"(scalar<u64>(parameters, first + 2)),
+                 "l"(static_cast<u64>(index)));
+  }
   return in_range ? static_cast<i64>(position) * scalar<i64>(parameters, first + 1) : nowhere;
 }
 
