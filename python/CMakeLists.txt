@@ -53,7 +53,9 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/reductions.cpp
   src/scopes.cpp
   src/searching.cpp
+  src/sets.cpp
   src/settings.cpp
+  src/sorting.cpp
   src/signatures.cpp
   src/views.cpp)
 cutwater_configure(cutwater_python)

@@ -18,6 +18,12 @@ Array roll(const Array& array, const Shape& shifts, const std::optional<Axes>& a
 /// The array repeated along each axis. Whichever of the two has fewer axes gains leading ones.
 Array tile(const Array& array, const Shape& repetitions);
 
+/// Each element `count` times in a row, along an axis or in the flattened array.
+Array repeat(const Array& array, std::int64_t count, std::optional<std::int64_t> axis = {});
+
+/// The same with a count for each element. Waits for their sum, and so throws CaptureError in a capture.
+Array repeat(const Array& array, const Array& counts, std::optional<std::int64_t> axis = {});
+
 /// What `pad` puts beside `a b c`.
 enum class PadMode : std::uint8_t {
   constant,   ///< The margin's values.

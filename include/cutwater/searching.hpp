@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "cutwater/array.hpp"
@@ -25,5 +27,13 @@ Array count_nonzero(const Array& array, const Over& over = {});
 /// NumPy's `array[mask]`: the bool mask's axes, which are the array's first, become one that holds what it
 /// selects. Waits. Throws IndexError if the shapes do not agree.
 Array compress(const Array& array, const Array& mask);
+
+/// Which side of its equals a value goes.
+enum class Side : std::uint8_t { left, right };
+
+/// Where each of `values` would go in a 1-d array that is in the order of `sort`, or that the positions in
+/// `sorter` put in that order.
+Array searchsorted(const Array& array, const Operand& values, Side side = Side::left,
+                   const std::optional<Array>& sorter = {});
 
 }  // namespace cutwater

@@ -3,7 +3,19 @@ from builtins import type as _Type
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from types import EllipsisType, ModuleType
-from typing import IO, Any, ClassVar, Final, Literal, SupportsIndex, TypeAlias, TypeVar, final, overload
+from typing import (
+    IO,
+    Any,
+    ClassVar,
+    Final,
+    Literal,
+    NamedTuple,
+    SupportsIndex,
+    TypeAlias,
+    TypeVar,
+    final,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -537,6 +549,26 @@ class Array:
     ) -> Array: ...
     def cumsum(self, axis: int | None = None, dtype: _DTypeLike | None = None) -> Array: ...
     def cumprod(self, axis: int | None = None, dtype: _DTypeLike | None = None) -> Array: ...
+    def sort(
+        self,
+        axis: int = -1,
+        kind: str | None = None,
+        *,
+        descending: _Bool = False,
+        stable: _Bool | None = True,
+    ) -> None: ...
+    def argsort(
+        self,
+        axis: int | None = -1,
+        kind: str | None = None,
+        *,
+        descending: _Bool = False,
+        stable: _Bool | None = True,
+    ) -> Array: ...
+    def searchsorted(
+        self, v: _Operand, side: Literal["left", "right"] = "left", sorter: Array | None = None
+    ) -> Array: ...
+    def repeat(self, repeats: Array | _Shape, axis: int | None = None) -> Array: ...
     def nonzero(self) -> tuple[Array, ...]: ...
     def min(self, axis: _Shape | None = None, out: Array | None = None, keepdims: _Bool = False) -> Array: ...
     def max(self, axis: _Shape | None = None, out: Array | None = None, keepdims: _Bool = False) -> Array: ...
@@ -832,6 +864,7 @@ def array_split(x: Array, indices_or_sections: _Shape, axis: int = 0) -> list[Ar
 # Arranging
 
 def roll(x: Array, shift: _Shape, axis: _Shape | None = None) -> Array: ...
+def repeat(x: Array, repeats: Array | _Shape, axis: int | None = None) -> Array: ...
 def tile(x: Array, reps: _Shape) -> Array: ...
 def pad(
     x: Array,
@@ -940,6 +973,54 @@ def cumulative_prod(
 ) -> Array: ...
 def cumsum(x: Array, axis: int | None = None, dtype: _DTypeLike | None = None) -> Array: ...
 def cumprod(x: Array, axis: int | None = None, dtype: _DTypeLike | None = None) -> Array: ...
+def sort(
+    x: Array,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: _Bool = False,
+    stable: _Bool | None = True,
+) -> Array: ...
+def argsort(
+    x: Array,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: _Bool = False,
+    stable: _Bool | None = True,
+) -> Array: ...
+def median(x: Array, axis: _Shape | None = None, *, keepdims: _Bool = False) -> Array: ...
+def searchsorted(
+    x: Array, v: _Operand, side: Literal["left", "right"] = "left", sorter: Array | None = None
+) -> Array: ...
+
+class UniqueCountsResult(NamedTuple):
+    values: Array
+    counts: Array
+
+class UniqueInverseResult(NamedTuple):
+    values: Array
+    inverse_indices: Array
+
+class UniqueAllResult(NamedTuple):
+    values: Array
+    indices: Array
+    inverse_indices: Array
+    counts: Array
+
+def unique_values(x: Array) -> Array: ...
+def unique_counts(x: Array) -> UniqueCountsResult: ...
+def unique_inverse(x: Array) -> UniqueInverseResult: ...
+def unique_all(x: Array) -> UniqueAllResult: ...
+def unique(
+    x: Array,
+    return_index: _Bool = False,
+    return_inverse: _Bool = False,
+    return_counts: _Bool = False,
+    *,
+    equal_nan: _Bool = True,
+) -> Any: ...  # noqa: ANN401
+def isin(x1: _Operand, x2: _Operand, *, invert: _Bool = False) -> Array: ...
 def nonzero(x: Array) -> tuple[Array, ...]: ...
 def flatnonzero(x: Array) -> Array: ...
 def argwhere(x: Array) -> Array: ...

@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "choices.hpp"
+#include "cutwater/creation.hpp"
 #include "cutwater/diagonals.hpp"
 #include "numpy.hpp"
 #include "operands.hpp"
@@ -91,6 +92,15 @@ void fill_diagonal(const Array& array, nb::handle value) {
   in_call([&] { diagonal(array).assign(operand); });
 }
 
+Array repeated(const Array& array, nb::handle repeats, std::optional<std::int64_t> axis) {
+  if (is_array(repeats))
+    return in_call([&, &counts = array_in(repeats)] { return repeat(array, counts, axis); });
+  const auto counts = from_python<Shape>(repeats);
+  const Call call;
+  if (counts.size() == 1) return repeat(array, counts[0], axis);
+  return repeat(array, asarray(counts, {std::ssize(counts)}, Stream::current(array.device())), axis);
+}
+
 void bind_diagonals(nb::module_& module) {
   const auto x = "x"_a;
   const auto k = "k"_a = 0;
@@ -121,6 +131,10 @@ void bind_arranging(nb::module_& module) {
   module.def("roll", roll, x, "shift"_a, "axis"_a = nb::none(), as_call,
              "Moves elements along the axes, or through the flattened array, and round at the ends.");
   module.def("tile", tile, x, "reps"_a, as_call, "The array repeated `reps` times along each axis.");
+  module.def("repeat", repeated, x, "repeats"_a, "axis"_a = nb::none(),
+             "Each element `repeats` times in a row, along an axis or flattened. Several counts wait for "
+             "their sum.");
+  also_as_method(module, "repeat");
   module.def("pad", padded, x, "pad_width"_a, "mode"_a = "constant", nb::kw_only(), "constant_values"_a = 0,
              "The array with margins: 'constant', 'edge', 'reflect', 'symmetric' or 'wrap'.\n\n"
              "Widths and values are a number, a pair `(before, after)`, or a pair for each axis.");

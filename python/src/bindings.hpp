@@ -31,6 +31,8 @@ void bind_cumulative(nb::module_& module);
 void bind_searching(nb::module_& module);
 void bind_products(nb::module_& module);
 void bind_linalg(nb::module_& parent);
+void bind_sorting(nb::module_& module);
+void bind_sets(nb::module_& module);
 void bind_raw_pointers(nb::module_& module);
 void bind_fft(nb::module_& module);
 void bind_memory(nb::module_& module);

@@ -49,6 +49,8 @@ NB_MODULE(_core, module) {
   bind_searching(module);
   bind_products(module);
   bind_linalg(module);
+  bind_sorting(module);
+  bind_sets(module);
   bind_raw_pointers(module);
   bind_fft(module);
   bind_memory(module);

@@ -6,21 +6,13 @@
 #include "choices.hpp"
 #include "cutwater/diagonals.hpp"
 #include "cutwater/products.hpp"
+#include "named_tuple.hpp"
 #include "operands.hpp"
 
 namespace cutwater::python {
 namespace {
 
 using namespace linalg;
-
-/// Adds a named tuple to the module, which keeps it alive.
-nb::handle def_tuple(nb::module_& module, const char* name, const char* fields, const char* doc) {
-  const nb::object type = nb::module_::import_("collections")
-                              .attr("namedtuple")(name, fields, "module"_a = module.attr("__name__"));
-  type.attr("__doc__") = doc;
-  module.attr(name) = type;
-  return type;
-}
 
 Triangle triangle_of(std::string_view name) {
   return choose<Triangle>(

@@ -1,6 +1,8 @@
 #include "cutwater/searching.hpp"
 
 #include "bindings.hpp"
+#include "choices.hpp"
+#include "operands.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -9,6 +11,14 @@ nb::tuple coordinates(const Array& array) {
   nb::list result;
   for (Array& along_axis : in_call([&] { return nonzero(array); })) result.append(std::move(along_axis));
   return nb::tuple(result);
+}
+
+Array find_places(const Array& array, nb::handle object, std::string_view side, nb::handle order) {
+  const Side chosen =
+      choose<Side>("searchsorted: `side`", side, {{"left", Side::left}, {"right", Side::right}});
+  const Operand values = expect_operand("searchsorted", object, array.dtype());
+  const auto sorter = order.is_none() ? std::nullopt : std::optional(expect_array(order));
+  return in_call([&] { return searchsorted(array, values, chosen, sorter); });
 }
 
 }  // namespace
@@ -27,7 +37,12 @@ void bind_searching(nb::module_& module) {
       },
       "x"_a, "axis"_a = nb::none(), nb::kw_only(), "keepdims"_a = false, as_call,
       "How many elements over the axes are nonzero.");
+  module.def(
+      "searchsorted", find_places, "x"_a, "v"_a, "side"_a = "left", "sorter"_a = nb::none(),
+      "Where each of `v` would go in the sorted 1-d `x`: on the 'left' or the 'right' of its equals.\n\n"
+      "If `x` is not sorted, `sorter` gives the positions that sort it.");
   also_as_method(module, "nonzero");
+  also_as_method(module, "searchsorted");
 }
 
 }  // namespace cutwater::python

@@ -78,6 +78,11 @@ cutwater_layer(array
   plan/words.cpp
   routines/compaction.cpp
   routines/cumulative.cpp
+  routines/repeat.cpp
+  routines/row_sort.cpp
   routines/searching.cpp
+  routines/sets.cpp
+  routines/sorted_search.cpp
+  routines/sorting.cpp
   ${embedded})
 target_include_directories(cutwater_array PRIVATE ${kernel_folder})

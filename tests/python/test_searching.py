@@ -48,3 +48,53 @@ def test_a_size_that_depends_on_values_cannot_be_captured(name):
     x = cw.ones(4, cw.bool)
     with cw.capture(), refused(cw.CaptureError, name, "size of its result depends on the values"):
         getattr(cw, name)(x)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "int64", "complex128"])
+def test_a_mask_selects_elements_of_each_size(dtype):
+    rng = np.random.default_rng(6)
+    host, mask = rng.integers(100, size=(90, 101)).astype(dtype), rng.random((90, 101)) < 0.4
+    same(cw.asarray(host)[cw.asarray(mask)], host[mask])
+
+
+@pytest.mark.parametrize("rank", [0, 1, 2])
+@pytest.mark.parametrize("last", [0, 5])
+def test_a_mask_over_the_first_axes_selects_whole_rows(rank, last):
+    host = np.arange(12 * last, dtype=np.float32).reshape(3, 4, last)
+    mask = np.asarray(np.arange(12).reshape(3, 4)[(..., *[0] * (2 - rank))] % 3 == 0)
+    same(cw.asarray(host)[cw.asarray(mask)], host[mask])
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("dtype", ["int8", "uint64", "float32", "complex64"])
+def test_a_value_finds_its_place_in_a_sorted_array(dtype, side):
+    rng = np.random.default_rng(7)
+    pool = np.arange(-20, 20).astype(dtype)
+    if pool.dtype.kind in "fc":
+        pool[:4] = np.nan, -0.0, np.inf, -np.inf
+    if pool.dtype.kind == "c":
+        pool.imag = rng.choice([0, 1, np.nan], 40)
+    host, values = np.sort(rng.choice(pool, 50)), rng.choice(pool, (30, 20))
+    same(cw.searchsorted(cw.asarray(host), cw.asarray(values), side), np.searchsorted(host, values, side))
+
+
+def test_a_search_takes_numbers_other_types_and_a_sorter():
+    x = cw.asarray([30, 10, 20], dtype=cw.int8)
+    order = cw.argsort(x)
+    for value in (20, 20.5, 1000, -1000):
+        same(x.searchsorted(value, sorter=order), np.searchsorted([10, 20, 30], value))
+    same(cw.searchsorted(x[:0], x), np.zeros(3, np.int64))
+
+
+def test_a_search_refuses_what_is_not_a_sorted_vector():
+    x = cw.arange(4)
+    with refused(ValueError, "searchsorted", "(2, 2)"):
+        cw.searchsorted(x.reshape(2, 2), 1)
+    with refused(ValueError, "middle", "left"):
+        cw.searchsorted(x, 1, side="middle")
+    with refused(ValueError, "sorter", "(3,)"):
+        cw.searchsorted(x, 1, sorter=x[:3])
+    with refused(TypeError, "sorter", "float64"):
+        cw.searchsorted(x, 1, sorter=x * 1.0)
+    with refused(IndexError):
+        cw.searchsorted(x, 1, sorter=x + 1).item()

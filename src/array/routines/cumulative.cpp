@@ -5,13 +5,13 @@
 #include "array/codegen/routine.hpp"
 #include "array/codegen/source.hpp"
 #include "array/graph/builder.hpp"
+#include "array/operations/parts.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/words.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
 #include "cutwater/error.hpp"
-#include "cutwater/views.hpp"
 #include "routines/scan.hpp"
 
 namespace cutwater {
@@ -37,7 +37,9 @@ class Scan {
     const auto size = static_cast<int>(size_of(detail::accumulator_for(target.dtype())));
     const std::int64_t tiles = divide_up(source.size(), kernels::scan_threads * kernels::scan_items(size));
     std::optional<Array> tree;
-    if (tiles > 1) tree = zeros({tiles + tiles / 31, divide_up(size, 4)}, DType::uint64, handle());
+    if (tiles > 1)
+      tree =
+          zeros({tiles + tiles / 31, divide_up(size, 4)}, DType::uint64, detail::Internals::handle(stream_));
     Routine routine = find("ScanRows", source.dtype(), target.dtype());
     routine.launch({tiles, kernels::scan_threads},
                    kernels::RowScanParameters{.source = routine.reads(source),
@@ -78,8 +80,6 @@ class Scan {
     routine.launch(geometry, parameters);
   }
 
-  Stream handle() const { return detail::Internals::handle(stream_); }
-
  private:
   Routine find(std::string_view kernel, DType from, DType to) const {
     return {stream_, "routines/scan.cuh",
@@ -98,7 +98,7 @@ Array cumulate(std::string_view name, std::string_view reducer, int initial, con
   }
   const DType dtype = how.dtype.value_or(detail::total_type(array.dtype()));
   detail::check_cast(array.dtype(), dtype);
-  Shape shape = array.ndim() == 0 ? Shape{1} : array.shape();
+  const Shape shape = array.ndim() == 0 ? Shape{1} : array.shape();
   const std::size_t axis = detail::checked_axis(name, how.axis.value_or(0), shape.size());
   detail::StreamState& stream = detail::stream_for(array);
   const Scan scan(reducer, stream);
@@ -112,8 +112,7 @@ Array cumulate(std::string_view name, std::string_view reducer, int initial, con
     }
   }
   if (!how.include_initial) return result;
-  shape[axis] = 1;
-  const Array parts[] = {full(shape, initial, dtype, scan.handle()), result};
+  const Array parts[] = {detail::constant_along(result, axis, 1, initial, dtype), result};
   return concat(parts, axis);
 }
 

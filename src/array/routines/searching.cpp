@@ -4,10 +4,12 @@
 
 #include "array/graph/builder.hpp"
 #include "array/routines/compaction.hpp"
+#include "array/routines/sorted_search.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/indexing.hpp"
 #include "cutwater/views.hpp"
 
 namespace cutwater {
@@ -62,19 +64,30 @@ Array compress(const Array& array, const Array& mask) {
     throw IndexError(cat("A mask of shape ", mask.shape(),
                          " does not match the first axes of an array of shape ", array.shape(), '.'));
   }
-  const char* const operation = "Selecting by a mask";
-  Shape shape{-1};
-  Shape aligned = mask.shape();
-  for (std::size_t axis = mask.ndim(); axis < array.ndim(); ++axis) {
-    shape.push_back(array.shape()[axis]);
-    aligned.push_back(1);
+  const Compaction selected("Selecting by a mask", mask);
+  if (mask.ndim() == array.ndim()) return selected.select(array);
+  Shape rows{mask.size()};
+  for (std::size_t axis = mask.ndim(); axis < array.ndim(); ++axis) rows.push_back(array.shape()[axis]);
+  return take(reshape(array, rows), selected.positions(), 0);
+}
+
+Array searchsorted(const Array& array, const Operand& values, Side side, const std::optional<Array>& sorter) {
+  if (array.ndim() != 1) {
+    throw ValueError(
+        cat("searchsorted: the sorted array must have one axis, but its shape is ", array.shape(), '.'));
   }
-  if (array.size() == 0) {
-    shape[0] = Compaction(operation, mask).count();
-    return allocate_array(detail::stream_for(array), array.dtype(), shape);
+  if (sorter && !is_integer(sorter->dtype())) {
+    throw TypeError(
+        cat("searchsorted: `sorter` holds ", sorter->dtype(), ". Give the positions from argsort."));
   }
-  return reshape(Compaction(operation, broadcast_to(reshape(mask, aligned), array.shape())).select(array),
-                 shape);
+  if (sorter && sorter->shape() != array.shape()) {
+    throw ValueError(cat("searchsorted: `sorter` has the shape ", sorter->shape(), ", but the array has ",
+                         array.shape(), ". Give the positions from argsort."));
+  }
+  const auto [sorted, sought] =
+      detail::as_arrays("searchsorted", sorter ? take(array, *sorter) : array, values);
+  return detail::search_sorted(sorted, sought, promote_types(sorted.dtype(), sought.dtype()),
+                               side == Side::left ? kernels::Sought::left : kernels::Sought::right);
 }
 
 }  // namespace cutwater
