@@ -1,6 +1,7 @@
 #include "compile/compile.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "compile/compiler.hpp"
 #include "compile/signature/declarations.hpp"
@@ -69,6 +70,8 @@ class Build {
     }
     for (const std::string_view text : included_)
       std::ranges::move(find_declarations(text), std::back_inserter(declarations_));
+    for (const Declaration& declaration : declarations_)
+      full_names_.try_emplace(last_name(declaration.name), declaration.name);
   }
 
   /// The compiler's output, with nothing of ours in it.
@@ -94,15 +97,17 @@ class Build {
     Image image = read_own_image(std::move(output.image));
     image.log = output.log;
     std::erase_if(image.variables, [](const Variable& variable) { return is_probe(variable.linker_name); });
+    std::map<std::string_view, Signature*> by_linker_name;
+    for (Signature& kernel : image.kernels) by_linker_name[kernel.linker_name] = &kernel;
     for (std::size_t i = 0; i < (probed ? named.size() : instances.size()); ++i) {
-      Signature* kernel = find_by_linker_name(image, output.linker_names[probed ? i * probes_per_kernel : i]);
+      Signature* kernel = by_linker_name[output.linker_names[probed ? i * probes_per_kernel : i]];
       if (kernel == nullptr) continue;
       if (i < instances.size()) kernel->aliases.push_back(instances[i]);
       if (probed) apply_probes(*kernel, output, i);
     }
     probe_the_rest(image);
     probe_members(image);
-    for (Signature& kernel : image.kernels) name_parameters(kernel, declarations_);
+    name_parameters(image.kernels, declarations_);
     return image;
   }
 
@@ -139,21 +144,14 @@ class Build {
       apply_member_probe(*kernels.at(i), output.linker_names[i], names);
   }
 
-  static Signature* find_by_linker_name(Image& image, const std::string& name) {
-    const auto found = std::ranges::find(image.kernels, name, &Signature::linker_name);
-    return found != image.kernels.end() ? &*found : nullptr;
-  }
-
   /// An expression that names `kernel` in its source.
   std::string expression_for(const Signature& kernel) const {
     if (!kernel.aliases.empty()) return kernel.aliases.front();
     if (kernel.name != kernel.linker_name) {  // The cast picks one overload.
       return cat("(void (*)(", without_unnamed_namespaces(parameter_types(kernel)), "))", kernel.name);
     }
-    const auto declared = std::ranges::find_if(declarations_, [&](const Declaration& declaration) {
-      return last_name(declaration.name) == kernel.name;
-    });
-    return declared != declarations_.end() ? declared->name : kernel.name;
+    const auto declared = full_names_.find(kernel.name);
+    return declared != full_names_.end() ? std::string(declared->second) : kernel.name;
   }
 
   /// A kernel that cannot be named keeps the signature that its image gave.
@@ -185,6 +183,7 @@ class Build {
   Includes includes_;
   std::vector<std::string_view> included_;  // The texts of the user's headers.
   std::vector<Declaration> declarations_;
+  std::map<std::string_view, std::string_view> full_names_;  // Of the declarations, by their last parts.
   std::vector<std::string> guesses_;
 };
 
@@ -206,8 +205,10 @@ void add_included(std::string_view text, std::span<const Header> headers, std::v
 Image compile_source(const Source& source, const std::vector<std::string>& instances, const Target& target) {
   for (const std::string& instance : instances) {
     if (!is_kernel_name(instance)) {
-      throw CompileError(
-          cat("\"", instance, "\" is not a kernel's name. Write one as in \"ns::scale<float, 4>\"."));
+      throw CompileError(cat('"', instance.substr(0, 200),
+                             "\" is not a kernel's name. Write one as in \"ns::scale<float, 4>\", of ",
+                             "at most ", longest_kernel_name, " characters and ", deepest_kernel_name,
+                             " nested brackets."));
     }
   }
   return Build(source, target).run(instances);

@@ -71,14 +71,17 @@ std::string strip_comments(std::string_view source) {
   return text;
 }
 
+std::string_view take_token(std::string_view& text) {
+  while (!text.empty() && text[0] != '\n' && static_cast<unsigned char>(text[0]) <= ' ')
+    text.remove_prefix(1);
+  const std::string_view token = text.substr(0, text.empty() ? 0 : token_length(text));
+  text.remove_prefix(token.size());
+  return token;
+}
+
 std::vector<std::string_view> split_tokens(std::string_view text) {
   std::vector<std::string_view> tokens;
-  while (!text.empty()) {
-    const std::size_t length = token_length(text);
-    if (text[0] == '\n' || static_cast<unsigned char>(text[0]) > ' ')
-      tokens.push_back(text.substr(0, length));
-    text.remove_prefix(length);
-  }
+  for (std::string_view token; !(token = take_token(text)).empty();) tokens.push_back(token);
   return tokens;
 }
 

@@ -12,7 +12,10 @@ namespace cutwater::compiler {
 /// Each literal in quotes stays as it is; a raw one is emptied.
 std::string strip_comments(std::string_view source);
 
-/// Splits such text into words, literals, `::`, line ends and single marks.
+/// Takes the first token off such text: a word, a literal, `::`, a line end or a single mark. Empty at the
+/// end.
+std::string_view take_token(std::string_view& text);
+
 std::vector<std::string_view> split_tokens(std::string_view text);
 
 inline bool is_word_character(char c) {

@@ -2,6 +2,7 @@ cutwater_layer(core
   blocking.cpp
   deep_stack.cpp
   demangle.cpp
+  demangled_size.cpp
   dtype.cpp
   exit_guard.cpp
   files.cpp

@@ -5,10 +5,22 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/demangled_size.hpp"
+
 namespace cutwater {
+namespace {
+
+constexpr std::size_t longest_name = 1024;  // The GNU demangler's own limit.
+
+// A name may repeat its earlier parts, and so double in size with every few letters. The demangler has no
+// limit on that, and cannot be stopped.
+constexpr double most_growth = 256;
+
+}  // namespace
 
 std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;  // A kernel called "f" would come back as "float".
+  const std::optional<double> size = name.size() <= longest_name ? demangled_size(name) : std::nullopt;
+  if (!size || *size > most_growth * static_cast<double>(name.size())) return name;
   const std::unique_ptr<char, decltype(&std::free)> text(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
   return text ? text.get() : name;

@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t largest_variable = std::size_t{1} << 40;
 constexpr std::size_t largest_alignment = std::size_t{1} << 30;
 constexpr std::size_t largest_family = std::size_t{1} << 30;
+constexpr std::size_t most_parameters = std::size_t{1} << 15;  // A GPU takes fewer bytes than this.
 
 std::size_t parse_alignment(Lexer& lexer) {
   const int line = lexer.peek().line;
@@ -189,6 +190,8 @@ std::vector<Variable> parse_parameters(Lexer& lexer) {
   lexer.expect("(");
   if (lexer.accept(")")) return parameters;
   do {
+    if (parameters.size() == most_parameters)
+      fail_at(lexer.peek().line, cat("more than ", most_parameters, " parameters. Pass data by pointer."));
     parse_declarator(lexer, parameters.emplace_back(parse_specifiers(lexer)));
   } while (lexer.accept(","));
   lexer.expect(")");

@@ -1,5 +1,6 @@
 cutwater_tests(compile LAYERS core ptx compile
-               SOURCES cache_test.cpp compile_test.cpp image_test.cpp signature_test.cpp toolkit_test.cpp)
+               SOURCES cache_test.cpp compile_test.cpp image_test.cpp limits_test.cpp
+                       signature_test.cpp toolkit_test.cpp)
 
 # Where there is an nvcc, its fatbins go into the tests: one for each way that it compresses them.
 find_program(CUTWATER_NVCC nvcc)

@@ -93,7 +93,7 @@ def test_the_content_decides_and_the_device_can_be_chosen(tmp_path):
     array = cw.load(str(tmp_path / "values.ptx"), device="cpu:1", allow_pickle=False)
     assert str(array.device) == "cpu:1"
     same(array, np.arange(3))
-    ptx = b".version 8.0\n.target sm_70\n.address_size 64\n"
+    ptx = b".version 8.0\n.target sm_70\n.address_size 64\n.entry k() { ret; }\n"
     (tmp_path / "code.npy").write_bytes(ptx)
     assert isinstance(cw.load(tmp_path / "code.npy"), cw.Module)
     assert isinstance(cw.load(io.BytesIO(ptx)), cw.Module)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "compile/image/bytes.hpp"
 
@@ -24,6 +25,7 @@ constexpr std::size_t section_header_bytes = 64;
 constexpr std::size_t segment_header_bytes = 56;
 constexpr std::size_t symbol_bytes = 24;
 constexpr std::size_t most_parameter_bytes = 1 << 16;
+constexpr std::int64_t most_threads = 1 << 20;
 
 struct Section {
   std::string_view name;
@@ -124,7 +126,9 @@ void read_attributes(Signature& kernel, const Bytes& list) {
   std::map<uint16_t, Parameter> by_position;
   for_each_attribute(list, [&](uint8_t code, const Bytes& value) {
     if (code == required_block) {
-      kernel.required_block = Dim3(value.read<uint32_t>(0), value.read<uint32_t>(4), value.read<uint32_t>(8));
+      const Dim3 block(value.read<uint32_t>(0), value.read<uint32_t>(4), value.read<uint32_t>(8));
+      if (std::max({block.x, block.y, block.z}) > most_threads) list.fail("a block's size is out of range");
+      kernel.required_block = block;
     } else if (code == parameter || code == large_parameter) {
       const std::size_t bytes = code == parameter ? value.read<uint32_t>(8) >> 18 : value.read<uint16_t>(8);
       const bool is_word = bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8;
@@ -164,7 +168,7 @@ void read_symbols(Image& image, const Bytes& file, const std::vector<Section>& s
     const std::string_view name = budget.spend(sections[table->link].contents.text(symbol.read<uint32_t>(0)));
     const std::string_view home = section < sections.size() ? sections[section].name : "";
     if (type == function && (symbol.read<uint8_t>(5) & entry_flag) != 0) {
-      const Section* list = attributes[name];
+      const Section* list = std::exchange(attributes[name], nullptr);  // One kernel each.
       if (list == nullptr) file.fail(cat("it does not describe the kernel ", name));
       budget.spend(list->contents.view());
       read_attributes(image.kernels.emplace_back(Signature{.linker_name = std::string(name)}),

@@ -19,6 +19,10 @@ constexpr std::uint16_t cubin_kind = 2;
 constexpr std::uint64_t lz4_flag = 0x2000;
 constexpr std::uint64_t zstd_flag = 0x8000;
 
+// A few bytes can expand to any size. Code shrinks less than 20 times; a mostly empty table, far more.
+constexpr std::uint64_t free_expansion = std::uint64_t{128} << 20;
+constexpr std::uint64_t most_growth = 100;
+
 using ZstdDecompress = std::size_t(void* target, std::size_t capacity, const void* source, std::size_t bytes);
 using Lz4Decompress = int(const char* source, char* target, int bytes, int capacity);
 
@@ -73,6 +77,11 @@ std::string extract(const FatbinEntry& entry) {
     throw LoadError(cat("The fatbin is compressed, and reading it needs ",
                         is_zstd ? "libzstd.so.1" : "liblz4.so.1",
                         ". Install that, or build the fatbin with nvcc --compress-mode=none."));
+  }
+  if (entry.expanded_bytes > free_expansion + most_growth * entry.payload.size()) {
+    throw LoadError(cat("The fatbin has an entry of ", entry.payload.size(),
+                        " bytes that claims to expand to ", entry.expanded_bytes,
+                        ". Build it again, with nvcc --compress-mode=none."));
   }
   // Left unset, so that a damaged size costs no memory.
   const std::size_t size = entry.expanded_bytes;

@@ -79,9 +79,12 @@ Image read_fatbin(std::string bytes, const Target& target) {
 
 }  // namespace
 
+void check_image_size(std::size_t bytes) {
+  if (bytes > largest_image) throw LoadError("The image is larger than 2 GB. Split it into several modules.");
+}
+
 Image read_image(std::string bytes, const Target& target) {
-  if (bytes.size() > largest_image)
-    throw LoadError("The image is larger than 2 GB. Split it into several modules.");
+  check_image_size(bytes.size());
   if (is_fatbin(bytes)) return with_names(read_fatbin(std::move(bytes), target));
   if (is_elf(bytes)) {
     Image image = read_cubin(std::move(bytes));
@@ -91,6 +94,12 @@ Image read_image(std::string bytes, const Target& target) {
   }
   if (is_ptx(bytes)) {
     Image image = read_ptx(std::move(bytes));
+    // Nothing marks the end of PTX, so this is the only sign of a cut before its first definition.
+    if (image.kernels.empty() && image.variables.empty()) {
+      throw LoadError(
+          "The PTX defines no kernel and no variable. Check that the file is whole, and that its templates "
+          "were instantiated.");
+    }
     if (target.cubin && image.architecture > target.architecture) {
       refuse(cat("this is PTX for compute_", image.architecture), target);
     }

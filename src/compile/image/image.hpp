@@ -29,6 +29,9 @@ struct Image {
   bool holds_addresses = false;  ///< Some variable starts out pointing into the module.
 };
 
+/// Throws LoadError if an image of this size is too large.
+void check_image_size(std::size_t bytes);
+
 /// Reads PTX, a cubin or a fatbin, told apart by content. For a target that takes only PTX, a fatbin gives up
 /// its PTX. Throws LoadError if the bytes are none of these, are cut short, or hold nothing for `target`.
 Image read_image(std::string bytes, const Target& target);

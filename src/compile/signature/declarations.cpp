@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "compile/signature/spelling.hpp"
 #include "compile/tokens.hpp"
@@ -11,6 +12,9 @@ namespace cutwater::compiler {
 namespace {
 
 using Tokens = std::span<const std::string_view>;
+
+/// Each kernel copies the names of its namespaces. Within longer ones, its parameters go without names.
+constexpr std::size_t longest_prefix = 1024;
 
 bool is_qualifier(std::string_view token) {
   return is_among(token, {"const", "volatile", "__restrict__", "__restrict", "__grid_constant__", "struct",
@@ -59,7 +63,7 @@ class Reader {
       if (tokens_[i] == "__global__") i = read_kernel(statement, i);
       if (i >= tokens_.size() || !is_among(tokens_[i], {"{", "}", ";"})) continue;
       if (tokens_[i] == "{") open_scope(Tokens(tokens_).subspan(statement, i - statement));
-      if (tokens_[i] == "}" && !scopes_.empty()) scopes_.pop_back();
+      if (tokens_[i] == "}" && !scope_starts_.empty()) close_scope();
       statement = i + 1;
     }
     for (Declaration& declaration : found_) declaration.is_certain &= definitions_[declaration.name] == 1;
@@ -84,11 +88,16 @@ class Reader {
   }
 
   void open_scope(Tokens head) {
-    std::string prefix;
+    scope_starts_.push_back(prefix_.size());
     if (const auto keyword = std::ranges::find(head, "namespace"); keyword != head.end()) {
-      for (const std::string_view token : Tokens(keyword + 1, head.end())) prefix += token;
+      for (const std::string_view token : Tokens(keyword + 1, head.end())) prefix_ += token;
     }
-    scopes_.push_back(prefix.empty() ? prefix : prefix + "::");
+    if (prefix_.size() != scope_starts_.back()) prefix_ += "::";
+  }
+
+  void close_scope() {
+    prefix_.resize(scope_starts_.back());
+    scope_starts_.pop_back();
   }
 
   /// The parenthesis that closes the one at `open`, or the end.
@@ -112,11 +121,12 @@ class Reader {
       close = end = find_closer(end);
     }
     if (end >= tokens_.size() || open == 0 || !is_identifier(tokens_[open - 1])) return end;
+    if (prefix_.size() > longest_prefix) return end;
 
     std::size_t first = open - 1;
     while (first >= keyword + 3 && tokens_[first - 1] == "::") first -= 2;
     Declaration declaration{.parameter_names = names_in(Tokens(tokens_).subspan(open + 1, close - open - 1))};
-    for (const std::string& scope : scopes_) declaration.name += scope;
+    declaration.name = prefix_;
     for (std::size_t i = first; i < open; ++i) declaration.name += tokens_[i];
     if (tokens_[end] == "{") {
       const Tokens head = Tokens(tokens_).subspan(statement, open - statement);
@@ -129,7 +139,8 @@ class Reader {
 
   std::vector<std::string_view> tokens_;
   std::vector<bool> is_conditional_;
-  std::vector<std::string> scopes_;  // What each open brace adds to a name.
+  std::string prefix_;                     // What the open braces add to a name.
+  std::vector<std::size_t> scope_starts_;  // In `prefix_`, for each.
   std::map<std::string, int> definitions_;
   std::vector<Declaration> found_;
 };
@@ -142,20 +153,26 @@ std::vector<Declaration> find_declarations(std::string_view source) {
   return Reader(text).read();
 }
 
-void name_parameters(Signature& kernel, const std::vector<Declaration>& declarations) {
-  const bool is_extern_c = kernel.name == kernel.linker_name;
-  const std::string_view wanted = without_arguments(kernel.name);
-  const std::vector<std::string>* names = nullptr;
+void name_parameters(std::span<Signature> kernels, const std::vector<Declaration>& declarations) {
+  // By a kernel's name and its number of parameters. Null where declarations disagree.
+  using Names = std::map<std::pair<std::string_view, std::size_t>, const std::vector<std::string>*>;
+  const auto add = [](Names& all, std::string_view name, const std::vector<std::string>& names) {
+    const auto*& known = all.try_emplace({name, names.size()}, &names).first->second;
+    if (known != nullptr && *known != names) known = nullptr;
+  };
+  Names qualified;
+  Names extern_c;
   for (const Declaration& declaration : declarations) {
-    if ((is_extern_c ? last_name(declaration.name) : declaration.name) != wanted ||
-        declaration.parameter_names.size() != kernel.parameters.size()) {
-      continue;
-    }
-    if (names != nullptr && *names != declaration.parameter_names) return;
-    names = &declaration.parameter_names;
+    add(qualified, declaration.name, declaration.parameter_names);
+    add(extern_c, last_name(declaration.name), declaration.parameter_names);
   }
-  if (names == nullptr) return;
-  for (std::size_t i = 0; i < names->size(); ++i) kernel.parameters[i].name = (*names)[i];
+  for (Signature& kernel : kernels) {
+    const Names& all = kernel.name == kernel.linker_name ? extern_c : qualified;
+    const auto found = all.find({without_arguments(kernel.name), kernel.parameters.size()});
+    if (found == all.end() || found->second == nullptr) continue;
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i)
+      kernel.parameters[i].name = (*found->second)[i];
+  }
 }
 
 }  // namespace cutwater::compiler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,7 @@ struct Declaration {
 
 std::vector<Declaration> find_declarations(std::string_view source);
 
-/// Names the parameters of `kernel`, where the declarations that could be its own agree.
-void name_parameters(Signature& kernel, const std::vector<Declaration>& declarations);
+/// Names the parameters of each kernel, where the declarations that could be its own agree.
+void name_parameters(std::span<Signature> kernels, const std::vector<Declaration>& declarations);
 
 }  // namespace cutwater::compiler

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
@@ -104,6 +105,7 @@ void guess_member_names(std::string_view source, std::vector<std::string>& names
   std::erase(tokens, "\n");
   std::vector<bool> in_struct{false};  // For each open bracket.
   bool names_struct = false;
+  std::set<std::string, std::less<>> known(names.begin(), names.end());
   for (std::size_t i = 1; i + 1 < tokens.size() && names.size() < most_names; ++i) {
     const std::string_view token = tokens[i];
     names_struct = names_struct || is_among(tokens[i - 1], {"struct", "class", "union"});
@@ -116,8 +118,7 @@ void guess_member_names(std::string_view source, std::vector<std::string>& names
     if ((token == "}" || token == ")") && in_struct.size() > 1) in_struct.pop_back();
     if (token == "{" || token == ";") names_struct = false;
     if (in_struct.back() && is_identifier(token) && !is_keyword(token) &&
-        is_among(tokens[i + 1], {";", ",", "[", "=", "{"}) &&
-        std::ranges::find(names, token) == names.end()) {
+        is_among(tokens[i + 1], {";", ",", "[", "=", "{"}) && known.emplace(token).second) {
       names.emplace_back(token);
     }
   }

@@ -94,7 +94,7 @@ void apply_probes(Signature& kernel, const Output& output, std::size_t index) {
   const std::string text = demangle(output.linker_names.at(index * probes_per_kernel + 1));
   const std::size_t start = text.find(opening);
   const std::size_t end = text.rfind(">*");
-  if (start == std::string::npos || end == std::string::npos) return;
+  if (start == std::string::npos || end == std::string::npos || end < start + opening.size()) return;
   const std::string_view types = std::string_view(text).substr(0, end).substr(start + opening.size());
   const std::vector<std::uint64_t> measures =
       read_numbers(output.linker_names.at(index * probes_per_kernel + 2));

@@ -11,6 +11,9 @@ namespace {
 
 using Kind = Parameter::Kind;
 
+/// Each level of a pointer to pointers holds its own copy of the type. A deeper one is taken as `uint64_t*`.
+constexpr int deepest_pointer = 8;
+
 struct Spelling {
   std::string_view name;
   DType dtype;
@@ -96,12 +99,18 @@ Bundle read_bundle(std::string_view type) {
   return bundle;
 }
 
+std::ptrdiff_t pointer_depth(std::string_view type) {
+  const std::string_view tail = type.substr(type.find_last_of(">)") + 1);
+  return std::ranges::count(tail, '*');
+}
+
 void read_pointee(Parameter& pointer, std::string_view type) {
   pointer.pointee_is_const = remove_qualifiers(type);
   pointer.pointee_is_char = type == "char";
   if (type == "void") return;
   Bundle bundle{type.ends_with('*') ? DType::uint64 : look_up(scalars, type)};
-  if (type.ends_with('*')) set_type(pointer.members.emplace_back(Parameter{.bytes = 8}), type);
+  if (type.ends_with('*') && pointer_depth(type) < deepest_pointer)
+    set_type(pointer.members.emplace_back(Parameter{.bytes = 8}), type);
   if (!bundle.dtype) bundle = read_bundle(type);
   pointer.dtype = bundle.dtype;
   pointer.is_opaque = !pointer.dtype;
@@ -192,7 +201,7 @@ void read_linker_name(Signature& kernel) {
   const std::size_t open = text.ends_with(')') ? find_opener(text) : std::string::npos;
   if (open == std::string::npos) return;
   const std::string_view name = std::string_view(text).substr(0, open);
-  kernel.name = without_unnamed_namespaces(name.starts_with("void ") ? name.substr(5) : name);
+  kernel.name = without_unnamed_namespaces(without_return_type(name));
   set_types(kernel, split_list(std::string_view(text).substr(open + 1, text.size() - open - 2)));
 }
 

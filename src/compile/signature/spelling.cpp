@@ -53,27 +53,45 @@ std::string_view last_name(std::string_view name) {
   return name.substr(name.rfind(':') + 1);
 }
 
+std::string_view without_return_type(std::string_view name) {
+  if (name.starts_with("void ")) return name.substr(5);
+  int depth = 0;
+  for (std::size_t i = name.size(); i-- > 0;) {
+    depth += depth_change(name[i]);
+    if (name[i] == ' ' && depth == 0) return name.substr(i + 1);
+  }
+  return name;
+}
+
 std::string without_unnamed_namespaces(std::string_view name) {
   constexpr std::string_view unnamed = "(anonymous namespace)::";
-  std::string text(name);
-  for (std::size_t at = 0; (at = text.find(unnamed, at)) != npos;) text.erase(at, unnamed.size());
-  return text;
+  std::string text;
+  for (std::size_t at = 0; (at = name.find(unnamed)) != npos; name.remove_prefix(at + unnamed.size()))
+    text += name.substr(0, at);
+  return text += name;
 }
 
 bool same_name(std::string_view first, std::string_view second) {
-  return first == second || split_tokens(first) == split_tokens(second);
+  for (;;) {
+    const std::string_view token = take_token(first);
+    if (token != take_token(second)) return false;
+    if (token.empty()) return true;
+  }
 }
 
 bool is_kernel_name(std::string_view name) {
+  if (name.size() > longest_kernel_name) return false;
   const std::string_view head = without_arguments(name);
   const std::string_view arguments = trim(name.substr(std::min(name.size(), name.find('<'))));
   const auto only = [](std::string_view text, std::string_view marks) {
     return std::ranges::all_of(text, [&](char c) { return is_word_character(c) || marks.find(c) != npos; });
   };
   int parentheses = 0;
+  int depth = 0;
   for (const char c : arguments) {
     parentheses += c == '(' ? 1 : c == ')' ? -1 : 0;
-    if (parentheses < 0) return false;
+    depth = std::max(depth + depth_change(c), 0);
+    if (parentheses < 0 || depth > deepest_kernel_name) return false;
   }
   return is_identifier(last_name(head)) && only(head, ":") && only(arguments, " :<>,*&()[]+-.") &&
          parentheses == 0 && (arguments.empty() || arguments.ends_with('>'));

@@ -80,6 +80,7 @@ Module load(std::span<const std::byte> image, const Device& device, const LoadOp
 }
 
 Module load(std::string_view image, const Device& device, const LoadOptions& options) {
+  compiler::check_image_size(image.size());  // Before the copy, which would take seconds.
   return load_bytes(std::string(image), device, options);
 }
 
