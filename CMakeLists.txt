@@ -3,6 +3,7 @@ project(cutwater VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Drive a GPU safely and fast, or run the same kernels without one")
 
 option(CUTWATER_TESTS "Build the tests" OFF)
+option(CUTWATER_FUZZ "Build the fuzzers, which need Clang, in place of the tests" OFF)
 option(CUTWATER_BENCH "Build the benchmarks" OFF)
 option(CUTWATER_VECTOR "Build the drop-in Vector library, which needs NVRTC at build time" OFF)
 option(CUTWATER_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
@@ -39,7 +40,9 @@ if(CUTWATER_INSTALL)
   include(cmake/install.cmake)
 endif()
 
-if(CUTWATER_TESTS)
+if(CUTWATER_FUZZ)
+  add_subdirectory(tests/fuzz)
+elseif(CUTWATER_TESTS)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

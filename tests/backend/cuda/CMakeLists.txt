@@ -5,6 +5,9 @@ target_compile_options(fake_driver PRIVATE -O0)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default)
 
 cutwater_tests(cuda SOURCES capture_test.cpp context_test.cpp relaunch_test.cpp work_test.cpp)
+target_sources(cuda_tests PRIVATE truncation_test.cpp)
+set_source_files_properties(truncation_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS SEED_FOLDER="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds")
 target_link_libraries(cuda_tests PRIVATE fake_driver)
 set_target_properties(cuda_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 # An RPATH, unlike a RUNPATH, comes before a real driver on LD_LIBRARY_PATH.
