@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cstdlib>
 
 #include "array/plan/axes.hpp"
@@ -16,6 +17,14 @@ namespace {
 /// The address in elements, of which only the low bits matter.
 std::int64_t phase(const KernelOperand& operand) {
   return static_cast<std::int64_t>(operand.address >> std::countr_zero(operand.size) & 0xff);
+}
+
+/// A function of positions, such as a random draw, waits for arithmetic and not for memory. More lanes than
+/// these in a thread would only copy its code, and take seconds to compile.
+int most_lanes(const Program& program) {
+  const bool generates =
+      !program.functions.empty() && std::ranges::count(program.operands(), 0, &KernelOperand::size) != 0;
+  return generates ? 4 : INT_MAX;
 }
 
 }  // namespace
@@ -48,7 +57,7 @@ int choose_width(const Program& program, std::size_t axis) {
     // With more lanes, a warp's load of each would touch too many cache lines.
     scattered = scattered || moves || (operand.size != 0 && std::abs(operand.strides[axis]) > 1);
   }
-  return std::min(16 >> std::countr_zero(widest), scattered ? 4 : 16);
+  return std::min({16 >> std::countr_zero(widest), scattered ? 4 : 16, most_lanes(program)});
 }
 
 int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, int most) {
@@ -57,6 +66,7 @@ int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, 
     per_word += plan.operands[i].size * (plan.operands[i].mode == Mode::repeated ? 1 : plan.kernel.width);
   }
   if (!program.tables.empty()) bytes *= 2;  // Its loads wait for those of its indices.
+  most = std::min(most, most_lanes(program) / plan.kernel.width);
   int unroll = 1;
   while (unroll < most && unroll * per_word < bytes) unroll *= 2;
   return unroll;
