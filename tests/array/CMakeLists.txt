@@ -3,6 +3,6 @@ target_include_directories(array_tests PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 
 find_path(CUTWATER_SOLVER_HEADERS cusolverDn.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(CUTWATER_SOLVER_HEADERS)
-  target_sources(array_tests PRIVATE linalg_abi_test.cpp)
-  set_source_files_properties(linalg_abi_test.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${CUTWATER_SOLVER_HEADERS}")
+  target_sources(array_tests PRIVATE libraries_abi_test.cpp)
+  set_source_files_properties(libraries_abi_test.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${CUTWATER_SOLVER_HEADERS}")
 endif()

@@ -143,9 +143,7 @@ void transform_on_gpu(StreamState& stream, const TransformBatch& batch, const Ar
     const cufft::Functions& functions = *plan.functions;
     check(functions.set_stream(plan.handle, handle), batch);
     check(functions.set_work_area(plan.handle, work), batch);
-    check(functions.execute(plan.handle, from, to,
-                            is_forward ? cufft::Direction::forward : cufft::Direction::inverse),
-          batch);
+    check(functions.execute(plan.handle, from, to, is_forward ? cufft::forward : cufft::inverse), batch);
   });
 }
 

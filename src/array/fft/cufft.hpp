@@ -8,7 +8,9 @@ namespace cutwater::detail::cufft {
 
 enum class Status : int { success = 0, out_of_memory = 2, invalid_size = 8, not_supported = 16 };
 enum class Type : int { r2c = 0x2a, c2r = 0x2c, c2c = 0x29, d2z = 0x6a, z2d = 0x6c, z2z = 0x69 };
-enum class Direction : int { forward = -1, inverse = 1 };
+
+inline constexpr int forward = -1;
+inline constexpr int inverse = 1;
 
 using Handle = int;
 using Length = long long;
@@ -22,7 +24,7 @@ using Length = long long;
     Type, Length, std::size_t*)                                                                              \
   X(set_stream, cufftSetStream, Handle, void*)                                                               \
   X(set_work_area, cufftSetWorkArea, Handle, void*)                                                          \
-  X(execute, cufftXtExec, Handle, void*, void*, Direction)
+  X(execute, cufftXtExec, Handle, void*, void*, int)
 // clang-format on
 
 struct Functions {

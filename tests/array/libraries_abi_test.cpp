@@ -1,11 +1,13 @@
-// Holds our declarations of cuBLAS's and cuSOLVER's ABIs against NVIDIA's headers.
+// Holds our declarations of cuBLAS's, cuSOLVER's and cuFFT's ABIs against NVIDIA's headers.
 
 #include <cublas_v2.h>
+#include <cufftXt.h>
 #include <cusolverDn.h>
 #include <gtest/gtest.h>
 
 #include <type_traits>
 
+#include "array/fft/cufft.hpp"
 #include "array/libraries/cusolver.hpp"
 
 namespace cutwater::detail {
@@ -63,6 +65,23 @@ TEST(CusolverAbi, FunctionsAndConstantsAreTheHeaders) {
   SAME(Status::alloc_failed, CUSOLVER_STATUS_ALLOC_FAILED);
   SAME(Vectors::no, CUSOLVER_EIG_MODE_NOVECTOR);
   SAME(Vectors::yes, CUSOLVER_EIG_MODE_VECTOR);
+}
+
+TEST(CufftAbi, FunctionsAndConstantsAreTheHeaders) {
+  using namespace cufft;
+  CUTWATER_CUFFT_FUNCTIONS(CHECK_ROW)
+  SAME(Status::success, CUFFT_SUCCESS);
+  SAME(Status::out_of_memory, CUFFT_ALLOC_FAILED);
+  SAME(Status::invalid_size, CUFFT_INVALID_SIZE);
+  SAME(Status::not_supported, CUFFT_NOT_SUPPORTED);
+  SAME(Type::r2c, CUFFT_R2C);
+  SAME(Type::c2r, CUFFT_C2R);
+  SAME(Type::c2c, CUFFT_C2C);
+  SAME(Type::d2z, CUFFT_D2Z);
+  SAME(Type::z2d, CUFFT_Z2D);
+  SAME(Type::z2z, CUFFT_Z2Z);
+  SAME(forward, CUFFT_FORWARD);
+  SAME(inverse, CUFFT_INVERSE);
 }
 
 }  // namespace
