@@ -49,6 +49,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/operands.cpp
   src/output.cpp
   src/products.cpp
+  src/random.cpp
   src/raw_pointers.cpp
   src/reductions.cpp
   src/scopes.cpp

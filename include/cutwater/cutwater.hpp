@@ -27,6 +27,7 @@
 #include "cutwater/pointer_table.hpp"
 #include "cutwater/products.hpp"
 #include "cutwater/profile.hpp"
+#include "cutwater/random.hpp"
 #include "cutwater/reductions.hpp"
 #include "cutwater/searching.hpp"
 #include "cutwater/sets.hpp"

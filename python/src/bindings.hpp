@@ -35,6 +35,7 @@ void bind_sorting(nb::module_& module);
 void bind_sets(nb::module_& module);
 void bind_raw_pointers(nb::module_& module);
 void bind_fft(nb::module_& module);
+void bind_random(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_measuring(nb::module_& module);

@@ -53,6 +53,7 @@ NB_MODULE(_core, module) {
   bind_sets(module);
   bind_raw_pointers(module);
   bind_fft(module);
+  bind_random(module);
   bind_memory(module);
   bind_graphs(module);
   bind_measuring(module);

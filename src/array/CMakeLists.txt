@@ -76,6 +76,10 @@ cutwater_layer(array
   plan/tile_layout.cpp
   plan/tile_shape.cpp
   plan/words.cpp
+  random/distributions.cpp
+  random/draw.cpp
+  random/generator.cpp
+  random/sampling.cpp
   routines/compaction.cpp
   routines/cumulative.cpp
   routines/repeat.cpp

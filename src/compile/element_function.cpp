@@ -94,6 +94,14 @@ ElementSource::ElementSource(std::string_view text, std::vector<std::string> par
   }
 }
 
+ElementSource ElementSource::built_in(std::string_view file, std::string_view name) {
+  ElementSource source;
+  source.includes_ = cat("#include \"", file, "\"\n");
+  source.code_ =
+      cat("template <class... T> auto call(T... x) { return ::cutwater::kernels::", name, "(x...); }\n");
+  return source;
+}
+
 void ElementSource::read_expression(std::string_view text, std::vector<std::string> parameters) {
   if (parameters.empty()) {
     const std::string code = strip_comments(text);

@@ -18,6 +18,9 @@ class ElementSource {
   /// function. Throws ValueError for what is plainly neither.
   ElementSource(std::string_view text, std::vector<std::string> parameters, std::string name);
 
+  /// One of the library's own functions, which is in `file` of kernels/.
+  static ElementSource built_in(std::string_view file, std::string_view name);
+
   /// Whether its parameters take any type.
   bool is_generic() const noexcept { return is_generic_; }
 
@@ -32,6 +35,7 @@ class ElementSource {
   DType result_type(std::span<const DType> operands, const Target& target) const;
 
  private:
+  ElementSource() = default;
   void read_expression(std::string_view text, std::vector<std::string> parameters);
   void read_definitions(std::string_view text, std::string name);
 

@@ -1,0 +1,115 @@
+#include "array/random/draw.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "array/operations/broadcast.hpp"
+#include "compile/element_function.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/elementwise.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/reductions.hpp"
+
+namespace cutwater::random {
+namespace {
+
+using detail::Node;
+
+/// One for each function, for the life of the process, as are the kernels that it goes into.
+const compiler::ElementSource& source_of(std::string_view function) {
+  struct Known {
+    std::mutex mutex;
+    std::map<std::string, compiler::ElementSource, std::less<>> by_name;
+  };
+  static auto* const known = new Known;  // Never destroyed: threads may outlive main.
+  const std::lock_guard lock(known->mutex);
+  if (const auto found = known->by_name.find(function); found != known->by_name.end()) return found->second;
+  const auto source = compiler::ElementSource::built_in("distributions.cuh", cat("random::", function));
+  return known->by_name.emplace(function, source).first->second;
+}
+
+Shape shape_of(std::string_view method, const Size& size, std::initializer_list<Operand> parameters) {
+  Shape shape;
+  for (const Operand& parameter : parameters) {
+    const Array* array = parameter.array();
+    if (is_complex(array != nullptr ? array->dtype() : parameter.number().held_as()))
+      throw TypeError(cat(method, ": a parameter is complex. Draw the real and imaginary parts apart."));
+    if (array != nullptr) shape = common_shape(method, shape, array->shape());
+  }
+  if (size && !broadcast_strides(shape, shape, *size)) {
+    throw ValueError(cat(method, ": parameters of shape ", shape, " do not broadcast to the size ", *size,
+                         ". Leave out `size`, or end it with their shape."));
+  }
+  checked_bytes(size.value_or(shape), DType::int64);
+  return size.value_or(shape);
+}
+
+Stream stream_of(std::string_view method, std::initializer_list<Operand> parameters) {
+  const Array* first = nullptr;
+  for (const Operand& parameter : parameters) {
+    const Array* array = parameter.array();
+    if (first == nullptr) first = array;
+    if (array != nullptr && array->device() != first->device())
+      refuse_devices(method, detail::device_of(*first), detail::device_of(*array));
+  }
+  return first != nullptr ? Stream::current(first->device()) : Stream::current();
+}
+
+}  // namespace
+
+Generator::Draw::Draw(Generator& generator, std::string_view method, const Size& size,
+                      std::initializer_list<Operand> parameters)
+    : generator_(generator),
+      method_(method),
+      shape_(shape_of(method, size, parameters)),
+      scope_(stream_of(method, parameters)) {}
+
+bool Generator::Draw::is_empty() const noexcept { return element_count(shape_) == 0; }
+
+void Generator::Draw::check(std::string_view name, const Operand& parameter, const Domain& domain) const {
+  if (const Array* array = parameter.array()) {
+    const Array x = astype(*array, DType::float64);
+    const Array outside = (x < domain.least) | (x > domain.most) | (isnan(x) & !domain.has_nan);
+    if (any(outside).item().to_double() != 0)
+      throw ValueError(cat(method_, ": each element of `", name, "` must be ", domain.wording, '.'));
+    return;
+  }
+  const double x = parameter.number().to_double();
+  if (x < domain.least || x > domain.most || (std::isnan(x) && !domain.has_nan))
+    throw ValueError(cat(method_, ": `", name, "` must be ", domain.wording, ", got ", x, '.'));
+}
+
+std::uint64_t Generator::Draw::start() {
+  if (!origin_) {
+    const std::lock_guard lock(generator_.mutex_);
+    origin_ = generator_.state_;
+    generator_.state_.position += element_count(shape_);
+  }
+  return origin_->position;
+}
+
+Array Generator::Draw::of(std::string_view function, DType result,
+                          std::initializer_list<Argument> arguments) {
+  detail::StreamState& stream = detail::current_stream(detail::current_device());
+  if (is_empty()) return allocate_array(stream, result, shape_);
+  const Array positions = detail::NodeBuilder(stream, Node::Kind::position, DType::int64, shape_,
+                                              checked_bytes(shape_, DType::int64))
+                              .finish();
+  const Array places = positions + static_cast<std::int64_t>(start());
+
+  std::vector<Operand> operands{origin_->key, places};
+  std::vector<DType> types{DType::uint64, DType::uint64};
+  for (const auto& [value, dtype] : arguments) {
+    operands.push_back(value);
+    types.push_back(dtype);
+  }
+  const compiler::ElementSource& source = source_of(function);
+  return detail::Broadcast(method_, operands).defer(types, result, [&](Node& node) {
+    node.kind = Node::Kind::call;
+    node.function = &source;
+    node.reserve_inputs(operands.size());
+  });
+}
+
+}  // namespace cutwater::random

@@ -1,0 +1,298 @@
+"""Random numbers, against Philox's published answers and against NumPy's distributions."""
+
+import copy
+import itertools
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import cutwater as cw
+from cutwater.random import default_rng
+
+from expect import INTEGERS, counts, refused, same
+
+DRAWS = 20_000
+
+
+def philox(counter, key):
+    """Philox4x32-10 as its paper defines it, on integers whose first word is the lowest."""
+    a, b, c, d = (counter >> shift & 0xFFFFFFFF for shift in range(0, 128, 32))
+    for step in range(10):
+        first, second = 0xD2511F53 * a, 0xCD9E8D57 * c
+        a, b = second >> 32 ^ b ^ key + step * 0x9E3779B9, second
+        c, d = first >> 32 ^ d ^ (key >> 32) + step * 0xBB67AE85, first
+        a, b, c, d = (word & 0xFFFFFFFF for word in (a, b, c, d))
+    return a | b << 32 | c << 64 | d << 96
+
+
+def alike(array, expected):
+    """Kolmogorov and Smirnov's test, which two samples of one distribution fail once in 100,000 times."""
+    got, expected = np.sort(array.numpy(), axis=None), np.sort(expected, axis=None)
+    below = [np.searchsorted(sample, expected, "right") / sample.size for sample in (got, expected)]
+    assert np.abs(below[0] - below[1]).max() < 2.47 * np.sqrt(1 / got.size + 1 / expected.size)
+
+
+def test_the_reference_gives_the_published_answers():
+    assert philox(0, 0) == 0x9B00DBD8_BC57AC4C_E169C58D_6627E8D5
+    assert philox(2**128 - 1, 2**64 - 1) == 0x6D5451FD_A20BC7C6_41C83B0E_408F276D
+    digits_of_pi = (0x03707344_13198A2E_85A308D3_243F6A88, 0x299F31D0_A4093822)
+    assert philox(*digits_of_pi) == 0x24126EA1_5001E420_94FDCCEB_D16CFE09
+
+
+@pytest.mark.parametrize("seed", [0, 0x299F31D0_A4093822, 2**64 - 1])
+def test_each_element_is_philox_of_its_place(device, seed):
+    rng = default_rng(seed)
+    assert rng.integers(2**64, size=9, dtype=cw.uint64).tolist() == [
+        philox(i, seed) % 2**64 for i in range(9)
+    ]
+    rng.random(2**40)
+    expected = [(philox(2**40 + 9 + i, seed) % 2**64 >> 11) / 2**53 for i in range(6)]
+    same(rng.random((2, 3)), np.reshape(expected, (2, 3)))
+
+
+def test_integers_scale_all_128_bits(device):
+    low, high = -(2**62), 2**63 - 1
+    fractions = [bits % 2**64 << 64 | bits >> 64 for bits in (philox(i, 5) for i in range(50))]
+    expected = [low + (fraction * (high - low) >> 128) for fraction in fractions]
+    assert default_rng(5).integers(low, high, 50).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("method", "parameters"),
+    [
+        ("random", [()]),
+        ("uniform", [(-3, 5)]),
+        ("integers", [(7,), (-5, 5), (0, 3 * 2**61)]),
+        ("standard_normal", [()]),
+        ("normal", [(2, 3), (1, 0)]),
+        ("lognormal", [(1, 0.5)]),
+        ("standard_exponential", [()]),
+        ("exponential", [(4,)]),
+        ("standard_gamma", [(0,), (0.02,), (0.7,), (1,), (1e9,)]),
+        ("gamma", [(2.5, 3)]),
+        ("beta", [(2, 5), (0.5, 0.5), (0.3, 40)]),
+        ("chisquare", [(1,), (9,)]),
+        ("poisson", [(0,), (0.1,), (9.9,), (10,), (40,), (1e9,)]),
+        (
+            "binomial",
+            [(0, 0.5), (9, 0), (9, 1), (5, 0.3), (20, 0.5), (100, 0.8), (10**9, 1e-9), (10**9, 0.4)],
+        ),
+    ],
+)
+def test_a_distribution_is_numpys(device, method, parameters):
+    for given in parameters:
+        got = getattr(default_rng(1), method)(*given, size=DRAWS)
+        expected = getattr(np.random.default_rng(1), method)(*given, size=5 * DRAWS)
+        assert got.dtype == expected.dtype
+        alike(got, expected)
+
+
+@pytest.mark.parametrize("method", ["random", "standard_normal", "standard_exponential"])
+def test_float32_is_drawn_too(device, method):
+    got = getattr(default_rng(2), method)(DRAWS, cw.float32)
+    assert got.dtype == cw.float32
+    alike(got, getattr(np.random.default_rng(2), method)(5 * DRAWS))
+
+
+def test_extreme_parameters_lose_no_accuracy(device):
+    rng, normal = default_rng(3), np.random.default_rng(3).normal
+    alike(rng.poisson(1e18, DRAWS), normal(1e18, 1e9, DRAWS))
+    alike(rng.binomial(4 * 10**18, 0.5, DRAWS), normal(2e18, 1e9, DRAWS))
+    assert rng.beta(1e-5, 3e-5, DRAWS).numpy().mean() == pytest.approx(0.25, abs=0.015)
+    same(rng.gamma(np.nan, size=DRAWS), np.full(DRAWS, np.nan))
+
+
+@pytest.mark.parametrize("dtype", ["bool", *INTEGERS])
+def test_integers_reach_both_ends_of_their_type(device, dtype):
+    least, most = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    rng = default_rng(4)
+    same(np.unique(rng.integers(least, least + 2, 64, dtype).numpy()), np.array([least, least + 1], dtype))
+    same(np.unique(rng.integers(most - 1, most + 1, 64, dtype).numpy()), np.array([most - 1, most], dtype))
+    same(rng.integers(most, most, 64, dtype, endpoint=True), np.full(64, most, dtype))
+    with refused(ValueError, dtype):
+        rng.integers(*((-1, most) if dtype == "uint64" else (least, most + 2)), dtype=dtype)
+
+
+def test_parameters_broadcast(device):
+    rng = default_rng(5)
+    got = rng.normal(cw.asarray([[0.0], [100.0]]), [1, 2, 3], (2000, 2, 3)).numpy()
+    np.testing.assert_allclose(got.mean(axis=0), [[0] * 3, [100] * 3], atol=0.3)
+    np.testing.assert_allclose(got.std(axis=0), [[1, 2, 3]] * 2, rtol=0.1)
+    assert rng.integers([-3, 10], np.array([-2, 11])).tolist() == [-3, 10]
+    assert (rng.random().shape, rng.poisson(size=(0, 3)).shape) == ((), (0, 3))
+
+
+def test_out_is_filled_and_returned(device):
+    out = cw.zeros(8, cw.float32)
+    assert default_rng(6).random(out=out) is out
+    same(out, default_rng(6).random(8, cw.float32).numpy())
+
+
+def test_a_monte_carlo_estimate_is_one_launch_that_stores_no_sample(device):
+    def estimate(rng, n):
+        return 4 * (rng.random(n) ** 2 + rng.random(n) ** 2 < 1).sum().item() / n
+
+    estimate(default_rng(0), 200_000)
+    pool = cw.memory_pool()
+    pool.reset_peak()
+    before = pool.peak
+    with counts(launches=1, compiles=0):
+        assert estimate(default_rng(2**63), 200_000) == pytest.approx(np.pi, abs=0.02)
+    assert pool.peak - before < 20_000
+
+
+def test_a_draw_keeps_its_value_however_it_is_computed(device):
+    rng = default_rng(7)
+    first, second = rng.normal(size=(6, 10)), rng.normal(size=60)
+    whole = default_rng(7).normal(size=120).numpy()
+    same(second[::-7], whole[60:][::-7])
+    same(first.T, whole[:60].reshape(6, 10).T)
+    same(first - first, np.zeros((6, 10)))
+    same(second, whole[60:])
+
+
+def test_a_few_elements_of_a_huge_draw_cost_nothing(device):
+    assert default_rng(8).random(2**50)[-2:].tolist() == [
+        (philox(2**50 - back, 8) % 2**64 >> 11) / 2**53 for back in (2, 1)
+    ]
+
+
+def test_counts_are_the_same_on_every_device(device):
+    def draws(rng):
+        return [rng.poisson(50, DRAWS), rng.binomial(90, 0.3, DRAWS), rng.choice(3, 500, p=[0.1, 0.6, 0.3])]
+
+    with cw.Device("cpu:1"):
+        expected = draws(default_rng(9))
+    for got, other in zip(draws(default_rng(9)), expected, strict=True):
+        same(got, other.numpy())
+
+
+def test_a_replay_draws_what_the_capture_did(device):
+    with cw.capture() as graph:
+        x = default_rng(10).random(8)
+    for _ in range(2):
+        graph.replay()
+        same(x, default_rng(10).random(8).numpy())
+
+
+@pytest.mark.parametrize("kind", [cw.random.Generator, cw.random.RandomState])
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda rng: pickle.loads(pickle.dumps(rng))])
+def test_a_copy_goes_on_from_the_same_state(device, kind, clone):
+    rng = kind(11)
+    rng.random(3), rng.spawn(1)
+    twin = clone(rng)
+    assert type(twin) is kind
+    same(twin.random(8), rng.random(8).numpy())
+    same(twin.spawn(1)[0].random(8), rng.spawn(1)[0].random(8).numpy())
+
+
+def test_other_seeds_and_children_give_other_numbers(device):
+    parent = default_rng(1)
+    seeds = [None, None, 2**64 + 1, [1, 2], (2, 1), np.arange(3), np.random.SeedSequence(1), parent]
+    generators = [*map(default_rng, seeds), *parent.spawn(2), *parent.spawn(1), *parent.spawn(1)[0].spawn(1)]
+    samples = np.array([rng.random(DRAWS).numpy() for rng in generators])
+    assert np.abs(np.corrcoef(samples) - np.eye(len(samples))).max() < 0.035
+    assert default_rng(parent) is parent
+
+
+def test_threads_share_out_one_sequence(device):
+    rng = default_rng(12)
+
+    def draw(_):
+        with device:
+            return rng.random(8).numpy()
+
+    with ThreadPoolExecutor(4) as pool:
+        same(
+            np.sort(list(pool.map(draw, range(50))), axis=None), np.sort(default_rng(12).random(400).numpy())
+        )
+
+
+def test_bad_parameters_are_refused_and_draw_nothing(device):
+    rng, pair = default_rng(13), cw.asarray([1.0, -1.0])
+    for error, phrase, call in [
+        (ValueError, "negative", lambda: default_rng(-1)),
+        (TypeError, "integer", lambda: default_rng(1.5)),
+        (TypeError, "int32", lambda: rng.random(3, cw.int32)),
+        (TypeError, "float32", lambda: rng.integers(3, dtype=cw.float32)),
+        (TypeError, "complex", lambda: rng.normal(1j)),
+        (TypeError, "integers", lambda: rng.binomial(pair, 0.5)),
+        (ValueError, "-1", lambda: rng.random(-1)),
+        (ValueError, "broadcast", lambda: rng.normal(pair, size=3)),
+        (ValueError, "`scale`", lambda: rng.normal(0, -1)),
+        (ValueError, "each element of `scale`", lambda: rng.exponential(pair)),
+        (ValueError, "high - low", lambda: rng.uniform(1, 0)),
+        (OverflowError, "finite", lambda: rng.uniform(0, np.inf)),
+        (ValueError, "less than", lambda: rng.integers(0)),
+        (ValueError, "less than", lambda: rng.integers([0, 3], 3)),
+        (ValueError, "whole", lambda: rng.integers(2.5)),
+        (ValueError, "`b`", lambda: rng.beta(1, 0)),
+        (ValueError, "`lam`", lambda: rng.poisson(np.nan)),
+        (ValueError, "`n`", lambda: rng.binomial(-1, 0.5)),
+        (ValueError, "`p`", lambda: rng.binomial(3, 1.5)),
+        (ValueError, "-1", lambda: rng.spawn(-1)),
+        (ValueError, "0 items", lambda: rng.choice(0)),
+        (ValueError, "without replacement", lambda: rng.choice(3, 4, replace=False)),
+        (ValueError, "only 1", lambda: rng.choice(2, 2, replace=False, p=[1.0, 0.0])),
+        (ValueError, "sum to 1", lambda: rng.choice(2, p=[0.5, 0.6])),
+        (ValueError, "0 or more", lambda: rng.choice(2, p=[2.0, -1.0])),
+        (ValueError, "3 items", lambda: rng.choice(3, p=[0.5, 0.5])),
+        (ValueError, "0-d", lambda: rng.shuffle(pair[0])),
+    ]:
+        with refused(error, phrase):
+            call()
+    same(rng.random(8), default_rng(13).random(8).numpy())
+
+
+def test_every_order_is_as_likely(device):
+    rng = default_rng(14)
+    drawn = [tuple(rng.permutation(3).tolist()) for _ in range(180)]
+    assert all(12 < drawn.count(order) < 50 for order in itertools.permutations(range(3)))
+
+
+def test_slices_are_permuted_whole(device):
+    host = np.arange(300).reshape(3, 100)
+    order = default_rng(15).permutation(100).numpy()
+    same(np.sort(order), np.arange(100))
+    array = cw.asarray(host)
+    same(default_rng(15).permutation(array, axis=1), host[:, order])
+    default_rng(15).shuffle(array.T)
+    same(array, host[:, order])
+
+
+def test_choice_follows_the_probabilities(device):
+    p = np.array([0, 0.2, 0, 0.5, 0.3, 0])
+    got = default_rng(16).choice(np.arange(6) * 10, (2, DRAWS), p=p).numpy()
+    assert set(got.flat) == {10, 30, 40}
+    np.testing.assert_allclose(np.bincount(got.ravel() // 10, minlength=6) / got.size, p, atol=0.01)
+    assert default_rng(16).choice(cw.zeros((2, 5, 3)), (4, 6), axis=1).shape == (2, 4, 6, 3)
+
+
+def test_choice_without_replacement_follows_the_probabilities(device):
+    p = np.linspace(0, 2, 4000) / 4000
+    got = default_rng(17).choice(4000, 2000, replace=False, p=p)
+    assert len(set(got.tolist()) - {0}) == 2000
+    alike(got, np.random.default_rng(17).choice(4000, 2000, replace=False, p=p))
+
+
+@pytest.mark.parametrize("items", [2000, 70_000, 10**15])
+def test_choice_without_replacement_repeats_nothing(device, items):
+    got = default_rng(18).choice(items, (2, 1000), replace=False)
+    values = got.numpy()
+    assert len(set(values.flat)) == 2000
+    assert 0 <= values.min() <= values.max() < items
+    alike(got, np.random.default_rng(18).integers(items, size=DRAWS))
+    assert abs(np.corrcoef(values)[0, 1]) < 0.15
+
+
+def test_the_older_names_draw_from_a_generator(device):
+    cw.random.seed(19)
+    for older in [cw.random, cw.random.RandomState(19)]:
+        rng = default_rng(19)
+        same(older.rand(2, 4), rng.random((2, 4)).numpy())
+        same(older.randn(8, dtype=cw.float32), rng.standard_normal(8, cw.float32).numpy())
+        same(older.randint(3, 9, 8), rng.integers(3, 9, 8).numpy())
+        same(older.random_sample(), rng.random().numpy())
+        same(older.choice(5, 8), rng.choice(5, 8).numpy())
