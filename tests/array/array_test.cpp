@@ -37,6 +37,16 @@ TEST_P(Arrays, ViewKeepsItsStorageAlive) {
   EXPECT_EQ(column.to_vector<float>(), (Floats{5, 2}));
 }
 
+TEST_P(Arrays, IndicesReadAssignAndAdd) {
+  const Array a = asarray(Floats{1, 2, 3, 4, 5, 6}, {2, 3});
+  const Array columns = asarray(std::vector<int>{2, 0, -1});
+  EXPECT_EQ(gather(a, {1, columns}).to_vector<float>(), (Floats{6, 4, 6}));
+  scatter(a, {a > 4}, 0);
+  scatter_add(a, {Slice{}, columns}, 10);
+  EXPECT_EQ(a.to_vector<float>(), (Floats{11, 2, 23, 14, 0, 20}));
+  EXPECT_THROW(take(a, columns, 0).to_vector<float>(), IndexError);
+}
+
 TEST_P(Arrays, WriteThroughABufferEvaluatesItsReadersFirst) {
   const auto buffer = Buffer<float>::from_host(Floats{1, 2});
   const Array doubled = Array(buffer) * 2;

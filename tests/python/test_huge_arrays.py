@@ -23,6 +23,13 @@ def expected(rows, columns):
     return ((np.asarray(rows)[:, None] * COLUMNS + np.asarray(columns)) % PERIOD).astype(np.uint8)
 
 
+def test_indices_reach_every_element(huge):
+    rows, columns = np.array([ROWS - 1, 3, ROWS - 2]), np.array([COLUMNS - 1, 0])
+    np.testing.assert_array_equal(huge[rows[:, None], columns].numpy(), expected(rows, columns))
+    huge[rows, 0] = [1, 2, 3]
+    assert [huge[row, 0].item() for row in rows] == [1, 2, 3]
+
+
 def test_copies_maps_and_reductions_reach_every_element(huge):
     every_row, every_column = np.arange(ROWS), np.arange(COLUMNS)
     last_rows = expected([ROWS - 2, ROWS - 1], every_column)
