@@ -12,7 +12,6 @@ import cutwater as cw
 
 COUNT = 1 << 25
 REPEAT = 20
-ADD_AT = {cw: cw.scatter_add, cupy: cupy.add.at}
 
 rng = np.random.default_rng(0)
 HOST: dict[str, np.ndarray[Any, Any]] = {
@@ -44,8 +43,8 @@ CASES: dict[str, Callable[[Any, dict[str, Any], Any], Any]] = {
         a["rows"], a["vector"].reshape(-1, 128)
     ),
     "assign to a mask": lambda xp, a, out: out.__setitem__(a["vector"] < 0.5, 0),
-    "random scatter-add": lambda xp, a, out: ADD_AT[xp](out, a["anywhere"], a["vector"]),
-    "add rows into 16": lambda xp, a, out: ADD_AT[xp](
+    "random scatter-add": lambda xp, a, out: xp.add.at(out, a["anywhere"], a["vector"]),
+    "add rows into 16": lambda xp, a, out: xp.add.at(
         out[:512].reshape(16, 32), a["labels"][: COUNT // 32], a["vector"].reshape(-1, 32)
     ),
     "bincount of 16": lambda xp, a, out: xp.bincount(a["labels"]),

@@ -74,6 +74,20 @@ Array count_bins(const Array& array, nb::handle weights, std::int64_t minlength)
   return in_call([&] { return bincount(array, held, minlength); });
 }
 
+/// Gives `add` NumPy's `at`. A built-in function takes no attributes, so it moves to a subtype that has one,
+/// and is called as before.
+void attach_add_at(nb::module_& module) {
+  static PyTypeObject type{PyVarObject_HEAD_INIT(nullptr, 0) "cutwater._AddFunction"};
+  type.tp_base = &PyCFunction_Type;
+  type.tp_getset = PyCFunction_Type.tp_getset;  // Otherwise the subtype's own `__doc__` hides the function's.
+  if (PyModule_AddType(module.ptr(), &type) != 0 ||
+      PyDict_SetItemString(type.tp_dict, "at", nb::getattr(module, "scatter_add").ptr()) != 0) {
+    throw nb::python_error();
+  }
+  PyType_Modified(&type);
+  Py_SET_TYPE(nb::getattr(module, "add").ptr(), &type);
+}
+
 Py_ssize_t length(PyObject* self) noexcept {
   return as_slot([&]() -> Py_ssize_t {
     if (array_in(self).ndim() == 0) throw TypeError("A 0-d array has no length. Read it with item().");
@@ -108,6 +122,7 @@ void bind_indexing(nb::module_& module) {
   module.def("scatter_add", add_at, "x"_a, "indices"_a.none(), "values"_a,
              "As `x[indices] += values`, but an index that repeats adds each of its values.\n\n"
              "The last bits of a floating-point sum may differ between runs.");
+  attach_add_at(module);
   module.def("bincount", count_bins, "x"_a, "weights"_a = nb::none(), "minlength"_a = 0,
              "Waits, and gives how often each integer from 0 up occurs, or the float64 sum of its weights.");
 }

@@ -67,8 +67,7 @@ def test_only_what_came_of_the_index_raises(x, bad):
 
 
 @pytest.mark.parametrize(
-    ("text", "changes"),
-    [("x[bad] = 0", [-3, -5]), ("x[bad] += 1", [1, 1]), ("cw.scatter_add(x, bad, 1)", [1, 1])],
+    ("text", "changes"), [("x[bad] = 0", [-3, -5]), ("x[bad] += 1", [1, 1]), ("cw.add.at(x, bad, 1)", [1, 1])]
 )
 def test_an_assignment_skips_the_index_and_its_target_stays_usable(bad, text, changes):
     host, base = numbered((12,))

@@ -199,7 +199,7 @@ def test_scatter_add_adds_each_value(device, dtype):
     indices, values = rng.integers(-7, 7, 600), rng.integers(0, 9, 600) * (1 + 2j if dtype[0] == "c" else 1)
     host, x = numbered((7,), dtype)
     np.add.at(host, indices, values.astype(dtype))
-    cw.scatter_add(x, cw.asarray(indices), cw.asarray(values.astype(dtype)))
+    cw.add.at(x, cw.asarray(indices), cw.asarray(values.astype(dtype)))
     same(x, host)
 
 
