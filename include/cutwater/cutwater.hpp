@@ -10,6 +10,7 @@
 #include "cutwater/diagonals.hpp"
 #include "cutwater/differences.hpp"
 #include "cutwater/dtype_info.hpp"
+#include "cutwater/einsum.hpp"
 #include "cutwater/element_function.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"

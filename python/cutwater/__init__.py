@@ -4,6 +4,7 @@ Arrays follow the Array API standard, and fuse by themselves. `compile` and `loa
 whose launches are checked. Importing this starts neither a driver nor a compiler.
 """
 
+from . import _einops, _imports
 from . import cuda as cuda
 from . import lib as lib
 from ._core import *  # noqa: F403
@@ -26,3 +27,5 @@ pi = 3.141592653589793
 inf = float("inf")
 nan = float("nan")
 newaxis = None
+
+_imports.when_imported("einops._backends", _einops.register)

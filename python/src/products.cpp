@@ -2,9 +2,11 @@
 
 #include "bindings.hpp"
 #include "core/text.hpp"
+#include "cutwater/einsum.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 #include "operands.hpp"
+#include "output.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -38,11 +40,11 @@ nb::object matmul_with_out(const Array& a, const Array& b, nb::handle out) {
   return nb::borrow(out);
 }
 
-Array dot_of_operands(nb::handle a, nb::handle b) {
-  if (is_array(a) && is_array(b)) return in_call([&] { return dot(array_in(a), array_in(b)); });
+nb::object dot_of_operands(nb::handle a, nb::handle b, nb::handle out) {
+  if (is_array(a) && is_array(b)) return deliver("dot", out, [&] { return dot(array_in(a), array_in(b)); });
   const DType beside = expect_array(is_array(b) ? b : a).dtype();
   const Operand operands[] = {expect_operand("dot", a, beside), expect_operand("dot", b, beside)};
-  return in_call([&] { return cutwater::apply(Op::multiply, operands); });
+  return deliver("dot", out, [&] { return cutwater::apply(Op::multiply, operands); });
 }
 
 Array tensordot_over(const Array& a, const Array& b, nb::handle axes) {
@@ -56,6 +58,12 @@ Array tensordot_over(const Array& a, const Array& b, nb::handle axes) {
   const auto axes_of_a = from_python<Axes>(nb::object(axes[0]));
   const auto axes_of_b = from_python<Axes>(nb::object(axes[1]));
   return in_call([&] { return tensordot(a, b, axes_of_a, axes_of_b); });
+}
+
+nb::object contract(std::string_view subscripts, const nb::args& operands, nb::handle out,
+                    nb::handle /*optimize*/) {
+  const auto arrays = from_python<std::vector<Array>>(operands);
+  return deliver("einsum", out, [&] { return einsum(subscripts, arrays); });
 }
 
 }  // namespace
@@ -76,10 +84,14 @@ void bind_products(nb::module_& module) {
              "of axes.");
   module.def("vecdot", vecdot, x1, x2, nb::kw_only(), "axis"_a = -1, as_call,
              "The sum of `conj(x1) * x2` along an axis, deferred. The other axes broadcast.");
-  module.def("dot", dot_of_operands, "x"_a, "b"_a,
+  module.def("dot", dot_of_operands, "x"_a, "b"_a, "out"_a = nb::none(),
              "Sums the products over the last axis of `x` and the last but one of `b`, or its only one.");
   module.def("outer", outer, x1, x2, as_call,
              "The product of each element of `x1` with each of `x2`, as a matrix.");
+  module.def("einsum", contract, "subscripts"_a, "operands"_a, "out"_a = nb::none(),
+             "optimize"_a.none() = false,
+             "Sums products as NumPy's subscripts say, as in `einsum('bij,bjk->bik', a, b)`.\n\n"
+             "Whatever `optimize` is, the arrays are taken in pairs, from the left.");
   module.def("trace", trace, "x"_a, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1, "dtype"_a = nb::none(),
              as_call, "The sum along a diagonal of the matrices in two axes.");
   also_as_method(module, "dot");

@@ -53,6 +53,7 @@ cutwater_layer(array
   operations/diagonals.cpp
   operations/differences.cpp
   operations/dtype_info.cpp
+  operations/einsum.cpp
   operations/element_function.cpp
   operations/element_views.cpp
   operations/elementwise.cpp

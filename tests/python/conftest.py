@@ -18,6 +18,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     # Child processes inherit the variables. They apply here too, since the import has read none.
     os.environ.update(CUTWATER_CHECK="1", CUTWATER_CPU_DEVICES="2")
+    os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it once, as it is imported.
     os.environ.setdefault("CUTWATER_CACHE_DIR", str(config.rootpath / "build" / "kernel-cache"))
 
 

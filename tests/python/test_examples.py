@@ -1,6 +1,12 @@
+import io
 import json
 import re
+import runpy
+import sys
 import zlib
+from contextlib import redirect_stdout
+from types import SimpleNamespace
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -69,6 +75,32 @@ def test_the_heat_equation_gives_numpys_picture(device, tmp_path):
     rows = zlib.decompressobj().decompress((tmp_path / "heat.png").read_bytes().partition(b"IDAT")[2])
     red = np.frombuffer(rows, np.uint8).reshape(96, -1)[:, 1::3]
     assert np.array_equal(red, (255 * np.clip(3 * plate, 0, 1)).astype(np.uint8))
+
+
+def output_on_numpy(example, *arguments):
+    """What a CuPy program prints when NumPy stands in for CuPy."""
+    stand_in = {
+        **{name: getattr(np, name) for name in dir(np)},
+        "asnumpy": np.asarray,
+        "cuda": Mock(get_elapsed_time=lambda start, end: 0),
+    }
+    with (
+        patch.dict(sys.modules, cutwater=SimpleNamespace(**stand_in)),
+        patch("sys.argv", [example, *map(str, arguments)]),
+        redirect_stdout(io.StringIO()) as printed,
+    ):
+        runpy.run_path(str(EXAMPLES / example))
+    return printed.getvalue().strip()
+
+
+def test_k_means_finds_numpys_clusters(device):
+    assert output_of(EXAMPLES / "k_means.py", 600, device=device) == output_on_numpy("k_means.py", 600)
+
+
+def test_reaction_and_diffusion_reach_numpys_state(device):
+    state, timing = output_of(EXAMPLES / "reaction_diffusion.py", 24, 30, device=device).splitlines()
+    assert state == output_on_numpy("reaction_diffusion.py", 24, 30).splitlines()[0]
+    assert timing.startswith("30 steps took")
 
 
 def test_the_pipeline_is_right_and_has_a_track_for_each_stage(device, tmp_path):
