@@ -133,16 +133,15 @@ struct SortByDigit {
   using Key = typename Keys<size>::Key;
   using Progress = kernels::Progress<Count>;
   static constexpr int block = radix_threads;
-  static constexpr int threads =
-      2 * block;  ///< This limits the registers to what lets two blocks be resident.
+  static constexpr int threads = 2 * block;  ///< Limits the registers, so that two blocks are resident.
   static constexpr int warps = block / 32;
   static constexpr int tile = block * items;
 
   struct Shared {
     Digit<size, floating> digit_of;
     Count shifts[digit_values];  ///< From a place in the sorted tile to one in the row.
-    u32 cursors[warps]
-               [digit_values];  ///< A warp's count of a digit, and then its next place in the sorted tile.
+    /// A warp's count of a digit, and then its next place in the sorted tile.
+    u32 cursors[warps][digit_values];
     Element elements[tile];
     Count positions[with_positions ? tile : 1];
   };
@@ -156,18 +155,20 @@ struct SortByDigit {
   int earlier_passes;
   int later_passes;
 
-  /// The lanes whose digit is this one's. Eight votes are faster than `match.any`, which loops over the
-  /// values.
+  /// The lanes whose digit is this one's, by a vote on each bit.
   static CUTWATER_INLINE u32 peers_of(u32 digit) {
     u32 alike[8];
 #pragma unroll
     for (int bit = 0; bit < 8; ++bit) {
       asm volatile(
-          "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; "
-          "}"
+          "{ .reg .pred set;"
+          "  setp.ne.u32 set, %1, 0;"
+          "  vote.sync.ballot.b32 %0, set, -1;"
+          "  @!set not.b32 %0, %0; }"
           : "=r"(alike[bit])
           : "r"(digit & 1 << bit));
     }
+    // The assembler would join them two at a time, not three.
 #pragma unroll
     for (int bit = 1; bit < 7; bit += 2) {
       asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(alike[0]) : "r"(alike[bit]), "r"(alike[bit + 1]));
@@ -226,8 +227,8 @@ struct SortByDigit {
   template <bool whole, class Position>
   CUTWATER_INLINE void store() const {
     const auto digit_of = shared.digit_of;
-    const Count last =
-        p.length - 1;  // Exceeded only if another thread has changed the row since it was counted.
+    // A place is beyond this only if another thread has changed the row since it was counted.
+    const Count last = p.length - 1;
     u64 target = elements_before(later_passes);
     u64 positions = positions_before(later_passes);
     asm("" : "+l"(target), "+l"(positions));  // Or they are worked out again for each element.
@@ -312,9 +313,8 @@ struct SortByDigit {
     if ((passes >> p.pass & 1) == 0) return;
     const int count = min(p.length - i64{tile_number} * tile, i64{tile});
     const int later = __popc(passes >> p.pass) - 1;
-    SortByDigit{p,     *reinterpret_cast<Shared*>(shared), row,  tile_number,
-                count, __popc(passes) - later - 1,         later}
-        .sort();
+    const int earlier = __popc(passes) - later - 1;
+    SortByDigit{p, *reinterpret_cast<Shared*>(shared), row, tile_number, count, earlier, later}.sort();
   }
 };
 
