@@ -9,6 +9,7 @@
 #include "cutwater/device.hpp"
 #include "cutwater/diagonals.hpp"
 #include "cutwater/differences.hpp"
+#include "cutwater/dlpack.hpp"
 #include "cutwater/dtype_info.hpp"
 #include "cutwater/einsum.hpp"
 #include "cutwater/element_function.hpp"

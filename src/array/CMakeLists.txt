@@ -14,6 +14,9 @@ cutwater_layer(array
   fft/line_transform.cpp
   fft/steps.cpp
   fft/transforms.cpp
+  exchange/borrowing.cpp
+  exchange/dlpack.cpp
+  exchange/loan.cpp
   graph/assignment.cpp
   graph/bounds.cpp
   graph/builder.cpp

@@ -39,6 +39,7 @@ Ref<StreamState> DeviceState::create_stream(int priority) {
     stream->priority_ = priority;
   } else {
     stream = Ref<StreamState>::share(*idle);
+    stream->last_adopted_ = nullptr;
     idle_streams_.erase(idle);
   }
   ++streams_in_use_;
@@ -46,14 +47,36 @@ Ref<StreamState> DeviceState::create_stream(int priority) {
 }
 
 Ref<StreamState> DeviceState::adopt_stream(void* handle) {
+  refuse_in_callback();
   const std::shared_ptr<backend::Stream> adopted = device_->adopt_stream(handle);
   const std::lock_guard guard(lock);
-  Ref<StreamState> stream = create_stream();
+  Ref<StreamState> stream = resume_adopted(*adopted);
+  if (!stream) stream = create_stream();
   stream->move_to(adopted);
   stream->adopted_ = adopted;
+  stream->last_adopted_ = adopted->native_handle();
   stream->detour_.emplace();
   ++streams_in_use_;
   return stream;
+}
+
+// A loop that adopts one stream for each call would otherwise make a new one for each call in flight.
+Ref<StreamState> DeviceState::resume_adopted(backend::Stream& adopted) {
+  const auto last = std::ranges::find(idle_streams_, adopted.native_handle(), &StreamState::last_adopted_);
+  if (last == idle_streams_.end() || adopted.owners_capture() != 0) return {};
+  auto stream = Ref<StreamState>::share(*last);
+  idle_streams_.erase(last);
+  ++streams_in_use_;
+  return stream;
+}
+
+StreamState& DeviceState::stand_in() {
+  if (stand_in_ == nullptr) stand_in_ = &add_stream(device_->create_stream());
+  return *stand_in_;
+}
+
+bool DeviceState::is_capturing() const noexcept {
+  return std::ranges::any_of(recorders_, [](StreamState* s) { return s->recording() != nullptr; });
 }
 
 StreamState& DeviceState::add_stream(std::unique_ptr<backend::Stream> stream) {

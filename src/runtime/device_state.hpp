@@ -56,6 +56,13 @@ class DeviceState {
   /// A token that any thread may drop. `object` goes at the first wait after that. It needs the lock.
   std::shared_ptr<void> keep_while_held(std::shared_ptr<void> object);
 
+  /// Whether any recorder is recording. It needs the lock.
+  bool is_capturing() const noexcept;
+
+  /// A stream that only waits, and so stands in histories for other libraries' streams. It is not among those
+  /// in use, so it costs the others no marks. It needs the lock.
+  StreamState& stand_in();
+
   /// Those that may have work. It needs the lock.
   std::vector<StreamState*> active_streams();
 
@@ -77,6 +84,7 @@ class DeviceState {
   };
 
   StreamState& start_default_stream();
+  Ref<StreamState> resume_adopted(backend::Stream& adopted);
   StreamState& add_stream(std::unique_ptr<backend::Stream> stream);
 
   std::unique_ptr<backend::Device> device_;
@@ -88,6 +96,7 @@ class DeviceState {
   std::vector<std::unique_ptr<StreamState>> streams_;
   std::vector<StreamState*> idle_streams_;
   std::vector<StreamState*> recorders_;
+  StreamState* stand_in_ = nullptr;
   int streams_in_use_ = 0;  // An adopted stream counts twice, so that it always has marks.
   std::vector<Retired> retired_;
   std::vector<std::pair<std::weak_ptr<void>, std::shared_ptr<void>>> kept_;

@@ -1,8 +1,10 @@
 #include "runtime/history.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
-#include "runtime/stream_state.hpp"
+#include "runtime/device_state.hpp"
 
 namespace cutwater::detail {
 
@@ -17,6 +19,14 @@ void History::wait() const {
   SmallVector<Use, 2> uses = reads_;  // A copy, since this may change while the lock is let go.
   if (write_.stream != nullptr) uses.push_back(write_);
   for (const Use& use : uses) use.stream->wait_until(use.ticket);
+}
+
+void History::poll(DeviceState& device) const {
+  const std::lock_guard lock(device.lock);
+  while (!ended()) {
+    const Unlocked unlocked(device.lock);
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
 }
 
 void History::wait_for(StreamState& stream, const Use& use) { stream.follow(use); }

@@ -47,6 +47,9 @@ class History {
   /// Blocks until the uses so far have ended. It lets go of the device's lock meanwhile.
   void wait() const;
 
+  /// As `wait`, for a postponed action, which cannot report a fault or an interruption as a true wait would.
+  void poll(DeviceState& device) const;
+
  private:
   static void wait_for(StreamState& stream, const Use& use);
 

@@ -44,6 +44,10 @@ void Operation::check_contents() const {
           "its "
           "kernels anew.");
     }
+    if (writes && storage->read_only) {
+      throw ValueError(
+          "This array is read-only, since another library lent it for reading only. Write to a copy of it.");
+    }
     if (runs && storage->awaits_replay && !writes) {
       throw CaptureError(
           "This array was made in a capture, which runs nothing, so it has no values yet. Replay the graph "
@@ -52,7 +56,19 @@ void Operation::check_contents() const {
     }
   }
   if (!runs) return;
-  for (const StorageAccess& access : accesses_) access.storage->awaits_replay = false;
+  bool is_shared = false;
+  for (const StorageAccess& access : accesses_) {
+    access.storage->awaits_replay = false;
+    is_shared |= access.storage->shared;
+  }
+  // On the CPU device the other library is the host's own code, which has no stream to be ordered on.
+  if (!is_shared || stream_.device().kind() != DeviceKind::cpu) return;
+  stream_.device().lock.postpone([&stream = stream_] {
+    const std::lock_guard lock(stream.device().lock);
+    History work;
+    work.record(stream.latest(), true);
+    work.poll(stream.device());
+  });
 }
 
 void Operation::pass_on_doubts() const noexcept {

@@ -21,7 +21,7 @@ class Operation {
   struct Settled {};
 
   /// `accesses` must outlive this. Throws ValueError for another device's storage, ClosedError for a closed
-  /// one.
+  /// one, and ValueError for a write to a read-only one.
   Operation(StreamState& stream, std::span<const StorageAccess> accesses)
       : lock_(stream.device().lock), stream_(stream), accesses_(accesses) {
     while (!settle(stream.device(), accesses)) {
@@ -94,7 +94,7 @@ class Operation {
       return;
     }
     for (const auto& [storage, writes] : accesses_) {
-      if (storage->closed || storage->awaits_replay) [[unlikely]] {
+      if (storage->closed || storage->awaits_replay || storage->shared) [[unlikely]] {
         check_contents();
       }
       storage->history->order(stream_, writes);

@@ -105,6 +105,7 @@ class StreamState final : public Counted {
   int priority_ = 0;  // What `own_` was asked to have.
 
   std::shared_ptr<backend::Stream> adopted_;
+  void* last_adopted_ = nullptr;  // A handle, which may have been destroyed since.
   std::optional<Detour> detour_;  // While there is an adopted stream.
   std::uint64_t owners_capture_ = 0;
   StreamState* owners_recorder_ = nullptr;

@@ -1,4 +1,4 @@
-#include "capi/dlpack.hpp"
+#include "array/exchange/dlpack.hpp"
 
 #include "fixture.hpp"
 
@@ -32,9 +32,10 @@ ON_EACH_DEVICE(DLPack);
 TEST_P(DLPack, AFlippedDeferredViewGoesOutAndComesBack) {
   auto* const base = apply(CW_OP_negative, {cw_value_array(upload({1, 2, 3, 4, 5, 6}, {2, 3}))});
   Tensor& tensor = exported(made<cw_array>(cw_array_slice, base, 1, INT64_MAX, INT64_MIN, -2));
-  EXPECT_EQ(tensor.device_type, GetParam() == std::string("cpu") ? 1 : 2);
-  EXPECT_EQ((Lengths{tensor.type_code, tensor.type_bits, tensor.type_lanes}), (Lengths{0, 32, 1}));
-  EXPECT_EQ(Lengths(tensor.strides, tensor.strides + tensor.ndim), (Lengths{3, -2}));
+  EXPECT_EQ(tensor.view.place.type, GetParam() == std::string("cpu") ? 1 : 2);
+  EXPECT_EQ((Lengths{tensor.view.type_code, tensor.view.type_bits, tensor.view.type_lanes}),
+            (Lengths{0, 32, 1}));
+  EXPECT_EQ(Lengths(tensor.view.strides, tensor.view.strides + tensor.view.ndim), (Lengths{3, -2}));
 
   auto* const back = made<cw_array>(cw_array_from_dlpack, opaque(tensor), nullptr);
   EXPECT_EQ(download(back, 4), (Numbers{-3, -1, -6, -4}));
@@ -48,10 +49,10 @@ TEST_P(DLPack, AFlippedDeferredViewGoesOutAndComesBack) {
 TEST_P(DLPack, AnOffsetIsAddedAndNullStridesAreRowMajor) {
   Tensor tensor = hand_made();
   const std::int64_t shape[] = {2, 2};
-  tensor.ndim = 2;
-  tensor.shape = shape;
-  tensor.strides = nullptr;
-  tensor.byte_offset = 8;
+  tensor.view.ndim = 2;
+  tensor.view.shape = shape;
+  tensor.view.strides = nullptr;
+  tensor.view.byte_offset = 8;
   auto* const array = made<cw_array>(cw_array_from_dlpack, opaque(tensor), nullptr);
   EXPECT_EQ(download(array, 4), (Numbers{3, 4, 5, 6}));
   EXPECT_EQ(deletions, 0);
@@ -79,10 +80,10 @@ TEST_P(DLPack, ARefusedTensorStaysItsOwners) {
   const std::int64_t huge[] = {INT64_MAX};
   Tensor tensors[] = {hand_made(), hand_made(), hand_made(), hand_made(), hand_made()};
   tensors[0].major_version = 2;
-  tensors[1].device_type = 10;
-  tensors[2].type_code = 5;
-  tensors[3].strides = huge;
-  tensors[4].byte_offset = 1;
+  tensors[1].view.place.type = dlpack::Place::Type{10};
+  tensors[2].view.type_code = 5;
+  tensors[3].view.strides = huge;
+  tensors[4].view.byte_offset = 1;
   cw_array array = nullptr;
   EXPECT_STATUS(cw_array_from_dlpack(opaque(tensors[0]), nullptr, &array), CW_VALUE_ERROR, "version 2");
   EXPECT_STATUS(cw_array_from_dlpack(opaque(tensors[1]), nullptr, &array), CW_DEVICE_ERROR, "type 10");

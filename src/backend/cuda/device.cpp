@@ -13,6 +13,21 @@ constexpr int oldest_driver = 12000;
 /// See Launch::reads_whole_words. The hardware would not mind less, but compute-sanitizer would.
 std::size_t whole_words(std::size_t bytes) { return (bytes + 15) / 16 * 16; }
 
+struct PointerFacts {
+  unsigned type = 0;  // It stays 0 for memory that the driver does not know.
+  unsigned managed = 0;
+  int ordinal = 0;
+};
+
+PointerFacts look_up(Context& context, DevicePointer address) {
+  PointerFacts facts;
+  PointerAttribute attributes[] = {PointerAttribute::memory_type, PointerAttribute::is_managed,
+                                   PointerAttribute::device_ordinal};
+  void* values[] = {&facts.type, &facts.managed, &facts.ordinal};
+  context.call("look up a pointer", context.driver().pointer_attributes, 3U, attributes, values, address);
+  return facts;
+}
+
 class GpuDevice final : public Device {
  public:
   GpuDevice(const Driver& driver, int ordinal) : context_(driver, ordinal), driver_(context_.driver()) {}
@@ -109,13 +124,7 @@ class GpuDevice final : public Device {
 
  private:
   void check_reach(DevicePointer address) {
-    unsigned type = 0;  // It stays 0 for memory that the driver does not know.
-    unsigned managed = 0;
-    int ordinal = 0;
-    PointerAttribute attributes[] = {PointerAttribute::memory_type, PointerAttribute::is_managed,
-                                     PointerAttribute::device_ordinal};
-    void* values[] = {&type, &managed, &ordinal};
-    context_.call("look up a pointer", driver_.pointer_attributes, 3U, attributes, values, address);
+    const auto [type, managed, ordinal] = look_up(context_, address);
     if (type == 0) {
       throw ValueError(
           cat("The borrowed range is not all memory that CUDA allocated, so cuda:", context_.ordinal(),
@@ -172,6 +181,21 @@ std::vector<std::unique_ptr<Device>> start(const SharedLibrary& library) {
 }  // namespace
 
 Context& context_of(Device& device) noexcept { return static_cast<GpuDevice&>(device).context(); }
+
+bool record_all_work(Device& gpu, Event& event) {
+  Context& context = context_of(gpu);
+  if (context.driver().context_record == nullptr) return false;
+  context.call("record its work", context.driver().context_record, context.handle(),
+               static_cast<GpuEvent&>(event).handle());
+  return true;
+}
+
+int find_holder(Device& gpu, Address address) {
+  const PointerFacts facts = look_up(context_of(gpu), address);
+  if (facts.type != 0) return facts.ordinal;
+  throw ValueError(
+      cat("The address ", address, " is not in memory that CUDA allocated. Upload host memory."));
+}
 
 Discovery discover() {
   about_to_block();

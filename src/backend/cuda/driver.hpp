@@ -216,6 +216,8 @@ struct Driver {
 #define CUTWATER_DECLARE(name, symbol, ...) Status (*name)(__VA_ARGS__) = nullptr;
   CUTWATER_DRIVER_FUNCTIONS(CUTWATER_DECLARE)
 #undef CUTWATER_DECLARE
+
+  Status (*context_record)(ContextHandle, EventHandle) = nullptr;  ///< Null before CUDA 12.5.
 };
 
 /// "13.0" for 13000.

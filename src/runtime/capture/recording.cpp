@@ -2,24 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
-#include <thread>
 
 #include "runtime/device_state.hpp"
 
 namespace cutwater::detail {
-namespace {
-
-/// It runs as a postponed action, which cannot report a fault or an interruption as a true wait would.
-void poll_until_ended(DeviceState& device, const History& history) {
-  const std::lock_guard lock(device.lock);
-  while (!history.ended()) {
-    const Unlocked unlocked(device.lock);
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
-  }
-}
-
-}  // namespace
 
 Recording::Recording(StreamState& origin, Owner owner)
     : device_(origin.device()), origin_(origin), owner_(owner) {
@@ -42,8 +28,7 @@ void Recording::name(std::span<const StorageAccess> accesses) {
 void Recording::add(Storage& storage, bool writes) {
   // Someone else's replay waits for none of our streams, so their work must have ended before it can begin.
   if (is_foreign() && !storage.history->ended()) {
-    device_.lock.postpone(
-        [&device = device_, history = *storage.history] { poll_until_ended(device, history); });
+    device_.lock.postpone([&device = device_, history = *storage.history] { history.poll(device); });
   }
   if (const auto known = named_.find(&storage); known != named_.end()) {
     accesses_[known->second.position].writes |= writes;

@@ -115,8 +115,8 @@ class Binder {
 
   void reach(const Parameter& pointer, const std::string& label, const Argument::View& view, std::byte* slot,
              Mismatch mismatch) {
-    if (mismatch == Mismatch::none && view.storage != nullptr && &view.storage->device() != &kernel_.device)
-      mismatch = Mismatch::device;
+    if (mismatch == Mismatch::none && view.storage != nullptr)
+      mismatch = check_storage(kernel_.device, pointer, view);
     if (mismatch != Mismatch::none)
       refuse_argument(kernel_, pointer, label, Argument(Argument::Value(view)), mismatch);
     reached_.push_back({view, &pointer, label, slot});

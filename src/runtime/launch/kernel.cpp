@@ -40,7 +40,7 @@ class Call {
     }
     for (const Reached& part : reached_) {
       if (part.view.storage != nullptr)
-        accesses_.push_back({part.view.storage, !part.pointer->pointee_is_const});
+        accesses_.push_back({part.view.storage, is_written(*part.pointer, part.view)});
     }
   }
 
@@ -86,9 +86,8 @@ class Call {
   Mismatch add_view(const compiler::Parameter& parameter, const Argument::View& view) {
     const Mismatch mismatch = check_view(parameter, view);
     if (mismatch != Mismatch::none || view.storage == nullptr) return mismatch;
-    if (&view.storage->device() != &kernel_.device) return Mismatch::device;
-    accesses_.push_back({view.storage, !parameter.pointee_is_const});
-    return Mismatch::none;
+    accesses_.push_back({view.storage, is_written(parameter, view)});
+    return check_storage(kernel_.device, parameter, view);
   }
 
   std::uint64_t bytes_named() const {

@@ -81,6 +81,10 @@ std::string explain_view(const KernelState& kernel, const Parameter& parameter, 
     case Mismatch::density:
       return cat("a dense row-major array, got ", got, " with strides ", tuple(view.strides),
                  ". Make a contiguous copy with ascontiguousarray().");
+    case Mismatch::read_only:
+      return cat("memory that it may write, got ", got,
+                 " that is read-only. Pass a copy, or if the kernel only reads it, declare the parameter as "
+                 "const or pass it with unchecked().");
     case Mismatch::length:
       return cat("whole elements of ", parameter.pointee_bytes, " bytes, got ", got, ", which is ",
                  view.bytes, " bytes. Slice it to a multiple of that size.");

@@ -10,7 +10,18 @@
 namespace cutwater::detail {
 
 /// Why an argument does not suit its parameter.
-enum class Mismatch : std::uint8_t { none, kind, value, size, device, density, element, length, alignment };
+enum class Mismatch : std::uint8_t {
+  none,
+  kind,
+  value,
+  size,
+  device,
+  density,
+  element,
+  length,
+  alignment,
+  read_only
+};
 
 /// Each throws an ArgumentError that starts with the kernel's signature.
 [[noreturn]] void refuse(const KernelState& kernel, std::string_view problem);

@@ -44,7 +44,8 @@ class Storage : public Counted {
   bool deferred = false;
   bool closed = false;         ///< The memory has gone.
   bool awaits_replay = false;  ///< A capture made it, and nothing that writes it has run.
-  bool read_only = false;      ///< Its owner lent it for reading only.
+  bool shared = false;         ///< Another library has it too, from an exchange. It is then exposed for life.
+  bool read_only = false;      ///< It is shared, and its owner lent it for reading only.
   bool is_ragged = false;      ///< Its allocation may start or end inside a 16-byte word.
   MemoryKind kind = MemoryKind::device;
 

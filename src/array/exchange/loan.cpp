@@ -1,0 +1,109 @@
+#include "array/exchange/loan.hpp"
+
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "array/graph/builder.hpp"
+#include "array/graph/fuse_scope.hpp"
+#include "core/best_effort.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+#include "runtime/foreign_stream.hpp"
+#include "runtime/index_checks.hpp"
+#include "runtime/operation.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+/// Gives the storage its values, evaluates what still reads them, and orders `stream` after all of that.
+void expose(Storage& storage, StreamState& stream) {
+  const StorageAccess accesses[] = {{&storage, false}, {&storage, !storage.read_only}};
+  const Operation operation(stream, accesses);
+  if (std::exchange(storage.shared, true)) return;
+  ++storage.exposures;
+  if (storage.bytes() == 0 || storage.device().kind() != DeviceKind::cpu) return;
+  // The checker will not see the borrower's writes. It stops looking for unwritten bytes in attached memory.
+  const backend::Region region{storage.address, storage.bytes()};
+  storage.device().backend().attach(region);
+  storage.device().backend().detach(region);
+}
+
+}  // namespace
+
+Loan::Loan(Array array, const Stream& stream, Borrower borrower)
+    : array_(std::move(array)), borrower_(std::move(borrower)) {
+  if (stream.device() != array_.device()) {
+    throw ValueError(cat("The array is on ", array_.device().name(), ", but the stream is on ",
+                         stream.device().name(), ". Use a stream of the array's device."));
+  }
+  settle_aliases(ArrayInternals::storage(array_));
+  hand_over(Internals::state(stream));
+}
+
+void Loan::hand_over(StreamState& stream) {
+  Storage& storage = ArrayInternals::storage(array_);
+  DeviceState& device = storage.device();
+  std::optional<ForeignStream> theirs;
+  if (borrower_.kind == Borrower::Kind::stream) theirs.emplace(device, borrower_.stream);
+
+  if (stream.recording() != nullptr || (theirs && theirs->is_capturing())) {
+    // The graph keeps the memory, and its replays have an order of their own, so nothing is to be taken back.
+    const Borrower::Kind kind = std::exchange(borrower_.kind, Borrower::Kind::unordered);
+    if (kind == Borrower::Kind::unordered || (theirs && theirs->is_behind(stream)))
+      return expose(storage, stream);
+    if (stream.recording() == nullptr) {
+      const Stream adopted = Stream::adopt(std::bit_cast<void*>(borrower_.stream), array_.device());
+      return expose(storage, Internals::state(adopted));
+    }
+    refuse_to_capture("A hand-over to the host or to another stream", "Export the array before the capture.");
+  }
+
+  const std::lock_guard lock(device.lock);
+  // One who orders its own work cannot know of work that only this export enqueues.
+  const bool enqueues = storage.deferred || storage.readers != nullptr;
+  expose(storage, stream);
+  if (theirs) return theirs->follow(stream);
+  if (borrower_.kind == Borrower::Kind::unordered && !enqueues) return;
+  stream.wait_all();  // The whole stream, since that reports a fault even in work that was seen to end.
+  IndexChecks::vouch_for(storage);
+}
+
+Loan::~Loan() {
+  if (borrower_.kind == Borrower::Kind::stream) best_effort([this] { take_back(); });
+}
+
+void Loan::take_back() const {
+  Storage& storage = ArrayInternals::storage(array_);
+  DeviceState& device = storage.device();
+  const std::lock_guard lock(device.lock);
+  StreamState& stand_in = device.stand_in();
+  if (borrower_.stream_lasts) {
+    const ForeignStream theirs(device, borrower_.stream);
+    if (theirs.is_capturing()) return;  // Its work from before the capture can no longer be marked.
+    theirs.precede(stand_in);
+  } else {
+    follow_every_stream(stand_in);
+  }
+  const bool writes = !is_read_only();
+  storage.history->order(stand_in, writes);
+  storage.history->record(stand_in.count_operation(), writes);
+}
+
+std::uintptr_t Loan::address() const noexcept {
+  return array_.size() == 0 ? 0 : ArrayInternals::storage(array_).address + ArrayInternals::offset(array_);
+}
+
+std::uintptr_t Loan::host_address() const noexcept {
+  const Storage& storage = ArrayInternals::storage(array_);
+  if (storage.kind == MemoryKind::device || array_.size() == 0) return address();
+  return std::bit_cast<std::uintptr_t>(static_cast<const ForeignStorage&>(storage).host +
+                                       ArrayInternals::offset(array_));
+}
+
+bool Loan::is_read_only() const noexcept {
+  return ArrayInternals::storage(array_).read_only ||
+         (array_.size() != 0 && distinct_elements(array_.shape(), array_.strides()) != array_.size());
+}
+
+}  // namespace cutwater::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "runtime/device_state.hpp"
+
+namespace cutwater::detail {
+
+/// Another library's `CUstream`, for the length of one hand-over. Unlike an adopted stream, it has no history
+/// and slows no other work. Its functions take the device's lock.
+class ForeignStream {
+ public:
+  /// CUDA's handles for its two default streams. Zero stands for the first.
+  static constexpr std::uintptr_t legacy = 1;
+  static constexpr std::uintptr_t per_thread = 2;
+
+  /// Throws ValueError if the stream is not this GPU's.
+  ForeignStream(DeviceState& device, std::uintptr_t handle);
+
+  bool is_capturing() const { return stream_->owners_capture() != 0; }
+  bool is_behind(const StreamState& ours) const;
+
+  /// Makes later work on `ours` wait for this stream's so far. In place of a recorder, the host waits.
+  void precede(StreamState& ours) const;
+
+  /// Makes later work on this stream wait for that of `ours` so far, of which a recorder has none.
+  void follow(StreamState& ours) const;
+
+ private:
+  std::unique_ptr<backend::Stream> stream_;
+};
+
+/// Makes later work on `ours` wait for the work so far on all of its GPU's streams, whoever made them. Where
+/// that cannot be had, it waits for the legacy stream, and so for every blocking one. It takes the lock.
+void follow_every_stream(StreamState& ours);
+
+/// The GPU whose memory holds the address. Throws ValueError if there is none.
+Device gpu_holding(std::uintptr_t address);
+
+/// The current device if it is of that kind, else the first that is.
+Device nearest_device(DeviceKind kind);
+
+}  // namespace cutwater::detail
