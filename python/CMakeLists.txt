@@ -18,6 +18,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/array_likes.cpp
   src/array_object.cpp
   src/call.cpp
+  src/capsules.cpp
   src/conversions.cpp
   src/copies.cpp
   src/creation.cpp
@@ -27,12 +28,15 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/elementwise.cpp
   src/elementwise_options.cpp
   src/errors.cpp
+  src/exports.cpp
   src/extension.cpp
   src/fft.cpp
   src/files.cpp
+  src/foreign_streams.cpp
   src/graphs.cpp
   src/host_structs.cpp
   src/host_values.cpp
+  src/imports.cpp
   src/indexing.cpp
   src/inspection.cpp
   src/joining.cpp
@@ -45,11 +49,14 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/methods.cpp
   src/modules.cpp
   src/numerics.cpp
+  src/neighbours.cpp
   src/numpy.cpp
+  src/numpy_protocols.cpp
   src/operands.cpp
   src/output.cpp
   src/products.cpp
   src/random.cpp
+  src/pickling.cpp
   src/raw_pointers.cpp
   src/reductions.cpp
   src/scopes.cpp

@@ -4,13 +4,14 @@ Arrays follow the Array API standard, and fuse by themselves. `compile` and `loa
 whose launches are checked. Importing this starts neither a driver nor a compiler.
 """
 
-from . import _einops, _imports
+from . import _dask, _einops, _imports
 from . import cuda as cuda
 from . import lib as lib
 from ._core import *  # noqa: F403
 from ._core import __array_api_version__ as __array_api_version__
 from ._core import __array_namespace_info__ as __array_namespace_info__
 from ._core import __version__ as __version__
+from ._core import _load_array as _load_array
 from ._numpy_names import *  # noqa: F403
 from .errors import ArgumentError as ArgumentError
 from .errors import CaptureError as CaptureError
@@ -28,4 +29,5 @@ inf = float("inf")
 nan = float("nan")
 newaxis = None
 
+_imports.when_imported("dask.array", _dask.register)
 _imports.when_imported("einops._backends", _einops.register)

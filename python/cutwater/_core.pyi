@@ -10,6 +10,7 @@ from typing import (
     Final,
     Literal,
     NamedTuple,
+    Protocol,
     SupportsIndex,
     TypeAlias,
     TypeVar,
@@ -19,7 +20,7 @@ from typing import (
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
-from typing_extensions import Buffer, Self
+from typing_extensions import Buffer, CapsuleType, Self
 
 _Number: TypeAlias = complex | np.generic
 _Operand: TypeAlias = Array | _Number
@@ -32,6 +33,9 @@ _Ends: TypeAlias = _Number | Sequence[_Number] | Sequence[Sequence[_Number]]
 _Order: TypeAlias = Literal["C", "F", "K", "A"] | None
 _Path: TypeAlias = str | PathLike[str]
 _Function = TypeVar("_Function", bound=Callable[..., object])
+
+class _StreamLike(Protocol):
+    def __cuda_stream__(self) -> tuple[int, int]: ...
 
 __version__: Final[str]
 __array_api_version__: Final[str]
@@ -81,7 +85,7 @@ class Stream:
 
 class Event:
     def __init__(self) -> None: ...
-    def record(self, stream: Stream | None = None) -> None: ...
+    def record(self, stream: _StreamLike | None = None) -> None: ...
     def done(self) -> _Bool: ...
     def synchronize(self) -> None: ...
     def seconds_since(self, start: Event) -> float: ...
@@ -193,7 +197,7 @@ class Kernel:
         block: _Shape | None = None,
         threads: SupportsIndex | None = None,
         shared: SupportsIndex = 0,
-        stream: Stream | None = None,
+        stream: _StreamLike | None = None,
         cooperative: _Bool = False,
         cluster: _Shape | None = None,
         reads: Sequence[Array] = (),
@@ -207,7 +211,7 @@ class PointerTable:
         arrays: Sequence[Array | None],
         *,
         device: _DeviceLike | None = None,
-        stream: Stream | None = None,
+        stream: _StreamLike | None = None,
     ) -> None: ...
     def __len__(self) -> int: ...
     @property
@@ -270,10 +274,10 @@ class Graph:
     def device(self) -> Device: ...
     @property
     def native_handle(self) -> int: ...
-    def replay(self, stream: Stream | None = None) -> None: ...
+    def replay(self, stream: _StreamLike | None = None) -> None: ...
 
 class capture:
-    def __init__(self, stream: Stream | None = None) -> None: ...
+    def __init__(self, stream: _StreamLike | None = None) -> None: ...
     def __enter__(self) -> Graph: ...
     def __exit__(self, *exception: object) -> None: ...
 
@@ -460,7 +464,7 @@ class __array_namespace_info__:
 
 @final
 class Array:
-    __array_ufunc__: ClassVar[None]
+    __array_priority__: ClassVar[float]
     __hash__: ClassVar[None]  # type: ignore[assignment]
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -492,12 +496,12 @@ class Array:
     def imag(self) -> Array: ...
     @imag.setter
     def imag(self, value: _Operand) -> None: ...
-    def eval(self, stream: Stream | None = None) -> Array: ...
+    def eval(self, stream: _StreamLike | None = None) -> Array: ...
     def numpy(self) -> NDArray[Any]: ...
     def get(
-        self, stream: Stream | None = None, order: _Order = "C", out: NDArray[Any] | None = None
+        self, stream: _StreamLike | None = None, order: _Order = "C", out: NDArray[Any] | None = None
     ) -> NDArray[Any]: ...
-    def set(self, arr: NDArray[Any], stream: Stream | None = None) -> None: ...
+    def set(self, arr: NDArray[Any], stream: _StreamLike | None = None) -> None: ...
     def tobytes(self, order: Literal["C", "F"] | None = "C") -> bytes: ...
     def item(self) -> float: ...
     def tolist(self) -> Any: ...  # noqa: ANN401
@@ -510,7 +514,7 @@ class Array:
         copy: _Bool = True,
         device: _DeviceLike | None = None,
     ) -> Array: ...
-    def to_device(self, device: _DeviceLike, *, stream: Stream | None = None) -> Array: ...
+    def to_device(self, device: _DeviceLike, *, stream: _StreamLike | None = None) -> Array: ...
     def reshape(
         self, *shape: _Shape, order: Literal["C", "F"] | None = "C", copy: _Bool | None = None
     ) -> Array: ...
@@ -610,10 +614,29 @@ class Array:
     @property
     def memory_kind(self) -> Literal["device", "pinned", "managed"]: ...
     def host_view(self) -> NDArray[Any]: ...
-    def read_access(self, stream: Stream | None = None) -> RawAccess: ...
-    def write_access(self, stream: Stream | None = None) -> RawAccess: ...
+    def read_access(self, stream: _StreamLike | None = None) -> RawAccess: ...
+    def write_access(self, stream: _StreamLike | None = None) -> RawAccess: ...
     def __array__(self, dtype: DTypeLike | None = None, copy: _Bool | None = None) -> NDArray[Any]: ...
     def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType: ...
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: object) -> Any: ...  # noqa: ANN401
+    def __array_function__(
+        self,
+        function: Callable[..., object],
+        types: Iterable[type],
+        args: Iterable[object],
+        kwargs: Mapping[str, object],
+    ) -> Any: ...  # noqa: ANN401
+    def __dlpack__(
+        self,
+        *,
+        stream: int | _StreamLike | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: _Bool | None = None,
+    ) -> CapsuleType: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]: ...
     def __bool__(self) -> _Bool: ...
     def __int__(self) -> int: ...
     def __float__(self) -> float: ...
@@ -686,7 +709,7 @@ def asarray(
     *,
     device: _DeviceLike | None = None,
     copy: _Bool | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def array(
     obj: ArrayLike,
@@ -698,7 +721,7 @@ def array(
     device: _DeviceLike | None = None,
 ) -> Array: ...
 def asnumpy(
-    a: ArrayLike, stream: Stream | None = None, order: _Order = "C", out: NDArray[Any] | None = None
+    a: ArrayLike, stream: _StreamLike | None = None, order: _Order = "C", out: NDArray[Any] | None = None
 ) -> NDArray[Any]: ...
 def empty(
     shape: _Shape,
@@ -706,7 +729,7 @@ def empty(
     order: _Order = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def zeros(
     shape: _Shape,
@@ -714,7 +737,7 @@ def zeros(
     order: _Order = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def ones(
     shape: _Shape,
@@ -722,7 +745,7 @@ def ones(
     order: _Order = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def full(
     shape: _Shape,
@@ -731,7 +754,7 @@ def full(
     order: _Order = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def empty_like(
     x: Array,
@@ -740,7 +763,7 @@ def empty_like(
     *,
     shape: _Shape | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def zeros_like(
     x: Array,
@@ -749,7 +772,7 @@ def zeros_like(
     *,
     shape: _Shape | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def ones_like(
     x: Array,
@@ -758,7 +781,7 @@ def ones_like(
     *,
     shape: _Shape | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def full_like(
     x: Array,
@@ -768,7 +791,7 @@ def full_like(
     *,
     shape: _Shape | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def arange(
     start: _Number,
@@ -777,7 +800,7 @@ def arange(
     dtype: _DTypeLike | None = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 @overload
 def linspace(
@@ -789,7 +812,7 @@ def linspace(
     retstep: Literal[True],
     dtype: _DTypeLike | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> tuple[Array, float]: ...
 @overload
 def linspace(
@@ -801,7 +824,7 @@ def linspace(
     dtype: _DTypeLike | None = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 
 # Raw pointers
@@ -816,6 +839,8 @@ class fuse:
     def __enter__(self) -> None: ...
     def __exit__(self, *exception: object) -> None: ...
 
+def from_dlpack(x: object, *, device: _DeviceLike | None = None, copy: _Bool | None = None) -> Array: ...
+def _load_array(version: int, /, *fields: object) -> Array: ...
 def borrow(
     pointer: int,
     shape: _Shape,
@@ -824,7 +849,7 @@ def borrow(
     owner: object = None,
     release: Callable[[], object] | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 
 # Views
@@ -883,14 +908,14 @@ def eye(
     dtype: _DTypeLike | None = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def identity(
     n: int,
     dtype: _DTypeLike | None = None,
     *,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def tril(x: Array, k: int = 0) -> Array: ...
 def triu(x: Array, k: int = 0) -> Array: ...

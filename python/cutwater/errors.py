@@ -23,6 +23,10 @@ class LinAlgError(ValueError):
     """A matrix is singular or not positive definite, or an iteration did not converge."""
 
 
+class BufferError(ValueError, builtins.BufferError):
+    """An array cannot be exchanged with another library as asked."""
+
+
 class TypeError(Error, builtins.TypeError):
     """An object or an element type that the operation does not take."""
 

@@ -1,6 +1,6 @@
 from typing import Literal, TypeAlias
 
-from ._core import Array, Stream, _DeviceLike, _DTypeLike, _Shape
+from ._core import Array, _DeviceLike, _DTypeLike, _Shape, _StreamLike
 
 _Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 _Axes: TypeAlias = _Shape | None
@@ -25,7 +25,7 @@ def fftfreq(
     *,
     dtype: _DTypeLike | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def rfftfreq(
     n: int,
@@ -33,7 +33,7 @@ def rfftfreq(
     *,
     dtype: _DTypeLike | None = None,
     device: _DeviceLike | None = None,
-    stream: Stream | None = None,
+    stream: _StreamLike | None = None,
 ) -> Array: ...
 def fftshift(x: Array, axes: _Axes = None) -> Array: ...
 def ifftshift(x: Array, axes: _Axes = None) -> Array: ...

@@ -31,8 +31,9 @@ void destroy(PyObject* self) noexcept {
       (named == 1 && PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(keywords, 0), "stream") != 0)) {
     throw TypeError("eval takes one optional argument, `stream`.");
   }
-  std::optional<Stream> stream;
-  if (count + named == 1 && !nb::try_cast(nb::handle(arguments[0]), stream)) {
+  const bool has_stream = count + named == 1 && arguments[0] != Py_None;
+  const std::optional<Stream> stream = has_stream ? find_stream(arguments[0]) : std::nullopt;
+  if (has_stream && !stream) {
     throw TypeError(cat("eval: `stream` wants a Stream, got ", describe(arguments[0]), '.'));
   }
   in_call([&] { stream ? array.eval(*stream) : array.eval(); });
@@ -143,8 +144,6 @@ void bind_array(nb::module_& module) {
   add_product_slots(slots);
   add_indexing_slots(slots);
   array_type = slots.make_type(module, "cutwater.Array", sizeof(ArrayObject));
-  // This makes NumPy's operators give way to ours, instead of downloading the array.
-  nb::handle(array_type).attr("__array_ufunc__") = nb::none();
   if (PyModule_AddFunctions(module.ptr(), functions) != 0) throw nb::python_error();
 }
 

@@ -30,6 +30,8 @@ Shape from_python(nb::handle object);
 template <>
 AnyDevice from_python(nb::handle object);
 template <>
+Stream from_python(nb::handle object);
+template <>
 std::vector<Array> from_python(nb::handle object);
 
 /// A `float`, or an `int` that int64 holds: the numbers that hot paths meet.
@@ -52,6 +54,12 @@ std::optional<Scalar> find_number_for(nb::handle object, DType dtype);
 
 /// Anything with `__index__` but a bool, clamped to int64.
 std::optional<std::int64_t> find_integer(nb::handle object);
+
+/// The handle that an object's `__cuda_stream__` gives, if it has one.
+std::optional<std::uintptr_t> find_stream_handle(nb::handle object);
+
+/// One of ours, or another library's, which is adopted and must outlive the result.
+std::optional<Stream> find_stream(nb::handle object);
 
 nb::object to_python(const Scalar& number);
 nb::object to_tuple(const Shape& values);
@@ -113,6 +121,12 @@ CUTWATER_CASTER(cutwater::Shape, "int | tuple[int, ...]")
 CUTWATER_CASTER(cutwater::python::AnyDevice, "Device | str | int")
 CUTWATER_CASTER(std::vector<cutwater::Array>, "Sequence[Array]")
 #undef CUTWATER_CASTER
+
+template <>
+struct type_caster<std::optional<cutwater::Stream>>
+    : cutwater::python::LateCaster<std::optional<cutwater::Stream>> {
+  static constexpr auto Name = const_name("Stream | None");
+};
 
 template <>
 struct type_caster<cutwater::Array> : cutwater::python::LateCaster<const cutwater::Array&> {

@@ -7,6 +7,7 @@
 #include "bindings.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/error.hpp"
+#include "imports.hpp"
 #include "numpy.hpp"
 #include "operands.hpp"
 #include "orders.hpp"
@@ -45,6 +46,12 @@ nb::object convert_array(nb::handle object, std::optional<DType> dtype, MaybeDev
 nb::object make_array(nb::handle object, std::optional<DType> dtype, MaybeDevice device,
                       std::optional<bool> copy, MaybeStream stream) {
   if (is_array(object)) return convert_array(object, dtype, device, copy, stream);
+  if (is_foreign_array(object)) {
+    std::optional<Stream> target;
+    if (device || stream) target = in_call([&] { return choose_stream(device, stream); });
+    if (std::optional<Array> array = convert_foreign(object, dtype, target, copy))
+      return nb::cast(*std::move(array));
+  }
   if (copy == false) refuse_to_copy();
   if (const nb::handle first = find_nested_array(object)) {
     const Array model = array_in(first);
@@ -154,7 +161,8 @@ void bind_creation(nb::module_& module) {
       "asarray", make_in_order, "obj"_a.none(), dtype, order, nb::kw_only(), device, "copy"_a = nb::none(),
       stream,
       "Uploads a NumPy array, nested lists or a number. The caller may change them once this returns.\n\n"
-      "An Array is returned as it is, unless `dtype`, `order`, `device` or `copy` asks for a new one.");
+      "An Array is returned as it is, and another library's device array shares its memory, unless `dtype`,\n"
+      "`order`, `device` or `copy` asks for a new one.");
   module.def("array", make_copy, "obj"_a.none(), dtype, nb::kw_only(), "copy"_a.none() = true, order,
              "ndmin"_a = 0, device, "As `asarray`, but by default it copies an Array too.");
   def_shaped("empty", with_shape<empty>, "An array whose contents are unset.");

@@ -50,6 +50,8 @@ void bind_device(nb::module_& module) {
       .def("synchronize", &Device::synchronize, as_call,
            "Evaluates the deferred results that are held and unconsumed, then waits for every stream.")
       .def("__hash__", hash_of)
+      .def("__reduce__",
+           [](const Device& self) { return nb::make_tuple(nb::type<Device>(), nb::make_tuple(self.name())); })
       .def("__str__", &Device::name)
       .def("__repr__", [](const Device& self) { return cat("Device('", self.name(), "')"); });
 
@@ -62,10 +64,10 @@ std::uintptr_t native_handle(const Stream& stream) {
 }
 
 Stream adopt(nb::handle stream, MaybeDevice device) {
-  nb::object number = nb::borrow(stream);
-  if (nb::hasattr(stream, "__cuda_stream__")) number = stream.attr("__cuda_stream__")()[1];
   std::uintptr_t handle = 0;
-  if (!nb::try_cast(number, handle)) {
+  if (const std::optional<std::uintptr_t> offered = find_stream_handle(stream)) {
+    handle = *offered;
+  } else if (!nb::try_cast(stream, handle)) {
     throw TypeError(cat("adopt wants a stream's handle, or an object with `__cuda_stream__`, got ",
                         describe(stream), '.'));
   }

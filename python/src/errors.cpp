@@ -23,6 +23,7 @@ bool is(const Error& error) {
 const char* class_name(const Error& error) {
   if (is<ArgumentError>(error)) return "ArgumentError";
   if (is<LinAlgError>(error)) return "LinAlgError";
+  if (is<BufferError>(error)) return "BufferError";
   if (is<ValueError>(error)) return "ValueError";
   if (is<TypeError>(error)) return "TypeError";
   if (is<IndexError>(error)) return "IndexError";

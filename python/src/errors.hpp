@@ -5,8 +5,15 @@
 #include <type_traits>
 
 #include "call.hpp"
+#include "cutwater/error.hpp"
 
 namespace cutwater::python {
+
+/// An array that cannot be exchanged as asked.
+class BufferError : public ValueError {
+ public:
+  using ValueError::ValueError;
+};
 
 /// Sets the Python exception that stands for `error`: a class of `cutwater.errors`, if the error is ours.
 void set_python_error(const std::exception_ptr& error) noexcept;

@@ -54,6 +54,10 @@ NB_MODULE(_core, module) {
   bind_raw_pointers(module);
   bind_fft(module);
   bind_random(module);
+  bind_imports(module);
+  bind_exports();
+  bind_numpy_protocols();
+  bind_pickling(module);
   bind_memory(module);
   bind_graphs(module);
   bind_measuring(module);

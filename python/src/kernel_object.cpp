@@ -95,7 +95,8 @@ std::optional<Dim3> find_axes(PyObject* object) {
     if (!PyBool_Check(value)) refuse_option(kernel, keyword, "True or False", value);
     options.cooperative = value == Py_True;
   } else if (keyword == Keyword::stream) {
-    if (!nb::try_cast(nb::handle(value), options.stream)) refuse_option(kernel, keyword, "a Stream", value);
+    options.stream = find_stream(value);
+    if (!options.stream) refuse_option(kernel, keyword, "a Stream", value);
   } else if (const std::optional<std::int64_t> count = find_count(value); !count) {
     refuse_option(kernel, keyword, "an integer", value);
   } else if (keyword == Keyword::threads) {
@@ -109,7 +110,7 @@ PyObject* launch(PyObject* self, PyObject* const* objects, std::size_t flags, Py
   return as_slot([&] {
     const Kernel& kernel = kernel_in(self);
     const Py_ssize_t count = PyVectorcall_NARGS(flags);
-    LaunchArguments arguments({objects, static_cast<std::size_t>(count)});
+    LaunchArguments arguments({objects, static_cast<std::size_t>(count)}, &kernel);
     LaunchOptions options;
     std::vector<Named> named;
     for (Py_ssize_t index = 0; keywords != nullptr && index < PyTuple_GET_SIZE(keywords); ++index) {
@@ -125,8 +126,14 @@ PyObject* launch(PyObject* self, PyObject* const* objects, std::size_t flags, Py
       }
     }
     in_call([&] {
+      if (arguments.has_imports()) [[unlikely]] {
+        arguments.choose_stream(options);
+      }
       named.empty() ? kernel.launch(options, arguments.list())
                     : kernel.launch(options, arguments.list(), named);
+      if (arguments.has_imports()) [[unlikely]] {
+        arguments.hand_back(*options.stream);
+      }
     });
     return Py_NewRef(Py_None);
   });

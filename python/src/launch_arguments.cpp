@@ -1,5 +1,6 @@
 #include "launch_arguments.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "bindings.hpp"
@@ -8,6 +9,7 @@
 #include "cutwater/error.hpp"
 #include "cutwater/pointer_table.hpp"
 #include "host_structs.hpp"
+#include "neighbours.hpp"
 #include "numpy.hpp"
 
 namespace cutwater::python {
@@ -72,6 +74,7 @@ Argument LaunchArguments::convert_unusual(nb::handle object) {
       is_complex(object))
     return convert_members(object);
   if (const std::optional<Scalar> number = find_number(object)) return *number;
+  if (is_foreign_array(object)) return convert_foreign(object);
   if (const auto fields = find_fields(object)) {
     const auto bytes = nb::borrow<nb::bytes>(keep(nb::hasattr(object, "tobytes")
                                                       ? object.attr("tobytes")()
@@ -84,6 +87,29 @@ Argument LaunchArguments::convert_unusual(nb::handle object) {
   }
   return Argument(Argument::Value(
       Argument::Foreign{PyLong_Check(object.ptr()) ? "an integer beyond 64 bits" : keep(describe(object))}));
+}
+
+Argument LaunchArguments::convert_foreign(nb::handle object) {
+  // A write to a tracked tensor would falsify its gradient, but a read is harmless.
+  ImportOptions options{.copy = false, .read_only = is_tracked(object), .joins_capture = true};
+  if (kernel_ != nullptr) options.stream = in_call([&] { return Stream::current(kernel_->device()); });
+  const Import& import = imports_.emplace_front(
+      import_array(options.read_only ? keep(object.attr("detach")()) : object, options));
+  return in_call([&]() -> Argument { return import.array; });
+}
+
+void LaunchArguments::choose_stream(LaunchOptions& options) const {
+  if (options.stream) return;
+  const auto joined = std::ranges::find_if(imports_, &Import::joined_capture);
+  options.stream = joined != imports_.end() ? joined->stream : Stream::current(kernel_->device());
+}
+
+void LaunchArguments::hand_back(const Stream& stream) const {
+  std::optional<std::uintptr_t> last;
+  for (const Import& import : imports_) {
+    if (!last || import.owners_stream != last) import.hand_back(stream);
+    last = import.owners_stream;
+  }
 }
 
 // The members are copied out first, since another thread may change a list or a dict during the launch.

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "conversions.hpp"
-#include "cutwater/argument.hpp"
+#include "cutwater/kernel.hpp"
+#include "imports.hpp"
 
 namespace cutwater::python {
 
@@ -14,7 +15,8 @@ namespace cutwater::python {
 /// left for the launch to refuse, since it knows the parameter's name and type.
 class LaunchArguments {
  public:
-  explicit LaunchArguments(std::span<PyObject* const> objects) : count_(objects.size()) {
+  explicit LaunchArguments(std::span<PyObject* const> objects, const Kernel* kernel = nullptr)
+      : kernel_(kernel), count_(objects.size()) {
     if (count_ > inline_count) [[unlikely]] {
       long_list_.resize(count_, nullptr);
       items_ = long_list_.data();
@@ -37,15 +39,22 @@ class LaunchArguments {
   /// Those in a sequence, for the launch's keyword `name`.
   std::vector<Argument> convert_each(std::string_view name, nb::handle sequence);
 
+  /// Whether any is another library's array. The launch then goes between these two, inside a Call.
+  bool has_imports() const noexcept { return !imports_.empty(); }
+  void choose_stream(LaunchOptions& options) const;
+  void hand_back(const Stream& stream) const;
+
  private:
   static constexpr std::size_t inline_count = 32;
   static_assert(std::is_trivially_destructible_v<Argument>);
 
   Argument convert_unusual(nb::handle object);
+  Argument convert_foreign(nb::handle object);
   Argument convert_members(nb::handle object);
   std::string_view keep(std::string text) { return texts_.emplace_front(std::move(text)); }
   nb::handle keep(nb::object object) { return objects_.emplace_front(std::move(object)); }
 
+  const Kernel* kernel_;
   std::size_t count_;
   alignas(Argument) std::byte short_list_[inline_count * sizeof(Argument)];
   Argument* items_ = reinterpret_cast<Argument*>(short_list_);
@@ -53,6 +62,7 @@ class LaunchArguments {
   std::forward_list<std::string> texts_;
   std::forward_list<nb::object> objects_;
   std::forward_list<std::vector<Named>> members_;
+  std::forward_list<Import> imports_;
   std::size_t members_left_ = 1 << 16;  // More than a kernel's parameters have bytes.
   int depth_ = 0;
 };

@@ -113,6 +113,11 @@ nb::object download(const Array& array) {
   return wrap_host_memory(in_call([&] { return array.to_host(); }), array);
 }
 
+nb::object download_bytes(const Array& array) {
+  const auto bytes = static_cast<Py_ssize_t>(bytes_of(array.shape(), array.dtype()));
+  return nb::cast(Download{in_call([&] { return array.to_host(); }), bytes});
+}
+
 nb::object wrap_host_memory(HostMemory memory, const Array& array) {
   const nb::handle dtype = numpy_dtype(array.dtype());
   const auto bytes = static_cast<Py_ssize_t>(bytes_of(array.shape(), array.dtype()));

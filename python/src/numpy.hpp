@@ -31,6 +31,9 @@ Array upload(nb::handle values, std::optional<DType> dtype, const Stream& stream
 /// Waits, and gives an ndarray over the memory that the download wrote.
 nb::object download(const Array& array);
 
+/// Waits, and gives an object with the buffer protocol over the elements, of any type, in row-major order.
+nb::object download_bytes(const Array& array);
+
 /// An ndarray of `array`'s shape and type over `memory`, which it keeps.
 nb::object wrap_host_memory(HostMemory memory, const Array& array);
 

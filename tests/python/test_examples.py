@@ -111,6 +111,16 @@ def test_the_pipeline_is_right_and_has_a_track_for_each_stage(device, tmp_path):
     assert tracks == {(1, "upload"), (2, "cutwater_map"), (3, "download")}
 
 
+def test_two_dask_workers_reduce_an_array_larger_than_their_memory(device):
+    pytest.importorskip("distributed")
+    result = run(EXAMPLES / "dask_reduction.py", device=device, CUTWATER_CHECK=0)
+    count = 300_000_000
+    assert result.stdout.splitlines() == [
+        "2.4 GB on 2 workers of 1.0 GB each",
+        f"The sum is {count * (count - 1) // 2}, on {device}",
+    ], result.stderr
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_the_code_on_a_page_runs_from_top_to_bottom(device, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)

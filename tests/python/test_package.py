@@ -43,6 +43,8 @@ def compare_with_stubs(owner, nodes):
         name for name in vars(owner) if name[0] != "_"
     }
     for name, node in named.items():
+        if isinstance(node, ast.ClassDef) and name[0] == "_":  # Only a type checker has it.
+            continue
         member = getattr(owner, name)
         if isinstance(node, ast.ClassDef):
             compare_with_stubs(member, node.body)
