@@ -15,7 +15,7 @@
 
 namespace cutwater::linalg {
 
-// Linear systems. A singular matrix is a LinAlgError.
+// Linear systems. A singular matrix is a LinAlgError, and one that is not finite gives NaN throughout.
 
 /// The `x` with `matmul(a, x) == b`. The stacks broadcast, and a 1-d `b` is one column.
 Array solve(const Array& a, const Array& b);

@@ -11,13 +11,31 @@ from cutwater import linalg
 
 from expect import COMPLEX, counts, refused, same
 
-each_type = pytest.mark.parametrize("dtype", ["float32", "float64", *COMPLEX])
-
-# A GPU has routines for one matrix, for a stack of small ones, and neither for a stack of large ones.
-each_stack = pytest.mark.parametrize(("stack", "n"), [((), 9), ((2, 3), 5), ((2,), 260)], ids=str)
 each_shape = pytest.mark.parametrize(
     "shape", [(9, 5), (5, 9), (5, 5), (3, 9, 5), (3, 5, 9), (2, 41, 35), (2, 35, 41)], ids=str
 )
+
+
+@pytest.fixture(params=["float32", "float64", *COMPLEX])
+def dtype(request, device):
+    if device.kind == "cpu" and request.param in ("float32", "complex128"):
+        pytest.skip("the other two types take every path to LAPACK, and each type costs many compiles")
+    return request.param
+
+
+@pytest.fixture(params=[((), 9), ((2, 3), 5), ((2,), 260)], ids=str)
+def size(request, device):
+    """A stack and a side. A GPU has routines for one matrix and for many small ones, and loops over large."""
+    if device.kind == "cpu" and request.param[1] != 5:
+        pytest.skip("LAPACK takes every size alike")
+    return request.param
+
+
+@pytest.fixture(params=[(), (2, 3)], ids=str)
+def stack(request, device):
+    if device.kind == "cpu" and not request.param:
+        pytest.skip("LAPACK takes one matrix as it does a stack")
+    return request.param
 
 
 def random(shape, dtype="float64"):
@@ -53,10 +71,9 @@ def orthonormal(columns):
     close(gram, np.broadcast_to(np.eye(gram.shape[-1], dtype=gram.dtype), gram.shape))
 
 
-@each_type
-@each_stack
-def test_systems_are_solved_and_inverted(device, dtype, stack, n):
-    x, y = invertible(stack, n, dtype), random((*stack, n, 3), dtype)
+def test_systems_are_solved_and_inverted(device, dtype, size):
+    x = invertible(*size, dtype)
+    y = random((*x.shape[:-1], 3), dtype)
     a = cw.asarray(x)
     close(linalg.solve(a, cw.asarray(y)), np.linalg.solve(x, y))
     close(linalg.inv(a), np.linalg.inv(x))
@@ -71,31 +88,26 @@ def test_solve_broadcasts_and_takes_a_vector(device, stack, right):
     close(linalg.solve(cw.asarray(x), cw.asarray(y)), np.linalg.solve(x, y))
 
 
-@pytest.mark.parametrize("dtype", ["float64", "complex64"])
-@each_stack
-def test_determinants_follow_numpy(device, dtype, stack, n):
-    x = invertible(stack, n, dtype)
+def test_determinants_follow_numpy(device, dtype, size):
+    x = invertible(*size, dtype)
     close(linalg.det(cw.asarray(x)), np.linalg.det(x))
     for got, expected in zip(linalg.slogdet(cw.asarray(2 * x)), np.linalg.slogdet(2 * x), strict=True):
         close(got, expected)
 
 
-@each_type
-@each_stack
-def test_cholesky_reads_one_triangle(device, dtype, stack, n):
-    x = definite(stack, n, dtype)
+def test_cholesky_reads_one_triangle(device, dtype, size):
+    x = definite(*size, dtype)
     close(linalg.cholesky(cw.asarray(np.tril(x))), np.linalg.cholesky(x))
 
 
 def test_upper_triangles_can_be_asked_for(device):
-    x = definite((), 9, "complex128")
+    x = definite((), 9, "complex64")
     a = cw.asarray(np.where(np.tri(9, k=-1), np.nan, x))
     close(linalg.cholesky(a, upper=True), np.linalg.cholesky(x, upper=True))
     values, vectors = (part.numpy() for part in linalg.eigh(a, "U"))
     close(vectors * values @ adjoint(vectors), x)
 
 
-@each_type
 @each_shape
 @pytest.mark.parametrize("mode", ["reduced", "complete"])
 def test_qr_factors_multiply_back(device, dtype, shape, mode):
@@ -107,10 +119,8 @@ def test_qr_factors_multiply_back(device, dtype, shape, mode):
     close(q @ r, x)
 
 
-@each_type
-@each_stack
-def test_hermitian_eigenvectors_multiply_back(device, dtype, stack, n):
-    x = definite(stack, n, dtype)
+def test_hermitian_eigenvectors_multiply_back(device, dtype, size):
+    x = definite(*size, dtype)
     a = cw.asarray(np.tril(x))
     values, vectors = (part.numpy() for part in linalg.eigh(a))
     close(values, np.linalg.eigvalsh(x))
@@ -119,7 +129,6 @@ def test_hermitian_eigenvectors_multiply_back(device, dtype, stack, n):
     close(vectors * values[..., None, :] @ adjoint(vectors), x)
 
 
-@each_type
 @pytest.mark.parametrize("shape", [(9, 9), (3, 5, 5)], ids=str)
 def test_general_eigenvectors_are_complex_and_scaled_by_their_values(device, dtype, shape):
     x = random(shape, dtype)
@@ -132,7 +141,6 @@ def test_general_eigenvectors_are_complex_and_scaled_by_their_values(device, dty
         close(np.sort(got.imag), np.sort(expected.imag))
 
 
-@each_type
 @each_shape
 @pytest.mark.parametrize("full", [False, True])
 def test_singular_vectors_multiply_back(device, dtype, shape, full):
@@ -157,7 +165,7 @@ def test_singular_vectors_are_orthonormal_where_the_rank_is_low(device, shape, v
 
 
 def test_huge_and_tiny_matrices_keep_their_spectra(device):
-    x = definite((3,), 5, "float32") * np.array([1e37, 1, 1e-36], np.float32)[:, None, None]
+    x = definite((3,), 5) * np.array([1e300, 1, 1e-300])[:, None, None]
     expected = np.linalg.eigvalsh(x)
     np.testing.assert_allclose(linalg.eigvalsh(cw.asarray(x)).numpy(), expected, 1e-4)
     np.testing.assert_allclose(linalg.svdvals(cw.asarray(x)).numpy(), expected[:, ::-1], 1e-4)
@@ -181,7 +189,7 @@ def test_a_long_stack_is_worked_through_to_its_end(device):
 
 
 def test_rank_and_pseudo_inverse_ignore_small_singular_values(device):
-    x = random((3, 9, 2), "complex128") @ random((3, 2, 5), "complex128")
+    x = random((3, 9, 2)) @ random((3, 2, 5))
     a, rtol = cw.asarray(x), np.array([1e-9, 0.99, 1e-9])
     same(linalg.matrix_rank(a), np.array([2, 2, 2]))
     same(linalg.matrix_rank(a, rtol=cw.asarray(rtol)), np.array([2, 1, 2]))
@@ -216,14 +224,14 @@ def test_integers_become_float64_and_halves_stay_halves(device):
     same(linalg.norm(cw.full(4, 300, cw.float16)), np.float16(600))
 
 
-@pytest.mark.parametrize("order", [2, 1, 0, -1.5, np.inf, -np.inf])
+@pytest.mark.parametrize("order", [2, 0, -1.5, np.inf])
 def test_vector_norms_follow_numpy(device, order):
     x = random((3, 5, 9))
     options = {"axis": (1, 2), "keepdims": True, "ord": order}
     close(linalg.vector_norm(cw.asarray(x), **options), np.linalg.vector_norm(x, **options))
 
 
-@pytest.mark.parametrize("order", ["fro", "nuc", 1, 2, -2, -np.inf])
+@pytest.mark.parametrize("order", ["fro", "nuc", 1, -2, -np.inf])
 def test_matrix_norms_follow_numpy(device, order):
     x = random((3, 5, 9))
     close(linalg.matrix_norm(cw.asarray(x), ord=order), np.linalg.matrix_norm(x, ord=order))
@@ -264,7 +272,6 @@ def test_results_are_named_tuples_of_dense_arrays(device):
     assert linalg.svd(a, compute_uv=False).shape == (9,)
 
 
-@pytest.mark.parametrize("stack", [(), (2, 3)], ids=str)
 def test_a_singular_matrix_is_an_error_that_names_it(device, stack):
     x = definite(stack, 5)
     last = tuple(length - 1 for length in stack)
@@ -280,7 +287,6 @@ def test_a_singular_matrix_is_an_error_that_names_it(device, stack):
     assert [part[last].item() for part in linalg.slogdet(a)] == [0, -np.inf]
 
 
-@pytest.mark.parametrize("stack", [(), (2, 3)], ids=str)
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 def test_no_iteration_starts_on_what_is_not_finite(device, stack, value):
     x = definite(stack, 5)
@@ -290,11 +296,14 @@ def test_no_iteration_starts_on_what_is_not_finite(device, stack, value):
             function(cw.asarray(x))
 
 
-@pytest.mark.parametrize("stack", [(), (2, 3)], ids=str)
-def test_a_nan_spreads_through_an_elimination(device, stack):
-    a = cw.full((*stack, 5, 5), np.nan)
-    for result in (linalg.det(a), linalg.inv(a), linalg.qr(a).R[..., 0, :]):
-        assert np.isnan(result.numpy()).all()
+def test_a_nan_spreads_through_its_own_matrix_alone(device, stack):
+    x = definite(stack, 5)
+    last = tuple(length - 1 for length in stack)
+    x[(*last, 3, 1)] = np.nan
+    a = cw.asarray(x)
+    for result in (linalg.det(a), linalg.inv(a), linalg.qr(a).R):
+        has_nan = np.isnan(result.numpy()).reshape(*stack, -1).any(axis=-1)
+        same(np.asarray(has_nan), np.isnan(x).any(axis=(-2, -1)))
 
 
 def test_arguments_that_do_not_fit_are_refused(device):

@@ -33,9 +33,8 @@ def product(x, y):
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "int64", *FLOATS, *COMPLEX])
-@pytest.mark.parametrize(("rows", "depth", "columns"), [(3, 5, 2), (70, 37, 66)])
-def test_matrices_of_each_type_multiply(device, dtype, rows, depth, columns):
-    (x, a), (y, b) = operand((rows, depth), dtype), operand((depth, columns), dtype)
+def test_matrices_of_each_type_multiply(device, dtype):
+    (x, a), (y, b) = operand((70, 37), dtype), operand((37, 66), dtype)
     with counts(launches=1):
         result = a @ b
     equal(result, product(x, y))

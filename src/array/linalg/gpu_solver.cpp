@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <vector>
+#include <memory>
 
 #include "array/graph/builder.hpp"
 #include "array/libraries/cusolver.hpp"
@@ -28,7 +28,7 @@ constexpr Size longest_jacobi_side = 32;
 
 /// A batched routine is given this many matrices at a time, which bounds its grid and its workspace.
 constexpr Size largest_batch = 1 << 14;
-constexpr Size largest_eigen_batch = 1 << 10;
+constexpr Size largest_eigen_batch = 1 << 10;  // Each matrix takes 280 KB or more.
 
 bool is_batched(const Matrices& a, Size longest_side = longest_batched_side) {
   return a.count() > 1 && std::max(a.rows(), a.columns()) <= longest_side;
@@ -275,9 +275,8 @@ class GpuSolver final : public Solver {
 
   /// The addresses of the matrices, in device memory.
   Parts table_of(StackCall& call, const Parts& matrices, Size count) const {
-    std::vector<std::uint64_t> addresses(count);
-    for (Size i = 0; i < count; ++i) addresses[i] = std::bit_cast<std::uint64_t>(matrices[i]);
-    return call.parts(asarray(addresses, {count}, Internals::handle(stream_)));
+    const Array positions = arange(0, count, 1, DType::int64, Internals::handle(stream_));
+    return call.parts(positions * matrices.bytes + std::bit_cast<std::int64_t>(matrices.first));
   }
 
   void ask(const std::function<Status()>& query) const {
@@ -287,9 +286,9 @@ class GpuSolver final : public Solver {
   Workspace workspace(StackCall& call, const std::function<Status(std::size_t*, std::size_t*)>& query) {
     Workspace result;
     ask([&] { return query(&result.device_bytes, &result.host_bytes); });
-    host_workspace_.resize(result.host_bytes);
+    host_workspace_ = std::make_unique_for_overwrite<std::byte[]>(result.host_bytes);
     result.device = call.workspace(result.device_bytes);
-    result.host = host_workspace_.data();
+    result.host = host_workspace_.get();
     return result;
   }
 
@@ -324,7 +323,7 @@ class GpuSolver final : public Solver {
   Session session_ = api_.borrow();
   Handle handle_ = session_.handle;
   Options options_ = session_.options;
-  std::vector<std::byte> host_workspace_;
+  std::unique_ptr<std::byte[]> host_workspace_;
 };
 
 }  // namespace

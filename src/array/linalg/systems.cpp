@@ -22,18 +22,42 @@ using namespace detail;
 
 namespace {
 
+/// The LU factors of a stack. cuSOLVER gives finite factors of a matrix that holds a NaN, so the identity
+/// stands in for one that is not finite, and its results are all NaN.
+struct Elimination {
+  Matrices factors;
+  Solver::Pivoting pivoting;
+  std::optional<Array> is_finite;  ///< For each matrix, unless they all are.
+
+  /// `results` has the matrices along its first axis.
+  Array with_nans(const Array& results) const {
+    if (!is_finite) return results;
+    const Shape shape = joined({factors.count()}, Shape::filled(results.ndim() - 1, 1));
+    return where(reshape(*is_finite, shape), results, std::numeric_limits<double>::quiet_NaN());
+  }
+};
+
+Elimination eliminate(Solver& solver, const Array& array, DType dtype) {
+  Matrices factors = Matrices::copy_of(array, working_type(dtype));
+  std::optional<Array> is_finite;
+  if (Array& lines = factors.lines; all(isfinite(lines.eval())).item().to_double() == 0) {
+    is_finite = all(isfinite(lines), {Axes{1, 2}, true});
+    lines = where(*is_finite, lines, identities(array, {}, factors.rows(), lines.dtype()));
+  }
+  return {factors, solver.getrf(factors), is_finite};
+}
+
 /// Both have the same stack, and elements. The result is a view, in the working type.
 Array solve_stacks(std::string_view operation, const Array& a, const Array& b, DType dtype) {
   const auto solver = Solver::for_array(operation, a);
-  const Matrices factors = Matrices::copy_of(a, working_type(dtype));
-  const auto [pivots, singular] = solver->getrf(factors);
-  if (singular) {
+  const Elimination lu = eliminate(*solver, a, dtype);
+  if (const Failure singular = lu.pivoting.singular) {
     refuse_matrix(operation, stack_of(a), *singular,
                   "is singular. For the nearest answer, use lstsq or pinv.");
   }
-  const Matrices solution = Matrices::copy_of(b, factors.dtype());
-  solver->getrs(factors, pivots, solution);
-  return solution.view(stack_of(a));
+  const Matrices solution = Matrices::copy_of(b, lu.factors.dtype());
+  solver->getrs(lu.factors, lu.pivoting.rows, solution);
+  return Matrices{lu.with_nans(solution.lines)}.view(stack_of(a));
 }
 
 Array solve_matrices(const Array& a, const Array& b) {
@@ -65,19 +89,18 @@ SignedLog signed_log(std::string_view operation, const Array& array) {
   const DType wide = promote_types(array.dtype(), DType::float64);
   if (array.size() == 0) return {filled(array, stack, 1, wide), filled(array, stack, 0, DType::float64)};
 
-  const auto solver = Solver::for_array(operation, array);
-  const Matrices factors = Matrices::copy_of(array, working_type(array.dtype()));
-  const auto [pivots, singular] = solver->getrf(factors);
+  const Elimination lu = eliminate(*Solver::for_array(operation, array), array, array.dtype());
+  const Array& pivots = lu.pivoting.rows;
   const Over each{Axes{-1}};
-  const Array values = as_type(diagonal(factors.lines, 0, 1, 2), wide);
-  const Array unmoved = arange(1, factors.rows() + 1, 1, pivots.dtype(), Stream::current(array.device()));
+  const Array values = as_type(diagonal(lu.factors.lines, 0, 1, 2), wide);
+  const Array unmoved = arange(1, rows_of(array) + 1, 1, pivots.dtype(), Stream::current(array.device()));
   SignedLog result{prod(sign(where(pivots == unmoved, values, -values)), each), sum(log(abs(values)), each)};
-  if (singular) {  // What follows a zero pivot may not be finite.
+  if (lu.pivoting.singular) {  // What follows a zero pivot may not be finite.
     const Array is_zero = any(values == 0, each);
     result = {where(is_zero, 0, result.sign),
               where(is_zero, -std::numeric_limits<double>::infinity(), result.logabsdet)};
   }
-  return {reshape(result.sign, stack), reshape(result.logabsdet, stack)};
+  return {reshape(lu.with_nans(result.sign), stack), reshape(lu.with_nans(result.logabsdet), stack)};
 }
 
 }  // namespace
