@@ -180,9 +180,22 @@ def test_threads_transform_one_array_on_their_own_streams(device):
             np.testing.assert_allclose(result, host * factor, atol=1e-12)
 
 
+def test_a_capture_plans_for_small_factors_and_on_a_gpu_refuses_large_ones(device):
+    host = noise((257,))
+    x = cw.asarray(host)
+    with cw.capture() as graph:
+        if device.kind == "cuda":
+            with refused(cw.CaptureError, "once before the capture"):
+                cw.fft.fft(x)
+        spectrum = cw.fft.fft(x, 240)
+    graph.replay()
+    close(spectrum, np.fft.fft(host, 240))
+
+
 def test_a_captured_transform_outlives_many_other_plans(device):
     host = noise((3, 2018), "rfft")
     x = cw.zeros(host.shape)
+    cw.fft.irfft(cw.fft.rfft(x))
     with cw.capture() as graph:
         spectrum = cw.fft.rfft(x)
         signal = cw.fft.irfft(spectrum)

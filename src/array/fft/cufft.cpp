@@ -50,6 +50,14 @@ cufft::Type type_of(const TransformBatch& batch) {
   return batch.is_double ? Type::z2z : Type::c2c;
 }
 
+/// Whether cuFFT takes Bluestein's method, as it does for a prime factor above 127.
+bool needs_convolution(std::int64_t length) {
+  for (int factor = 2; factor <= 127; ++factor) {
+    while (length % factor == 0) length /= factor;
+  }
+  return length != 1;
+}
+
 /// It has no work area of its own, so streams can share it.
 struct Plan {
   const cufft::Functions* functions;
@@ -61,6 +69,12 @@ struct Plan {
 };
 
 Plan make_plan(StreamState& stream, const TransformBatch& batch) {
+  // Planning a convolution fails during a capture, and has crashed in some versions.
+  if (stream.recording() != nullptr && std::ranges::any_of(batch.lengths, needs_convolution)) {
+    throw CaptureError(
+        cat("In a capture, cuFFT cannot plan for the shape ", batch.lengths,
+            ", which has a prime factor above 127. Run the same transform once before the capture."));
+  }
   DeviceState& gpu = stream.device();
   const cufft::Functions& functions = library(gpu);
   cufft::Handle handle = 0;
