@@ -27,6 +27,7 @@ cutwater_layer(array
   graph/lowering_reductions.cpp
   graph/node.cpp
   graph/placement.cpp
+  graph/update.cpp
   indexing/bincount.cpp
   indexing/gather.cpp
   indexing/places.cpp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <thread>
 #include <vector>
 
 #include "array/codegen/launcher.hpp"
@@ -34,6 +35,15 @@ class Graph final : public DeviceState::Extension {
 
   /// Writes `source` to `target`, which has elements, all in different places.
   void assign(const Array& target, Input& source, StreamState& stream);
+
+  /// An Update in progress. One that a forked child has inherited means nothing.
+  struct Claim {
+    const Storage* storage;
+    std::thread::id thread;
+    unsigned generation;
+    friend bool operator==(const Claim&, const Claim&) = default;
+  };
+  std::vector<Claim> claims;
 
  private:
   /// What has to happen before a kernel can be launched. By default, nothing.
