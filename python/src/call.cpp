@@ -7,6 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "core/exit_guard.hpp"
+#include "core/fork_guard.hpp"
+#include "runtime/detour.hpp"
+
 namespace cutwater::python {
 namespace {
 
@@ -27,7 +31,16 @@ auto or_sleep_at_exit(const Function& c_function) noexcept {
   }
 }
 
+/// The threads that are in the library without the GIL.
+std::atomic<int> away = 0;
+
+PyThreadState* give_up_gil() noexcept {
+  ++away;
+  return PyEval_SaveThread();
+}
+
 void take_gil(PyThreadState* thread) noexcept {
+  --away;
   or_sleep_at_exit([thread] { PyEval_RestoreThread(thread); });
 }
 
@@ -50,20 +63,26 @@ ReleaseQueue& releases() {
 
 std::atomic<int> admitted = 0;
 
-void wait_for_the_admitted() {
+/// Gives up after two seconds, since what it waits for may be behind an endless kernel.
+void wait_a_while(bool (*is_busy)()) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  while (admitted != 0 && std::chrono::steady_clock::now() < end) {
-    const nb::gil_scoped_release release;
+  while (is_busy() && std::chrono::steady_clock::now() < end)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
 }
+
+const ForkHandlers forgetting_threads(
+    ForkHandlers::Stage::last, [] {}, [] {},
+    [] {
+      away = 0;
+      admitted = 0;
+    });
 
 int run_releases(void* /*unused*/ = nullptr) noexcept {
   ReleaseQueue& queue = releases();
   if (!queue.pending.exchange(false)) return 0;
   std::vector<Release> items;
   {
-    const std::lock_guard lock(queue.mutex);
+    const ForkSafeLock lock(queue.mutex);
     items.swap(queue.items);
   }
   const Callback callback;
@@ -85,14 +104,14 @@ int run_releases(void* /*unused*/ = nullptr) noexcept {
 }  // namespace
 
 void Call::on_block() noexcept {
-  if (suspended_ == nullptr) suspended_ = PyEval_SaveThread();
+  if (suspended_ == nullptr) suspended_ = give_up_gil();
 }
 
 void Call::on_poll() {
   if (suspended_ != nullptr) take_gil(suspended_);
   const Callback callback;
   const bool interrupted = PyErr_CheckSignals() != 0;
-  suspended_ = PyEval_SaveThread();
+  suspended_ = give_up_gil();
   if (interrupted) throw Interrupted{};
 }
 
@@ -106,7 +125,7 @@ InPython::InPython() noexcept : state_(or_sleep_at_exit(PyGILState_Ensure)) {}
 InPython::~InPython() { PyGILState_Release(state_); }
 
 Admission::Admission() noexcept {
-  const std::lock_guard lock(releases().mutex);
+  const ForkSafeLock lock(releases().mutex);
   granted_ = !releases().closed;
   if (granted_) ++admitted;
 }
@@ -130,7 +149,7 @@ nb::object call_python(nb::handle function, std::span<PyObject* const> arguments
 void release_soon(PyObject* owner, PyObject* callback) noexcept {
   ReleaseQueue& queue = releases();
   {
-    const std::lock_guard lock(queue.mutex);
+    const ForkSafeLock lock(queue.mutex);
     if (queue.closed) return;
     queue.items.push_back({owner, callback});
     const bool scheduled = queue.pending.exchange(true);
@@ -147,11 +166,17 @@ void watch_for_exit() {
   nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
     run_releases();
     {
-      const std::lock_guard lock(releases().mutex);
+      const ForkSafeLock lock(releases().mutex);
       releases().closed = true;
     }
-    wait_for_the_admitted();
+    announce_exit();
+    if (admitted == 0) return;
+    const nb::gil_scoped_release release;
+    wait_a_while([] { return admitted != 0; });
   }));
+  // The driver shuts down next. By now a daemon thread stops for good when it wants the GIL, which it does at
+  // the end of its call, or within moments in a wait.
+  Py_AtExit([] { wait_a_while([] { return away > 0 || detail::callbacks_are_pending(); }); });
 }
 
 }  // namespace cutwater::python

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "capi/status.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::capi::table {
@@ -32,6 +33,11 @@ Table& the_table() {
   static auto* const instance = new Table;  // Never destroyed: threads may outlive main.
   return *instance;
 }
+
+// Every call takes this lock, so it is a fork that pays for keeping the two apart.
+const ForkHandlers locking(
+    ForkHandlers::Stage::last, [] { the_table().mutex.lock(); }, [] { the_table().mutex.unlock(); },
+    [] { the_table().mutex.unlock(); });
 
 Slot& slot_of(Table& table, const char* kind, const void* handle) {
   if (handle == nullptr) throw BadHandle(cat("The ", kind, " is null."));

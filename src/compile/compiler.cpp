@@ -1,5 +1,6 @@
 #include "compile/compiler.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
@@ -28,6 +29,23 @@ void raise_dialect(std::string& option) {
       option.starts_with("-std") || option.starts_with("--std") || option.starts_with("c++");
   if (is_dialect && (option.ends_with("c++03") || option.ends_with("c++11")))
     option.replace(option.size() - 2, 2, "14");
+}
+
+std::string architecture_option(bool cubin, int architecture) {
+  return cat("--gpu-architecture=", cubin ? "sm_" : "compute_", architecture);
+}
+
+/// NVRTC has no machine code for a GPU that is newer than itself, but that GPU's driver assembles older PTX.
+Output compile_for(const Target& target, const Toolkit& toolkit, const Job& job) {
+  if (job.product != Product::cubin || target.driver_version == 0) return run_nvrtc(toolkit, job);
+  const int nearest = nearest_architecture(toolkit, target.architecture);
+  const auto ours = std::ranges::find(job.options, architecture_option(true, target.architecture));
+  if (nearest == target.architecture || nearest == 0 || ours == job.options.end())
+    return run_nvrtc(toolkit, job);
+  Job portable = job;
+  portable.product = Product::ptx;
+  portable.options[ours - job.options.begin()] = architecture_option(false, nearest);
+  return run_nvrtc(toolkit, portable);
 }
 
 }  // namespace
@@ -60,10 +78,7 @@ Includes Compiler::prepare(Job& job) const {
     has_architecture |= option.starts_with("-arch") || option.starts_with("--gpu-architecture");
     has_lines |= option == "-G" || option == "--device-debug";
   }
-  if (!has_architecture) {
-    job.options.push_back(
-        cat("--gpu-architecture=", target_.cubin ? "sm_" : "compute_", target_.architecture));
-  }
+  if (!has_architecture) job.options.push_back(architecture_option(target_.cubin, target_.architecture));
   if (!target_.cubin && !has_lines) job.options.emplace_back("--generate-line-info");
   if (reach_ == Reach::memory) job.options.emplace_back("--no-source-include");
   for (const std::string& folder : include_folders_) job.options.push_back("--include-path=" + folder);
@@ -132,7 +147,7 @@ Output Compiler::find_or_compile(const Job& job, const Includes& includes, bool 
 
   const auto start = std::chrono::steady_clock::now();
   begin_compile(job.name);
-  Output output = run_nvrtc(toolkit_, job);
+  Output output = compile_for(target_, toolkit_, job);
   if (logs(LogTopic::compiles)) {
     const auto time = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
     log_line(cat(output.compiled ? "compiled " : "failed to compile ", job.name, " for ",

@@ -1,6 +1,7 @@
 #include "compile/link.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 
 #include "compile/cache.hpp"
@@ -8,6 +9,7 @@
 #include "compile/signature/probe.hpp"
 #include "core/deep_stack.hpp"
 #include "core/exit_guard.hpp"
+#include "core/fork_guard.hpp"
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -97,7 +99,9 @@ std::string find_or_link(const LinkJob& job, const Toolkit& toolkit) {
   if (std::optional<Output> found = cache.find(key)) return std::move(found->image);
 
   begin_compile("The link of " + job.inputs.front().first);
-  const ExitGuard guard;
+  static std::atomic_flag used;
+  const ForkGuard no_fork;
+  const ExitGuard no_exit(!used.test_and_set());
   Output output{.compiled = true};
   std::exception_ptr failure;
   run_on_deep_stack([&] {

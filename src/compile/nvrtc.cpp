@@ -1,5 +1,7 @@
 #include "compile/nvrtc.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -7,6 +9,7 @@
 #include "core/deep_stack.hpp"
 #include "core/exit_guard.hpp"
 #include "core/files.hpp"
+#include "core/fork_guard.hpp"
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -44,7 +47,11 @@ class Nvrtc {
       throw CompileError(cat(path, " has no ", name, ". Set CUTWATER_NVRTC to a copy of NVRTC 12 or 13."));
     };
     Result (*version)(int*, int*) = nullptr;
+    Result (*count_architectures)(int*) = nullptr;
+    Result (*list_architectures)(int*) = nullptr;
     resolve(version, "nvrtcVersion");
+    resolve(count_architectures, "nvrtcGetNumSupportedArchs");
+    resolve(list_architectures, "nvrtcGetSupportedArchs");
     resolve(describe_, "nvrtcGetErrorString");
     resolve(create_, "nvrtcCreateProgram");
     resolve(destroy_, "nvrtcDestroyProgram");
@@ -64,9 +71,18 @@ class Nvrtc {
     int minor = 0;
     check(version(&major, &minor));
     version_ = cat(major, '.', minor);
+    int count = 0;
+    check(count_architectures(&count));
+    architectures_.resize(static_cast<std::size_t>(count));
+    check(list_architectures(architectures_.data()));
     // NVRTC asks the loader for this by its bare name, and so finds the copy beside it only if that is
     // loaded.
     SharedLibrary::open(cat(parent_folder(path), "/libnvrtc-builtins.so.", version_), reason);
+  }
+
+  int nearest_architecture(int architecture) const {
+    const auto later = std::ranges::upper_bound(architectures_, architecture);
+    return later == architectures_.begin() ? 0 : *std::prev(later);
   }
 
   Output run(const Job& job) const {
@@ -146,6 +162,7 @@ class Nvrtc {
 
   std::string path_;
   std::string version_;
+  std::vector<int> architectures_;  // Ascending.
   const char* (*describe_)(Result) = nullptr;
   Result (*create_)(Program*, const char*, const char*, int, const char* const*,
                     const char* const*) = nullptr;
@@ -172,8 +189,17 @@ const Nvrtc& open(const std::string& path) {
 }  // namespace
 
 Output run_nvrtc(const Toolkit& toolkit, const Job& job) {
-  const ExitGuard guard;
+  static std::atomic_flag used;
+  const ForkGuard no_fork;
+  const ExitGuard no_exit(!used.test_and_set());
   return open(toolkit.library).run(job);
+}
+
+int nearest_architecture(const Toolkit& toolkit, int architecture) {
+  static std::atomic_flag used;
+  const ForkGuard no_fork;
+  const ExitGuard no_exit(!used.test_and_set());
+  return open(toolkit.library).nearest_architecture(architecture);
 }
 
 }  // namespace cutwater::compiler

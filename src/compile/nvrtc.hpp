@@ -9,4 +9,7 @@ namespace cutwater::compiler {
 /// `compiled`; any other failure is a CompileError that carries the log.
 Output run_nvrtc(const Toolkit& toolkit, const Job& job);
 
+/// The latest architecture, up to `architecture`, that the toolkit's NVRTC knows; or 0.
+int nearest_architecture(const Toolkit& toolkit, int architecture);
+
 }  // namespace cutwater::compiler

@@ -5,6 +5,7 @@
 
 #include "core/environment.hpp"
 #include "core/files.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::compiler {
@@ -40,7 +41,7 @@ void add_site_packages(Paths& paths, const std::string& prefix) {
 }  // namespace
 
 void add_search_folder(std::string folder) {
-  const std::lock_guard lock(added().mutex);
+  const ForkSafeLock lock(added().mutex);
   if (!folder.empty()) added().folders.push_back(std::move(folder));
 }
 
@@ -51,7 +52,7 @@ Paths wheel_roots() {
     if (folder.ends_with("/site-packages") || folder.ends_with("/dist-packages")) roots.push_back(folder);
   }
   {
-    const std::lock_guard lock(added().mutex);
+    const ForkSafeLock lock(added().mutex);
     roots.insert(roots.end(), added().folders.begin(), added().folders.end());
   }
   add_site_packages(roots, environment_variable("VIRTUAL_ENV"));

@@ -7,6 +7,7 @@
 
 #include "compile/digest.hpp"
 #include "core/files.hpp"
+#include "core/fork_guard.hpp"
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -123,11 +124,11 @@ Paths headers_beside(const std::string& folder) {
 const Toolkit& find_toolkit(const Target& target) {
   const Versions versions = versions_for(target);
   {
-    const std::lock_guard lock(search().mutex);
+    const ForkSafeLock lock(search().mutex);
     if (const auto known = search().found.find(versions); known != search().found.end()) return known->second;
   }
   Toolkit toolkit = look_for(versions);
-  const std::lock_guard lock(search().mutex);
+  const ForkSafeLock lock(search().mutex);
   return search().found.try_emplace(versions, std::move(toolkit)).first->second;
 }
 

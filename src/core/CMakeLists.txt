@@ -7,6 +7,7 @@ cutwater_layer(core
   exit_guard.cpp
   files.cpp
   fork.cpp
+  fork_guard.cpp
   half.cpp
   host_pages.cpp
   npy_format.cpp

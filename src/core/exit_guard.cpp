@@ -6,19 +6,23 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
-#include <thread>
 
+#include "core/best_effort.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater {
 namespace {
 
+using namespace std::chrono_literals;
+
 std::atomic<int> guards{0};
+std::atomic<bool> announced{false};
 std::atomic<std::thread::id> exiting_thread;
 
 void wait_for_guards() {
+  announce_exit();
   exiting_thread = std::this_thread::get_id();
-  while (guards != 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  while (guards != 0) std::this_thread::sleep_for(1ms);
 }
 
 /// `exit` destroys its own thread's objects before any static one, however late that was made.
@@ -33,22 +37,46 @@ struct MainThreadWatch {
   return pthread_atfork(nullptr, nullptr, [] { guards = 0; });
 }();
 
+/// For an exit from any other thread, as Java's is. Handlers run latest first, so ours must be added again
+/// after those that the guarded code adds.
+void renew_handler() noexcept { std::atexit(wait_for_guards); }
+
+bool another_thread_exits() noexcept {
+  const std::thread::id exiting = exiting_thread;
+  return exiting != std::thread::id() && exiting != std::this_thread::get_id();
+}
+
 }  // namespace
 
-ExitGuard::ExitGuard() {
+ExitGuard::ExitGuard(bool is_first_use) {
   ++guards;
-  const std::thread::id exiting = exiting_thread;
-  if (exiting == std::thread::id() || exiting == std::this_thread::get_id()) return;
-  --guards;
-  std::this_thread::sleep_for(std::chrono::seconds(5));
-  throw Error("The process is exiting. Finish this work before main returns.");
+  if (another_thread_exits()) {
+    --guards;
+    yield_to_exit();
+    throw Error("The process is exiting. Finish this work before main returns.");
+  }
+  if (!is_first_use) return;
+  renew_handler();
+  best_effort([this] {
+    renewer_ = std::jthread([](const std::stop_token& stop) {
+      for (; !stop.stop_requested() && !another_thread_exits(); std::this_thread::sleep_for(500us))
+        renew_handler();
+    });
+  });
 }
 
 ExitGuard::~ExitGuard() {
-  // For an exit from another thread. Handlers run latest first, so this precedes those that the guarded code
-  // added.
-  [[maybe_unused]] static const int registered = std::atexit(wait_for_guards);
+  renewer_ = {};
+  renew_handler();
   --guards;
+}
+
+bool is_exiting() noexcept { return announced.load(std::memory_order_relaxed); }
+
+void announce_exit() noexcept { announced = true; }
+
+void yield_to_exit() noexcept {
+  if (another_thread_exits()) std::this_thread::sleep_for(5s);
 }
 
 }  // namespace cutwater

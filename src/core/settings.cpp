@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/environment.hpp"
+#include "core/fork_guard.hpp"
 #include "core/log.hpp"
 #include "core/settings_version.hpp"
 #include "core/text.hpp"
@@ -78,7 +79,7 @@ class SettingsStore {
   }
 
   Settings get() {
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     return settings_;
   }
 
@@ -98,7 +99,7 @@ class SettingsStore {
     }
     const unsigned topics = parse_topics(settings.log);
     const WaitPolicy wait = parse_wait(settings.wait);
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     settings_ = settings;
     logged_topics = topics;
     chosen_wait = wait;

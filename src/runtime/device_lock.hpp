@@ -26,6 +26,16 @@ class DeviceLock {
     ++depth_;
   }
 
+  bool try_lock() noexcept {
+    const std::thread::id self = std::this_thread::get_id();
+    if (owner_.load(std::memory_order_relaxed) != self) {
+      if (!mutex_.try_lock()) return false;
+      owner_.store(self, std::memory_order_relaxed);
+    }
+    ++depth_;
+    return true;
+  }
+
   void unlock() noexcept {
     if (--depth_ != 0) return;
     owner_.store({}, std::memory_order_relaxed);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/best_effort.hpp"
+#include "core/exit_guard.hpp"
 #include "core/text.hpp"
 #include "runtime/index_checks.hpp"
 
@@ -131,15 +132,16 @@ void DeviceState::synchronize() {
 
 void DeviceState::retire(const History& history, std::function<void()> release) noexcept {
   retired_.push_back({history, std::move(release)});
-  // This may be a destructor that holds its language's lock, and the driver may wait for callbacks to
-  // release.
-  if (!callbacks_are_pending()) release_retired();
+  // To release, the driver may wait for all its work: for a callback that needs the lock of this destructor's
+  // language, or for the endless kernel that the user is exiting to get away from.
+  if (!callbacks_are_pending() && !is_exiting()) release_retired();
 }
 
 void DeviceState::release_retired() noexcept {
-  std::erase_if(retired_, [this](Retired& retired) {
-    bool ended = true;  // A device that has failed runs nothing more.
-    best_effort([&] { ended = retired.history.ended(); });
+  bool answers = true;  // A device that cannot say may still be using the memory.
+  std::erase_if(retired_, [&](Retired& retired) {
+    bool ended = false;
+    answers = answers && best_effort([&] { ended = retired.history.ended(); });
     if (!ended) return false;
     lock.postpone(std::move(retired.release));
     return true;

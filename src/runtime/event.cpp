@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/fork_guard.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
@@ -18,7 +19,7 @@ class Event::State {
   };
 
   Record latest() {
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     if (!captured_) return record_;
     throw CaptureError(
         "This event was last recorded in a capture, where it only orders that capture's work. Record it "
@@ -27,18 +28,18 @@ class Event::State {
   }
 
   bool is_captured() {
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     return captured_;
   }
 
   void capture() {
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     captured_ = true;
   }
 
   void record(detail::StreamState& stream) {
     detail::DeviceState& device = stream.device();
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     // An event belongs to one device, and one that a thread is using must keep its meaning.
     const bool reusable = record_.device == &device && record_.event.use_count() == 1;
     Record next = reusable ? record_ : Record{&device, device.backend().create_event(true)};

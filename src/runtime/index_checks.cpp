@@ -9,6 +9,7 @@
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/disposal.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -75,12 +76,11 @@ class IndexChecks::Report final : public Storage {
 
  private:
   void dispose() noexcept override {
-    {
-      const std::lock_guard lock(device().lock);
+    dispose_under(device().lock, [this] {
       checks_.spare_words_.push_back(word_);
       std::erase(checks_.unattended_, this);
-    }
-    delete this;
+      delete this;
+    });
   }
 
   IndexChecks& checks_;

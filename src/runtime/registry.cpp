@@ -2,11 +2,15 @@
 
 #include <atomic>
 #include <charconv>
+#include <chrono>
+#include <memory>
 #include <mutex>
+#include <thread>
 
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/cuda.hpp"
 #include "core/blocking.hpp"
+#include "core/fork_guard.hpp"
 #include "core/log.hpp"
 #include "core/settings_version.hpp"
 #include "core/text.hpp"
@@ -27,7 +31,9 @@ std::atomic<const Family*> found_gpus{nullptr};
 std::atomic<const Family*> found_cpus{nullptr};
 
 const Family& gpus() {
-  if (found_gpus == nullptr) about_to_block();
+  if (const Family* found = found_gpus) return *found;
+  about_to_block();
+  const ForkGuard guard;
   static const Family* const family = found_gpus = [] {
     backend::cuda::Discovery discovery = backend::cuda::discover();
     auto* result = new Family{{}, !discovery.driver_path.empty(), discovery.problem};
@@ -41,6 +47,8 @@ const Family& gpus() {
 }
 
 const Family& cpus() {
+  if (const Family* found = found_cpus) return *found;
+  const ForkGuard guard;
   static const Family* const family = found_cpus = [] {
     const int count = settings().cpu_devices;
     auto* result = new Family;
@@ -51,6 +59,33 @@ const Family& cpus() {
   }();
   return *family;
 }
+
+/// The devices whose locks the fork in progress has. A thread that the driver holds up may keep one for ever.
+std::vector<DeviceState*>* locked_for_fork = nullptr;
+
+void lock_devices() {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  locked_for_fork = new std::vector(known_devices());
+  std::erase_if(*locked_for_fork, [end](DeviceState* device) {
+    while (!device->lock.try_lock()) {
+      if (std::chrono::steady_clock::now() > end) return true;
+      std::this_thread::yield();
+    }
+    return false;
+  });
+}
+
+void unlock_devices() {
+  for (DeviceState* device : *locked_for_fork) device->lock.unlock();
+  delete locked_for_fork;
+}
+
+void renew_locks() {
+  for (DeviceState* device : known_devices()) std::construct_at(&device->lock);
+  delete locked_for_fork;
+}
+
+const ForkHandlers locking(ForkHandlers::Stage::devices, lock_devices, unlock_devices, renew_locks);
 
 [[noreturn]] void refuse(const std::string& asked, bool wanted_gpu) {
   std::vector<std::string> choices;

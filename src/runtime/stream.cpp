@@ -3,6 +3,7 @@
 #include "cutwater/error.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
+#include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/scopes.hpp"
 
@@ -13,7 +14,8 @@ using detail::Internals;
 Stream::Stream() : Stream(Device::current()) {}
 
 Stream::Stream(const Device& device, int priority)
-    : state_(Internals::state(device).create_stream(priority)) {}
+    : state_(detail::with_room(Internals::state(device),
+                               [&] { return Internals::state(device).create_stream(priority); })) {}
 
 Stream Stream::current() { return current(Device::current()); }
 
@@ -57,7 +59,8 @@ void Stream::call(std::function<void()> callback) const {
     detail::refuse_to_capture("A callback", "Enqueue it after each replay.");
   }
   state_->evaluate_deferred();
-  detail::Operation(*state_, {})->call(detail::as_task(*held));
+  std::function<void()> task = detail::as_task(*held);  // First, so that the operation finds it pending.
+  detail::Operation(*state_, {})->call(std::move(task));
   detail::History run;
   run.record(state_->latest(), true);
   state_->device().retire(run, [held] {});

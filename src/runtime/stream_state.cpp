@@ -5,6 +5,7 @@
 #include "core/best_effort.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/disposal.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::detail {
@@ -127,7 +128,12 @@ void StreamState::move_to(const std::shared_ptr<backend::Stream>& stream) {
 }
 
 void StreamState::dispose() noexcept {
-  const std::lock_guard lock(device_.lock);
+  if (!adopted_) return dispose_under(device_.lock, [this] { set_aside(); });
+  const std::lock_guard lock(device_.lock);  // Its owner counts on our having let go once this returns.
+  set_aside();
+}
+
+void StreamState::set_aside() noexcept {
   device_.streams_in_use_ -= adopted_ ? 2 : 1;
   end_owners_capture();
   adopted_.reset();

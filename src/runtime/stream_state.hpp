@@ -78,6 +78,7 @@ class StreamState final : public Counted {
   };
 
   void dispose() noexcept override;
+  void set_aside() noexcept;
   bool is_idle() { return reached(enqueued_); }
   bool only_records() const noexcept {
     return recording_ || (is_recorder_ && enqueued_ == 0 && deferred == nullptr);

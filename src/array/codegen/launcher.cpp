@@ -113,7 +113,12 @@ backend::Address Launcher::arrival_counters(const Operation& operation, const St
   if (const auto found = counters_.find(&stream); found != counters_.end()) return found->second;
   const backend::Address address = device_.backend().allocate(Plan::most_groups * zero.size());
   device_.backend().set_extent(address, Plan::most_groups * zero.size());
-  operation->fill(address, zero, Plan::most_groups);
+  try {
+    operation->fill(address, zero, Plan::most_groups);
+  } catch (...) {
+    device_.lock.postpone([&device = device_.backend(), address] { device.free(address); });
+    throw;
+  }
   return counters_[&stream] = address;
 }
 

@@ -6,10 +6,12 @@
 
 #include "array/codegen/kernel_files.hpp"
 #include "array/graph/fuse_scope.hpp"
+#include "core/fork_guard.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/launch/generated.hpp"
+#include "runtime/memory/room.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -22,7 +24,7 @@ backend::Function& find_or_build(DeviceState& device, std::string_view file, con
   static auto* const known = new Known;  // Never destroyed: threads may outlive main.
   const std::pair key(&device, instance);
   {
-    const std::lock_guard lock(known->mutex);
+    const ForkSafeLock lock(known->mutex);
     if (const auto found = known->functions.find(key); found != known->functions.end()) return *found->second;
   }
   about_to_block();
@@ -39,7 +41,7 @@ backend::Function& find_or_build(DeviceState& device, std::string_view file, con
       "}\n");
   // clang-format on
   backend::Function& function = build_generated(device, source, kernel_files(), entry);
-  const std::lock_guard lock(known->mutex);
+  const ForkSafeLock lock(known->mutex);
   return *known->functions.emplace(key, &function).first->second;
 }
 
@@ -68,14 +70,16 @@ void Routine::launch_bytes(const Geometry& geometry, std::span<const std::byte> 
     log_line(cat(instance_, " on ", stream_.device().name(), ": a grid of ", grid, ", ", geometry.threads,
                  " threads, ", geometry.shared, " shared bytes"));
   }
-  const Operation operation(stream_, all());
-  operation.time([&] { return Activity{cat("cutwater_", instance_), 0, grid, geometry.threads}; });
-  operation.launch({.function = &function_,
-                    .grid = grid,
-                    .block = geometry.threads,
-                    .shared = geometry.shared,
-                    .parameters = parameters,
-                    .reads_whole_words = true});
+  with_room(stream_.device(), [&] {
+    const Operation operation(stream_, all());
+    operation.time([&] { return Activity{cat("cutwater_", instance_), 0, grid, geometry.threads}; });
+    operation.launch({.function = &function_,
+                      .grid = grid,
+                      .block = geometry.threads,
+                      .shared = geometry.shared,
+                      .parameters = parameters,
+                      .reads_whole_words = true});
+  });
 }
 
 }  // namespace cutwater::detail

@@ -2,6 +2,7 @@
 
 #include "array/graph/bounds.hpp"
 #include "array/graph/graph.hpp"
+#include "runtime/memory/room.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -74,7 +75,8 @@ void redefine_as_copy(Node& node, const Shape& shape, const Input& view) {
 
 void Graph::assign(const Array& target, Input& source, StreamState& stream) {
   if (stream.recording() != nullptr) evaluate_if_outside(source, stream);
-  while (const Setback setback = try_assign(target, source, stream)) overcome(setback, stream);
+  const auto attempt = [&] { return try_assign(target, source, stream); };
+  while (const Setback setback = with_room(device_, attempt)) overcome(setback, stream);
 }
 
 Graph::Setback Graph::try_assign(const Array& target, Input& source, StreamState& stream) {

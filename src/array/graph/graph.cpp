@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
 
 namespace cutwater::detail {
@@ -37,13 +38,15 @@ void Graph::recycle(Node& node) noexcept {
 
 void Graph::evaluate(Node& node, StreamState& stream) {
   while (node.deferred) {
-    Setback setback;
-    try {
-      setback = try_evaluate(node, stream);
-    } catch (...) {
-      node.deallocate();
-      throw;
-    }
+    const Setback setback = with_room(device_, [&]() -> Setback {
+      if (!node.deferred) return {};  // Another thread has evaluated it while the pool was emptied.
+      try {
+        return try_evaluate(node, stream);
+      } catch (...) {
+        node.deallocate();
+        throw;
+      }
+    });
     if (!setback) return;
     node.deallocate();
     overcome(setback, stream, node.bytes());

@@ -1,6 +1,7 @@
 #include "array/graph/node.hpp"
 
 #include "array/graph/graph.hpp"
+#include "runtime/disposal.hpp"
 
 namespace cutwater::detail {
 
@@ -57,10 +58,11 @@ void Node::stop_reading() {
 }
 
 void Node::dispose() noexcept {
-  const std::lock_guard lock(device().lock);
-  drop_inputs();
-  deallocate();
-  graph.recycle(*this);
+  dispose_under(device().lock, [this] {
+    drop_inputs();
+    deallocate();
+    graph.recycle(*this);
+  });
 }
 
 bool is_held(const Storage& storage) noexcept {

@@ -6,6 +6,7 @@
 #include "array/operations/broadcast.hpp"
 #include "array/operations/type_rules.hpp"
 #include "compile/element_function.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/launch/target.hpp"
@@ -18,11 +19,11 @@ struct ElementFunction::State {
 
   DType result_type(const std::vector<DType>& operands, const detail::DeviceState& device) {
     {
-      const std::lock_guard lock(mutex);
+      const ForkSafeLock lock(mutex);
       if (const auto known = results.find(operands); known != results.end()) return known->second;
     }
     const DType result = source.result_type(operands, target_of(device));
-    const std::lock_guard lock(mutex);
+    const ForkSafeLock lock(mutex);
     return results[operands] = result;
   }
 
@@ -69,7 +70,7 @@ ElementFunction elementwise(std::string_view code, const ElementOptions& options
   };
   static auto* const known = new Known;  // Never destroyed: threads may outlive main.
   const compiler::ElementSource source(code, options.parameters, options.name);
-  const std::lock_guard lock(known->mutex);
+  const ForkSafeLock lock(known->mutex);
   return {known->by_text.try_emplace(source.wrapped_in("user"), source).first->second, options.dtype};
 }
 

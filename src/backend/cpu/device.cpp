@@ -5,6 +5,7 @@
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "backend/cpu/stream.hpp"
+#include "core/fork_guard.hpp"
 #include "core/host_pages.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -40,7 +41,7 @@ class CpuDevice final : public Device {
 
   Address pin(std::span<std::byte> host) override {
     const Region region{reinterpret_cast<Address>(host.data()), host.size()};
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     const auto next = pinned_.lower_bound(region.address + region.bytes);
     if (next != pinned_.begin() && std::prev(next)->second > region.address) {
       throw ValueError("This memory is pinned already. Pin it once, and slice the result.");
@@ -52,7 +53,7 @@ class CpuDevice final : public Device {
 
   void unpin(std::span<std::byte> host) noexcept override {
     const Region region{reinterpret_cast<Address>(host.data()), host.size()};
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     pinned_.erase(region.address);
     detach(region);
   }

@@ -8,6 +8,7 @@
 #include "backend/cpu/execute/grid.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/queue.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -37,12 +38,12 @@ class CpuEvent final : public Event {
   void* native_handle() override { return nullptr; }
 
   std::shared_ptr<Marker> marker() {
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     return marker_;
   }
 
   void set_marker(std::shared_ptr<Marker> marker) {
-    const std::lock_guard lock(mutex_);
+    const ForkSafeLock lock(mutex_);
     marker_ = std::move(marker);
   }
 

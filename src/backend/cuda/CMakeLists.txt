@@ -1,1 +1,1 @@
-cutwater_layer(cuda context.cpp device.cpp driver.cpp module.cpp relauncher.cpp stream.cpp)
+cutwater_layer(cuda context.cpp device.cpp driver.cpp module.cpp relauncher.cpp stream.cpp suspects.cpp)

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "core/best_effort.hpp"
 #include "core/blocking.hpp"
-#include "core/demangle.hpp"
+#include "core/exit_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -33,6 +34,31 @@ constexpr Fault faults[] = {
     {Status::contained, "contained"},
 };
 
+class GpuFault final : public KernelFault, public ReportedOnce {
+ public:
+  GpuFault(const std::string& message, const char* kind, std::atomic<bool>& reported)
+      : KernelFault(message, {.kind = kind}), reported_(&reported) {}
+
+  void report_again() const noexcept override { *reported_ = false; }
+
+ private:
+  std::atomic<bool>* reported_;
+};
+
+const char* remedy_for(Status status) {
+  switch (status) {
+    case Status::context_is_destroyed:
+      return " Other code in this process has reset the device, as cudaDeviceReset does, and all that was on "
+             "it is lost. Restart the process.";
+    case Status::external_device:
+    case Status::mps_client_terminated: return " Restart the process to use this GPU again.";
+    case Status::device_unavailable:
+      return " Another process may have it in an exclusive compute mode. Check with nvidia-smi.";
+    case Status::deinitialized: return " The process is exiting. Finish this work before main returns.";
+    default: return "";
+  }
+}
+
 }  // namespace
 
 Context::Context(const Driver& driver, int ordinal) : driver_(driver), ordinal_(ordinal) {
@@ -58,7 +84,7 @@ Context::Context(const Driver& driver, int ordinal) : driver_(driver), ordinal_(
   if (attribute(cluster_launch) != 0) properties_.max_cluster = largest_cluster;
 }
 
-ContextHandle Context::enter() {
+std::optional<ContextHandle> Context::enter() {
   if (inherited()) {
     throw DeviceError(cat("cuda:", ordinal_,
                           " cannot be used in a process that was forked after CUDA started. Start child "
@@ -73,8 +99,9 @@ ContextHandle Context::enter() {
   }
   ContextHandle current = nullptr;
   check(driver_.context_get(&current), "find the current context");
-  if (current == handle()) return nullptr;
+  if (current == handle()) return std::nullopt;
   check(driver_.context_set(handle()), "make its context current");
+  if (current == nullptr && ordinal_ == 0) return std::nullopt;
   return current;
 }
 
@@ -90,50 +117,38 @@ void Context::reach(const Context& peer) {
   }
 }
 
-void Context::forget_launch(const std::string& name) noexcept {
-  if (inherited()) return;
-  const std::lock_guard lock(mutex_);  // A report may be reading the name.
-  const std::string* expected = &name;
-  last_kernel_.compare_exchange_strong(expected, nullptr);
-}
-
 void Context::check_for_fault(Status status) {
   const auto* fault = std::ranges::find(faults, status, &Fault::status);
   if (fault == std::end(faults)) return;
 
   const std::lock_guard lock(mutex_);
-  if (!fault_.empty()) {
+  if (fault_.empty()) fault_ = cat(driver_.describe(status), '.', suspects_.describe());
+  if (fault_reported_.exchange(true)) {
     throw DeviceError(cat("cuda:", ordinal_, " cannot be used after a kernel's fault: ", fault_,
                           " Restart the process to use this GPU again."));
   }
-  fault_ = cat(driver_.describe(status), '.');
-  if (const std::string* kernel = last_kernel_.load(std::memory_order_acquire)) {
-    fault_ += cat(" The last kernel launched was ", demangle(*kernel), '.');
-  }
-  throw KernelFault(cat("A kernel faulted on cuda:", ordinal_, ": ", fault_,
-                        " This GPU cannot be used until the process restarts. Run with CUTWATER_DEVICE=cpu "
-                        "to find the line and the thread."),
-                    {.kind = fault->kind});
+  throw GpuFault(cat("A kernel faulted on cuda:", ordinal_, ": ", fault_,
+                     " This GPU cannot be used until the process restarts. Run with CUTWATER_DEVICE=cpu "
+                     "to find the line and the thread."),
+                 fault->kind, fault_reported_);
 }
 
 void Context::fail(Status status, const char* action) {
   check_for_fault(status);
+  // An exception that nobody catches would turn another thread's clean exit into an abort.
+  if (status == Status::deinitialized) yield_to_exit();
   const std::string message =
       cat("cuda:", ordinal_, " could not ", action, ": ", driver_.describe(status), '.');
   if (status == Status::out_of_memory) throw OutOfMemoryError(message);
-  if (status == Status::invalid_cluster_size || status == Status::cooperative_launch_too_large) {
+  if (status == Status::invalid_cluster_size || status == Status::cooperative_launch_too_large ||
+      status == Status::launch_out_of_resources) {
     throw ArgumentError(cat(message, " Use fewer blocks, smaller ones, or less shared memory."));
   }
   if (status >= Status::capture_unsupported && status <= Status::capture_wrong_thread) {
     throw CaptureError(cat(message, " Other code has used CUDA in a way that an open capture forbids, as by ",
                            "synchronizing the device. End the capture, and begin it again."));
   }
-  if (status == Status::context_is_destroyed) {
-    throw DeviceError(cat(message,
-                          " Other code in this process has reset the device, as cudaDeviceReset does, ",
-                          "and all that was on it is lost. Restart the process."));
-  }
-  throw DeviceError(message);
+  throw DeviceError(message + remedy_for(status));
 }
 
 }  // namespace cutwater::backend::cuda

@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "backend/backend.hpp"
 #include "backend/cuda/driver.hpp"
+#include "backend/cuda/suspects.hpp"
 #include "core/fork.hpp"
 
 namespace cutwater::backend::cuda {
@@ -15,8 +17,9 @@ namespace cutwater::backend::cuda {
 /// and never released, since the last release would destroy what objects that outlive `main` still name.
 class Context {
  public:
-  /// Makes the context current while it exists. Another library's context is put back afterwards; on a
-  /// thread that had none, ours stays, so that the next call has nothing to set.
+  /// Makes the context current while it exists. Afterwards the thread has what it had, except that the
+  /// first GPU's context stays on a thread that had none, so that the next call has nothing to set. CUDA's
+  /// runtime would choose that one too, where any other would change the runtime's current device.
   class Scope {
    public:
     explicit Scope(Context& context) : context_(context) {
@@ -29,14 +32,14 @@ class Context {
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
-      if (displaced_ != nullptr) [[unlikely]] {
-        context_.driver_.context_set(displaced_);
+      if (displaced_) [[unlikely]] {
+        context_.driver_.context_set(*displaced_);
       }
     }
 
    private:
     Context& context_;
-    ContextHandle displaced_ = nullptr;
+    std::optional<ContextHandle> displaced_;
   };
 
   /// A Scope for allocating, loading and querying, which would otherwise spoil a capture that another library
@@ -99,18 +102,20 @@ class Context {
     driver_.capture_mode_exchange(&mode);
     function(resource);
     driver_.capture_mode_exchange(&mode);
-    if (current != handle() && current != nullptr) driver_.context_set(current);
+    if (current != handle()) driver_.context_set(current);
   }
 
-  /// Remembers the kernel that a fault report will name. `name` must stay valid until it is forgotten.
-  void note_launch(const std::string& name) noexcept { last_kernel_.store(&name, std::memory_order_release); }
-  void forget_launch(const std::string& name) noexcept;
+  /// Remembers a kernel for a fault's report. `name` must stay valid until it is forgotten.
+  void note_launch(const std::string& name, bool is_users) noexcept { suspects_.note(name, is_users); }
+  void forget_launch(const std::string& name) noexcept {
+    if (!inherited()) suspects_.forget(name);
+  }
 
  private:
   bool inherited() const noexcept { return fork_generation() != generation_; }
 
   /// Makes the context current, and returns the one to put back, if any.
-  ContextHandle enter();
+  std::optional<ContextHandle> enter();
   [[noreturn]] void fail(Status status, const char* action);
 
   const Driver driver_;
@@ -118,11 +123,12 @@ class Context {
   const unsigned generation_ = fork_generation();
   int device_ = 0;
   std::atomic<ContextHandle> handle_{nullptr};
-  std::atomic<const std::string*> last_kernel_{nullptr};
+  Suspects suspects_;
   Properties properties_;
 
   std::mutex mutex_;
-  std::string fault_;  ///< Empty until a fault has been reported.
+  std::string fault_;  ///< Empty until a fault has been noticed.
+  std::atomic<bool> fault_reported_{false};
   std::vector<int> peers_tried_;
 };
 

@@ -2,6 +2,7 @@
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
 #include "core/blocking.hpp"
+#include "core/exit_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -199,6 +200,7 @@ int find_holder(Device& gpu, Address address) {
 
 Discovery discover() {
   about_to_block();
+  const ExitGuard guard;
   Discovery found;
   std::string reason;
   const auto library = SharedLibrary::open("libcuda.so.1", reason);

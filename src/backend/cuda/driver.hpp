@@ -27,7 +27,9 @@ enum class Status : int {
   invalid_value = 1,
   out_of_memory = 2,
   not_initialized = 3,
+  deinitialized = 4,
   stub_library = 34,
+  device_unavailable = 46,
   no_device = 100,
   no_binary_for_gpu = 209,
   unsupported_ptx_version = 222,
@@ -35,6 +37,7 @@ enum class Status : int {
   not_found = 500,
   not_ready = 600,
   illegal_address = 700,
+  launch_out_of_resources = 701,
   launch_timeout = 702,
   context_is_destroyed = 709,
   assertion = 710,
@@ -48,9 +51,11 @@ enum class Status : int {
   cooperative_launch_too_large = 720,
   tensor_memory_leak = 721,
   system_driver_mismatch = 803,
+  mps_client_terminated = 810,
   capture_unsupported = 900,
   capture_invalidated = 901,
   capture_wrong_thread = 908,
+  external_device = 911,
   invalid_cluster_size = 912,
 };
 
@@ -189,6 +194,7 @@ struct KernelNode {
       const KernelNode*)                                                                                     \
   ROW(executable_destroy, cuGraphExecDestroy, ExecutableHandle)                                              \
   ROW(user_object_create, cuUserObjectCreate, UserObjectHandle*, void*, void (*)(void*), unsigned, unsigned) \
+  ROW(user_object_release, cuUserObjectRelease, UserObjectHandle, unsigned)                                  \
   ROW(event_create, cuEventCreate, EventHandle*, unsigned)                                                   \
   ROW(event_destroy, cuEventDestroy_v2, EventHandle)                                                         \
   ROW(event_record, cuEventRecord, EventHandle, StreamHandle)                                                \

@@ -62,17 +62,27 @@ void wait_at_length(Event& event) {
 
 class GpuGraph final : public Graph {
  public:
-  GpuGraph(Context& context, GraphHandle graph) : context_(context) {
+  GpuGraph(Context& context, GraphHandle graph, const std::string* last_kernel)
+      : context_(context), last_kernel_(last_kernel != nullptr ? *last_kernel : "") {
     context.call_relaxed("prepare a graph", context.driver().graph_instantiate, &handle_, graph, 0ULL);
   }
   GpuGraph(const GpuGraph&) = delete;
   GpuGraph& operator=(const GpuGraph&) = delete;
-  ~GpuGraph() override { context_.release(context_.driver().executable_destroy, handle_); }
+  ~GpuGraph() override {
+    context_.forget_launch(last_kernel_);
+    context_.release(context_.driver().executable_destroy, handle_);
+  }
 
   void* native_handle() override { return handle_; }
 
+  void launch(StreamHandle stream) {
+    context_.call("replay a graph", context_.driver().graph_launch, handle_, stream);
+    if (!last_kernel_.empty()) context_.note_launch(last_kernel_, true);
+  }
+
  private:
   Context& context_;
+  const std::string last_kernel_;
   ExecutableHandle handle_ = nullptr;
 };
 
@@ -232,7 +242,8 @@ bool GpuStream::may_relaunch() {
                        config.block[1], config.block[2], config.shared, handle_, nullptr, extra);
   }
   context_.check(status, "launch a kernel");
-  context_.note_launch(function.name());
+  context_.note_launch(function.name(), !launch.reads_whole_words);
+  if (!launch.reads_whole_words) last_kernel_ = &function.name();
 }
 
 void GpuStream::call(std::function<void()> callback) {
@@ -282,6 +293,7 @@ int GpuStream::priority() {
 void GpuStream::begin_capture() {
   may_capture_ = true;
   context_.call("begin a capture", driver_.capture_begin, handle_, CaptureMode::relaxed);
+  last_kernel_ = nullptr;
 }
 
 std::unique_ptr<Graph> GpuStream::end_capture(bool keep) {
@@ -290,13 +302,10 @@ std::unique_ptr<Graph> GpuStream::end_capture(bool keep) {
   context_.call("end a capture", driver_.capture_end, handle_, &graph);
   const auto destroy = [this](GraphHandle handle) { context_.release(driver_.graph_destroy, handle); };
   const std::unique_ptr<OpaqueGraph, decltype(destroy)> description(graph, destroy);
-  return keep ? std::make_unique<GpuGraph>(context_, graph) : nullptr;
+  return keep ? std::make_unique<GpuGraph>(context_, graph, last_kernel_) : nullptr;
 }
 
-void GpuStream::replay(Graph& graph) {
-  const auto executable = static_cast<ExecutableHandle>(static_cast<GpuGraph&>(graph).native_handle());
-  context_.call("replay a graph", driver_.graph_launch, executable, handle_);
-}
+void GpuStream::replay(Graph& graph) { static_cast<GpuGraph&>(graph).launch(handle_); }
 
 GpuStream::OpenCapture GpuStream::open_capture() {
   CaptureStatus status{};
@@ -318,7 +327,10 @@ void GpuStream::give_to_owners_graph(std::shared_ptr<void> token) {
   context_.call(action, driver_.user_object_create, &object, held.get(), &drop_token, 1U,
                 user_object_no_sync);
   std::ignore = held.release();
-  context_.call(action, driver_.graph_retain, capture.graph, object, 1U, user_object_move);
+  const Context::Scope scope(context_);
+  const Status status = driver_.graph_retain(capture.graph, object, 1, user_object_move);
+  if (status != Status::success) driver_.user_object_release(object, 1);
+  context_.check(status, action);
 }
 
 }  // namespace cutwater::backend::cuda

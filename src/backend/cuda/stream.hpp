@@ -68,7 +68,8 @@ class GpuStream final : public Stream {
   const Driver& driver_;
   StreamHandle handle_ = nullptr;
   bool owned_;
-  std::atomic<bool> may_capture_{false};  // It has captured, or someone else has its handle.
+  const std::string* last_kernel_ = nullptr;  // Of the user's, since the latest capture began.
+  std::atomic<bool> may_capture_{false};      // It has captured, or someone else has its handle.
 };
 
 }  // namespace cutwater::backend::cuda

@@ -4,7 +4,9 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
+#include "runtime/disposal.hpp"
 #include "runtime/internals.hpp"
+#include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/scopes.hpp"
 
@@ -18,6 +20,10 @@ using detail::StreamState;
 /// The device's lock guards it.
 struct Graph::State {
   explicit State(detail::DeviceState& owner) : device(owner) {}
+
+  static void dispose(State* state) noexcept {
+    detail::dispose_under(state->device.lock, [state] { delete state; });
+  }
 
   backend::Graph& finished() const {
     if (graph) return *graph;
@@ -68,9 +74,13 @@ struct Graph::State {
   std::optional<detail::Detour> detour;
 };
 
-void Graph::replay(const Stream& stream) const { state_->replay(Internals::state(stream)); }
+void Graph::replay(const Stream& stream) const {
+  detail::with_room(state_->device, [&] { state_->replay(Internals::state(stream)); });
+}
 
-void Graph::replay() const { state_->replay(detail::current_stream(state_->device)); }
+void Graph::replay() const {
+  detail::with_room(state_->device, [&] { state_->replay(detail::current_stream(state_->device)); });
+}
 
 std::size_t Graph::kernels() const {
   const std::lock_guard lock(state_->device.lock);
@@ -86,7 +96,8 @@ void* Graph::native_handle() const {
 }
 
 Capture::Capture(const Stream& stream)
-    : graph_(std::make_shared<Graph::State>(Internals::state(stream.device()))) {
+    : graph_(std::shared_ptr<Graph::State>(new Graph::State(Internals::state(stream.device())),
+                                           Graph::State::dispose)) {
   Graph::State& state = *graph_.state_;
   about_to_block();
   const std::lock_guard lock(state.device.lock);

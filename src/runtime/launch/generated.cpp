@@ -4,17 +4,23 @@
 #include <vector>
 
 #include "compile/compile.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/launch/target.hpp"
+#include "runtime/memory/room.hpp"
 
 namespace cutwater::detail {
 
 backend::Function& build_generated(DeviceState& device, const std::string& source,
                                    std::span<const compiler::Header> headers, const std::string& entry) {
   const std::string image = compiler::compile_generated(entry + ".cu", source, headers, target_of(device));
-  std::unique_ptr<backend::Module> module = device.backend().load(image);
-  backend::Function* function = module->function(entry);
+  std::unique_ptr<backend::Module> module;
+  backend::Function* function = with_room(device, [&] {
+    const ForkGuard guard;
+    module = device.backend().load(image);
+    return module->function(entry);
+  });
   if (function == nullptr) throw LoadError(cat("The generated source defines no kernel ", entry, '.'));
 
   struct Kept {
@@ -22,7 +28,7 @@ backend::Function& build_generated(DeviceState& device, const std::string& sourc
     std::vector<std::unique_ptr<backend::Module>> modules;
   };
   static auto* const kept = new Kept;  // Never destroyed: work may be in flight at exit.
-  const std::lock_guard lock(kept->mutex);
+  const ForkSafeLock lock(kept->mutex);
   kept->modules.push_back(std::move(module));
   return *function;
 }

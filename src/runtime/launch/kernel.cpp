@@ -12,6 +12,7 @@
 #include "runtime/launch/compound.hpp"
 #include "runtime/launch/geometry.hpp"
 #include "runtime/launch/module_state.hpp"
+#include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/scopes.hpp"
 
@@ -157,7 +158,7 @@ class Call {
   choose_geometry(launch, kernel, options);
   StreamState& stream = options.stream ? Internals::state(*options.stream) : current_stream(kernel.device);
   if (&stream.device() != &kernel.device) refuse_stream(kernel, stream);
-  call.enqueue(stream, launch);
+  with_room(kernel.device, [&] { call.enqueue(stream, launch); });
   if (logs(LogTopic::launches)) log_launch(kernel, launch);
 }
 

@@ -5,12 +5,14 @@
 #include "compile/image/cubin.hpp"
 #include "compile/image/ptx.hpp"
 #include "compile/signature/spelling.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/names.hpp"
 #include "runtime/launch/target.hpp"
+#include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/scopes.hpp"
 
@@ -42,6 +44,18 @@ backend::Region region_in(backend::Module& module, const compiler::Variable& var
 
 }  // namespace
 
+/// Holds the module's mutex, which may be for as long as a compile takes.
+class ModuleState::Lock {
+ public:
+  Lock(ModuleState& module, bool must_be_open) : lock_(module.mutex_) {
+    if (must_be_open) module.require_open();  // Only a holder of the mutex closes it.
+  }
+
+ private:
+  ForkGuard guard_;
+  std::lock_guard<std::recursive_mutex> lock_;
+};
+
 Module ModuleState::create(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source,
                            const backend::Assembly& assembly) {
   return Module(std::make_shared<ModuleState>(device, std::move(image), std::move(source), assembly));
@@ -55,15 +69,13 @@ ModuleState::ModuleState(DeviceState& device, compiler::Image image, std::option
 
 void ModuleState::refuse_closed() { throw ClosedError("The module was closed. Compile or load it again."); }
 
-std::unique_lock<std::recursive_mutex> ModuleState::enter() {
+ModuleState::Lock ModuleState::enter() {
   about_to_block();
-  std::unique_lock lock(mutex_);
-  require_open();  // Only a holder of the mutex closes it.
-  return lock;
+  return {*this, true};
 }
 
 ModuleState::Part ModuleState::load(compiler::Image image, const backend::Assembly& assembly) {
-  loaded_->push_back(device_.backend().load(image.bytes, assembly));
+  loaded_->push_back(with_room(device_, [&] { return device_.backend().load(image.bytes, assembly); }));
   if (source_) image.bytes = std::string();  // The cache has them.
   return {std::move(image), loaded_->back().get()};
 }
@@ -83,7 +95,8 @@ KernelState* ModuleState::find(std::string_view name) {
             name, " has a parameter that is aligned to more than 16 bytes, and PTX does not say where a GPU ",
             "wants it. Load a cubin, or compile the source."));
       }
-      backend::Function& function = function_in(*part.module, *signature);
+      backend::Function& function =
+          *with_room(device_, [&] { return &function_in(*part.module, *signature); });
       KernelState kernel{*this, device_, *signature, describe(*signature), function.attributes(), &function};
       known = kernels_.emplace(signature->linker_name, std::move(kernel)).first;
     }
@@ -211,7 +224,12 @@ std::string ModuleState::image(bool cubin, std::optional<int> architecture) {
   compiler::Target target = target_of(device_);
   target.cubin = cubin;
   target.architecture = architecture.value_or(target.architecture);
-  if (source_) return compile_bare(*source_, instances_, target);
+  if (source_) {
+    std::string bytes = compile_bare(*source_, instances_, target);
+    if (!cubin || compiler::is_elf(bytes)) return bytes;
+    throw CompileError(cat("This NVRTC makes no cubin for sm_", target.architecture,
+                           ". Check that number, or install a newer NVRTC."));
+  }
   const compiler::Image& held = parts_.front().image;
   if ((cubin ? compiler::is_elf(held.bytes) : compiler::is_ptx(held.bytes)) &&
       architecture.value_or(held.architecture) == held.architecture) {
@@ -228,40 +246,48 @@ void ModuleState::set_closed(bool closed) {
   for (const Symbol& symbol : symbols_) symbol.storage->closed = closed;
 }
 
+/// Stops any more work from being added. It gives false if that has been done already.
+bool ModuleState::begin_closing() {
+  const Lock lock(*this, false);
+  if (code_->closed) return false;
+  const std::lock_guard device_lock(device_.lock);
+  const auto is_read = [](const Symbol& symbol) { return symbol.storage->readers != nullptr; };
+  for (auto read = symbols_.begin(); (read = std::ranges::find_if(symbols_, is_read)) != symbols_.end();) {
+    read->storage->readers->owner()->stop_reading();
+  }
+  for (const Symbol& symbol : symbols_) {
+    if (symbol.storage->exposures == 0 || symbol.storage->references() == 1) continue;
+    throw ValueError(cat("The module cannot be closed while other code has a pointer to ",
+                         compiler::variable_name(symbol.name), ". Drop that pointer and the symbol first."));
+  }
+  if (code_->exposures != 0) {
+    throw ValueError(
+        "The module cannot be closed while other code has a graph of its kernels. Destroy that graph, "
+        "and synchronize.");
+  }
+  set_closed(true);
+  return true;
+}
+
+// The wait may never end, so it holds no lock that another thread, or a fork, would have to wait for.
 void ModuleState::close() {
   about_to_block();
-  const std::lock_guard lock(mutex_);
-  if (code_->closed) return;
+  if (!begin_closing()) return;
   try {
     {
       const std::lock_guard device_lock(device_.lock);
-      const auto is_read = [](const Symbol& symbol) { return symbol.storage->readers != nullptr; };
-      for (auto read = symbols_.begin();
-           (read = std::ranges::find_if(symbols_, is_read)) != symbols_.end();) {
-        read->storage->readers->owner()->stop_reading();
-      }
-      for (const Symbol& symbol : symbols_) {
-        if (symbol.storage->exposures == 0 || symbol.storage->references() == 1) continue;
-        throw ValueError(cat("The module cannot be closed while other code has a pointer to ",
-                             compiler::variable_name(symbol.name),
-                             ". Drop that pointer and the symbol first."));
-      }
-      if (code_->exposures != 0) {
-        throw ValueError(
-            "The module cannot be closed while other code has a graph of its kernels. Destroy that graph, "
-            "and synchronize.");
-      }
-      set_closed(true);  // From here on no work is added.
       code_->history->wait();
       for (const Symbol& symbol : symbols_) symbol.storage->history->wait();
     }
+    const Lock lock(*this, false);
     parts_.front().module->unload();
+    parts_.clear();
+    loaded_->clear();
   } catch (...) {
+    const Lock lock(*this, false);
     set_closed(false);
     throw;
   }
-  parts_.clear();
-  loaded_->clear();
 }
 
 }  // namespace cutwater::detail

@@ -62,13 +62,16 @@ class ModuleState {
   /// The code's storage and each symbol's share these, so that they outlast both handles and queued work.
   using Loaded = std::vector<std::unique_ptr<backend::Module>>;
 
+  class Lock;
+
   [[noreturn]] static void refuse_closed();
-  std::unique_lock<std::recursive_mutex> enter();
+  Lock enter();
   Part load(compiler::Image image, const backend::Assembly& assembly = {});
   Ref<Storage> make_storage(backend::Region region, const History& earlier) const;
   KernelState* find(std::string_view name);
   void instantiate(const compiler::Source& source, const std::string& name);
   void move_to(Part part, const std::string& instance);
+  bool begin_closing();
   void set_closed(bool closed);
 
   DeviceState& device_;

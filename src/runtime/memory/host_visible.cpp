@@ -7,6 +7,7 @@
 #include "cutwater/memory.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
+#include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
 
 namespace cutwater {
@@ -48,7 +49,7 @@ Memory Memory::allocate(std::size_t bytes, MemoryKind kind, const Stream& stream
     return wrap(device, kind, {std::bit_cast<backend::Address>(host), bytes}, host,
                 [&source, host] { source.free_pinned(host); });
   }
-  const backend::Address address = source.allocate_managed(size);
+  const backend::Address address = detail::with_room(device, [&] { return source.allocate_managed(size); });
   return wrap(device, kind, {address, bytes}, std::bit_cast<void*>(address),
               [&source, address] { source.free(address); });
 }

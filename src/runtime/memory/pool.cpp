@@ -11,6 +11,7 @@
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/internals.hpp"
+#include "runtime/memory/room.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -111,11 +112,7 @@ void Pool::make_room(std::size_t bytes, StreamState& stream) {
 }
 
 void Pool::refuse(std::size_t bytes) {
-  throw OutOfMemoryError(cat(device_.name(), " cannot give ", bytes, " bytes: ", in_use_, " are in use, ",
-                             reserved_, " are reserved, and ", device_.backend().free_memory(), " of its ",
-                             device_.properties().total_memory, " are free.",
-                             limit != no_limit ? cat(" Its pool has a limit of ", limit, " bytes.") : "",
-                             " Drop arrays that are no longer needed, or work in smaller pieces."));
+  throw PoolExhausted(cat(device_.name(), " cannot give ", bytes, " bytes: ", describe_shortage(device_)));
 }
 
 void Pool::trim(std::size_t keep) {

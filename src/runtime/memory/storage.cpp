@@ -4,6 +4,7 @@
 
 #include "runtime/capture/recording.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/disposal.hpp"
 
 namespace cutwater::detail {
 
@@ -48,11 +49,10 @@ void PooledStorage::deallocate() noexcept {
 }
 
 void PooledStorage::dispose() noexcept {
-  {
-    const std::lock_guard lock(device().lock);
+  dispose_under(device().lock, [this] {
     deallocate();
-  }
-  delete this;
+    delete this;
+  });
 }
 
 Ref<Storage> ForeignStorage::create(DeviceState& device, backend::Region region, const History& earlier,
@@ -67,11 +67,14 @@ Ref<Storage> ForeignStorage::create(DeviceState& device, backend::Region region,
 }
 
 void ForeignStorage::dispose() noexcept {
-  if (release_) {
-    const std::lock_guard lock(device().lock);
-    device().retire(history_, std::exchange(release_, nullptr));
+  if (!release_) {
+    delete this;
+    return;
   }
-  delete this;
+  dispose_under(device().lock, [this] {
+    device().retire(history_, std::exchange(release_, nullptr));
+    delete this;
+  });
 }
 
 }  // namespace cutwater::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/fork_guard.hpp"
 #include "core/host_pages.hpp"
 #include "core/round_up.hpp"
 #include "core/settings_version.hpp"
@@ -48,7 +49,7 @@ std::shared_ptr<Written> AddressSpace::track(u64 bytes) noexcept {
 }
 
 Address AddressSpace::allocate(u64 bytes, Use use, std::string name) {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   if (bytes > physical_memory() - allocated_bytes_) return 0;
   if (use == Use::heap && heap_bytes_ + std::max(bytes, least_heap_block) > heap_limit_) return 0;
   const bool large = bytes >= large_page;
@@ -88,12 +89,12 @@ void AddressSpace::retire(Allocations::iterator allocation) noexcept {
 }
 
 void AddressSpace::free(Address address) noexcept {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   if (const auto found = allocations_.find(address); found != allocations_.end()) retire(found);
 }
 
 bool AddressSpace::free_from_heap(Address address) {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   const auto found = allocations_.find(address);
   if (found == allocations_.end() || found->second.use != Use::heap || found->second.at(address, 0).freed)
     return false;
@@ -104,12 +105,12 @@ bool AddressSpace::free_from_heap(Address address) {
 }
 
 u64 AddressSpace::free_bytes() const {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   return physical_memory() - allocated_bytes_;
 }
 
 void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   const auto found = allocations_.find(address);
   if (found == allocations_.end()) return;
   auto& states = found->second.states;
@@ -121,7 +122,7 @@ void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
 }
 
 void AddressSpace::attach(Region region) {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   attached_.emplace(region.address, region.bytes);
   auto owner = allocations_.upper_bound(region.address);
   if (owner == allocations_.begin()) return;
@@ -131,7 +132,7 @@ void AddressSpace::attach(Region region) {
 }
 
 void AddressSpace::detach(Region region) noexcept {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   const auto [first, end] = attached_.equal_range(region.address);
   const auto found =
       std::find_if(first, end, [&](const auto& entry) { return entry.second == region.bytes; });
@@ -139,18 +140,18 @@ void AddressSpace::detach(Region region) noexcept {
 }
 
 Epoch AddressSpace::pin() {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   ++pins_[epoch_];
   return epoch_;
 }
 
 void AddressSpace::unpin(Epoch epoch) {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   if (const auto found = pins_.find(epoch); --found->second == 0) pins_.erase(found);
 }
 
 std::optional<Extent> AddressSpace::find(Region region, Epoch epoch) const {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   if (auto own = allocations_.upper_bound(region.address); own != allocations_.begin()) {
     --own;
     Extent extent = own->second.at(own->first, epoch);
@@ -164,7 +165,7 @@ std::optional<Extent> AddressSpace::find(Region region, Epoch epoch) const {
 }
 
 std::optional<Extent> AddressSpace::nearest(Address address, Epoch epoch) const {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   std::optional<Extent> best;
   u64 least = u64{1} << 36;
   const auto consider = [&](Extent extent) {

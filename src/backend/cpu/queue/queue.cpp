@@ -8,7 +8,7 @@
 
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "core/blocking.hpp"
-#include "core/threads.hpp"
+#include "core/fork_guard.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cpu {
@@ -18,10 +18,7 @@ class Scheduler {
  public:
   /// It is never destroyed, because threads may outlive `main`.
   static Scheduler& instance() {
-    static Scheduler* const scheduler = [] {
-      around_fork([] { instance().pause(); }, [] { instance().resume(); }, [] { instance().restart(); });
-      return new Scheduler;
-    }();
+    static auto* const scheduler = new Scheduler;
     return *scheduler;
   }
 
@@ -170,17 +167,16 @@ class Scheduler {
     std::unique_lock lock(mutex_);
     forking_ = true;
     changed_->wait_for(lock, longest_fork_delay, [&] { return served_.empty(); });
-    static_cast<void>(lock.release());
   }
 
   void resume() {
-    const std::lock_guard lock(mutex_, std::adopt_lock);
+    const std::lock_guard lock(mutex_);
     forking_ = false;
     serve_ready();
   }
 
   void restart() {
-    const std::lock_guard lock(mutex_, std::adopt_lock);
+    const std::lock_guard lock(mutex_);
     forget_pool_threads();
     changed_ = new std::condition_variable;  // The old one counts waiters that the child does not have.
     forking_ = false;
@@ -200,7 +196,18 @@ class Scheduler {
   std::set<std::shared_ptr<Queue>> ready_;  // They have work, and no thread yet.
   std::set<std::shared_ptr<Queue>> served_;
   bool forking_ = false;
+
+  static const ForkHandlers pausing;
+  static const ForkHandlers locking;
 };
+
+const ForkHandlers Scheduler::pausing(
+    ForkHandlers::Stage::work, [] { instance().pause(); }, [] { instance().resume(); },
+    [] { instance().restart(); });
+
+const ForkHandlers Scheduler::locking(
+    ForkHandlers::Stage::last, [] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+    [] { instance().mutex_.unlock(); });
 
 bool is_reached(const Marker& marker) { return Scheduler::instance().is_reached(marker); }
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "core/best_effort.hpp"
+#include "runtime/device_lock.hpp"
+
+// A thread that a full queue holds up in the driver has the device's lock. If a callback is ahead in that
+// queue, a destructor must not wait for the lock: it may be running in the callback, or hold the lock of the
+// callback's language. Nor may it hold up an exit.
+
+namespace cutwater::detail {
+
+/// Waits for the lock and takes it, unless a destructor may not.
+bool lock_to_dispose(DeviceLock& lock) noexcept;
+
+/// Has another thread run `action` under the lock.
+void dispose_elsewhere(DeviceLock& lock, std::function<void()> action);
+
+/// Runs the end of an object that nothing names any more, under its device's lock: now, or else soon.
+template <class Action>
+[[gnu::always_inline]] inline void dispose_under(DeviceLock& lock, const Action& action) noexcept {
+  if (!lock.try_lock() && !lock_to_dispose(lock)) [[unlikely]] {
+    best_effort([&] { dispose_elsewhere(lock, action); });
+    return;
+  }
+  const std::lock_guard guard(lock, std::adopt_lock);
+  action();
+}
+
+}  // namespace cutwater::detail

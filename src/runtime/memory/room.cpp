@@ -1,0 +1,28 @@
+#include "runtime/memory/room.hpp"
+
+#include "core/text.hpp"
+#include "runtime/device_state.hpp"
+
+namespace cutwater::detail {
+
+void empty_pool(DeviceState& device) {
+  const std::lock_guard lock(device.lock);
+  device.release_retired();
+  device.pool.trim(0);
+}
+
+std::string describe_shortage(DeviceState& device) {
+  const std::lock_guard lock(device.lock);
+  const Pool& pool = device.pool;
+  return cat(pool.bytes_in_use(), " bytes are in use, ", pool.bytes_reserved(), " are reserved, and ",
+             device.backend().free_memory(), " of its ", device.properties().total_memory, " are free.",
+             pool.limit != Pool::no_limit ? cat(" Its pool has a limit of ", pool.limit, " bytes.") : "",
+             " Drop arrays that are no longer needed, or work in smaller pieces.");
+}
+
+void refuse_for_memory(DeviceState& device, const OutOfMemoryError& cause) {
+  throw PoolExhausted(
+      cat(cause.what(), " The pool of ", device.name(), " has been emptied: ", describe_shortage(device)));
+}
+
+}  // namespace cutwater::detail
