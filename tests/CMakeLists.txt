@@ -6,6 +6,8 @@ FetchContent_Declare(GTest GIT_REPOSITORY https://github.com/google/googletest G
 FetchContent_MakeAvailable(GTest)
 include(GoogleTest)
 
+add_custom_target(test_programs)
+
 # Declares the program `<name>_tests` from SOURCES. It links the given LAYERS, or else the whole library.
 function(cutwater_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LAYERS")
@@ -20,7 +22,8 @@ function(cutwater_tests name)
     target_link_libraries(${name}_tests PRIVATE cutwater)
   endif()
   target_link_libraries(${name}_tests PRIVATE GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS gtest)
+  add_dependencies(test_programs ${name}_tests)
 endfunction()
 
 add_subdirectory(core)

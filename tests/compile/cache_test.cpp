@@ -202,6 +202,24 @@ TEST_F(DiskCache, CompilesWithNowhereToWrite) {
   });
 }
 
+TEST_F(DiskCache, WriterThatIsKilledHalfWayLeavesAMiss) {
+  const Output output{.compiled = true, .image = std::string(10'000, 'x')};
+  const pid_t writer = fork();
+  if (writer == 0) {
+    std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
+    const rlimit limit{4096, 4096};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    Cache().store("key", output);
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(writer, &status, 0);
+  ASSERT_EQ(WTERMSIG(status), SIGKILL);
+  EXPECT_FALSE(Cache().find("key"));
+  Cache().store("key", output);
+  EXPECT_EQ(Cache().find("key").value().image, output.image);
+}
+
 TEST_F(DiskCache, FullDiskLeavesNoPartOfAnEntry) {
   in_new_process([&] {
     std::signal(SIGXFSZ, SIG_IGN);

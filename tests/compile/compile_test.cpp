@@ -21,6 +21,14 @@ TEST_F(Compile, GpuGetsACubinAndTheCpuGetsPtxWithLines) {
   EXPECT_TRUE(mentions(build(multiply_add).bytes, {".target sm_80", ".loc", "kernel.cu"}));
 }
 
+TEST_F(Compile, GpuThatIsNewerThanNvrtcGetsPtx) {
+  constexpr Target future{.architecture = 990, .cubin = true, .driver_version = 99000};
+  const Image image = build(multiply_add, future);
+  EXPECT_TRUE(mentions(image.bytes, {".target sm_"}));
+  EXPECT_GE(image.architecture, 90);
+  EXPECT_EQ(signatures(image), Strings{"k(float* p)"});
+}
+
 TEST_F(Compile, ErrorHasTheUsersLineAndNothingOfOurs) {
   const Source source{.name = "blur.cu", .text = "\n__global__ void k(int* p) {\n  *p = missing;\n}\n"};
   const std::string message = testing::message_of<CompileError>([&] { compile_source(source, {}, cpu); });
@@ -120,6 +128,20 @@ TEST_F(Compile, ExitWhileAnotherThreadCompilesIsClean) {
       while (compile_count() < started) std::this_thread::yield();
     });
   }
+}
+
+// Java's is such an exit.
+TEST_F(Compile, SoIsAnExitFromAThreadThatIsNotTheMainOne) {
+  testing::in_new_process([&] {
+    use_cache("/dev/null");
+    std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); });
+    std::thread([] {
+      while (compile_count() == 0) std::this_thread::yield();
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      std::exit(0);
+    }).detach();
+    for (;;) build("#include <cuda_fp16.h>", hopper);
+  });
 }
 
 TEST_F(Compile, ThreadsCompileAtOnce) {

@@ -1,7 +1,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "compile/fixture.hpp"
+#include "compile/nvrtc.hpp"
 #include "support/new_process.hpp"
 
 // The choice of a toolkit lasts for a process, so each test has its own. The search opens nothing, so empty
@@ -97,6 +100,19 @@ TEST_F(ToolkitSearch, MissingNvrtcSaysHowToGetIt) {
     GTEST_SKIP() << "NVRTC 12 is installed, or one is chosen.";
   EXPECT_TRUE(
       testing::mentions(message, {"NVRTC 12", "pip install nvidia-cuda-nvrtc-cu12", "CUTWATER_NVRTC"}));
+}
+
+TEST_F(ToolkitSearch, NvrtcWithoutItsBuiltinsSaysWhatIsMissing) {
+  in_new_process([&] {
+    const Toolkit& toolkit = find_toolkit();
+    const Toolkit alone{.library = scratch / "libnvrtc.so"};
+    std::filesystem::copy_file(toolkit.library, alone.library);
+    const std::string message =
+        testing::message_of<CompileError>([&] { run_nvrtc(alone, {.name = "k.cu"}); });
+    // The loader may know of another copy.
+    if (testing::mentions(message, {"nothing was thrown"})) return;
+    EXPECT_TRUE(testing::mentions(message, {"Put libnvrtc-builtins.so.", "failed to open"}));
+  });
 }
 
 TEST_F(ToolkitSearch, CompileNeedsNoLargeStack) {

@@ -200,6 +200,30 @@ def test_a_fault_is_raised_once_and_the_process_exits_cleanly(device):
     assert printed == "out_of_bounds"
 
 
+@not_under_sanitizer
+@pytest.mark.parametrize("order", [1, -1])
+def test_objects_that_die_after_a_fault_do_not_swallow_its_report(device, order):
+    printed = output_of_code(
+        f"""
+        import time
+        module, stream = cw.compile({SOURCE!r}), cw.Stream()
+        things = [module, module.kernel("poke"), cw.empty(4, cw.int32), cw.empty_pinned(4), stream]
+        things[1](things[2], 2**40, threads=1, stream=stream)
+        del module, stream
+        time.sleep(0.1)
+        things = things[::{order}]
+        while things:
+            things.pop()
+        try:
+            cw.synchronize()
+        except cw.KernelFault as fault:
+            print("poke" in str(fault))
+        """,
+        device=device,
+    )
+    assert printed == "True"
+
+
 def test_each_launch_of_a_long_loop_keeps_its_own_arguments_while_the_device_lags(device):
     count, steps = 300, 20_000_000 if device.kind == "cuda" else 1000
     rows = cw.zeros((count, 64), cw.float32)

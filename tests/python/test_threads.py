@@ -101,6 +101,68 @@ def test_a_signal_interrupts_a_wait_that_would_not_end(device):
     assert printed == "interrupted"
 
 
+@not_under_sanitizer
+def test_a_signal_interrupts_each_kind_of_wait_and_the_work_goes_on(device):
+    printed = output_of_code(
+        f"""
+        import signal, threading
+        module, stream, start, end = cw.compile({SOURCE!r}), cw.Stream.current(), cw.Event(), cw.Event()
+        fill, pinned = module.kernel("fill"), cw.empty_pinned(1, cw.float32)
+        out, dropped = cw.asarray([0], cw.float32), cw.asarray([0], cw.float32)
+        cw.memory_pool().trim()
+        go = threading.Event()
+        start.record()
+        stream.call(go.wait)
+        for target in out, pinned, dropped:
+            fill(target, 3, 1, threads=1)
+        del target, dropped
+        end.record()
+
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for wait in (
+            out.numpy, out.item, cw.synchronize, stream.synchronize, end.synchronize, pinned.host_view,
+            lambda: end.seconds_since(start), module.close, cw.memory_pool().trim, cw.profile().__enter__,
+        ):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.05)
+                wait()
+            except KeyboardInterrupt:
+                continue
+            print(wait, "did not wait")
+        go.set()
+        fill(pinned, 4, 1, threads=1)
+        print(out.item(), pinned.item())
+        """,
+        device=device,
+    )
+    assert printed == "3.0 4.0"
+
+
+@not_under_sanitizer
+def test_a_drop_does_not_hold_up_the_callback_that_a_full_queue_waits_for(device):
+    printed = output_of_code(
+        f"""
+        import threading, time
+        fill, out = cw.compile({SOURCE!r}).kernel("fill"), cw.asarray([0], cw.float32)
+        things, go = [cw.empty(4), out + 1, cw.Stream(), cw.empty(4)], threading.Event()
+        fill(out, 0, 1, threads=1)
+        cw.Stream.current().call(lambda: (go.wait(), things.clear()))
+
+        def drop():
+            time.sleep(0.2)
+            del things[:3]
+            go.set()
+
+        threading.Thread(target=drop).start()
+        for step in range(3000):
+            fill(out, step, 1, threads=1)
+        print(out.item())
+        """,
+        device=device,
+    )
+    assert printed == "2999.0"
+
+
 @pytest.mark.parametrize(
     "work",
     [
@@ -151,3 +213,29 @@ def test_a_child_forked_after_the_import_uses_the_device(device):
         device=device,
     )
     assert printed.splitlines() == ["[3.0, 6.0]", "0"]
+
+
+@not_under_sanitizer
+@pytest.mark.parametrize("earlier", ["pass", "fill(out, 2, 1, threads=1); out.item()"])
+def test_a_child_forked_after_a_compile_or_a_launch_has_the_cpu_device_and_no_gpu(device, earlier):
+    printed = output_of_code(
+        f"""
+        import os, warnings
+        warnings.simplefilter("ignore", DeprecationWarning)  # Python's own, about threads.
+        fill, out = cw.compile({SOURCE!r}).kernel("fill"), cw.empty(1, cw.float32)
+        {earlier}
+        is_child = os.fork() == 0
+        if not is_child:
+            assert os.wait()[1] == 0
+        try:
+            fill(out, 5, 1, threads=1)
+            print(out.item())
+        except cw.DeviceError as error:
+            print("spawn" in str(error))
+        if is_child:
+            with cw.Device("cpu"):
+                print((cw.asarray([1.0, 2.0]) * 3).tolist())
+        """,
+        device=device,
+    )
+    assert printed.splitlines() == ["5.0" if device.kind == "cpu" else "True", "[3.0, 6.0]", "5.0"]

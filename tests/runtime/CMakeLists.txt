@@ -1,3 +1,5 @@
 cutwater_tests(runtime SOURCES buffer_test.cpp foreign_test.cpp ordering_test.cpp pool_test.cpp)
+cutwater_tests(failure SOURCES failing_device.cpp failure_test.cpp)
+cutwater_tests(threads SOURCES threads_test.cpp)
 add_subdirectory(launch)
 add_subdirectory(transfer)

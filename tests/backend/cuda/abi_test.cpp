@@ -66,6 +66,11 @@ TEST(DriverAbi, ConstantsHaveTheHeadersValues) {
 #define SAME(ours, theirs) EXPECT_EQ(static_cast<long>(ours), static_cast<long>(theirs))
   SAME(Status::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
   SAME(Status::not_initialized, CUDA_ERROR_NOT_INITIALIZED);
+  SAME(Status::deinitialized, CUDA_ERROR_DEINITIALIZED);
+  SAME(Status::device_unavailable, CUDA_ERROR_DEVICE_UNAVAILABLE);
+  SAME(Status::launch_out_of_resources, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  SAME(Status::mps_client_terminated, CUDA_ERROR_MPS_CLIENT_TERMINATED);
+  SAME(Status::external_device, CUDA_ERROR_EXTERNAL_DEVICE);
   SAME(Status::stub_library, CUDA_ERROR_STUB_LIBRARY);
   SAME(Status::no_device, CUDA_ERROR_NO_DEVICE);
   SAME(Status::no_binary_for_gpu, CUDA_ERROR_NO_BINARY_FOR_GPU);

@@ -93,6 +93,15 @@ TEST_F(OwnersCapture, IsToldApartFromTheNext) {
   synchronize();
 }
 
+TEST_F(OwnersCapture, ThatRefusesOurTokenDoesNotKeepIt) {
+  const auto token = std::make_shared<int>();
+  begin();
+  driver.failures["cuGraphRetainUserObject"] = 2;
+  EXPECT_THROW(theirs->give_to_owners_graph(token), OutOfMemoryError);
+  EXPECT_EQ(token.use_count(), 1);
+  calls.executable_destroy(end());
+}
+
 using Runtime = cuda::FakeGpu;
 
 TEST_F(Runtime, ReplayIsOneLaunchInTheDriver) {
@@ -104,6 +113,15 @@ TEST_F(Runtime, ReplayIsOneLaunchInTheDriver) {
   graph.replay();
   EXPECT_EQ(driver.calls, (std::vector<std::string>{"cuCtxGetCurrent", "cuGraphLaunch"}));
   EXPECT_EQ(values.to_vector(), (Ints{1, 2}));
+}
+
+TEST_F(Runtime, BufferThatAGraphUsedIsDroppedAndReusedOnAnotherStream) {
+  const DeviceScope scope{Device("cuda:0")};
+  const Stream other;
+  auto values = Buffer<int>::zeros(2, other);
+  capture([&] { values.fill(1); }).replay();
+  values = {};
+  EXPECT_EQ(Buffer<int>::zeros(2, other).to_vector(), (Ints{0, 0}));
 }
 
 TEST_F(Runtime, CaptureThatOtherCodeSpoilsLeavesTheDeviceUsable) {

@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "core/best_effort.hpp"
 #include "fixture.hpp"
 
 namespace cutwater::backend::cuda {
@@ -47,6 +48,18 @@ TEST_F(FakeGpu, ContextStaysOnAThreadThatHadNone) {
   EXPECT_EQ(calls_of("cuDevicePrimaryCtxRetain"), 1);
 }
 
+// CUDA's runtime would take a context that it found there as the thread's choice of device.
+TEST_F(FakeGpu, OnlyTheFirstGpusContextStaysAndNeverAfterADestructor) {
+  const Address address = gpu(1).allocate(8);
+  EXPECT_EQ(current_context(), nullptr);
+  gpu(1).free(address);
+  EXPECT_EQ(current_context(), nullptr);
+  auto event = gpu(0).create_event(false);
+  current_context() = nullptr;
+  event.reset();
+  EXPECT_EQ(current_context(), nullptr);
+}
+
 TEST_F(FakeGpu, CallersContextIsPutBackEvenAfterAFailure) {
   const auto theirs = current_context() = as_pointer<ContextHandle>(0x999);
   const Address address = gpu().allocate(8);
@@ -77,7 +90,9 @@ TEST_F(FakeGpu, FaultIsReportedOnceAndThenAsksForARestart) {
   const Address address = gpu().allocate(8);
   stream->launch({.function = module->function("_Z4blurPf")});
   driver.sticky = 716;
-  gpu().free(address);  // It cannot report the fault, and must not use up the report.
+  // These cannot report the fault, and must not use up the report.
+  gpu().free(address);
+  EXPECT_FALSE(best_effort([&] { event->done(); }));
   try {
     stream->synchronize();
     ADD_FAILURE() << "Nothing was thrown.";
@@ -90,6 +105,28 @@ TEST_F(FakeGpu, FaultIsReportedOnceAndThenAsksForARestart) {
   EXPECT_ERROR(gpu().load("k"), DeviceError, "Restart");
   driver.sticky = 0;  // So that the fake frees its objects.
   gpu().free(address);
+}
+
+TEST_F(FakeGpu, FaultBlamesTheUsersLatestKernelEvenInAGraph) {
+  const auto stream = gpu().create_stream();
+  const auto module = gpu().load("first replayed generated");
+  stream->begin_capture();
+  stream->launch({.function = module->function("replayed")});
+  const auto graph = stream->end_capture(true);
+  for (int round = 0; round < 10; ++round) stream->launch({.function = module->function("first")});
+  stream->replay(*graph);
+  stream->launch({.function = module->function("generated"), .reads_whole_words = true});
+  driver.failures["cuStreamQuery"] = 700;
+  EXPECT_ERROR(stream->synchronize(), KernelFault, "likely kernel is replayed.", "lately: first, generated.");
+}
+
+TEST_F(FakeGpu, EachLastingFailureHasItsRemedy) {
+  const std::map<int, std::string> remedies{
+      {4, "exiting"}, {46, "exclusive"}, {810, "Restart"}, {911, "Restart"}};
+  for (const auto& each : remedies) {
+    driver.failures["cuEventCreate"] = each.first;
+    EXPECT_ERROR(gpu().create_event(false), DeviceError, each.second);
+  }
 }
 
 TEST_F(FakeGpu, FaultNamesNoKernelOfAnUnloadedModule) {

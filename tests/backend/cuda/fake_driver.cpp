@@ -420,6 +420,8 @@ IN_CONTEXT(cuUserObjectCreate,
            (UserObjectHandle * object, void* value, void (*release)(void*), unsigned count, unsigned flags),
            return count == 1 && flags == 1 ? create(object, {{value, release}}) : invalid_value)
 
+IN_CONTEXT(cuUserObjectRelease, (UserObjectHandle object, unsigned), return destroy(object))
+
 IN_CONTEXT(cuGraphRetainUserObject,
            (GraphHandle graph, UserObjectHandle object, unsigned count, unsigned flags), {
              graph->user_objects.push_back(object->value);

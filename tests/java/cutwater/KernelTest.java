@@ -185,6 +185,19 @@ abstract class KernelTest extends EachDevice {
     assertArrayEquals(new float[] {5, 5}, values);
   }
 
+  @Test
+  void aProgramEndsQuietlyInTheMiddleOfWork() throws Exception {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    for (String ending : List.of("return", "exit")) {
+      Process process = new ProcessBuilder(java, "--enable-native-access=ALL-UNNAMED", "-cp",
+              System.getProperty("java.class.path"), "cutwater.Exiting", device.name(), ending)
+          .redirectErrorStream(true)
+          .start();
+      assertEquals("", new String(process.getInputStream().readAllBytes()));
+      assertEquals(0, process.waitFor());
+    }
+  }
+
   private static <T> T onFreshThread(ExecutorService threads, Callable<T> work) throws Exception {
     try (threads) {
       return threads.submit(work).get();
