@@ -117,6 +117,7 @@ stage_bench() {
     if [[ -f $program && -x $program ]]; then CUTWATER_DEVICE=cuda "$program" || status=1; fi
   done
   CUTWATER_DEVICE=cuda python3 bench/memory.py || status=1
+  CUTWATER_DEVICE=cuda python3 bench/soak.py || status=1
   return $status
 }
 
