@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/blocking.hpp"
+#include "core/fork_guard.hpp"
 #include "runtime/device_state.hpp"
 
 namespace cutwater::detail {
@@ -20,14 +21,15 @@ T* once_per_device(const DeviceState& device, const Make& make) {
   };
   static auto* const known = new Known;  // Never destroyed: threads may outlive main.
   {
-    const std::lock_guard lock(known->mutex);
+    const ForkSafeLock lock(known->mutex);
     if (const auto found = known->values.find(&device); found != known->values.end()) return found->second;
   }
   about_to_block();
+  const ForkGuard guard;
   const std::lock_guard making(known->making);
   if (const auto found = known->values.find(&device); found != known->values.end()) return found->second;
   T* const value = make();
-  const std::lock_guard lock(known->mutex);
+  const ForkSafeLock lock(known->mutex);
   return known->values[&device] = value;
 }
 

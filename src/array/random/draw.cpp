@@ -5,6 +5,7 @@
 
 #include "array/operations/broadcast.hpp"
 #include "compile/element_function.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
@@ -23,7 +24,7 @@ const compiler::ElementSource& source_of(std::string_view function) {
     std::map<std::string, compiler::ElementSource, std::less<>> by_name;
   };
   static auto* const known = new Known;  // Never destroyed: threads may outlive main.
-  const std::lock_guard lock(known->mutex);
+  const ForkSafeLock lock(known->mutex);
   if (const auto found = known->by_name.find(function); found != known->by_name.end()) return found->second;
   const auto source = compiler::ElementSource::built_in("distributions.cuh", cat("random::", function));
   return known->by_name.emplace(function, source).first->second;
@@ -82,7 +83,7 @@ void Generator::Draw::check(std::string_view name, const Operand& parameter, con
 
 std::uint64_t Generator::Draw::start() {
   if (!origin_) {
-    const std::lock_guard lock(generator_.mutex_);
+    const ForkSafeLock lock(generator_.mutex_);
     origin_ = generator_.state_;
     generator_.state_.position += element_count(shape_);
   }

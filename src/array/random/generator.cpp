@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/random.hpp"
@@ -35,12 +36,12 @@ Generator& Generator::operator=(const Generator& other) {
 }
 
 Generator::State Generator::state() const {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   return state_;
 }
 
 void Generator::set_state(const State& state) {
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   state_ = state;
 }
 
@@ -49,7 +50,7 @@ std::vector<Generator> Generator::spawn(std::int64_t count) {
   if (static_cast<std::uint64_t>(count) > children.max_size())
     throw ValueError(cat("spawn: cannot make ", count, " generators."));
   children.reserve(count);
-  const std::lock_guard lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   while (std::ssize(children) < count)
     children.emplace_back(derive_key(state_.key, state_.children++, Purpose::spawning));
   return children;
