@@ -531,7 +531,13 @@ class Array:
     ) -> Array: ...
     def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array: ...
     def clip(
-        self, min: _Operand | None = None, max: _Operand | None = None, out: Array | None = None
+        self,
+        min: _Operand | None = None,
+        max: _Operand | None = None,
+        out: Array | None = None,
+        *,
+        a_min: _Operand | None = None,
+        a_max: _Operand | None = None,
     ) -> Array: ...
     def round(self, decimals: int = 0, out: Array | None = None) -> Array: ...
     def conj(self) -> Array: ...
@@ -941,7 +947,7 @@ def trace(
 
 def copy(x: Array, order: _Order = None) -> Array: ...
 def copyto(dst: Array, src: _Operand, *, where: Array | None = None) -> None: ...
-def ascontiguousarray(x: Array, /) -> Array: ...
+def ascontiguousarray(x: Array, /, dtype: _DTypeLike | None = None) -> Array: ...
 def asfortranarray(x: Array) -> Array: ...
 def astype(
     x: Array,
@@ -1145,7 +1151,13 @@ def average(
 # Element-wise operations
 
 def clip(
-    x: Array, min: _Operand | None = None, max: _Operand | None = None, out: Array | None = None
+    x: Array,
+    min: _Operand | None = None,
+    max: _Operand | None = None,
+    out: Array | None = None,
+    *,
+    a_min: _Operand | None = None,
+    a_max: _Operand | None = None,
 ) -> Array: ...
 
 class _AddFunction:

@@ -3,7 +3,7 @@
 import sys
 from types import ModuleType
 
-from . import _core, cuda
+from . import _core, _grids, cuda
 
 ndarray = _core.Array
 
@@ -11,6 +11,9 @@ bool_ = _core.bool
 double = _core.float64
 intp = _core.int64
 single = _core.float32
+
+mgrid = _grids.DenseGrid()
+ogrid = _grids.OpenGrid()
 
 absolute = _core.abs
 amax = _core.max
@@ -75,8 +78,10 @@ __all__ = [
     "intp",
     "invert",
     "left_shift",
+    "mgrid",
     "mod",
     "ndarray",
+    "ogrid",
     "power",
     "radians",
     "right_shift",

@@ -50,11 +50,29 @@ PyObject* eval(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyO
   });
 }
 
-PyObject* make_contiguous(PyObject* /*module*/, PyObject* object) noexcept {
-  if (is_array(object) && array_in(object).is_contiguous()) return Py_NewRef(object);
+[[gnu::cold]] PyObject* convert_to_contiguous(PyObject* module, PyObject* const* arguments, Py_ssize_t count,
+                                              PyObject* keywords) {
+  const Py_ssize_t named = keywords == nullptr ? 0 : PyTuple_GET_SIZE(keywords);
+  if (count == 0 || count + named != 2 ||
+      (named == 1 && PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(keywords, 0), "dtype") != 0)) {
+    throw TypeError("ascontiguousarray takes an Array, and optionally a `dtype`.");
+  }
+  expect_array(arguments[0]);
+  return nb::handle(module)
+      .attr("asarray")(nb::handle(arguments[0]), nb::handle(arguments[1]), "C")
+      .release()
+      .ptr();
+}
+
+PyObject* make_contiguous(PyObject* module, PyObject* const* arguments, Py_ssize_t count,
+                          PyObject* keywords) noexcept {
   return as_slot([&] {
-    const Array& array = expect_array(object);
-    return new_array([&] { return ascontiguousarray(array); });
+    if (count != 1 || keywords != nullptr) [[unlikely]] {
+      return convert_to_contiguous(module, arguments, count, keywords);
+    }
+    const Array& array = expect_array(arguments[0]);
+    return array.is_contiguous() ? Py_NewRef(arguments[0])
+                                 : new_array([&] { return ascontiguousarray(array); });
   });
 }
 
@@ -98,10 +116,11 @@ PyMethodDef methods[] = {
      "Enqueues the work that this array needs, on the stream of its line or on `stream`, and returns it."},
     {}};
 
-PyMethodDef functions[] = {{"ascontiguousarray", make_contiguous, METH_O,
-                            "ascontiguousarray($module, x, /)\n--\n\n"
-                            "The array itself if it is contiguous, else a deferred row-major copy."},
-                           {}};
+PyMethodDef functions[] = {
+    {"ascontiguousarray", table_entry(make_contiguous), METH_FASTCALL | METH_KEYWORDS,
+     "ascontiguousarray($module, x, /, dtype=None)\n--\n\n"
+     "The array itself if it is contiguous and of that type, else a deferred row-major copy."},
+    {}};
 
 PyMemberDef members[] = {{"__weaklistoffset__", T_PYSSIZET, offsetof(ArrayObject, weak_references), READONLY},
                          {}};

@@ -6,6 +6,7 @@
 
 #include "bindings.hpp"
 #include "cutwater/element_function.hpp"
+#include "cutwater/error.hpp"
 #include "elementwise_options.hpp"
 #include "operands.hpp"
 #include "output.hpp"
@@ -111,12 +112,16 @@ PyMethodDef elementwise_functions[] = {
     {}};
 #undef CUTWATER_OPERATION
 
-nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::handle out) {
-  const auto bound = [&](nb::handle object) {
+nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::handle out, nb::handle a_min,
+                        nb::handle a_max) {
+  const auto bound = [&](nb::handle given, nb::handle by_older_name) {
+    if (!given.is_none() && !by_older_name.is_none())
+      throw TypeError("clip: `a_min` and `a_max` are NumPy's names for `min` and `max`. Give each once.");
+    const nb::handle object = given.is_none() ? by_older_name : given;
     return object.is_none() ? std::nullopt : std::optional(expect_operand("clip", object, array.dtype()));
   };
-  const std::optional<Operand> lower = bound(min);
-  const std::optional<Operand> upper = bound(max);
+  const std::optional<Operand> lower = bound(min, a_min);
+  const std::optional<Operand> upper = bound(max, a_max);
   return deliver(
       "clip", out, [&] { return clip(array, lower, upper); }, Fit::broadcast);
 }
@@ -165,6 +170,7 @@ void bind_elementwise(nb::module_& module) {
       "`x1` where the condition holds and `x2` elsewhere, deferred. Of a condition alone, its `nonzero`.";
   if (PyModule_AddFunctions(module.ptr(), elementwise_functions) != 0) throw nb::python_error();
   module.def("clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), "out"_a = nb::none(),
+             nb::kw_only(), "a_min"_a = nb::none(), "a_max"_a = nb::none(),
              "Limits each element to the bounds that are given. The result has the array's type.");
   also_as_method(module, "clip");
   nb::class_<ElementFunction>(module, "ElementFunction", "What `elementwise` gives.")

@@ -66,6 +66,9 @@ def test_out_may_overlap_an_operand_and_is_what_is_returned(device):
         (lambda x: cw.sliding_window_view(x, (3, 3)), ValueError, "does not fit"),
         (lambda x: cw.sliding_window_view(x, 2), ValueError, "Name the axes"),
         (lambda x: cw.array([x, x[0]]), ValueError, "differ"),
+        (lambda x: cw.mgrid[:, 3], TypeError, "start:stop:step"),
+        (lambda x: x.clip(1, a_min=2), TypeError, "once"),
+        (lambda x: cw.ascontiguousarray(x, order="C"), TypeError, "`dtype`"),
         (lambda x: cw.arange(1j), TypeError, "linspace"),
     ],
 )
@@ -96,6 +99,10 @@ SPELLINGS = {
     "array_split": lambda xp, x: xp.array_split(x, 2)[1],
     "unstack": lambda xp, x: xp.unstack(x, axis=1)[2],
     "nested arrays": lambda xp, x: xp.array([[x[0, 1], x[2, 2]], (np.int32(5), x[1, 0])]),
+    "mgrid": lambda xp, x: xp.mgrid[:2, 0:1:3j],
+    "ogrid": lambda xp, x: xp.ogrid[:2, 1:7:2][1],
+    "clip's older names": lambda xp, x: xp.clip(x, a_min=2, a_max=5),
+    "contiguous as a type": lambda xp, x: xp.ascontiguousarray(x.T, dtype="int64"),
     "ndmin": lambda xp, x: xp.array(x, ndmin=3),
     "full of an array": lambda xp, x: xp.full((2, 4), x[1]),
     "like with a shape": lambda xp, x: xp.ones_like(x, shape=(2,)),
@@ -244,6 +251,10 @@ def test_cupys_streams_and_events_order_and_time_work(device):
     assert end.done
     assert cw.cuda.get_elapsed_time(start, end) == 1000 * end.seconds_since(start)
     same(x, np.ones(4, "int32"))
+
+
+def test_cupys_fuse_decorator_leaves_a_function_as_it_is():
+    assert cw.fuse()(cw.add) is cw.add
 
 
 def test_cupys_device_and_pool_are_the_current_ones(device):
