@@ -1,4 +1,4 @@
-"""Reduces an array that is larger than the memory of the two worker processes, each of which owns a device.
+"""Reduces an array that is larger than the memory limit of two worker processes, which each own a device.
 
 Usage: python dask_reduction.py [gigabytes]
 """

@@ -11,8 +11,9 @@ def tokenize(array: Array) -> tuple[object, ...]:
     """Equal for arrays of one device, type, shape and contents."""
     from dask.hashing import hash_buffer_hex
 
-    _, (*layout, contents) = array.__reduce_ex__(5)  # type: ignore[str-unpack]
-    return "cutwater.Array", array.device.name, *layout, hash_buffer_hex(memoryview(contents))  # type: ignore[no-untyped-call]
+    pickled: Any = array.__reduce_ex__(5)
+    *layout, contents = pickled[1]
+    return "cutwater.Array", array.device.name, *layout, hash_buffer_hex(memoryview(contents))
 
 
 def _weigh(chunk: Array) -> int:

@@ -34,8 +34,10 @@ def _find(function: Function) -> Function | None:
     package, *path = (getattr(function, "__module__", None) or "").split(".")
     if package != "numpy" and getattr(np, function.__name__, None) is not function:
         return None
-    namespace = functools.reduce(lambda outer, name: getattr(outer, name, None), path, cutwater)  # type: ignore[arg-type]
-    return getattr(namespace, function.__name__, None)
+    found: Any = cutwater
+    for name in [*path, function.__name__]:
+        found = getattr(found, name, None)
+    return found if callable(found) else None
 
 
 def _replace(value: Any, convert: Callable[[Array], Any]) -> Any:

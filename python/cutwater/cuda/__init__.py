@@ -79,7 +79,7 @@ class Event(_core.Event):
         """Whether the work before the latest record has ended."""
         return super().done()
 
-    def record(self, stream: _core.Stream | _NullStream | None = None) -> None:
+    def record(self, stream: _core._StreamLike | _NullStream | None = None) -> None:
         """Marks the end of the stream, by default the current one."""
         super().record(None if isinstance(stream, _NullStream) else stream)
 
