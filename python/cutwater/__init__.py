@@ -6,7 +6,10 @@ whose launches are checked. Importing this starts neither a driver nor a compile
 
 from . import _dask, _einops, _imports
 from . import cuda as cuda
+from . import fft as fft
 from . import lib as lib
+from . import linalg as linalg
+from . import random as random
 from ._core import *  # noqa: F403
 from ._core import __array_api_version__ as __array_api_version__
 from ._core import __array_namespace_info__ as __array_namespace_info__
