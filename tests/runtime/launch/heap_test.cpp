@@ -14,6 +14,12 @@ thread_local std::size_t allocations = 0;
   throw std::bad_alloc();
 }
 
+// A sanitizer has its own, whose memory `free` may not take.
+[[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t& /*unused*/) noexcept {
+  ++allocations;
+  return std::malloc(bytes);
+}
+
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
