@@ -72,9 +72,9 @@ class Argument {
 
   /// A struct or a complex number, by value.
   template <class T>
-  requires(std::is_class_v<T>&& std::is_trivially_copyable_v<T> &&
-           (!Element<T> || ComplexElement<T>)&&!requires { T::extent; } && !std::is_same_v<T, Argument> &&
-           !std::is_convertible_v<T, Value>) Argument(const T& record)
+  requires(ComplexElement<T> || (std::is_class_v<T> && std::is_trivially_copyable_v<T> && !Element<T> &&
+                                 !requires { T::extent; } && !std::is_same_v<T, Argument> &&
+                                 !std::is_convertible_v<T, Value>)) Argument(const T& record)
       : value_(Record{std::as_bytes(std::span(&record, 1)), detail::fields_of<T>()}) {}
 
   /// A real number keeps its type, for a parameter of which only the size is known.
