@@ -5,7 +5,8 @@ function(cutwater_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          $<$<BOOL:${CUTWATER_WERROR}>:-Werror>)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
-                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                        UNITY_BUILD ${CUTWATER_UNITY} UNITY_BUILD_BATCH_SIZE 12)
 endfunction()
 
 # Declares one layer of the library as the object library `cutwater_<name>`.

@@ -26,7 +26,7 @@ def signature(node: ast.FunctionDef) -> str:
 
 def description(member: object, name: str) -> str:
     """The docstring on one line, less the signatures that nanobind puts before it."""
-    lines = (inspect.getdoc(member) or "").splitlines()
+    lines = inspect.cleandoc(member.__doc__ or "").splitlines()
     prose = (line for line in lines if not re.match(rf"(\d+\. ``)?{name}\(|Overloaded function", line))
     return " ".join(" ".join(prose).split()).replace("|", r"\|")
 
@@ -41,9 +41,12 @@ def table(owner: object, nodes: list[ast.stmt]) -> Iterator[str]:
             text = description(getattr(owner, node.name), node.name)
             rows[node.name] = f"| `{node.name if is_property else signature(node)}` | {text} |"
         elif isinstance(node, ast.AnnAssign) and (name := ast.unparse(node.target))[0] != "_":
-            member = getattr(owner, name)
+            member = getattr(owner, name, None)
             text = description(member, name) if inspect.isdatadescriptor(member) else ""
             rows[name] = f"| `{name}` | {text} |"
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Attribute):
+            name = ast.unparse(node.targets[0])
+            rows[name] = f"| `{name}` | Stands for `{node.value.attr}`. |"
     if rows:
         yield "\n".join(["| Name | Description |", "|---|---|", *(rows[name] for name in sorted(rows))])
 
@@ -63,6 +66,9 @@ def page() -> Iterator[str]:
     yield INTRODUCTION
     package = Path(cutwater.__file__).parent
     yield from sections("cutwater", cutwater, package / "_core.pyi")
+    yield "## NumPy's names"
+    yield from table(cutwater, ast.parse((package / "_numpy_names.py").read_text()).body)
+    yield from sections("cutwater.cuda", cutwater.cuda, package / "cuda" / "__init__.py")
     for stubs in sorted(package.glob("[!_]*.pyi")):
         yield from sections(f"cutwater.{stubs.stem}", getattr(cutwater, stubs.stem), stubs)
 

@@ -17,7 +17,7 @@ namespace cutwater::compiler {
 namespace {
 
 constexpr std::size_t digest_size = 32;
-constexpr std::string_view suffix = ".kernel";
+constexpr std::string_view entry_suffix = ".kernel";
 constexpr std::chrono::nanoseconds hour = std::chrono::hours(1);
 
 /// Trimming looks at every file, so it waits until about this share of the capacity has been added.
@@ -52,7 +52,7 @@ std::optional<std::vector<std::string_view>> split_fields(std::string_view recor
 /// Whether `name` is an entry's, or that of a draft of one. The folder may hold other people's files.
 bool is_ours(std::string_view name) {
   return name.find_first_not_of("0123456789abcdef") == digest_size &&
-         name.substr(digest_size).starts_with(suffix);
+         name.substr(digest_size).starts_with(entry_suffix);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ bool Cache::is_trusted() const {
 }
 
 std::optional<Output> Cache::find(std::string_view key) const {
-  const std::string path = cat(folder_, '/', digest(key), suffix);
+  const std::string path = cat(folder_, '/', digest(key), entry_suffix);
   const auto status = file_status(path);
   if (!status || !status->is_trusted || !is_trusted()) return std::nullopt;
   std::string reason;
@@ -102,7 +102,7 @@ void Cache::store(std::string_view key, const Output& output) const {
     return;
 
   const std::string name = digest(key);
-  publish_file(cat(folder_, '/', name, suffix), digest(record) + record);
+  publish_file(cat(folder_, '/', name, entry_suffix), digest(record) + record);
 
   // The name is as good as a random number, so processes need no shared count of what they have added.
   std::uint64_t draw = 0;
@@ -137,7 +137,7 @@ void Cache::trim() const {
   for (const std::string& name : list_folder(folder_)) {
     const std::string path = cat(folder_, '/', name);
     const auto status = is_ours(name) ? file_status(path) : std::nullopt;
-    if (status && name.ends_with(suffix)) {
+    if (status && name.ends_with(entry_suffix)) {
       total += status->bytes;
       entries.push_back({path, *status});
     } else if (status && age(*status) > hour) {

@@ -11,7 +11,6 @@ namespace cutwater::compiler {
 namespace {
 
 constexpr std::size_t largest_header = std::size_t{1} << 30;
-constexpr std::size_t npos = std::string_view::npos;
 
 std::string_view skip_any(std::string_view text, std::string_view marks) {
   return text.substr(std::min(text.size(), text.find_first_not_of(marks)));

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+
 namespace cutwater::compiler {
 namespace {
-
-constexpr std::size_t npos = std::string_view::npos;
 
 std::string join_lines(std::string_view source) {
   std::string text;

@@ -15,14 +15,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::atomic<int> guards{0};
+std::atomic<int> holders{0};
 std::atomic<bool> announced{false};
 std::atomic<std::thread::id> exiting_thread;
 
 void wait_for_guards() {
   announce_exit();
   exiting_thread = std::this_thread::get_id();
-  while (guards != 0) std::this_thread::sleep_for(1ms);
+  while (holders != 0) std::this_thread::sleep_for(1ms);
 }
 
 /// `exit` destroys its own thread's objects before any static one, however late that was made.
@@ -32,9 +32,9 @@ struct MainThreadWatch {
   }
 };
 
-[[maybe_unused]] const int watching = [] {
+[[maybe_unused]] const int forgetting = [] {
   thread_local const MainThreadWatch watch;
-  return pthread_atfork(nullptr, nullptr, [] { guards = 0; });
+  return pthread_atfork(nullptr, nullptr, [] { holders = 0; });
 }();
 
 /// For an exit from any other thread, as Java's is. Handlers run latest first, so ours must be added again
@@ -49,9 +49,9 @@ bool another_thread_exits() noexcept {
 }  // namespace
 
 ExitGuard::ExitGuard(bool is_first_use) {
-  ++guards;
+  ++holders;
   if (another_thread_exits()) {
-    --guards;
+    --holders;
     yield_to_exit();
     throw Error("The process is exiting. Finish this work before main returns.");
   }
@@ -68,7 +68,7 @@ ExitGuard::ExitGuard(bool is_first_use) {
 ExitGuard::~ExitGuard() {
   renewer_ = {};
   renew_handler();
-  --guards;
+  --holders;
 }
 
 bool is_exiting() noexcept { return announced.load(std::memory_order_relaxed); }

@@ -92,11 +92,11 @@ ElementBits element_as(const Scalar& number, DType dtype) {
 }
 
 Scalar from_element(const ElementBits& bits, DType dtype) noexcept {
-  if (!is_complex(dtype)) return Scalar::from_bits(bits[0], dtype);
-  const auto part = [dtype](std::uint64_t own) {
-    return Scalar::from_bits(own, real_type(dtype)).to_double();
-  };
-  return Scalar::complex(part(bits[0]), part(dtype == DType::complex64 ? bits[0] >> 32 : bits[1]));
+  if (dtype == DType::complex128)
+    return Scalar::complex(std::bit_cast<double>(bits[0]), std::bit_cast<double>(bits[1]));
+  if (dtype != DType::complex64) return Scalar::from_bits(bits[0], dtype);
+  const auto parts = std::bit_cast<std::array<float, 2>>(bits[0]);
+  return Scalar::complex(parts[0], parts[1]);
 }
 
 }  // namespace cutwater

@@ -9,6 +9,8 @@
 
 namespace cutwater {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 // `cat` writes any type for which an `append` is declared in the type's namespace.
 inline void append(std::string& text, std::string_view part) { text += part; }
 void append(std::string& text, double number);

@@ -10,7 +10,7 @@ namespace {
 using testing::make_fatbin;
 using Strings = std::vector<std::string>;
 
-constexpr const char* source = R"(
+constexpr const char* sample = R"(
   __constant__ int my_constant = 314;
   namespace ns {
   __device__ float table[16];
@@ -22,8 +22,8 @@ constexpr const char* source = R"(
 
 class Images : public ::testing::Test {
  protected:
-  const std::string ptx = build(source).bytes;
-  const std::string cubin = build(source, hopper).bytes;
+  const std::string ptx = build(sample).bytes;
+  const std::string cubin = build(sample, hopper).bytes;
 };
 
 TEST_F(Images, EachKindIsToldByContentAndGivesWhatItHolds) {
@@ -103,7 +103,7 @@ TEST_F(Images, ForeignFilesAreNamedAsSuch) {
   EXPECT_ERROR(read_image(host_object, hopper), LoadError, "some other processor");
   EXPECT_ERROR(read_image("", cpu), LoadError, "empty");
   EXPECT_ERROR(read_image("\x89PNG\r\n", cpu), LoadError, "not PTX, a cubin or a fatbin");
-  EXPECT_ERROR(read_image(source, cpu), LoadError, "compile()");
+  EXPECT_ERROR(read_image(sample, cpu), LoadError, "compile()");
   EXPECT_ERROR(read_image(".version 7.0\n.target sm_80\n", cpu), LoadError, ".address_size 64");
 }
 

@@ -232,7 +232,7 @@ def test_where_and_clip_broadcast_and_take_numbers():
     assert math.isnan(cw.clip(cw.asarray(np.nan), 0, 1).item())
 
 
-@pytest.mark.parametrize("other", [np.ones(3), np.array(1.0), [1, 2, 3], (1, 2, 3)])
+@pytest.mark.parametrize("other", [np.ones(3), np.ones(1), [1, 2, 3], (1, 2, 3)])
 def test_host_data_is_no_operand(other):
     _, array = numbered((3,))
     for function in (operator.add, operator.mul, operator.eq, cw.maximum):

@@ -12,7 +12,7 @@ import cutwater as cw
 from cutwater import errors
 
 from expect import refused
-from processes import ROOT, not_under_sanitizer, output_of_code
+from processes import ROOT, not_under_sanitizer, output_of, output_of_code
 
 
 @not_under_sanitizer
@@ -39,8 +39,16 @@ def parameters(node):
 def compare_with_stubs(owner, nodes):
     named = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     values = {node.target.id for node in nodes if isinstance(node, ast.AnnAssign)}
+    values |= {node.targets[0].id for node in nodes if isinstance(node, ast.Assign)}
+    values |= {
+        each.name
+        for node in nodes
+        if isinstance(node, ast.ImportFrom)
+        for each in node.names
+        if each.asname == each.name
+    }
     assert {name for name in [*named, *values] if name[0] != "_"} == {
-        name for name in vars(owner) if name[0] != "_"
+        name for name, value in vars(owner).items() if name[0] != "_" and not inspect.ismodule(value)
     }
     for name, node in named.items():
         if isinstance(node, ast.ClassDef) and name[0] == "_":  # Only a type checker has it.
@@ -54,8 +62,17 @@ def compare_with_stubs(owner, nodes):
             assert parameters(node) == bound[is_shared_with_the_module:], name
 
 
-def test_the_stubs_have_the_extensions_names_and_parameters():
-    compare_with_stubs(cw._core, ast.parse(Path(cw.__file__).with_name("_core.pyi").read_text()).body)
+@pytest.mark.parametrize("name", ["_core", "fft", "linalg", "random"])
+def test_the_stubs_have_the_extensions_names_and_parameters(name):
+    compare_with_stubs(
+        getattr(cw, name), ast.parse(Path(cw.__file__).with_name(f"{name}.pyi").read_text()).body
+    )
+
+
+def test_the_reference_is_up_to_date():
+    assert (
+        output_of(ROOT / "scripts" / "reference.py") == (ROOT / "docs" / "reference.md").read_text().strip()
+    )
 
 
 def test_every_public_function_and_class_has_a_docstring():

@@ -59,7 +59,7 @@ bool needs_convolution(std::int64_t length) {
 }
 
 /// It has no work area of its own, so streams can share it.
-struct Plan {
+struct CufftPlan {
   const cufft::Functions* functions;
   cufft::Handle handle;
   std::size_t work_bytes;
@@ -68,7 +68,7 @@ struct Plan {
   Array lifetime;
 };
 
-Plan make_plan(StreamState& stream, const TransformBatch& batch) {
+CufftPlan make_plan(StreamState& stream, const TransformBatch& batch) {
   // Planning a convolution fails during a capture, and has crashed in some versions.
   if (stream.recording() != nullptr && std::ranges::any_of(batch.lengths, needs_convolution)) {
     throw CaptureError(
@@ -82,8 +82,8 @@ Plan make_plan(StreamState& stream, const TransformBatch& batch) {
   const auto destroy = [&gpu, &functions, handle] {
     best_effort([&] { in_context(gpu, [&] { functions.destroy(handle); }); });
   };
-  Plan plan{&functions, handle, 0,
-            Array(Memory::borrow(nullptr, 0, destroy, Internals::handle(stream)), DType::uint8, {0})};
+  CufftPlan plan{&functions, handle, 0,
+                 Array(Memory::borrow(nullptr, 0, destroy, Internals::handle(stream)), DType::uint8, {0})};
 
   std::vector<cufft::Length> lengths(batch.lengths.begin(), batch.lengths.end());
   // Without a layout, cuFFT takes signals to be dense and one after another.
@@ -101,7 +101,7 @@ Plan make_plan(StreamState& stream, const TransformBatch& batch) {
 /// The plans that were used last, on all GPUs.
 class PlanCache {
  public:
-  Plan find_or_make(StreamState& stream, TransformBatch batch) {
+  CufftPlan find_or_make(StreamState& stream, TransformBatch batch) {
     if (batch.kind == TransformKind::inverse) batch.kind = TransformKind::forward;  // One plan does both.
     const Key key(&stream.device(), batch);
     {
@@ -111,7 +111,7 @@ class PlanCache {
         return found->second;
       }
     }
-    Plan plan = make_with_room(stream, batch);
+    CufftPlan plan = make_with_room(stream, batch);
     std::list<Entry> evicted;  // Dropped after the lock, since that takes a device's.
     const std::lock_guard lock(mutex_);
     plans_.emplace_front(key, plan);
@@ -121,10 +121,10 @@ class PlanCache {
 
  private:
   using Key = std::pair<const DeviceState*, TransformBatch>;
-  using Entry = std::pair<Key, Plan>;
+  using Entry = std::pair<Key, CufftPlan>;
 
   /// cuFFT allocates its tables from the driver, and may report a lack of room as an internal error.
-  static Plan make_with_room(StreamState& stream, const TransformBatch& batch) {
+  static CufftPlan make_with_room(StreamState& stream, const TransformBatch& batch) {
     try {
       return make_plan(stream, batch);
     } catch (const OutOfMemoryError&) {
@@ -145,7 +145,7 @@ class PlanCache {
 void transform_on_gpu(StreamState& stream, const TransformBatch& batch, const Array& input,
                       const Array& output) {
   static auto* const cache = new PlanCache;  // Never destroyed: work may be in flight at exit.
-  const Plan plan = cache->find_or_make(stream, batch);
+  const CufftPlan plan = cache->find_or_make(stream, batch);
   const bool is_forward = batch.kind == TransformKind::forward || batch.kind == TransformKind::from_real;
   LibraryCall call(stream, "cufft");
   call.reads(plan.lifetime);

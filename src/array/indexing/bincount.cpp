@@ -22,7 +22,7 @@ using kernels::BinParameters;
 
 namespace {
 
-constexpr std::string_view file = "routines/bincount.cuh";
+constexpr std::string_view bincount_file = "routines/bincount.cuh";
 
 /// Either kind of bins then fills 32 KiB of shared memory.
 constexpr std::int64_t most_counted_bins = 8192;
@@ -60,7 +60,8 @@ BinParameters describe(Routine& routine, const Array& labels, const Array& total
 }
 
 void count_into(const Array& totals, const Array& labels, std::int64_t bins) {
-  Routine routine(detail::stream_for(labels), file, cat("CountBins<", type_name(labels.dtype()), '>'));
+  Routine routine(detail::stream_for(labels), bincount_file,
+                  cat("CountBins<", type_name(labels.dtype()), '>'));
   routine.launch({choose_blocks(labels, bins), BinParameters::threads, bins * sizeof(std::uint32_t)},
                  describe(routine, labels, totals, bins));
 }
@@ -70,7 +71,7 @@ Array weigh(const Array& labels, const Array& any_weights, std::int64_t bins) {
   const Array weights = is_ready ? any_weights : astype(any_weights, DType::float64);
   const std::int64_t blocks = choose_blocks(labels, bins);
   const Array partials = allocate_array(detail::stream_for(labels), DType::float64, {blocks, bins});
-  Routine routine(detail::stream_for(labels), file,
+  Routine routine(detail::stream_for(labels), bincount_file,
                   cat("WeighBins<", type_name(labels.dtype()), ", ", type_name(weights.dtype()), '>'));
   BinParameters parameters = describe(routine, labels, partials, bins);
   parameters.weights = routine.reads(weights);

@@ -19,3 +19,6 @@ cutwater_layer(cpu ${lane_loops}
 target_compile_options(cutwater_cpu PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                        -fno-strict-aliasing)
 set_source_files_properties(${lane_loops} PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+
+# Its time goes into its loops and not its headers, so batches would gain little.
+set_target_properties(cutwater_cpu PROPERTIES UNITY_BUILD OFF)

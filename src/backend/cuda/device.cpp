@@ -141,7 +141,7 @@ class GpuDevice final : public Device {
   const Driver& driver_;
 };
 
-const char* remedy_for(Status status) {
+const char* remedy_at_start(Status status) {
   switch (status) {
     case Status::no_device:
       return "Check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES admits it.";
@@ -160,7 +160,7 @@ std::vector<std::unique_ptr<Device>> start(const SharedLibrary& library) {
   const auto check = [&](Status status) {
     if (status == Status::success) return;
     throw DeviceError(cat("The NVIDIA driver (", library.path(), ") did not start: ", driver.describe(status),
-                          ". ", remedy_for(status)));
+                          ". ", remedy_at_start(status)));
   };
   int version = 0;
   int count = 0;

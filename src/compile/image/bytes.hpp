@@ -27,7 +27,7 @@ class Bytes {
 
   template <class T>
   T read(std::uint64_t offset) const {
-    T value;
+    T value{};
     part(offset, sizeof value).bytes_.copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }

@@ -4,11 +4,11 @@
 
 #include "compile/tokens.hpp"
 #include "core/demangle.hpp"
+#include "core/text.hpp"
 
 namespace cutwater::compiler {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view openers = "(<[{";
 constexpr std::string_view closers = ")>]}";
 

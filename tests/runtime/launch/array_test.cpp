@@ -9,7 +9,7 @@ namespace {
 
 using Floats = std::vector<float>;
 
-constexpr const char* source = R"(
+constexpr const char* array_source = R"(
   __device__ float total = 1;
   __global__ void copy(const float* in, float* out) { out[threadIdx.x] = in[threadIdx.x]; }
   __global__ void bump() { total += 10; })";
@@ -17,7 +17,7 @@ constexpr const char* source = R"(
 class ArrayLaunches : public testing::EachDevice {};
 
 TEST_P(ArrayLaunches, TransposeAndBroadcastAreRefusedBeforeAnythingIsComputed) {
-  const Kernel copy = compile(source).kernel("copy");
+  const Kernel copy = compile(array_source).kernel("copy");
   const Array square = asarray(Floats{1, 2, 3, 4}, {2, 2});
   const std::uint64_t launches = stats().launches;
   EXPECT_ERROR(copy({.threads = 4}, square + 1, transpose(square)), ArgumentError, "`out`", "row-major",
@@ -30,13 +30,13 @@ TEST_P(ArrayLaunches, TransposeAndBroadcastAreRefusedBeforeAnythingIsComputed) {
 TEST_P(ArrayLaunches, InputIsComputedFirstAndEarlierReadersOfTheOutputSeeItsOldValues) {
   const Array out = asarray(Floats{1, 2});
   const Array doubled = out * 2;
-  compile(source).kernel("copy")({.threads = 2}, out + 10, out);
+  compile(array_source).kernel("copy")({.threads = 2}, out + 10, out);
   EXPECT_EQ(out.to_vector<float>(), (Floats{11, 12}));
   EXPECT_EQ(doubled.to_vector<float>(), (Floats{2, 4}));
 }
 
 TEST_P(ArrayLaunches, ReadersOfASymbolAreComputedBeforeALaunchOrAClose) {
-  const Module module = compile(source);
+  const Module module = compile(array_source);
   const Array total(module.symbol_memory("total", 4), DType::float32, {});
   const Array before = total * 2;
   module.kernel("bump")({.threads = 1});

@@ -8,7 +8,7 @@ namespace {
 
 using Ints = std::vector<int>;
 
-constexpr const char* source = R"(
+constexpr const char* geometry_source = R"(
   __device__ void report(int* out) {
     if (blockIdx.x + blockIdx.y + blockIdx.z + threadIdx.x + threadIdx.y + threadIdx.z != 0) return;
     out[0] = gridDim.x; out[1] = gridDim.y; out[2] = gridDim.z;
@@ -27,7 +27,7 @@ class Geometry : public testing::EachDevice {
  protected:
   static Ints shape_of(const LaunchOptions& options, std::string_view name = "shape") {
     const auto out = Buffer<int>::zeros(6);
-    compile(source).kernel(name)(options, out);
+    compile(geometry_source).kernel(name)(options, out);
     return out.to_vector();
   }
 };
@@ -74,7 +74,7 @@ TEST_P(Geometry, SizeMustBeGivenOnce) {
 
 TEST_P(Geometry, SharedMemoryPast48KBNeedsNoCeremony) {
   const auto out = Buffer<int>::zeros(1);
-  compile(source).kernel("last_shared")({.threads = 2, .shared = 64'000}, out, 16'000);
+  compile(geometry_source).kernel("last_shared")({.threads = 2, .shared = 64'000}, out, 16'000);
   EXPECT_EQ(out.to_vector(), Ints{16'000});
 }
 

@@ -30,13 +30,13 @@ constexpr const char* without_variables = R"(
   __global__ void overloaded(int* out) { *out = 1; }
   __global__ void overloaded(int* out, const int* in) { *out = 2; })";
 
-const LaunchOptions once{.threads = 1};
+const LaunchOptions one_thread{.threads = 1};
 
 class Modules : public testing::EachDevice {
  protected:
   static int result_of(const Kernel& kernel) {
     const auto out = Buffer<int>::zeros(1);
-    kernel(once, out);
+    kernel(one_thread, out);
     return out.to_vector().at(0);
   }
 };
@@ -117,10 +117,10 @@ TEST_P(Modules, CloseWaitsForItsWorkAndEndsEveryUse) {
   const Kernel get = module.kernel("get");
   const auto constant = module.symbol<int>("my_constant");
   const auto out = Buffer<int>::zeros(1);
-  get(once, out);
+  get(one_thread, out);
   std::atomic<bool> released = false;
   const testing::Hold hold(Stream::current());
-  get(once, out);
+  get(one_thread, out);
   const std::jthread releaser([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     released = true;
@@ -130,10 +130,10 @@ TEST_P(Modules, CloseWaitsForItsWorkAndEndsEveryUse) {
   EXPECT_TRUE(released);
   module.close();
   EXPECT_EQ(out.to_vector(), Ints{315});
-  EXPECT_ERROR(get(once, out), ClosedError, "closed");
+  EXPECT_ERROR(get(one_thread, out), ClosedError, "closed");
   EXPECT_ERROR(constant.to_vector(), ClosedError, "closed");
   EXPECT_ERROR(module.kernel("get"), ClosedError, "closed");
-  EXPECT_ERROR(compile(with_variables).kernel("get")(once, constant), ClosedError, "closed");
+  EXPECT_ERROR(compile(with_variables).kernel("get")(one_thread, constant), ClosedError, "closed");
   EXPECT_EQ(get.name(), "get");
 }
 
@@ -145,11 +145,11 @@ TEST_P(Modules, InterruptedCloseLeavesTheModuleUsable) {
   const Module module = compile(with_variables);
   const Kernel get = module.kernel("get");
   const auto out = Buffer<int>::zeros(1);
-  get(once, out);
+  get(one_thread, out);
   {
     const testing::Hold hold(Stream::current());
     const Impatient listener;
-    get(once, out);
+    get(one_thread, out);
     EXPECT_ERROR(module.close(), std::runtime_error, "interrupted");
   }
   EXPECT_EQ(result_of(get), 315);
@@ -182,7 +182,8 @@ TEST_P(Modules, ThreadsShareOne) {
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       const StreamScope scope{Stream(module.device())};
-      for (int round = 0; round < 20; ++round) module.kernel("ns::add<int, 1>")(once, Buffer<int>::zeros(1));
+      for (int round = 0; round < 20; ++round)
+        module.kernel("ns::add<int, 1>")(one_thread, Buffer<int>::zeros(1));
     });
   }
   threads.clear();
