@@ -22,7 +22,8 @@ ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdis
 A stage that fails does not stop the later ones, unless it is a build. Variables:
 
   CTEST_ARGS, PYTEST_ARGS   More arguments for the test runners, such as "-k reductions"
-  SANITIZER_SECONDS         The time limit of each C++ test program under a sanitizer (300)
+  SANITIZER_SECONDS         The time limit of each test program or file under a sanitizer (300)
+  SANITIZER_FILES           The files of Python tests to run under it (all)
   PEERS                     The libraries that the yardstick compares with (cupy torch)
 END
 }
@@ -91,20 +92,22 @@ stage_java() {
     CUTWATER_DEVICE=cuda "${java[@]}" LaunchCost
 }
 
-# The variable skips the tests that fault on purpose, or need launches not to wait.
+# Each program and each file of tests has a sanitizer of its own, which leaves their child processes alone. The
+# variable skips the tests that fault on purpose, or need launches not to wait.
 sanitize() {
-  local logs=$build_dir/$1 status=0
+  local logs=$build_dir/$1 status=0 files
   rm -rf "$logs" && mkdir -p "$logs"
-  local sanitizer=(env CUTWATER_TEST_SANITIZED=1 compute-sanitizer --tool "$1" --target-processes all
-    --error-exitcode 99 --report-api-errors no --require-cuda-init no --log-file "$logs/%p.log")
-  printf '%s\0' "$build_dir"/tests/{runtime,array,capi}/*_tests |
-    xargs -0 -P "$jobs" -I {} timeout "${SANITIZER_SECONDS:-300}" "${sanitizer[@]}" {} --gtest_filter='*cuda*' \
-      >"$logs/cpp.txt" 2>&1 &
+  read -ra files <<<"${SANITIZER_FILES:-$(echo tests/python/test_*.py)}"
+  local sanitized=(xargs -P "$jobs" -I {} env CUTWATER_TEST_SANITIZED=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+    bash -c 'timeout "${SANITIZER_SECONDS:-300}" "${@:2}" >"$0/${1##*/}.txt" 2>&1 || ! echo "$1 gave $?"' "$logs" {}
+    compute-sanitizer --tool "$1" --target-processes application-only --error-exitcode 99 --report-api-errors no
+    --require-cuda-init no)
+  printf '%s\n' "$build_dir"/tests/{runtime,runtime/*,array,capi}/*_tests | "${sanitized[@]}" {} --gtest_filter='*cuda*' &
   local cpp=$!
-  "${sanitizer[@]}" "${python_tests[@]}" "${@:2}" "${pytest_args[@]}" || status=1
+  printf '%s\n' "${files[@]}" |
+    "${sanitized[@]}" python3 -m pytest --quiet --device=cuda {} "${@:2}" "${pytest_args[@]}" || status=1
   wait $cpp || status=1
-  grep -vE '^\[ +(RUN|OK|SKIPPED) +\] [A-Z]|^\[-+\]|^$' "$logs/cpp.txt"
-  grep -hv 'COMPUTE-SANITIZER$' "$logs"/*.log | uniq -c | head -n 80
+  grep -E 'SUMMARY|passed|failed|PASSED|FAILED' "$logs"/*.txt | sed "s|^$logs/||"
   return $status
 }
 

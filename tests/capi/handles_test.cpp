@@ -39,7 +39,7 @@ TEST_P(CHandles, AnAddressOrASmallNumberIsNone) {
 TEST_P(CHandles, AFailureZeroesItsOutputs) {
   auto* array = reinterpret_cast<cw_array>(stream);
   std::uint64_t ndim = 9;
-  EXPECT_STATUS(cw_array_empty(13, nullptr, 0, nullptr, &array), CW_TYPE_ERROR, "13");
+  EXPECT_STATUS(cw_array_empty(99, nullptr, 0, nullptr, &array), CW_TYPE_ERROR, "99");
   EXPECT_STATUS(cw_array_describe(array, nullptr, nullptr, &ndim, nullptr, nullptr), CW_BAD_HANDLE, "null");
   EXPECT_EQ(ndim, 0U);
 }

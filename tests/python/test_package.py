@@ -58,7 +58,7 @@ def compare_with_stubs(owner, nodes):
             compare_with_stubs(member, node.body)
         elif name[0] != "_" and (member.__doc__ or "").startswith(f"{name}("):
             bound = parameters(ast.parse(f"def {member.__doc__.splitlines()[0]}: ...").body[0])
-            is_shared_with_the_module = isinstance(owner, type) and bound[:1] == ["x"]
+            is_shared_with_the_module = isinstance(owner, type) and member.__doc__.startswith(f"{name}(x:")
             assert parameters(node) == bound[is_shared_with_the_module:], name
 
 
