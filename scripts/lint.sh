@@ -16,14 +16,22 @@ python() {
   mypy
 }
 
-# Each file is checked alone, which also shows that it includes what it needs.
+each_tidied() {
+  xargs -d '\n' -n 1 -P "$(nproc)" "${CLANG_TIDY:-clang-tidy}" --quiet --extra-arg=-Wno-error \
+    --extra-arg=-Wno-unknown-warning-option "$@"
+}
+
+# Sources are checked in the build's batches. Two checks see only a main file, so they get theirs one by one.
 tidy() {
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/dev/compile_commands.json | sort -u |
+    grep -F -e /Unity/ -f <(git ls-files '*.cpp' '*.c' | sed "s|^|$PWD/|") |
+    each_tidied -p build/dev --checks=-bugprone-suspicious-include
+
   cmake build/dev -DCUTWATER_UNITY=OFF >/dev/null
   mkdir -p build/tidy && cp build/dev/compile_commands.json build/tidy
   cmake build/dev -DCUTWATER_UNITY=ON >/dev/null
-  git ls-files -z '*.cpp' '*.c' ':!tests/package' |
-    xargs -0 -n 1 -P "$(nproc)" "${CLANG_TIDY:-clang-tidy}" -p build/tidy --quiet \
-      --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option
+  git grep -lE '^ *(using [^ =]+;|namespace [a-z_]+ =)' '*.cpp' ':!tests/package' |
+    each_tidied -p build/tidy --checks='-*,misc-unused-using-decls,misc-unused-alias-decls'
 }
 
 (($#)) || set -- format python tidy

@@ -54,6 +54,7 @@ Array padded(const Array& array, nb::handle widths, std::string_view mode_name, 
   const std::vector<Pair> width_pairs = to_pairs(widths, array.ndim());
   const std::vector<Pair> value_pairs = to_pairs(values, array.ndim());
   std::vector<Margin> margins;
+  margins.reserve(array.ndim());
   for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
     margins.push_back({to_width(width_pairs[axis][0]), to_width(width_pairs[axis][1]),
                        from_python<Scalar>(value_pairs[axis][0]), from_python<Scalar>(value_pairs[axis][1])});

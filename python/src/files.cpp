@@ -57,8 +57,7 @@ bool holds_array(const std::string& path) {
 
 class Loader {
  public:
-  Loader(std::optional<AnyDevice> device, LoadOptions options)
-      : device_(std::move(device)), options_(options) {}
+  Loader(std::optional<AnyDevice> device, LoadOptions options) : device_(device), options_(options) {}
 
   nb::object from_bytes(std::string_view bytes) const {
     if (npy::is_numpys(bytes)) return array_from(source_of(bytes));

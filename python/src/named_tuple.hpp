@@ -10,7 +10,7 @@ inline nb::handle def_tuple(nb::module_& module, const char* name, const char* f
                               .attr("namedtuple")(name, fields, "module"_a = module.attr("__name__"));
   type.attr("__doc__") = doc;
   module.attr(name) = type;
-  return type;
+  return type.ptr();  // The module keeps it alive.
 }
 
 }  // namespace cutwater::python

@@ -42,7 +42,7 @@ nb::object substitute(nb::handle object, bool copy, double nan, std::optional<do
 
 /// What `diff` joins to an end. A number stands for a whole layer.
 Array to_layer(nb::handle object, const Array& array, std::int64_t axis) {
-  const Array values = array_beside(object, array);
+  Array values = array_beside(object, array);
   if (values.ndim() != 0 || array.ndim() == 0) return values;
   return in_call([&] {
     Shape shape = moveaxis(array, {axis}, {0}).shape();
@@ -69,7 +69,7 @@ nb::object slopes(const Array& array, const nb::args& spacings, const std::optio
   nb::list results;
   for (std::size_t i = 0; i < count; ++i) {
     const double spacing =
-        spacings.size() == 0 ? 1 : from_python<Scalar>(spacings[spacings.size() == 1 ? 0 : i]).to_double();
+        spacings.empty() ? 1 : from_python<Scalar>(spacings[spacings.size() == 1 ? 0 : i]).to_double();
     const std::int64_t axis = chosen ? (*chosen)[i] : static_cast<std::int64_t>(i);
     results.append(in_call([&] { return gradient(array, axis, spacing, edge_order); }));
   }

@@ -57,6 +57,7 @@ Request resolve(std::string_view name, const Array& array, Kind kind, const Acro
 /// The array as a `dtype`, cut or padded with zeros to `shape`.
 Array fitted(const Array& array, const Shape& shape, DType dtype) {
   std::vector<Index> shared;
+  shared.reserve(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
     shared.emplace_back(Slice{0, std::min(shape[axis], array.shape()[axis])});
   const Array part = array[shared];

@@ -13,7 +13,7 @@
 
 namespace cutwater::detail::cublas {
 
-using Handle = struct OpaqueHandle*;
+using Handle = struct OpaqueBlas*;
 using Size = std::int64_t;
 
 enum class Status : int { success = 0, alloc_failed = 3 };

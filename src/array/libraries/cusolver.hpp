@@ -14,7 +14,7 @@ using cublas::Transpose;
 using cublas::Triangle;
 using cublas::Type;
 
-using Handle = struct OpaqueHandle*;
+using Handle = struct OpaqueSolver*;
 using Options = struct OpaqueOptions*;
 using JacobiOptions = struct OpaqueJacobiOptions*;
 

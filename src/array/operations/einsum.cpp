@@ -183,6 +183,7 @@ Array einsum(std::string_view subscripts, std::span<const Array> arrays) {
   for (const Array& array : arrays) dtype = promote_types(dtype, array.dtype());
   Contraction contraction;
   std::vector<Term> terms;
+  terms.reserve(arrays.size());
   for (std::size_t i = 0; i < arrays.size(); ++i)
     terms.push_back(
         contraction.term_of(arrays[i].dtype() == dtype ? arrays[i] : astype(arrays[i], dtype), inputs[i]));

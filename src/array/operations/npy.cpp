@@ -95,7 +95,8 @@ void save_npy(const std::string& path, const Array& array) {
 
 void save_npy(std::ostream& file, const Array& array) {
   const auto write = [&](std::string_view bytes) {
-    if (!file.write(bytes.data(), std::ssize(bytes)).flush())
+    file.width(0);  // Or the caller's setting would pad the bytes.
+    if (!(file << bytes).flush())
       throw Error("save_npy: the stream has failed. Check that its file is open, on a disk with room.");
   };
   detail::write_npy(write, array);
