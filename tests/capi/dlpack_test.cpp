@@ -19,12 +19,17 @@ class DLPack : public CInterface {
 
   /// A tensor over the numbers 1 to 6 that counts its deletions.
   Tensor hand_made() {
-    Tensor tensor = exported(upload({1, 2, 3, 4, 5, 6}, {6}));
+    Tensor tensor = *models.emplace_back(&exported(upload({1, 2, 3, 4, 5, 6}, {6})));
     tensor.context = &deletions;
     tensor.deleter = [](Tensor* self) { ++*static_cast<int*>(self->context); };
     return tensor;
   }
 
+  ~DLPack() override {
+    for (Tensor* model : models) model->deleter(model);
+  }
+
+  std::vector<Tensor*> models;
   int deletions = 0;
 };
 ON_EACH_DEVICE(DLPack);

@@ -147,6 +147,7 @@ TEST_F(FakeGpu, ResetByAnotherLibraryIsNamed) {
 
 TEST_F(FakeGpu, DestructorsIgnoreADriverThatIsShuttingDown) {
   auto event = gpu().create_event(false);
+  [[maybe_unused]] static void* volatile abandoned = event->native_handle();  // LeakSanitizer still finds it.
   driver.failures["cuEventDestroy_v2"] = 4;
   event.reset();
   EXPECT_EQ(calls_of("cuEventDestroy_v2"), 1);
