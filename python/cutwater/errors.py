@@ -55,7 +55,8 @@ class CaptureError(Error, RuntimeError):
     """Something that a graph cannot hold was asked for in a capture. The capture and its stream go on."""
 
 
-class OutOfMemoryError(Error, MemoryError):
+# MemoryError comes first, or its `__new__` refuses the class, and a Dask worker's error cannot be unpickled.
+class OutOfMemoryError(MemoryError, Error):
     """A device, or the host, has too little memory left."""
 
 

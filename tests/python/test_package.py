@@ -112,6 +112,7 @@ def test_an_error_is_also_the_builtin_and_survives_pickling(ours, builtin):
     assert isinstance(error, cw.Error)
     assert isinstance(error, builtin)
     assert str(error) == "why"
+    assert type(ours.__new__(ours)) is ours  # As Dask rebuilds it.
 
 
 @pytest.mark.parametrize("kind", [cw.Array, cw.Kernel, cw.Module, cw.DType, cw.RawAccess])

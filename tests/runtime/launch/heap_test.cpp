@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "backend/cuda/relauncher.hpp"
 #include "cutwater/module.hpp"
 #include "support/each_device.hpp"
 
@@ -37,6 +38,9 @@ TEST_P(Heap, RepeatedLaunchLeavesItAlone) {
   // The CPU device's queue copies each launch, so there the launches are checked but have no threads.
   const int threads = Device::current().kind() == DeviceKind::cuda ? 1 : 0;
   kernel({.threads = 1}, in, 2);
+  // A GPU makes a graph, once, of a kernel that is launched this often.
+  for (int round = 0; round < backend::cuda::Relauncher::launches_before_first; ++round)
+    kernel({.threads = threads}, in, 0);
   const std::size_t before = allocations;
   for (int round = 0; round < 100; ++round) kernel({.threads = threads}, in, 2);
   EXPECT_EQ(allocations, before);
