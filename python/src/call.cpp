@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/exit_guard.hpp"
-#include "core/fork_guard.hpp"
+#include "core/threads/exit_guard.hpp"
+#include "core/threads/fork.hpp"
 #include "runtime/detour.hpp"
 
 namespace cutwater::python {

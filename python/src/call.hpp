@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "core/blocking.hpp"
+#include "core/threads/blocking.hpp"
 
 namespace cutwater::python {
 

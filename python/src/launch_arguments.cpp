@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/pointer_table.hpp"

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "capi/status.hpp"
-#include "core/fork_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 
 namespace cutwater::capi::table {
 namespace {

@@ -5,8 +5,8 @@
 #include <chrono>
 
 #include "compile/digest.hpp"
-#include "core/environment.hpp"
-#include "core/files.hpp"
+#include "core/system/environment.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "cutwater/settings.hpp"
 

@@ -7,9 +7,9 @@
 #include "compile/cache.hpp"
 #include "compile/digest.hpp"
 #include "compile/nvrtc.hpp"
-#include "core/blocking.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"
 

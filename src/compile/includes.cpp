@@ -4,7 +4,7 @@
 #include <set>
 
 #include "compile/tokens.hpp"
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::compiler {

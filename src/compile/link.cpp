@@ -7,11 +7,11 @@
 #include "compile/cache.hpp"
 #include "compile/compiler.hpp"
 #include "compile/signature/probe.hpp"
-#include "core/deep_stack.hpp"
-#include "core/exit_guard.hpp"
-#include "core/fork_guard.hpp"
-#include "core/shared_library.hpp"
+#include "core/system/shared_library.hpp"
 #include "core/text.hpp"
+#include "core/threads/deep_stack.hpp"
+#include "core/threads/exit_guard.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::compiler {

@@ -6,12 +6,12 @@
 #include <memory>
 #include <mutex>
 
-#include "core/deep_stack.hpp"
-#include "core/exit_guard.hpp"
-#include "core/files.hpp"
-#include "core/fork_guard.hpp"
-#include "core/shared_library.hpp"
+#include "core/system/files.hpp"
+#include "core/system/shared_library.hpp"
 #include "core/text.hpp"
+#include "core/threads/deep_stack.hpp"
+#include "core/threads/exit_guard.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::compiler {

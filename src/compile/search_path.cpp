@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/environment.hpp"
-#include "core/files.hpp"
-#include "core/fork_guard.hpp"
+#include "core/system/environment.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 
 namespace cutwater::compiler {
 namespace {

@@ -6,10 +6,10 @@
 #include <optional>
 
 #include "compile/digest.hpp"
-#include "core/files.hpp"
-#include "core/fork_guard.hpp"
-#include "core/shared_library.hpp"
+#include "core/system/files.hpp"
+#include "core/system/shared_library.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"
 

@@ -1,21 +1,7 @@
 cutwater_layer(core
-  blocking.cpp
-  deep_stack.cpp
-  demangle.cpp
-  demangled_size.cpp
-  dtype.cpp
-  exit_guard.cpp
-  files.cpp
-  fork.cpp
-  fork_guard.cpp
-  half.cpp
-  host_pages.cpp
-  npy_format.cpp
-  nvtx.cpp
-  parallel_copy.cpp
-  process.cpp
-  scalar.cpp
-  settings.cpp
-  shared_library.cpp
-  text.cpp
-  threads.cpp)
+  settings.cpp text.cpp
+  formats/demangle.cpp formats/demangled_size.cpp formats/npy.cpp
+  numbers/dtype.cpp numbers/half.cpp numbers/scalar.cpp
+  system/files.cpp system/host_pages.cpp system/nvtx.cpp system/process.cpp system/shared_library.cpp
+  threads/blocking.cpp threads/cores.cpp threads/deep_stack.cpp threads/exit_guard.cpp threads/fork.cpp
+  threads/parallel_copy.cpp)

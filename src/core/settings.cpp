@@ -6,12 +6,11 @@
 #include <cstdio>
 #include <mutex>
 
-#include "core/environment.hpp"
-#include "core/fork_guard.hpp"
 #include "core/log.hpp"
-#include "core/settings_version.hpp"
+#include "core/settings.hpp"
+#include "core/system/environment.hpp"
 #include "core/text.hpp"
-#include "core/wait_policy.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater {
@@ -20,7 +19,7 @@ namespace {
 constexpr int most_cpu_devices = 64;
 
 std::atomic<unsigned> logged_topics{0};
-std::atomic<unsigned> version{0};
+std::atomic<unsigned> times_configured{0};
 std::atomic<WaitPolicy> chosen_wait{WaitPolicy::spin_then_block};
 
 unsigned parse_topics(std::string_view list) {
@@ -28,15 +27,13 @@ unsigned parse_topics(std::string_view list) {
   if (list == "0") return 0;
   if (list == "1") return 1;
   unsigned topics = 0;
-  while (!list.empty()) {
-    const std::string_view word = list.substr(0, list.find(','));
+  for (const std::string_view word : split_at(list, ',')) {
     const auto* found = std::ranges::find(names, word);
     if (found == std::end(names)) {
       throw ValueError(
           cat("The log setting (CUTWATER_LOG) has no topic \"", word, "\". Choose from: ", join(names), '.'));
     }
     topics |= 1U << (found - names);
-    list.remove_prefix(std::min(list.size(), word.size() + 1));
   }
   return topics;
 }
@@ -103,7 +100,7 @@ class SettingsStore {
     settings_ = settings;
     logged_topics = topics;
     chosen_wait = wait;
-    ++version;
+    ++times_configured;
   }
 
  private:
@@ -122,7 +119,7 @@ Settings settings() { return store().get(); }
 
 void configure(const Settings& settings) { store().set(settings); }
 
-unsigned settings_version() noexcept { return version.load(std::memory_order_acquire); }
+unsigned settings_version() noexcept { return times_configured.load(std::memory_order_acquire); }
 
 WaitPolicy wait_policy() noexcept { return chosen_wait.load(std::memory_order_relaxed); }
 

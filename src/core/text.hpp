@@ -3,6 +3,7 @@
 #include <concepts>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cutwater/dim3.hpp"
 #include "cutwater/dtype.hpp"
@@ -45,5 +46,11 @@ std::string join(const Range& items, std::string_view separator = ", ") {
   }
   return text;
 }
+
+/// The parts between separators. A separator at the very end starts no part, so empty text has none.
+std::vector<std::string_view> split_at(std::string_view text, char separator);
+
+/// Some editors start a UTF-8 file with a mark that is no part of its text.
+std::string_view without_byte_order_mark(std::string_view text);
 
 }  // namespace cutwater

@@ -2,10 +2,10 @@
 #include <string>
 #include <vector>
 
-#include "core/environment.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
-#include "core/shared_library.hpp"
+#include "core/system/environment.hpp"
+#include "core/system/files.hpp"
+#include "core/system/process.hpp"
+#include "core/system/shared_library.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"

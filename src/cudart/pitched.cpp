@@ -1,6 +1,6 @@
 // Memory of two and three dimensions, which is copied and set a row at a time.
 
-#include "core/round_up.hpp"
+#include "core/numbers/round_up.hpp"
 #include "cudart/memory.hpp"
 
 namespace cutwater::cudart {

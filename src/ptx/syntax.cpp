@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/round_up.hpp"
+#include "core/numbers/round_up.hpp"
 
 namespace cutwater::ptx {
 

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/blocking.hpp"
+#include "core/threads/blocking.hpp"
 
 namespace cutwater::detail {
 

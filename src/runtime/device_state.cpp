@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/best_effort.hpp"
-#include "core/exit_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/exit_guard.hpp"
 #include "runtime/index_checks.hpp"
 
 namespace cutwater::detail {

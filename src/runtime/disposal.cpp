@@ -4,9 +4,8 @@
 #include <optional>
 #include <thread>
 
-#include "core/exit_guard.hpp"
-#include "core/fork.hpp"
-#include "core/fork_guard.hpp"
+#include "core/threads/exit_guard.hpp"
+#include "core/threads/fork.hpp"
 #include "runtime/detour.hpp"
 
 namespace cutwater::detail {

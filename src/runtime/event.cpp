@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "core/fork_guard.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"

@@ -9,11 +9,11 @@
 
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/cuda.hpp"
-#include "core/blocking.hpp"
-#include "core/fork_guard.hpp"
 #include "core/log.hpp"
-#include "core/settings_version.hpp"
+#include "core/settings.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"
 

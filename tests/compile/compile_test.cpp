@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "compile/fixture.hpp"
-#include "core/blocking.hpp"
+#include "core/threads/blocking.hpp"
 #include "support/new_process.hpp"
 
 namespace cutwater::compiler {

@@ -2,7 +2,7 @@
 #include "compile/signature/declarations.hpp"
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
-#include "core/demangle.hpp"
+#include "core/formats/demangle.hpp"
 #include "core/text.hpp"
 #include "support/fatbin.hpp"
 

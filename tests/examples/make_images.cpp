@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "compile/compile.hpp"
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/target.hpp"
 #include "support/fatbin.hpp"

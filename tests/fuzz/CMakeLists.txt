@@ -15,10 +15,10 @@ add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-re
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(source ${PROJECT_SOURCE_DIR}/src)
-file(GLOB parsers CONFIGURE_DEPENDS ${source}/ptx/*.cpp ${source}/compile/image/*.cpp ${source}/compile/signature/*.cpp)
-add_library(parsers STATIC ${parsers} ${source}/compile/tokens.cpp ${source}/core/demangle.cpp
-            ${source}/core/demangled_size.cpp ${source}/core/dtype.cpp ${source}/core/half.cpp
-            ${source}/core/npy_format.cpp ${source}/core/shared_library.cpp ${source}/core/text.cpp)
+file(GLOB parsers CONFIGURE_DEPENDS ${source}/ptx/*.cpp ${source}/compile/image/*.cpp ${source}/compile/signature/*.cpp
+     ${source}/core/formats/*.cpp)
+add_library(parsers STATIC ${parsers} ${source}/compile/tokens.cpp ${source}/core/text.cpp
+            ${source}/core/numbers/dtype.cpp ${source}/core/numbers/half.cpp ${source}/core/system/shared_library.cpp)
 cutwater_configure(parsers)
 
 add_custom_target(fuzzers)

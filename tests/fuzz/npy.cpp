@@ -1,6 +1,6 @@
 #include <array>
 
-#include "core/npy_format.hpp"
+#include "core/formats/npy.hpp"
 #include "harness.hpp"
 
 namespace cutwater::fuzz {

@@ -2,8 +2,8 @@
 #include "compile/signature/members.hpp"
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
-#include "core/demangle.hpp"
-#include "core/demangled_size.hpp"
+#include "core/formats/demangle.hpp"
+#include "core/formats/demangled_size.hpp"
 #include "harness.hpp"
 
 namespace cutwater::fuzz {

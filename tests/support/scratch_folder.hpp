@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 
 namespace cutwater::testing {
 

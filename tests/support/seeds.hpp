@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 
 namespace cutwater::testing {
 

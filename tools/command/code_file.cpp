@@ -3,7 +3,7 @@
 #include "compile/image/cubin.hpp"
 #include "compile/image/fatbin.hpp"
 #include "compile/image/ptx.hpp"
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "words.hpp"
 

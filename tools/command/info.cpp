@@ -1,7 +1,7 @@
 #include "backend/cuda/cuda.hpp"
 #include "commands.hpp"
 #include "compile/cache.hpp"
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/target.hpp"

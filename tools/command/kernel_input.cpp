@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "cutwater/creation.hpp"
 #include "cutwater/npy.hpp"

@@ -3,7 +3,7 @@
 #include <new>
 
 #include "commands.hpp"
-#include "core/process.hpp"
+#include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "cutwater/settings.hpp"
 

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/json.hpp"
+#include "core/formats/json.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::command {

@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "compile/compile.hpp"
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"

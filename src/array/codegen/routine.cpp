@@ -6,9 +6,9 @@
 
 #include "array/codegen/kernel_files.hpp"
 #include "array/graph/fuse_scope.hpp"
-#include "core/fork_guard.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/launch/generated.hpp"
 #include "runtime/memory/room.hpp"

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "array/internals.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::compiler {

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-#include "core/fork.hpp"
+#include "core/threads/fork.hpp"
 
 namespace cutwater::detail {
 

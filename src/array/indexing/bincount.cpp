@@ -6,7 +6,7 @@
 #include "array/codegen/source.hpp"
 #include "array/graph/builder.hpp"
 #include "array/plan/words.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"

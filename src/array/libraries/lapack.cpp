@@ -4,10 +4,10 @@
 
 #include "array/libraries/nvidia.hpp"
 #include "compile/search_path.hpp"
-#include "core/blocking.hpp"
-#include "core/environment.hpp"
-#include "core/files.hpp"
+#include "core/system/environment.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::detail {

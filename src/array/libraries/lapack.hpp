@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "core/shared_library.hpp"
+#include "core/system/shared_library.hpp"
 #include "cutwater/dtype.hpp"
 
 namespace cutwater::detail {

@@ -7,9 +7,9 @@
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/context.hpp"
 #include "core/best_effort.hpp"
-#include "core/blocking.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
 #include "runtime/capture/recording.hpp"
 
 namespace cutwater::detail {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "compile/search_path.hpp"
-#include "core/blocking.hpp"
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
-#include "core/shared_library.hpp"
+#include "core/system/shared_library.hpp"
 
 namespace cutwater::detail {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "core/blocking.hpp"
-#include "core/fork_guard.hpp"
+#include "core/threads/blocking.hpp"
+#include "core/threads/fork.hpp"
 #include "runtime/device_state.hpp"
 
 namespace cutwater::detail {

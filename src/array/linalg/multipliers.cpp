@@ -5,7 +5,7 @@
 #include "array/codegen/source.hpp"
 #include "array/graph/builder.hpp"
 #include "array/linalg/operands.hpp"
-#include "core/round_up.hpp"
+#include "core/numbers/round_up.hpp"
 #include "core/text.hpp"
 #include "cutwater/reductions.hpp"
 #include "routines/product.hpp"

@@ -4,7 +4,7 @@
 #include "array/graph/fuse_scope.hpp"
 #include "array/graph/graph.hpp"
 #include "array/operations/type_rules.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/views.hpp"

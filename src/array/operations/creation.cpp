@@ -4,7 +4,7 @@
 
 #include "array/graph/builder.hpp"
 #include "array/operations/type_rules.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"

@@ -6,8 +6,8 @@
 #include "array/operations/broadcast.hpp"
 #include "array/operations/type_rules.hpp"
 #include "compile/element_function.hpp"
-#include "core/fork_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/launch/target.hpp"
 

@@ -3,7 +3,7 @@
 #include "array/graph/update.hpp"
 #include "array/operations/broadcast.hpp"
 #include "array/operations/type_rules.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/error.hpp"

@@ -4,10 +4,10 @@
 #include <ostream>
 #include <vector>
 
-#include "core/blocking.hpp"
-#include "core/files.hpp"
-#include "core/npy_format.hpp"
+#include "core/formats/npy.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/creation.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/views.hpp"

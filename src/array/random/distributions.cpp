@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "array/random/draw.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"

@@ -5,8 +5,8 @@
 
 #include "array/operations/broadcast.hpp"
 #include "compile/element_function.hpp"
-#include "core/fork_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "core/fork_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/random.hpp"
 #include "philox.hpp"

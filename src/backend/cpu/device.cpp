@@ -5,9 +5,9 @@
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "backend/cpu/stream.hpp"
-#include "core/fork_guard.hpp"
-#include "core/host_pages.hpp"
+#include "core/system/host_pages.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cpu {

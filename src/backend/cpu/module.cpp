@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "backend/cpu/decode/linkage.hpp"
-#include "core/blocking.hpp"
+#include "core/threads/blocking.hpp"
 
 #include "core/text.hpp"
 #include "cutwater/error.hpp"

@@ -8,8 +8,8 @@
 #include "backend/cpu/execute/grid.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/queue.hpp"
-#include "core/fork_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cpu {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/best_effort.hpp"
-#include "core/blocking.hpp"
-#include "core/exit_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
+#include "core/threads/exit_guard.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cuda {

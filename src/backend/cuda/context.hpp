@@ -9,7 +9,7 @@
 #include "backend/backend.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/cuda/suspects.hpp"
-#include "core/fork.hpp"
+#include "core/threads/fork.hpp"
 
 namespace cutwater::backend::cuda {
 

@@ -1,9 +1,9 @@
 #include "backend/cuda/cuda.hpp"
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
-#include "core/blocking.hpp"
-#include "core/exit_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
+#include "core/threads/exit_guard.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cuda {

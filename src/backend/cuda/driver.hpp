@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/shared_library.hpp"
+#include "core/system/shared_library.hpp"
 
 namespace cutwater::backend::cuda {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/blocking.hpp"
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cuda {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <thread>
 
-#include "core/nvtx.hpp"
+#include "core/system/nvtx.hpp"
 
 namespace cutwater::backend::cuda {
 

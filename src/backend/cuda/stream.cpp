@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "backend/cuda/module.hpp"
-#include "core/blocking.hpp"
+#include "core/settings.hpp"
 #include "core/text.hpp"
-#include "core/wait_policy.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cuda {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/demangle.hpp"
+#include "core/formats/demangle.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::backend::cuda {

@@ -4,7 +4,7 @@
 
 #include "compile/image/bytes.hpp"
 #include "compile/image/image.hpp"
-#include "core/shared_library.hpp"
+#include "core/system/shared_library.hpp"
 
 // A fatbin is a 16-byte header, then entries that each have a header and a payload. NVIDIA does not document
 // the fields; those read here were found by comparing nvcc's output under each of its compression modes.

@@ -7,7 +7,7 @@
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
 #include "compile/tokens.hpp"
-#include "core/demangle.hpp"
+#include "core/formats/demangle.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::compiler {

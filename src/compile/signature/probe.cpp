@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "compile/signature/spelling.hpp"
-#include "core/demangle.hpp"
+#include "core/formats/demangle.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::compiler {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "compile/compile.hpp"
-#include "core/fork_guard.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/launch/target.hpp"
 #include "runtime/memory/room.hpp"

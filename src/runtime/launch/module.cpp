@@ -1,7 +1,7 @@
 #include "cutwater/module.hpp"
 
 #include "compile/link.hpp"
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/internals.hpp"

@@ -1,7 +1,7 @@
 #include "runtime/launch/refusal.hpp"
 
 #include "compile/signature/spelling.hpp"
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/memory/storage.hpp"

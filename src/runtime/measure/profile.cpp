@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "core/json.hpp"
-#include "core/nvtx.hpp"
+#include "core/formats/json.hpp"
+#include "core/system/nvtx.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/internals.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/best_effort.hpp"
-#include "core/round_up.hpp"
+#include "core/numbers/round_up.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"

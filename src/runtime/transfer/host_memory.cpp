@@ -5,8 +5,8 @@
 #include <new>
 #include <vector>
 
-#include "core/host_pages.hpp"
-#include "core/round_up.hpp"
+#include "core/numbers/round_up.hpp"
+#include "core/system/host_pages.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 

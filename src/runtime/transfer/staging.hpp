@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <deque>
 
-#include "core/fork.hpp"
+#include "core/threads/fork.hpp"
 #include "runtime/history.hpp"
 
 namespace cutwater::detail {

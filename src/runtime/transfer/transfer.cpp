@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel_copy.hpp"
+#include "core/threads/parallel_copy.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/transfer/host_memory.hpp"

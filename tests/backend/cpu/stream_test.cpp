@@ -5,7 +5,7 @@
 #include <future>
 
 #include "backend/cpu/cpu.hpp"
-#include "core/blocking.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 #include "support/errors.hpp"
 #include "support/new_process.hpp"

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "core/blocking.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/settings.hpp"
 #include "fixture.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <thread>
 
-#include "core/parallel_copy.hpp"
+#include "core/threads/parallel_copy.hpp"
 #include "cutwater/buffer.hpp"
 #include "runtime/transfer/host_memory.hpp"
 #include "support/each_device.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/fork_guard.hpp"
-#include "core/host_pages.hpp"
-#include "core/round_up.hpp"
-#include "core/settings_version.hpp"
+#include "core/numbers/round_up.hpp"
+#include "core/settings.hpp"
+#include "core/system/host_pages.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/settings.hpp"
 
 namespace cutwater::backend::cpu {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "backend/cpu/queue/thread_pool.hpp"
-#include "core/blocking.hpp"
-#include "core/fork_guard.hpp"
+#include "core/threads/blocking.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cpu {

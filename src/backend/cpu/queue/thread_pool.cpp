@@ -8,7 +8,7 @@
 #include <system_error>
 #include <thread>
 
-#include "core/threads.hpp"
+#include "core/threads/cores.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/host_pages.hpp"
+#include "core/system/host_pages.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/scalar_text.hpp"
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/npy_format.hpp"
+#include "core/formats/npy.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -135,8 +135,7 @@ void take_signature(const ByteSource& source) {
   if (start.starts_with(zip_signature)) {
     throw LoadError(
         "The file is a zip archive, perhaps an .npz. Load a member, opened with Python's zipfile, or save "
-        "one "
-        "array with numpy.save.");
+        "one array with numpy.save.");
   }
   if (start.empty()) throw LoadError("The file is empty or at its end, so it is not an .npy file.");
   if (!signature.starts_with(start)) throw LoadError("It is not an .npy file. Make one with numpy.save.");

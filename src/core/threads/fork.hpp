@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 // A forked child has only the thread that forked, so whatever another thread was in the middle of would stay
@@ -7,6 +8,14 @@
 // `devices`, each ForkSafeLock, and the stage `last`.
 
 namespace cutwater {
+
+namespace detail {
+extern std::atomic<unsigned> forks_survived;
+}
+
+/// A number that is higher in a forked child than in its parent. Threads and the driver do not survive a
+/// fork, so what depends on them remembers the generation that made it.
+inline unsigned fork_generation() noexcept { return detail::forks_survived.load(std::memory_order_relaxed); }
 
 /// Holds up a fork while it exists. It is for long work, such as a compile, under no device's lock.
 class ForkGuard {
@@ -35,7 +44,7 @@ class ForkSafeLock {
 struct ForkHandlers {
   enum class Stage { work, devices, last };
 
-  ForkHandlers(Stage when, void (*ahead)(), void (*parents)(), void (*childs)()) noexcept;
+  ForkHandlers(Stage when, void (*run_before)(), void (*run_in_parent)(), void (*run_in_child)()) noexcept;
   ForkHandlers(const ForkHandlers&) = delete;
   ForkHandlers& operator=(const ForkHandlers&) = delete;
 

@@ -1,4 +1,4 @@
-#include "core/process.hpp"
+#include "core/system/process.hpp"
 
 #include <elf.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 
 namespace cutwater {
 namespace {

@@ -1,6 +1,4 @@
-#include "core/parallel_copy.hpp"
-
-#include <sched.h>
+#include "core/threads/parallel_copy.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -14,8 +12,9 @@
 #endif
 
 #include "core/best_effort.hpp"
-#include "core/blocking.hpp"
-#include "core/fork.hpp"
+#include "core/threads/blocking.hpp"
+#include "core/threads/cores.hpp"
+#include "core/threads/fork.hpp"
 
 namespace cutwater {
 namespace {
@@ -62,8 +61,7 @@ void copy_past_caches(std::byte* target, const std::byte* source, std::size_t by
 
 /// One thread moves a tenth of what the bus to a GPU carries. A quarter of the cores are left to other work.
 int thread_count() {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const int cores = usable_cores();
   return std::min(cores - cores / 4, 16);
 }
 

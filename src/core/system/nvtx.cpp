@@ -1,10 +1,10 @@
-#include "core/nvtx.hpp"
+#include "core/system/nvtx.hpp"
 
 #include <array>
 #include <cstdint>
 
-#include "core/environment.hpp"
-#include "core/shared_library.hpp"
+#include "core/system/environment.hpp"
+#include "core/system/shared_library.hpp"
 
 // NVTX is no library but a protocol. A profiler names its own library in the environment; each client opens
 // that, and hands it tables of slots, in which it puts the functions that it wants called.

@@ -1,4 +1,4 @@
-#include "core/demangled_size.hpp"
+#include "core/formats/demangled_size.hpp"
 
 #include <algorithm>
 #include <cstddef>

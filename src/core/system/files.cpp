@@ -1,4 +1,4 @@
-#include "core/files.hpp"
+#include "core/system/files.hpp"
 
 #include <dirent.h>
 #include <dlfcn.h>

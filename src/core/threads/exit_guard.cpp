@@ -1,4 +1,4 @@
-#include "core/exit_guard.hpp"
+#include "core/threads/exit_guard.hpp"
 
 #include <pthread.h>
 #include <unistd.h>

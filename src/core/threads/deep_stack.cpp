@@ -1,4 +1,4 @@
-#include "core/deep_stack.hpp"
+#include "core/threads/deep_stack.hpp"
 
 #include <pthread.h>
 

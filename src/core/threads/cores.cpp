@@ -1,4 +1,4 @@
-#include "core/threads.hpp"
+#include "core/threads/cores.hpp"
 
 #include <sched.h>
 

@@ -1,11 +1,11 @@
-#include "core/demangle.hpp"
+#include "core/formats/demangle.hpp"
 
 #include <cxxabi.h>
 
 #include <cstdlib>
 #include <memory>
 
-#include "core/demangled_size.hpp"
+#include "core/formats/demangled_size.hpp"
 
 namespace cutwater {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/fork_guard.hpp"
+#include "core/threads/fork.hpp"
 
 #include <pthread.h>
 
@@ -80,6 +80,7 @@ void before_fork() {
 }
 
 void after_fork(bool is_child) {
+  if (is_child) ++detail::forks_survived;
   const auto which = is_child ? &ForkHandlers::in_child : &ForkHandlers::in_parent;
   run(Stage::last, which);
   locks.open(lock_depth, is_child);
@@ -95,12 +96,13 @@ void after_fork(bool is_child) {
 
 }  // namespace
 
+std::atomic<unsigned> detail::forks_survived{0};
+
 ForkGuard::ForkGuard() {
   if (inherited_a_guard) {
     throw Error(
         "This process was forked while another thread was in a compile of over a minute, so it cannot "
-        "compile "
-        "or load kernels. Start it with the \"spawn\" method, or fork after the compile.");
+        "compile or load kernels. Start it with the \"spawn\" method, or fork after the compile.");
   }
   guards.enter(guard_depth);
 }
@@ -117,7 +119,12 @@ ForkSafeLock::~ForkSafeLock() {
   locks.leave(lock_depth);
 }
 
-ForkHandlers::ForkHandlers(Stage when, void (*ahead)(), void (*parents)(), void (*childs)()) noexcept
-    : stage(when), before(ahead), in_parent(parents), in_child(childs), next(std::exchange(handlers, this)) {}
+ForkHandlers::ForkHandlers(Stage when, void (*run_before)(), void (*run_in_parent)(),
+                           void (*run_in_child)()) noexcept
+    : stage(when),
+      before(run_before),
+      in_parent(run_in_parent),
+      in_child(run_in_child),
+      next(std::exchange(handlers, this)) {}
 
 }  // namespace cutwater

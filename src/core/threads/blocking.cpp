@@ -1,4 +1,4 @@
-#include "core/blocking.hpp"
+#include "core/threads/blocking.hpp"
 
 #include <utility>
 

@@ -12,7 +12,7 @@ inline std::string json_string(std::string_view text) {
   std::string result = "\"";
   for (const char letter : text) {
     if (letter == '"' || letter == '\\') result += '\\';
-    if (letter >= 0 && letter < ' ') {
+    if (static_cast<unsigned char>(letter) < ' ') {
       result += cat("\\u00", letter / 16, "0123456789abcdef"[letter % 16]);
     } else {
       result += letter;
