@@ -5,7 +5,7 @@
 
 #include "conversions.hpp"
 #include "core/text.hpp"
-#include "runtime/foreign_stream.hpp"
+#include "runtime/stream/foreign_stream.hpp"
 
 namespace cutwater::python {
 namespace {

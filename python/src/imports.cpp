@@ -10,8 +10,8 @@
 #include "cutwater/copies.hpp"
 #include "neighbours.hpp"
 #include "numpy.hpp"
-#include "runtime/foreign_stream.hpp"
 #include "runtime/internals.hpp"
+#include "runtime/stream/foreign_stream.hpp"
 
 namespace cutwater::python {
 namespace {

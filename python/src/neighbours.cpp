@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conversions.hpp"
-#include "runtime/foreign_stream.hpp"
+#include "runtime/stream/foreign_stream.hpp"
 
 namespace cutwater::python {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 namespace {

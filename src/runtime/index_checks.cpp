@@ -8,8 +8,8 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
-#include "runtime/device_state.hpp"
-#include "runtime/disposal.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/device/disposal.hpp"
 
 namespace cutwater::detail {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cutwater/memory.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::detail {

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <span>
 
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 #include "runtime/measure/activity.hpp"
 #include "runtime/memory/storage.hpp"
 

@@ -8,7 +8,7 @@
 #include "array/internals.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
-#include "runtime/foreign_stream.hpp"
+#include "runtime/stream/foreign_stream.hpp"
 
 namespace cutwater::dlpack {
 namespace {

@@ -9,9 +9,9 @@
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
-#include "runtime/foreign_stream.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/stream/foreign_stream.hpp"
 
 namespace cutwater::detail {
 namespace {

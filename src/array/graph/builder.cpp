@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
-#include "runtime/scopes.hpp"
+#include "runtime/device/scopes.hpp"
 
 namespace cutwater::detail {
 

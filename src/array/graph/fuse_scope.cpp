@@ -7,7 +7,7 @@
 
 #include "core/best_effort.hpp"
 #include "cutwater/array.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater {
 

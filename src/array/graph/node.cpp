@@ -1,7 +1,7 @@
 #include "array/graph/node.hpp"
 
 #include "array/graph/graph.hpp"
-#include "runtime/disposal.hpp"
+#include "runtime/device/disposal.hpp"
 
 namespace cutwater::detail {
 

@@ -6,7 +6,7 @@
 
 #include "core/threads/blocking.hpp"
 #include "core/threads/fork.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "array/graph/builder.hpp"
-#include "runtime/scopes.hpp"
+#include "runtime/device/scopes.hpp"
 
 namespace cutwater::detail {
 

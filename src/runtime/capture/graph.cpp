@@ -4,11 +4,11 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
-#include "runtime/disposal.hpp"
+#include "runtime/device/disposal.hpp"
+#include "runtime/device/scopes.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
-#include "runtime/scopes.hpp"
 
 namespace cutwater {
 

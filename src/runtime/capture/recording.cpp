@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 

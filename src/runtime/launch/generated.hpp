@@ -5,7 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "compile/job.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "cutwater/detail/small_vector.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/device/scopes.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/binding.hpp"
 #include "runtime/launch/compound.hpp"
@@ -14,7 +15,6 @@
 #include "runtime/launch/module_state.hpp"
 #include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
-#include "runtime/scopes.hpp"
 
 namespace cutwater {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "backend/backend.hpp"
 #include "compile/signature/signature.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 

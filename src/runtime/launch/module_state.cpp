@@ -9,12 +9,12 @@
 #include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
+#include "runtime/device/scopes.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/names.hpp"
 #include "runtime/launch/target.hpp"
 #include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
-#include "runtime/scopes.hpp"
 
 namespace cutwater::detail {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/toolkit.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 

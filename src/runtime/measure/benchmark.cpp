@@ -9,9 +9,9 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/measure.hpp"
+#include "runtime/device/scopes.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/measure/timeline.hpp"
-#include "runtime/scopes.hpp"
 
 namespace cutwater {
 namespace {

@@ -9,9 +9,9 @@
 #include "core/system/nvtx.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/device/registry.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/measure/timeline.hpp"
-#include "runtime/registry.hpp"
 
 namespace cutwater {
 

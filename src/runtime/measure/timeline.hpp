@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 #include "runtime/measure/activity.hpp"
 
 namespace cutwater::detail {

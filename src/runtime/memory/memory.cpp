@@ -6,9 +6,9 @@
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/device/scopes.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/operation.hpp"
-#include "runtime/scopes.hpp"
 #include "runtime/transfer/transfer.hpp"
 
 namespace cutwater {

@@ -1,7 +1,7 @@
 #include "runtime/memory/room.hpp"
 
 #include "core/text.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 

@@ -3,8 +3,8 @@
 #include <mutex>
 
 #include "runtime/capture/recording.hpp"
-#include "runtime/device_state.hpp"
-#include "runtime/disposal.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/device/disposal.hpp"
 
 namespace cutwater::detail {
 

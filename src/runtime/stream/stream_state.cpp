@@ -1,11 +1,11 @@
-#include "runtime/stream_state.hpp"
+#include "runtime/stream/stream_state.hpp"
 
 #include <algorithm>
 
 #include "core/best_effort.hpp"
 #include "runtime/capture/recording.hpp"
-#include "runtime/device_state.hpp"
-#include "runtime/disposal.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/device/disposal.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::detail {

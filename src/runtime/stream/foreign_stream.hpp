@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
 

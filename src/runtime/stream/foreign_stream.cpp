@@ -1,4 +1,4 @@
-#include "runtime/foreign_stream.hpp"
+#include "runtime/stream/foreign_stream.hpp"
 
 #include <bit>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "runtime/device_lock.hpp"
+#include "runtime/device/device_lock.hpp"
 
 #include <exception>
 #include <utility>

@@ -1,9 +1,9 @@
-#include "runtime/scopes.hpp"
+#include "runtime/device/scopes.hpp"
 
 #include <algorithm>
 
+#include "runtime/device/registry.hpp"
 #include "runtime/internals.hpp"
-#include "runtime/registry.hpp"
 
 namespace cutwater {
 namespace {

@@ -1,9 +1,9 @@
 #include "cutwater/device.hpp"
 
 #include "compile/compiler.hpp"
+#include "runtime/device/registry.hpp"
+#include "runtime/device/scopes.hpp"
 #include "runtime/internals.hpp"
-#include "runtime/registry.hpp"
-#include "runtime/scopes.hpp"
 
 namespace cutwater {
 

@@ -1,4 +1,4 @@
-#include "runtime/disposal.hpp"
+#include "runtime/device/disposal.hpp"
 
 #include <deque>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "runtime/registry.hpp"
+#include "runtime/device/registry.hpp"
 
 #include <atomic>
 #include <charconv>

@@ -1,11 +1,11 @@
 #include "cutwater/stream.hpp"
 
 #include "cutwater/error.hpp"
+#include "runtime/device/scopes.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
-#include "runtime/scopes.hpp"
 
 namespace cutwater {
 

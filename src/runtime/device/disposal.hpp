@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "core/best_effort.hpp"
-#include "runtime/device_lock.hpp"
+#include "runtime/device/device_lock.hpp"
 
 // A thread that a full queue holds up in the driver has the device's lock. If a callback is ahead in that
 // queue, a destructor must not wait for the lock: it may be running in the callback, or hold the lock of the

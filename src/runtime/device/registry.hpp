@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 // The process's devices. The driver starts only when a question cannot be answered without it.
 

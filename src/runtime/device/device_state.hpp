@@ -9,9 +9,9 @@
 
 #include "backend/backend.hpp"
 #include "cutwater/device.hpp"
-#include "runtime/device_lock.hpp"
+#include "runtime/device/device_lock.hpp"
 #include "runtime/memory/pool.hpp"
-#include "runtime/stream_state.hpp"
+#include "runtime/stream/stream_state.hpp"
 #include "runtime/transfer/staging.hpp"
 
 namespace cutwater::detail {
