@@ -23,7 +23,7 @@ std::string_view clean(std::string_view text, std::string_view what) {
                            " holds a zero byte, so it is not CUDA C++ in UTF-8. Load a compiled image with ",
                            "load(), and save source as UTF-8."));
   }
-  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+  return without_byte_order_mark(text);
 }
 
 /// NVRTC writes file names into the code that it generates.
@@ -96,7 +96,6 @@ class Build {
 
     Image image = read_own_image(std::move(output.image));
     image.log = output.log;
-    std::erase_if(image.variables, [](const Variable& variable) { return is_probe(variable.linker_name); });
     std::map<std::string_view, Signature*> by_linker_name;
     for (Signature& kernel : image.kernels) by_linker_name[kernel.linker_name] = &kernel;
     for (std::size_t i = 0; i < (probed ? named.size() : instances.size()); ++i) {

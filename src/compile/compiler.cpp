@@ -36,16 +36,21 @@ std::string architecture_option(bool cubin, int architecture) {
 }
 
 /// NVRTC has no machine code for a GPU that is newer than itself, but that GPU's driver assembles older PTX.
-Output compile_for(const Target& target, const Toolkit& toolkit, const Job& job) {
-  if (job.product != Product::cubin || target.driver_version == 0) return run_nvrtc(toolkit, job);
+void fall_back_to_ptx(Job& job, const Target& target, const Toolkit& toolkit) {
+  if (job.product != Product::cubin || target.driver_version == 0) return;
   const int nearest = nearest_architecture(toolkit, target.architecture);
   const auto ours = std::ranges::find(job.options, architecture_option(true, target.architecture));
-  if (nearest == target.architecture || nearest == 0 || ours == job.options.end())
-    return run_nvrtc(toolkit, job);
-  Job portable = job;
-  portable.product = Product::ptx;
-  portable.options[ours - job.options.begin()] = architecture_option(false, nearest);
-  return run_nvrtc(toolkit, portable);
+  if (nearest == target.architecture || nearest == 0 || ours == job.options.end()) return;
+  job.product = Product::ptx;
+  *ours = architecture_option(false, nearest);
+}
+
+Output compile_for(const Target& target, const Toolkit& toolkit, Job job, const Includes& includes) {
+  std::vector<Header> headers(job.headers.begin(), job.headers.end());
+  for (const auto& [name, text] : includes.stand_ins) headers.push_back({name, text});
+  job.headers = headers;
+  fall_back_to_ptx(job, target, toolkit);
+  return run_nvrtc(toolkit, job);
 }
 
 }  // namespace
@@ -147,7 +152,7 @@ Output Compiler::find_or_compile(const Job& job, const Includes& includes, bool 
 
   const auto start = std::chrono::steady_clock::now();
   begin_compile(job.name);
-  Output output = compile_for(target_, toolkit_, job);
+  Output output = compile_for(target_, toolkit_, job, includes);
   if (logs(LogTopic::compiles)) {
     const auto time = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
     log_line(cat(output.compiled ? "compiled " : "failed to compile ", job.name, " for ",

@@ -26,8 +26,7 @@ class Compiler {
   /// Throws CompileError if there is no NVRTC for `target`.
   Compiler(const Target& target, Reach reach);
 
-  /// Adds the options for the target and the toolkit's headers to `job`, and finds the files that it may
-  /// read.
+  /// Adds the options for the target and the toolkit's headers to `job`, and finds what it may include.
   Includes prepare(Job& job) const;
 
   /// Runs a prepared job. Throws CompileError, with the log, if the source does not compile.

@@ -80,6 +80,7 @@ std::string_view operand_type(DType dtype) {
 }  // namespace
 
 ElementSource::ElementSource(std::string_view text, std::vector<std::string> parameters, std::string name) {
+  text = without_byte_order_mark(text);
   const std::string code = strip_comments(text);
   const Tokens tokens = code_tokens(code);
   if (tokens.empty()) throw ValueError("elementwise: there is no code. Give an expression or a function.");
@@ -141,9 +142,7 @@ void ElementSource::read_definitions(std::string_view text, std::string name) {
   if (definitions.size() == 1) arity_ = definitions[0].arity;
 
   code_ = first_line;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+  for (const std::string_view line : split_at(text, '\n')) {
     const Tokens words = split_tokens(line);
     const bool is_directive = words.size() > 2 && words[0] == "#";
     if (is_directive && words[1] == "define") macros_.emplace_back(words[2]);

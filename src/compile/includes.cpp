@@ -1,6 +1,7 @@
 #include "compile/includes.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "compile/tokens.hpp"
@@ -54,6 +55,7 @@ class Scanner {
       pending_.pop_back();
       resolve(request);
     }
+    forward_to_stand_ins();
     return std::move(includes_);
   }
 
@@ -67,9 +69,10 @@ class Scanner {
     const std::string stripped = strip_comments(source);
     const std::string_view text = stripped;
     for (std::size_t at = 0; (at = text.find("include", at)) != npos; ++at) {
-      const std::size_t before = at == 0 ? npos : text.find_last_not_of(" \t", at - 1);
-      const bool is_directive = before != npos && text[before] == '#';
-      if (!is_directive && !text.substr(0, at).ends_with("__has_")) continue;
+      std::string_view before = text.substr(0, at);
+      before = before.substr(0, before.find_last_not_of(" \t\f\v") + 1);
+      const bool is_directive = before.ends_with('#') || before.ends_with("%:");
+      if (!is_directive && !before.ends_with("__has_")) continue;
 
       std::string_view rest = text.substr(at + 7, text.find('\n', at) - at - 7);
       if (rest.starts_with("_next")) rest.remove_prefix(5);
@@ -86,34 +89,55 @@ class Scanner {
   }
 
   void resolve(const Request& request) {
-    if (request.name.starts_with('/')) read(request.name);
-    if (!request.folder.empty()) read(cat(request.folder, '/', request.name));
+    if (request.name.starts_with('/')) look_at(request.name, request.name);
+    if (!request.folder.empty()) look_at(cat(request.folder, '/', request.name), request.name);
     if (!names_.insert(request.name).second) return;
-    for (const std::string& folder : folders_) read(cat(folder, '/', request.name));
+    for (const std::string& folder : folders_) look_at(cat(folder, '/', request.name), request.name);
     for (const Header& header : job_.headers) {
       if (header.name == request.name) read_directives(header.text, parent_folder(header.name), false);
     }
   }
 
-  void read(const std::string& path) {
-    const auto status = paths_.insert(path).second ? file_status(path) : std::nullopt;
-    if (!status || status->is_folder) return;
+  void look_at(const std::string& path, const std::string& name) {
+    const auto [known, is_new] = file_at_.try_emplace(path);
+    if (is_new) known->second = read(path);
+    if (!known->second.empty()) files_called_[name].insert(known->second);
+  }
+
+  /// Returns the path that tells the file from others, or "" where there is none.
+  std::string read(const std::string& path) {
+    const auto status = file_status(path);
+    if (!status || status->is_folder) return "";
     // A file's includes are found from the folder that it was reached through, so that is part of what it is.
     const std::string folder = real_path(parent_folder(path));
-    std::string name = folder + path.substr(path.rfind('/'));
-    if (!files_.insert(name).second) return;
+    std::string file = folder + path.substr(path.rfind('/'));
+    if (!files_.insert(file).second) return file;
 
     std::string reason;
-    auto text = read_file(name, largest_header, reason);
+    auto text = read_file(file, largest_header, reason);
     if (!text) {
       includes_.complete = false;
-      return;
+      return file;
     }
     const bool is_toolkits = std::ranges::any_of(
-        toolkit_folders_, [&](const std::string& root) { return name.starts_with(root + '/'); });
+        toolkit_folders_, [&](const std::string& root) { return file.starts_with(root + '/'); });
     read_directives(*text, folder, is_toolkits);
+    if (const std::string_view bare = without_byte_order_mark(*text); bare.size() != text->size())
+      includes_.stand_ins[file] = bare;
     // The path as it was spelled says which folder of the search it stands in.
     includes_.files.push_back({path, std::move(*text), is_toolkits});
+    return file;
+  }
+
+  /// A header in memory answers to its exact name, whoever includes it, so that name must mean one file. The
+  /// text stays under the file's path, from which its own includes are found.
+  void forward_to_stand_ins() {
+    for (const auto& [name, files] : files_called_) {
+      const std::string& file = *files.begin();
+      if (files.size() == 1 && includes_.stand_ins.contains(file))
+        includes_.stand_ins.try_emplace(name, cat("#include \"", file, "\"\n"));
+    }
+    for (const Header& header : job_.headers) includes_.stand_ins.erase(std::string(header.name));
   }
 
   const Job& job_;
@@ -121,8 +145,9 @@ class Scanner {
   std::vector<std::string> folders_;
   std::vector<Request> pending_;
   std::set<std::string> names_;
-  std::set<std::string> paths_;
   std::set<std::string> files_;
+  std::map<std::string, std::string> file_at_;                 // For each path that was tried.
+  std::map<std::string, std::set<std::string>> files_called_;  // For each name that an #include gave.
   Includes includes_;
 };
 

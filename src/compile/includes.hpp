@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct Includes {
 
   std::vector<File> files;
   bool complete = true;  ///< False where a user's `#include` names a macro, which only compiling can expand.
+
+  /// NVRTC reads a byte-order mark as code. These headers, by name, stand in for the files that have one.
+  std::map<std::string, std::string> stand_ins;
 };
 
 /// Searches the folders that the job's options name, which include `toolkit_folders`.

@@ -6,7 +6,6 @@
 
 #include "compile/cache.hpp"
 #include "compile/compiler.hpp"
-#include "compile/signature/probe.hpp"
 #include "core/system/shared_library.hpp"
 #include "core/text.hpp"
 #include "core/threads/deep_stack.hpp"
@@ -153,7 +152,6 @@ Image link_sources(const std::vector<Source>& sources, const Target& target) {
     linked = find_or_link(job, find_toolkit(target));
   }
   Image image = read_own_image(std::move(linked));
-  std::erase_if(image.variables, [](const Variable& variable) { return is_probe(variable.linker_name); });
   for (const Image& unit : units) {
     if (!unit.log.empty()) image.log += cat(image.log.empty() ? "" : "\n", unit.log);
     for (Signature& kernel : image.kernels) take_types(kernel, unit);

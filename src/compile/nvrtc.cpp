@@ -75,8 +75,7 @@ class Nvrtc {
     check(count_architectures(&count));
     architectures_.resize(static_cast<std::size_t>(count));
     check(list_architectures(architectures_.data()));
-    // NVRTC asks the loader for this by its bare name, and so finds the copy beside it only if that is
-    // loaded.
+    // NVRTC asks the loader for this by its bare name, so it finds the copy beside it only once it is loaded.
     SharedLibrary::open(cat(parent_folder(path), "/libnvrtc-builtins.so.", version_), reason);
   }
 

@@ -1,6 +1,5 @@
 #include "compile/search_path.hpp"
 
-#include <algorithm>
 #include <mutex>
 
 #include "core/system/environment.hpp"
@@ -21,14 +20,6 @@ struct Added {
 Added& added() {
   static auto* const instance = new Added;  // Never destroyed: threads may outlive main.
   return *instance;
-}
-
-void add_split(Paths& paths, std::string_view list) {
-  while (!list.empty()) {
-    const std::string_view path = list.substr(0, list.find(':'));
-    if (!path.empty()) paths.emplace_back(path);
-    list.remove_prefix(std::min(list.size(), path.size() + 1));
-  }
 }
 
 void add_site_packages(Paths& paths, const std::string& prefix) {
@@ -71,7 +62,10 @@ Paths library_folders(std::string_view wheel) {
     folders.push_back(prefix + "/lib64");
     folders.push_back(prefix + "/lib");
   }
-  add_split(folders, environment_variable("LD_LIBRARY_PATH"));
+  const std::string loaders_path = environment_variable("LD_LIBRARY_PATH");
+  for (const std::string_view folder : split_at(loaders_path, ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
   return folders;
 }
 

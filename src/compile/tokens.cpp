@@ -48,7 +48,7 @@ std::size_t length_through(std::string_view text, std::string_view closer, std::
 }  // namespace
 
 std::string strip_comments(std::string_view source) {
-  const std::string joined = join_lines(source.starts_with("\xef\xbb\xbf") ? source.substr(3) : source);
+  const std::string joined = join_lines(without_byte_order_mark(source));
   std::string text;
   text.reserve(joined.size());
   for (std::string_view rest = joined; !rest.empty();) {

@@ -38,6 +38,14 @@ Versions versions_for(const Target& target) {
 
 std::string library_name(int version) { return cat("libnvrtc.so.", version); }
 
+/// Where the system's loader finds a library, or "". Only opening it tells, so each search tries this last.
+std::string ask_the_loader(const std::string& name) {
+  const ForkGuard no_fork;  // Opening runs the library's constructors.
+  std::string reason;
+  const auto library = SharedLibrary::open(name, reason);
+  return library ? library->path() : "";
+}
+
 std::optional<Toolkit> identify(const std::string& path, int version) {
   const auto status = file_status(path);
   if (!status || status->is_folder) return std::nullopt;
@@ -72,11 +80,8 @@ Toolkit look_for(const Versions& versions) {
   for (const std::string& folder : folders) {
     if (auto toolkit = find_in(folder, versions)) return *toolkit;
   }
-  for (const int version :
-       versions) {  // Only opening it tells where the loader finds it, so this comes last.
-    std::string reason;
-    const auto library = SharedLibrary::open(library_name(version), reason);
-    if (auto toolkit = library ? identify(library->path(), version) : std::nullopt) return *toolkit;
+  for (const int version : versions) {
+    if (auto toolkit = identify(ask_the_loader(library_name(version)), version)) return *toolkit;
   }
   throw CompileError(
       cat("Compiling needs NVRTC ", join(versions, " or "), ", which was not found. Get it with `pip ",
@@ -146,15 +151,13 @@ std::string find_linker(const Toolkit& toolkit) {
   for (const std::string& folder : folders) {
     if (std::string path = cat(folder, '/', name); file_status(path)) return path;
   }
-  std::string reason;
-  if (const auto library = SharedLibrary::open(name, reason)) return library->path();
+  if (std::string path = ask_the_loader(name); !path.empty()) return path;
   throw CompileError(cat("Linking needs ", name,
                          ", which was not found. Get it with `pip install nvidia-nvjitlink",
                          toolkit.major_version == 12 ? "-cu12" : "", "` or with the CUDA toolkit."));
 }
 
-// PyTorch's wheels, for one, bring NVRTC with only some of the headers. Another installation may have the
-// rest.
+// PyTorch's wheels bring NVRTC with only some of the headers. Another installation may have the rest.
 std::vector<std::string> find_include_folders(const Toolkit& toolkit) {
   Paths found = headers_beside(parent_folder(toolkit.library));
   const auto is_lacking = [&](const char* sign) {

@@ -75,7 +75,7 @@ TEST_F(DiskCache, KeyCoversTargetOptionsSourceAndHeadersInMemory) {
 
 TEST_F(DiskCache, ChangedHeaderIsNoticedHoweverItIsReached) {
   scratch.write("include/value.h", "# /* why not */ include \"deep/inner.h\"");
-  scratch.write("include/deep/inner.h", "#include \"../../last.h\"");
+  scratch.write("include/deep/inner.h", "%:\finclude \"../../last.h\"");
   const std::string folder = scratch / "include";
   for (const Source& source :
        {with_header({"-I" + folder}), with_header({"-I", folder}), with_header({"--include-path=" + folder}),

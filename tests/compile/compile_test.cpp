@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "compile/fixture.hpp"
+#include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "support/new_process.hpp"
 
@@ -90,6 +91,20 @@ TEST_F(Compile, ByteOrderMarkAndCarriageReturnsChangeNothing) {
             Strings{"k(int* p, int n)"});
 }
 
+TEST_F(Compile, HeadersOnDiskMayHaveAByteOrderMark) {
+  const std::string mark = "\xef\xbb\xbf";
+  scratch.write("include/lib/outer.h", mark + "#pragma once\r\n#include \"inner.h\"\r\nstruct Once {};\r\n");
+  const Source source{
+      .name = "k.cu",
+      .text = "#include <lib/outer.h>\n#include <lib/../lib/outer.h>\n__device__ int x = VALUE;",
+      .options = {"-I" + scratch / "include"}};
+  for (const std::string value : {"1111", "2222", "2222"}) {
+    scratch.write("include/lib/inner.h", cat(mark, "#define VALUE ", value));
+    EXPECT_TRUE(mentions(compile_source(source, {}, cpu).bytes, {value}));
+  }
+  EXPECT_EQ(new_compiles(), 2);
+}
+
 TEST_F(Compile, BadInputIsNamed) {
   const auto with = [](const std::string& option) { return Source{"k.cu", multiply_add, {}, {option}}; };
   EXPECT_ERROR(compile_source(with("--no-such-option"), {}, cpu), CompileError, "--no-such-option");
@@ -131,7 +146,7 @@ TEST_F(Compile, ExitWhileAnotherThreadCompilesIsClean) {
 }
 
 // Java's is such an exit.
-TEST_F(Compile, SoIsAnExitFromAThreadThatIsNotTheMainOne) {
+TEST_F(Compile, ExitFromAnotherThreadWhileTheMainOneCompilesIsClean) {
   testing::in_new_process([&] {
     use_cache("/dev/null");
     std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); });

@@ -74,7 +74,7 @@ TEST(Limits, KernelsInDeepScopesAreAllNamed) {
   EXPECT_EQ(kernels.back().parameters[0].name, "p9999");
 }
 
-TEST(Limits, PtxHasAMostParameters) {
+TEST(Limits, PtxWithTooManyParametersIsRefused) {
   EXPECT_ERROR(read_image(header + ".entry k(" + repeated(".param .b8 p, ", 40'000), cpu), LoadError,
                "more than 32768 parameters");
 }

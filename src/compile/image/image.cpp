@@ -6,6 +6,7 @@
 #include "compile/image/cubin.hpp"
 #include "compile/image/fatbin.hpp"
 #include "compile/image/ptx.hpp"
+#include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -106,6 +107,8 @@ Image read_image(std::string bytes, const Target& target) {
     return with_names(std::move(image));
   }
   if (bytes.empty()) throw LoadError("The image is empty. Give PTX, a cubin or a fatbin.");
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
+    throw LoadError("The image is text in UTF-16 or UTF-32. Save PTX as UTF-8.");
   throw LoadError(cat("The image is not PTX, a cubin or a fatbin. ",
                       bytes.find("__global__") != std::string::npos
                           ? "It looks like CUDA C++: give it to compile()."
@@ -113,7 +116,9 @@ Image read_image(std::string bytes, const Target& target) {
 }
 
 Image read_own_image(std::string bytes) {
-  return with_names(is_elf(bytes) ? read_cubin(std::move(bytes)) : read_ptx(std::move(bytes)));
+  Image image = is_elf(bytes) ? read_cubin(std::move(bytes)) : read_ptx(std::move(bytes));
+  std::erase_if(image.variables, [](const Variable& variable) { return is_probe(variable.linker_name); });
+  return with_names(std::move(image));
 }
 
 }  // namespace cutwater::compiler

@@ -9,8 +9,6 @@
 namespace cutwater::compiler {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
 Parameter read_parameter(const ptx::Variable& variable, std::size_t offset) {
   using Kind = Parameter::Kind;
   Parameter parameter{.offset = offset, .bytes = variable.bytes, .type = cat('.', variable.type.name)};
@@ -49,7 +47,7 @@ Signature read_kernel(const ptx::Function& entry) {
 }  // namespace
 
 bool is_ptx(std::string_view bytes) {
-  if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
+  bytes = without_byte_order_mark(bytes);
   for (;;) {
     bytes.remove_prefix(std::min(bytes.size(), bytes.find_first_not_of(" \t\r\n\f\v")));
     if (!bytes.starts_with("//") && !bytes.starts_with("/*")) {
@@ -63,7 +61,7 @@ bool is_ptx(std::string_view bytes) {
 }
 
 Image read_ptx(std::string text) {
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  text.erase(0, text.size() - without_byte_order_mark(text).size());
   text.resize(std::min(text.size(), text.find('\0')));
   const ptx::Module module = ptx::parse(text);
   if (module.address_size != 64) {
