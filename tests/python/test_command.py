@@ -58,7 +58,7 @@ def failure(status, *words, **variables):
     return error["error"]
 
 
-def test_help_and_version():
+def test_it_prints_its_help_and_its_version():
     assert "Exit status" in output_of("-m", "cutwater", "run", "--help")
     assert output_of("-m", "cutwater", "--version") == f"cutwater {cw.__version__}"
 
@@ -159,6 +159,14 @@ def test_a_byte_order_mark_crlf_and_an_odd_path_change_nothing(device, folder, s
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     path.with_name("beside.h").write_text("#pragma once\n", newline="\r\n")
     assert report("run", path, *call, device=device)["outputs"][0]["values"] == [3]
+
+
+def test_a_source_takes_the_header_beside_it_and_not_one_in_the_current_folder(folder):
+    (folder / "sub").mkdir()
+    (folder / "value.h").write_text("#define VALUE 1\n")
+    (folder / "sub/value.h").write_text("#define VALUE 2\n")
+    (folder / "sub/k.cu").write_text('#include "value.h"\n__global__ void k(int* p) { *p = VALUE; }\n')
+    assert report("--device", "cpu", "run", "sub/k.cu", "k", "int32:1")["outputs"][0]["values"] == [2]
 
 
 @pytest.mark.parametrize(

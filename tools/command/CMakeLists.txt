@@ -1,5 +1,5 @@
-add_executable(cutwater_command code_file.cpp info.cpp inspect.cpp kernel_input.cpp main.cpp report.cpp
-               run.cpp words.cpp)
+add_executable(cutwater_command cache.cpp code_file.cpp info.cpp inspect.cpp kernel_input.cpp main.cpp
+               report.cpp run.cpp words.cpp)
 cutwater_configure(cutwater_command)
 target_link_libraries(cutwater_command PRIVATE cutwater)
 set_target_properties(cutwater_command PROPERTIES OUTPUT_NAME cutwater)

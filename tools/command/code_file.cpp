@@ -22,10 +22,8 @@ CodeFile read_code_file(const std::string& path, std::vector<std::string> compil
         cat(path, " is already compiled, so ", compiler_options.front(), " can have no effect."));
   }
   compiler_options.push_back("--include-path=" + parent_folder(real_path(path)));
-  return {{.name = path.substr(path.rfind('/') + 1),
-           .text = std::move(*text),
-           .options = std::move(compiler_options)},
-          is_source};
+  // NVRTC looks for a header first in the folder of the source's name, so that must be the whole path.
+  return {{.name = path, .text = std::move(*text), .options = std::move(compiler_options)}, is_source};
 }
 
 }  // namespace cutwater::command

@@ -9,8 +9,6 @@
 namespace cutwater::command {
 namespace {
 
-Report unless_empty(const std::string& text) { return text.empty() ? Report() : Report(text); }
-
 Report describe_device(const Device& device) {
   return Report::object({{"name", device.name()},
                          {"model", device.model()},
@@ -22,9 +20,10 @@ Report describe_driver() {
   const backend::cuda::Discovery found = backend::cuda::discover();
   const int version = found.devices.empty() ? 0 : found.devices.front()->properties().driver_version;
   return Report::object(
-      {{"path", unless_empty(found.driver_path)},
-       {"cuda_version", unless_empty(version == 0 ? "" : cat(version / 1000, '.', version % 1000 / 10))},
-       {"problem", unless_empty(found.problem)}});
+      {{"path", Report::unless_empty(found.driver_path)},
+       {"cuda_version",
+        Report::unless_empty(version == 0 ? "" : cat(version / 1000, '.', version % 1000 / 10))},
+       {"problem", Report::unless_empty(found.problem)}});
 }
 
 Report describe_nvrtc(const Device& device) {
@@ -51,10 +50,6 @@ Report installed(const std::string& relative) {
 
 }  // namespace
 
-std::string beside_this_program(std::string_view relative) {
-  return cat(parent_folder(real_path(own_binary())), '/', relative);
-}
-
 Report info(Words& words) {
   if (!words.take_rest().empty()) throw UsageError("`info` takes no arguments.");
   const Device device = Device::current();
@@ -63,26 +58,11 @@ Report info(Words& words) {
                          {"devices", Report::list_of(devices(), describe_device)},
                          {"driver", describe_driver()},
                          {"nvrtc", describe_nvrtc(device)},
-                         {"cache_dir", unless_empty(compiler::Cache().folder())},
+                         {"cache_dir", Report::unless_empty(compiler::Cache().folder())},
                          {"include_dir", installed(CUTWATER_TO_INCLUDE)},
                          {"c_library", installed(CUTWATER_TO_LIB "/libcutwater_c.so")},
                          {"vector_library", installed(CUTWATER_TO_LIB "/libVector.so")},
                          {"cmake_dir", installed(CUTWATER_TO_LIB "/cmake/cutwater")}});
-}
-
-Report cache(Words& words) {
-  const std::vector<std::string> rest = words.take_rest();
-  if (!rest.empty() && rest != std::vector<std::string>{"clear"})
-    throw UsageError("`cache` takes only `clear`.");
-  const compiler::Cache kernels;
-  if (!rest.empty()) kernels.clear();
-  const compiler::Cache::Usage usage = kernels.usage();
-  if (!rest.empty() && usage.entries != 0) {
-    throw Error(
-        cat(usage.entries, " entries remain in ", kernels.folder(), ". Check that you may write there."));
-  }
-  return Report::object(
-      {{"folder", unless_empty(kernels.folder())}, {"entries", usage.entries}, {"bytes", usage.bytes}});
 }
 
 }  // namespace cutwater::command

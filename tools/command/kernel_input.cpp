@@ -36,8 +36,8 @@ std::optional<Array> parse_zeros(std::string_view text) {
     if (!text.starts_with(prefix)) continue;
     const Shape shape(to_integers(text.substr(prefix.size()), 'x', "A shape"));
     Array array = empty(shape, dtype);
-    array.memory().fill(std::array{std::byte{}},
-                        Stream::current());  // Unlike `zeros`, this needs no compiler.
+    // Unlike `zeros`, this needs no compiler.
+    array.memory().fill(std::array{std::byte{}}, Stream::current());
     return array;
   }
   return {};

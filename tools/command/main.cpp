@@ -3,6 +3,7 @@
 #include <new>
 
 #include "commands.hpp"
+#include "core/system/files.hpp"
 #include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "cutwater/settings.hpp"
@@ -59,16 +60,15 @@ int exit_status(const std::exception& error) {
   return is<DeviceError>(error) ? 6 : 1;
 }
 
-Report dispatch(const std::string& name, Words& words) {
-  const auto* command = std::ranges::find(commands, name, &Command::name);
-  if (command == std::end(commands)) {
-    throw UsageError(name.empty() ? "Start with a command." : cat("There is no command \"", name, "\"."));
-  }
+Report dispatch(Words& words) {
   if (const std::optional<std::string> device = words.take_value("--device")) {
     Settings chosen = settings();
     chosen.device = *device;
     configure(chosen);
   }
+  const std::string name = words.take_command();
+  const auto* command = std::ranges::find(commands, name, &Command::name);
+  if (command == std::end(commands)) throw UsageError(cat("There is no command \"", name, "\"."));
   return command->run(words);
 }
 
@@ -81,10 +81,6 @@ int hand_over(std::vector<std::string> line) {
 
 int main(std::vector<std::string> line) {
   if (!line.empty() && line.front() == "exec") return hand_over(std::move(line));
-  const auto first =
-      std::ranges::find_if(line, [](const std::string& word) { return !word.starts_with('-'); });
-  const std::string name = first != line.end() ? *first : "";
-  if (first != line.end()) line.erase(first);
   Words words(std::move(line));
   const bool as_json = words.take_flag("--json");
   try {
@@ -93,7 +89,7 @@ int main(std::vector<std::string> line) {
     } else if (words.take_flag("--version")) {
       std::cout << "cutwater " CUTWATER_VERSION "\n";
     } else {
-      const Report report = dispatch(name, words);
+      const Report report = dispatch(words);
       std::cout << (as_json ? report.json() + '\n' : report.outline());
     }
     if (!std::cout.flush()) throw Error("Cannot write the output.");
@@ -108,6 +104,11 @@ int main(std::vector<std::string> line) {
 }
 
 }  // namespace
+
+std::string beside_this_program(std::string_view relative) {
+  return cat(parent_folder(own_binary()), '/', relative);
+}
+
 }  // namespace cutwater::command
 
 int main(int count, char** words) { return cutwater::command::main({words + 1, words + count}); }

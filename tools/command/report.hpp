@@ -25,6 +25,7 @@ class Report {
   template <class T>
   Report(const std::optional<T>& value) : Report(value ? Report(*value) : Report()) {}
 
+  static Report unless_empty(const std::string& text) { return text.empty() ? Report() : Report(text); }
   static Report object(Fields fields);
   static Report list(std::vector<Report> items);
 

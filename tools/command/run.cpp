@@ -110,7 +110,7 @@ Report deliver_outputs(const std::vector<KernelInput>& inputs, const WorkingCopi
         {{"argument", index + 1},
          {"dtype", cat(result.dtype())},
          {"shape", Report::list_of(result.shape(), [](std::int64_t length) { return length; })},
-         {"file", is_saved ? Report(input.save_as) : Report()},
+         {"file", Report::unless_empty(input.save_as)},
          {"values", is_saved ? Report() : nested_values(result.dtype(), result.shape(), download(result))}}));
   }
   return Report::list(std::move(outputs));

@@ -8,6 +8,15 @@
 
 namespace cutwater::command {
 
+std::string Words::take_command() {
+  const auto word =
+      std::ranges::find_if(words_, [](const std::string& each) { return !each.starts_with('-'); });
+  if (word == words_.end()) throw UsageError("Start with a command.");
+  std::string command = std::move(*word);
+  words_.erase(word);
+  return command;
+}
+
 bool Words::take_flag(std::string_view name) { return std::erase(words_, name) != 0; }
 
 std::optional<std::string> Words::take_value(std::string_view name) {

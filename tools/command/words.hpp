@@ -20,6 +20,9 @@ class Words {
  public:
   explicit Words(std::vector<std::string> words) : words_(std::move(words)) {}
 
+  /// The first word that is not an option. Throws UsageError if there is none.
+  std::string take_command();
+
   bool take_flag(std::string_view name);
 
   /// The value of `--name VALUE` or `--name=VALUE`.
