@@ -16,11 +16,8 @@ import cutwater as cw
 from processes import ROOT, output_of, output_of_code, run
 
 EXAMPLES = ROOT / "examples"
-PAGES = [
-    str(page.relative_to(ROOT))
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    if "```python\n" in page.read_text()
-]
+MANUAL = [ROOT / "README.md", EXAMPLES / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [str(page.relative_to(ROOT)) for page in MANUAL if "```python\n" in page.read_text()]
 
 
 def test_embedded_ptx_adds_on_the_device_with_that_number(device):
@@ -126,3 +123,16 @@ def test_the_code_on_a_page_runs_from_top_to_bottom(device, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
     assert blocks
     assert output_of_code("\n".join(blocks), device=device) == ""
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_each_link_in_the_manual_leads_to_a_file_and_a_heading():
+    for page in MANUAL:
+        for path, anchor in re.findall(r"\]\((?!https:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name} links to {path}"
+            assert not anchor or anchor in anchors_of(target), f"{page.name} links to {path}#{anchor}"
