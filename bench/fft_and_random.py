@@ -1,17 +1,13 @@
 """Time Fourier transforms and random numbers on a GPU, beside CuPy."""
 
-import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
 from typing import Any
 
-import cupy
-
 import cutwater as cw
 
-Work = Callable[[], object]
+from beside_cupy import Work, compare, print_heading
 
 RUNS = 7
 DRAWS = 1 << 26
@@ -45,25 +41,6 @@ SAMPLES: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def measure(wait: Callable[[], None], work: Work) -> float:
-    """The median time by the clock, from the call until the device is idle."""
-    seconds = []
-    for _ in range(RUNS + 1):
-        wait()
-        start = time.perf_counter()
-        result = work()
-        wait()
-        seconds.append(time.perf_counter() - start)
-        del result
-    return statistics.median(seconds[1:])
-
-
-def compare(name: str, prepare: Callable[[ModuleType], Work]) -> None:
-    ours = measure(cw.synchronize, prepare(cw))
-    theirs = measure(cupy.cuda.Device().synchronize, prepare(cupy))
-    print(f"{name:48}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{theirs / ours:7.2f}x", flush=True)
-
-
 def transform(
     name: str, shape: tuple[int, ...], dtype: str, keywords: dict[str, int], xp: ModuleType
 ) -> Work:
@@ -75,12 +52,12 @@ def sample(work: Callable[[Any, Any], Any], xp: ModuleType) -> Work:
 
 
 def main() -> None:
-    print(f"{'':48}{'cutwater':>10}{'CuPy':>10}  (ms)")
+    print_heading()
     with cw.Device("cuda"):
         for case in TRANSFORMS:
-            compare(" ".join(str(part) for part in case if part), partial(transform, *case))
+            compare(" ".join(str(part) for part in case if part), partial(transform, *case), RUNS)
         for name, work in SAMPLES.items():
-            compare(name, partial(sample, work))
+            compare(name, partial(sample, work), RUNS)
 
 
 if __name__ == "__main__":

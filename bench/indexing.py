@@ -10,6 +10,8 @@ import numpy as np
 
 import cutwater as cw
 
+Case = Callable[[Any, dict[str, Any], Any], Any]
+
 COUNT = 1 << 25
 REPEAT = 20
 
@@ -25,7 +27,7 @@ HOST: dict[str, np.ndarray[Any, Any]] = {
 }
 
 # `a` holds those arrays, `xp` is the library, and `out` is a vector to write to.
-CASES: dict[str, Callable[[Any, dict[str, Any], Any], Any]] = {
+CASES: dict[str, Case] = {
     "random gather": lambda xp, a, out: a["vector"][a["anywhere"]],
     "gather from a small table": lambda xp, a, out: a["vector"][a["early"]],
     "gather * 2 + 1": lambda xp, a, out: a["vector"][a["anywhere"]] * 2 + 1,
@@ -58,7 +60,7 @@ class Library:
         self.arrays = {name: xp.asarray(values) for name, values in HOST.items()}
         self.out = xp.zeros(COUNT, np.float32)
 
-    def seconds(self, case: Callable[[Any, dict[str, Any], Any], Any], repeat: int) -> float:
+    def seconds(self, case: Case, repeat: int) -> float:
         start = time.perf_counter()
         for _ in range(repeat):
             result = case(self.xp, self.arrays, self.out)
@@ -67,7 +69,7 @@ class Library:
         self.synchronize()
         return (time.perf_counter() - start) / repeat
 
-    def microseconds(self, case: Callable[[Any, dict[str, Any], Any], Any]) -> float:
+    def microseconds(self, case: Case) -> float:
         self.seconds(case, 2)
         return 1e6 * min(self.seconds(case, REPEAT) for _ in range(2))
 

@@ -1,18 +1,18 @@
 """Time sorts, cumulative sums and selection by a mask on a GPU, beside CuPy."""
 
-import statistics
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from types import ModuleType
 from typing import Any
 
-import cupy
 import numpy as np
 
 import cutwater as cw
 
-Work = Callable[..., Any]
-Case = tuple[str, Work, tuple[np.ndarray[Any, Any], ...]]
+from beside_cupy import Work, compare, print_heading
+
+Function = Callable[..., Any]  # Of the library, and then the arrays.
+Inputs = tuple[np.ndarray[Any, Any], ...]
 
 DTYPES = ("float32", "int32", "float64", "int64")
 POWERS = (20, 23, 26)
@@ -29,7 +29,7 @@ def values(dtype: str) -> np.ndarray[Any, Any]:
     return np.frombuffer(generator.bytes(size * np.dtype(dtype).itemsize), dtype)
 
 
-def cases(dtype: str) -> Iterator[Case]:
+def cases(dtype: str) -> Iterator[tuple[str, Function, Inputs]]:
     every = values(dtype)
     for power in POWERS:
         x = every[: 1 << power]
@@ -46,31 +46,16 @@ def cases(dtype: str) -> Iterator[Case]:
         yield f"cumsum along {matrix.shape}", lambda xp, x: xp.cumsum(x, axis=1), (matrix,)
 
 
-def measure(xp: ModuleType, wait: Callable[[], None], work: Work, inputs: tuple[Any, ...]) -> float:
-    """The median time by the clock, from the call until the device is idle."""
-    arrays = [xp.asarray(each) for each in inputs]
-    seconds = []
-    for _ in range(RUNS + 1):
-        wait()
-        start = time.perf_counter()
-        result = work(xp, *arrays)
-        wait()
-        seconds.append(time.perf_counter() - start)
-        del result
-    return statistics.median(seconds[1:])
+def with_inputs(function: Function, inputs: Inputs, xp: ModuleType) -> Work:
+    return partial(function, xp, *map(xp.asarray, inputs))
 
 
 def main() -> None:
-    print(f"{'':38}{'cutwater':>10}{'CuPy':>10}  (ms)")
+    print_heading()
     with cw.Device("cuda"):
         for dtype in DTYPES:
-            for name, work, inputs in cases(dtype):
-                ours = measure(cw, cw.synchronize, work, inputs)
-                theirs = measure(cupy, cupy.cuda.Device().synchronize, work, inputs)
-                print(
-                    f"{dtype:8}{name:30}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{theirs / ours:7.2f}x",
-                    flush=True,
-                )
+            for name, function, inputs in cases(dtype):
+                compare(f"{dtype:8}{name}", partial(with_inputs, function, inputs), RUNS)
 
 
 if __name__ == "__main__":
