@@ -1,6 +1,6 @@
-"""Reduces an array that is larger than the memory limit of two worker processes, which each own a device.
+"""Reduce an array that is larger than the memory limit of two worker processes, which each own a device.
 
-Usage: python dask_reduction.py [gigabytes]
+Usage: dask_reduction.py [GIGABYTES]
 """
 
 import sys
@@ -36,9 +36,8 @@ def main() -> None:
         memory_limit=MEMORY_LIMIT,
         host="127.0.0.1",
         dashboard_address=None,
-        scheduler_kwargs={
-            "dashboard_address": "127.0.0.1:0"
-        },  # Even with no dashboard, it would claim port 8787.
+        # Even with no dashboard, the scheduler would claim port 8787.
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
     )
     with cluster, Client(cluster) as client:
         for number, worker in enumerate(client.nthreads()):

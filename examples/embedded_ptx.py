@@ -1,6 +1,6 @@
 """Add two numbers with a kernel that is embedded as PTX text.
 
-Usage: python embedded_ptx.py [DEVICE_NUMBER]
+Usage: embedded_ptx.py [DEVICE_NUMBER]
 """
 
 import sys

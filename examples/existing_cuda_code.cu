@@ -38,11 +38,11 @@ int main() {
   produce<<<1, count, 0, stream>>>(values);
 
   // In: cutwater squares the values on a stream of its own, after the work that is pending on ours.
-  cw_stream ours;
+  cw_stream adopted;
   cw_memory borrowed;
   cw_array input, squares;
-  check(cw_stream_adopt(stream, gpu, &ours));
-  check(cw_memory_borrow(values, count * sizeof(float), nullptr, nullptr, ours, &borrowed));
+  check(cw_stream_adopt(stream, gpu, &adopted));
+  check(cw_memory_borrow(values, count * sizeof(float), nullptr, nullptr, adopted, &borrowed));
   check(cw_array_from_memory(borrowed, CW_FLOAT32, &count, 1, &input));
   const cw_value operand = cw_value_array(input);
   check(cw_array_apply(CW_OP_square, &operand, 1, &squares));
@@ -52,7 +52,7 @@ int main() {
   cw_access access;
   void* pointer;
   check(cw_array_memory(squares, &result));
-  check(cw_memory_access(result, CW_READ, ours, &access, &pointer));
+  check(cw_memory_access(result, CW_READ, adopted, &access, &pointer));
   consume<<<1, count, 0, stream>>>(total, static_cast<const float*>(pointer));
   check(cw_access_release(access));
 

@@ -1,5 +1,5 @@
-// c = a b, for square row-major matrices. A block computes a tile of c, and each thread `rows` of its
-// elements.
+// c = a b, for square row-major matrices.
+// A block computes a tile of c, and each thread `rows` of the tile's elements.
 template <int tile, int rows>
 __global__ void product(float* c, const float* a, const float* b, int n) {
   __shared__ float a_tile[tile][tile];
