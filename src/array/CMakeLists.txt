@@ -8,15 +8,15 @@ cutwater_layer(array
   codegen/launcher.cpp
   codegen/routine.cpp
   codegen/source.cpp
+  exchange/borrowing.cpp
+  exchange/dlpack.cpp
+  exchange/loan.cpp
   fft/cufft.cpp
   fft/frequencies.cpp
   fft/host.cpp
   fft/line_transform.cpp
   fft/steps.cpp
   fft/transforms.cpp
-  exchange/borrowing.cpp
-  exchange/dlpack.cpp
-  exchange/loan.cpp
   graph/assignment.cpp
   graph/bounds.cpp
   graph/builder.cpp

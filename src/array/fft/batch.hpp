@@ -8,6 +8,14 @@ namespace cutwater::detail {
 
 enum class TransformKind : std::uint8_t { forward, inverse, from_real, to_real };
 
+constexpr bool has_real_side(TransformKind kind) {
+  return kind == TransformKind::from_real || kind == TransformKind::to_real;
+}
+
+constexpr bool is_forward(TransformKind kind) {
+  return kind == TransformKind::forward || kind == TransformKind::from_real;
+}
+
 /// Unscaled transforms of one size, from one dense array to another: what one plan of cuFFT does.
 struct TransformBatch {
   static constexpr std::size_t most_axes = 3;
@@ -15,8 +23,7 @@ struct TransformBatch {
   /// The lengths of the complex side, whose last axis is halved if the other side is real.
   Shape spectrum() const {
     Shape shape = lengths;
-    if (kind == TransformKind::from_real || kind == TransformKind::to_real)
-      shape.back() = shape.back() / 2 + 1;
+    if (has_real_side(kind)) shape.back() = shape.back() / 2 + 1;
     return shape;
   }
 
@@ -26,8 +33,8 @@ struct TransformBatch {
   bool is_double = false;
   Shape lengths;  ///< Of a signal. Each is 2 or more.
   std::int64_t count = 1;
-  bool interleaved =
-      false;  ///< The batch is the innermost axis, and not the outermost. Neither side is real.
+  /// The batch is the innermost axis, and not the outermost. Neither side is real.
+  bool interleaved = false;
 };
 
 /// Each enqueues the batch. Both arrays are aligned as complex elements are. The input of `to_real` must have

@@ -22,14 +22,7 @@ constexpr std::size_t most_plans = 32;
 
 const cufft::Functions& library(const DeviceState& gpu) {
   about_to_block();  // Another thread may be opening it.
-  static const cufft::Functions functions = [&] {
-    const SharedLibrary opened = open_library(NvidiaLibrary::cufft, gpu.properties());
-    cufft::Functions found;
-#define CUTWATER_RESOLVE(name, symbol, ...) resolve(found.name, opened, #symbol);
-    CUTWATER_CUFFT_FUNCTIONS(CUTWATER_RESOLVE)
-#undef CUTWATER_RESOLVE
-    return found;
-  }();
+  static const cufft::Functions functions(open_library(NvidiaLibrary::cufft, gpu.properties()));
   return functions;
 }
 
@@ -146,7 +139,6 @@ void transform_on_gpu(StreamState& stream, const TransformBatch& batch, const Ar
                       const Array& output) {
   static auto* const cache = new PlanCache;  // Never destroyed: work may be in flight at exit.
   const CufftPlan plan = cache->find_or_make(stream, batch);
-  const bool is_forward = batch.kind == TransformKind::forward || batch.kind == TransformKind::from_real;
   LibraryCall call(stream, "cufft");
   call.reads(plan.lifetime);
   void* from =
@@ -157,7 +149,8 @@ void transform_on_gpu(StreamState& stream, const TransformBatch& batch, const Ar
     const cufft::Functions& functions = *plan.functions;
     check(functions.set_stream(plan.handle, handle), batch);
     check(functions.set_work_area(plan.handle, work), batch);
-    check(functions.execute(plan.handle, from, to, is_forward ? cufft::forward : cufft::inverse), batch);
+    check(functions.execute(plan.handle, from, to, is_forward(batch.kind) ? cufft::forward : cufft::inverse),
+          batch);
   });
 }
 

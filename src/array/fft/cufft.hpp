@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "array/libraries/nvidia.hpp"
+
 // The part of cuFFT's ABI that we use, so that the library builds without its header.
 
 namespace cutwater::detail::cufft {
@@ -28,9 +30,9 @@ using Length = long long;
 // clang-format on
 
 struct Functions {
-#define CUTWATER_MEMBER(name, symbol, ...) Status (*name)(__VA_ARGS__) = nullptr;
-  CUTWATER_CUFFT_FUNCTIONS(CUTWATER_MEMBER)
-#undef CUTWATER_MEMBER
+  explicit Functions(const SharedLibrary& library){CUTWATER_CUFFT_FUNCTIONS(CUTWATER_RESOLVE_ROW)}
+
+  CUTWATER_CUFFT_FUNCTIONS(CUTWATER_DECLARE_ROW)
 };
 
 }  // namespace cutwater::detail::cufft

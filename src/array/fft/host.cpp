@@ -45,10 +45,7 @@ class HostTransform {
  private:
   using Complex = std::complex<Real>;
 
-  std::size_t complex_axes() const {
-    const bool has_real = batch_.kind == TransformKind::from_real || batch_.kind == TransformKind::to_real;
-    return shape_.size() - (has_real ? 1 : 0);
-  }
+  std::size_t complex_axes() const { return shape_.size() - (has_real_side(batch_.kind) ? 1 : 0); }
 
   std::int64_t stride() const { return batch_.interleaved ? batch_.count : 1; }
 
@@ -82,14 +79,13 @@ class HostTransform {
   }
 
   void transform_along(std::size_t axis) {
-    const bool is_forward = batch_.kind == TransformKind::forward || batch_.kind == TransformKind::from_real;
     const std::int64_t length = shape_[axis];
     const std::int64_t step = dense_strides(shape_)[axis];
     Number* line = line_.data();
     for (std::int64_t i = 0; i < std::ssize(spectrum_) / length; ++i) {
       Number* first = &spectrum_[i / step * step * length + i % step];
       for (std::int64_t k = 0; k < length; ++k) line[k] = first[k * step];
-      is_forward ? transforms_[axis].forward(line) : transforms_[axis].inverse(line);
+      is_forward(batch_.kind) ? transforms_[axis].forward(line) : transforms_[axis].inverse(line);
       for (std::int64_t k = 0; k < length; ++k) first[k * step] = line[k];
     }
   }

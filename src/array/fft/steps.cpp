@@ -4,6 +4,7 @@
 
 #include "array/codegen/routine.hpp"
 #include "array/graph/builder.hpp"
+#include "array/plan/words.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/views.hpp"
@@ -29,7 +30,7 @@ void make_hermitian(StreamState& stream, const TransformBatch& batch, const Arra
   const std::int64_t lines = batch.count * shape[0] * shape[1];
   Routine routine(stream, "routines/hermitian.cuh",
                   batch.is_double ? "Hermitian<double>" : "Hermitian<float>");
-  routine.launch({(lines + Parameters::threads - 1) / Parameters::threads, Parameters::threads},
+  routine.launch({divide_up(lines, Parameters::threads), Parameters::threads},
                  Parameters{routine.writes(spectra), lines, shape[0], shape[1], shape[2],
                             batch.lengths.back() % 2 == 0});
 }
@@ -43,25 +44,24 @@ Array transform_group(const Array& array, Kind kind, const Axes& axes, std::int6
     order.push_back(axis);
     batch.count *= array.shape()[axis];
   }
-  const bool is_complex_only = kind == Kind::forward || kind == Kind::inverse;
   batch.interleaved =
-      is_complex_only && batch.count > 1 && axes.back() + 1 == std::ssize(axes) && array.is_contiguous();
+      !has_real_side(kind) && batch.count > 1 && axes.back() + 1 == std::ssize(axes) && array.is_contiguous();
   for (const std::int64_t axis : axes) {
     order.insert(batch.interleaved ? order.begin() + axis : order.end(), axis);
     batch.lengths.push_back(array.shape()[axis]);
   }
-  if (!is_complex_only) batch.lengths.back() = real_length;
+  if (has_real_side(kind)) batch.lengths.back() = real_length;
 
   StreamState& stream = stream_for(array);
   const Array arranged = permute_dims(array, order);
   const Array input = kind == Kind::to_real ? copy(arranged) : dense_and_aligned(arranged);
   Shape shape = input.shape();
-  if (!is_complex_only) shape.back() = kind == Kind::to_real ? real_length : real_length / 2 + 1;
+  if (has_real_side(kind)) shape.back() = kind == Kind::to_real ? real_length : real_length / 2 + 1;
   if (kind == Kind::to_real) make_hermitian(stream, batch, input);
   const Array output = allocate_array(
       stream, kind == Kind::to_real ? real_type(array.dtype()) : complex_type(array.dtype()), shape);
-  (stream.device().kind() == DeviceKind::cuda ? transform_on_gpu : transform_on_host)(stream, batch, input,
-                                                                                      output);
+  const auto run = stream.device().kind() == DeviceKind::cuda ? transform_on_gpu : transform_on_host;
+  run(stream, batch, input, output);
 
   Axes back = order;
   for (std::int64_t axis = 0; axis < std::ssize(order); ++axis) back[order[axis]] = axis;
@@ -84,13 +84,12 @@ Array transform_complex(Array array, Kind kind, Axes axes) {
 }  // namespace
 
 Array transform_axes(const Array& array, Kind kind, Axes axes, std::int64_t real_length) {
-  const bool is_complex_only = kind == Kind::forward || kind == Kind::inverse;
-  const Axes halved = take_last(axes, is_complex_only ? 0 : 1);
+  const Axes halved = take_last(axes, has_real_side(kind) ? 1 : 0);
   // The order of complex transforms does not matter, and one of a single point does nothing.
   axes.resize(std::remove_if(axes.begin(), axes.end(), [&](auto axis) { return array.shape()[axis] == 1; }) -
               axes.begin());
   std::ranges::sort(axes);
-  if (is_complex_only) return axes.empty() ? copy(array) : transform_complex(array, kind, axes);
+  if (!has_real_side(kind)) return axes.empty() ? copy(array) : transform_complex(array, kind, axes);
 
   if (real_length == 1) {
     return kind == Kind::to_real

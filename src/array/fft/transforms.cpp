@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "array/fft/steps.hpp"
+#include "array/operations/conversion.hpp"
+#include "array/operations/type_rules.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -43,7 +45,7 @@ Request resolve(std::string_view name, const Array& array, Kind kind, const Acro
     throw TypeError(
         cat(name, ": the signal must be real, got ", array.dtype(), ". Pass its real part, or use fft."));
   Request request{axes_of(name, array.ndim(), how), array.shape()};
-  if (request.axes.empty() && (kind == Kind::from_real || kind == Kind::to_real))
+  if (request.axes.empty() && has_real_side(kind))
     throw ValueError(cat(name, ": a real transform needs an axis. Give at least one."));
   for (std::size_t i = 0; i < request.axes.size(); ++i) {
     std::int64_t& length = request.signal[request.axes[i]];
@@ -61,7 +63,7 @@ Array fitted(const Array& array, const Shape& shape, DType dtype) {
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
     shared.emplace_back(Slice{0, std::min(shape[axis], array.shape()[axis])});
   const Array part = array[shared];
-  if (part.shape() == shape) return part.dtype() == dtype ? part : astype(part, dtype);
+  if (part.shape() == shape) return detail::as_type(part, dtype);
   Array padded = zeros(shape, dtype, Stream::current(array.device()));
   padded[shared].assign(part);
   return padded;
@@ -71,18 +73,16 @@ double scale_of(const Request& request, Kind kind, Norm norm) {
   double points = 1;
   for (const std::int64_t axis : request.axes) points *= static_cast<double>(request.signal[axis]);
   if (norm == Norm::ortho) return 1 / std::sqrt(points);
-  const bool is_forward = kind == Kind::forward || kind == Kind::from_real;
-  return is_forward == (norm == Norm::forward) ? 1 / points : 1;
+  return is_forward(kind) == (norm == Norm::forward) ? 1 / points : 1;
 }
 
 Array transform(std::string_view name, const Array& array, Kind kind, const Across& how) {
   const Request request = resolve(name, array, kind, how);
-  const DType complex =
-      is_inexact(array.dtype()) ? promote_types(array.dtype(), DType::complex64) : DType::complex128;
+  const DType complex = promote_types(detail::inexact_type(array.dtype()), DType::complex64);
   const DType real = real_type(complex);
   Shape spectrum = request.signal;
   std::int64_t real_length = 0;
-  if (kind == Kind::from_real || kind == Kind::to_real) {
+  if (has_real_side(kind)) {
     real_length = request.signal[request.axes.back()];
     spectrum[request.axes.back()] = real_length / 2 + 1;
   }

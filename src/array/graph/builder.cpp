@@ -75,4 +75,10 @@ Array allocate_array(StreamState& stream, DType dtype, const Shape& shape) {
   return ArrayInternals::whole(PooledStorage::create(checked_bytes(shape, dtype), stream), dtype, shape);
 }
 
+Array positions(StreamState& stream, const Shape& shape) {
+  const std::size_t bytes = checked_bytes(shape, DType::int64);
+  if (bytes == 0) return allocate_array(stream, DType::int64, shape);
+  return NodeBuilder(stream, Node::Kind::position, DType::int64, shape, bytes).finish();
+}
+
 }  // namespace cutwater::detail

@@ -39,7 +39,15 @@ StreamState& stream_for(const Array& array);
 
 [[noreturn]] void refuse_devices(std::string_view operation, const DeviceState& a, const DeviceState& b);
 
+/// Throws ValueError, naming `operation`, if the arrays are on different devices.
+inline void expect_one_device(std::string_view operation, const Array& a, const Array& b) {
+  if (&device_of(a) != &device_of(b)) refuse_devices(operation, device_of(a), device_of(b));
+}
+
 /// An array with memory whose contents are unset.
 Array allocate_array(StreamState& stream, DType dtype, const Shape& shape);
+
+/// Each element's own row-major number, as deferred int64.
+Array positions(StreamState& stream, const Shape& shape);
 
 }  // namespace cutwater::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cutwater/array.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace cutwater::detail {
@@ -9,5 +10,14 @@ bool defer_exposed(Storage& storage);
 
 /// Evaluates what this thread's FuseScope has deferred on other storages that share addresses with `storage`.
 void settle_aliases(const Storage& storage);
+
+/// The expression that `make` builds, whose steps are not stored even where it reads exposed memory.
+template <class Make>
+Array fused(const Make& make) {
+  FuseScope scope;
+  Array result = make();
+  scope.end();
+  return result;
+}
 
 }  // namespace cutwater::detail

@@ -88,8 +88,7 @@ void check(const Array& labels, const std::optional<Array>& weights, std::int64_
     throw TypeError(cat("bincount: the array holds ", labels.dtype(), ". Convert it to integers."));
   if (minlength < 0) throw ValueError(cat("bincount: minlength is ", minlength, ". It cannot be negative."));
   if (!weights) return;
-  if (&detail::device_of(*weights) != &detail::device_of(labels))
-    refuse_devices("bincount", detail::device_of(labels), detail::device_of(*weights));
+  detail::expect_one_device("bincount", labels, *weights);
   if (is_complex(weights->dtype()))
     throw TypeError("bincount: the weights are complex. Sum their real and imaginary parts apart.");
   if (weights->shape() != labels.shape()) {

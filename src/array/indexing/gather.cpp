@@ -1,4 +1,5 @@
 #include "array/graph/builder.hpp"
+#include "array/graph/fuse_scope.hpp"
 #include "array/indexing/places.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -16,8 +17,7 @@ namespace {
 
 /// The shape that the array and the indices broadcast to, with the indices' own length on `axis`.
 Shape shape_along(std::string_view operation, const Array& array, const Array& indices, std::size_t axis) {
-  if (&detail::device_of(array) != &detail::device_of(indices))
-    refuse_devices(operation, detail::device_of(array), detail::device_of(indices));
+  detail::expect_one_device(operation, array, indices);
   if (!is_integer(indices.dtype()))
     throw IndexError(cat(operation, ": the indices are ", indices.dtype(), ". Convert them to integers."));
   if (indices.ndim() != array.ndim()) {
@@ -43,10 +43,8 @@ Array gather(const Array& array, std::span<const ArrayIndex> indices) {
   if (selection.terms.empty()) return selection.view;
   if (const detail::Term* mask = selection.lone_mask(); mask != nullptr && mask->axis == 0)
     return compress(selection.view, mask->array);
-  FuseScope scope;  // So that exposed indices need no kernel of their own.
-  Array result = read(find_places(selection));
-  scope.end();
-  return result;
+  // Fused, so that exposed indices need no kernel of their own.
+  return detail::fused([&] { return read(find_places(selection)); });
 }
 
 Array take(const Array& array, const ArrayIndex& indices, std::optional<std::int64_t> axis) {
@@ -69,12 +67,11 @@ Array take_along_axis(const Array& array, const Array& indices, std::optional<st
   for (std::size_t other = 0; other < shape.size(); ++other) {
     if (other == along || array.shape()[other] == 1) strides[other] = 0;
   }
-  FuseScope scope;
-  Array result = detail::read({.origin = ArrayInternals::view(array, shape, std::move(strides)),
-                               .offsets = detail::locate(array, {indices, along, along}),
-                               .step = array.strides()[along]});
-  scope.end();
-  return result;
+  return detail::fused([&] {
+    return detail::read({.origin = ArrayInternals::view(array, shape, std::move(strides)),
+                         .offsets = detail::locate(array, {indices, along, along}),
+                         .step = array.strides()[along]});
+  });
 }
 
 void put_along_axis(const Array& array, const Array& indices, const Operand& value,

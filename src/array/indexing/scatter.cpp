@@ -9,6 +9,7 @@
 #include "array/graph/builder.hpp"
 #include "array/indexing/places.hpp"
 #include "array/operations/assign.hpp"
+#include "array/operations/conversion.hpp"
 #include "array/plan/words.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -37,9 +38,8 @@ constexpr std::int64_t most_slots_per_index = 8;
 Array as_array(const Operand& value, const Array& target) {
   const Array* array = value.array();
   if (array == nullptr) return full({}, value.number(), target.dtype(), Stream::current(target.device()));
-  if (&detail::device_of(*array) != &detail::device_of(target))
-    refuse_devices("assignment", detail::device_of(target), detail::device_of(*array));
-  return array->dtype() == target.dtype() ? *array : astype(*array, target.dtype());
+  detail::expect_one_device("assignment", target, *array);
+  return detail::as_type(*array, target.dtype());
 }
 
 bool share_memory(const Array& a, const Array& b) {

@@ -43,8 +43,7 @@ class Selector {
   }
 
   void operator()(const Array& indices) {
-    if (&device_of(indices) != &device_of(array_))
-      refuse_devices("indexing", device_of(array_), device_of(indices));
+    expect_one_device("indexing", array_, indices);
     if (is_inexact(indices.dtype())) {
       throw IndexError(cat("An array of indices holds integers or bools, not ", indices.dtype(),
                            ". Convert it with astype."));

@@ -59,9 +59,7 @@ void resolve(Typed<Function>& function, const SharedLibrary& library,
   TYPED(getrs_batched, cublas, getrsBatched, getrsBatched, Handle, Transpose, int, int, const void*, int,    \
         const void*, const void*, int, int*, int)
 
-#define CUTWATER_DECLARE_ROW(name, symbol, ...) Status (*name)(__VA_ARGS__) = nullptr;
 #define CUTWATER_DECLARE_TYPED(name, prefix, real, complex, ...) cublas::Typed<Status(__VA_ARGS__)> name;
-#define CUTWATER_RESOLVE_ROW(name, symbol, ...) detail::resolve(name, library, #symbol);
 #define CUTWATER_RESOLVE_TYPED(name, prefix, real, complex, ...) \
   cublas::resolve(name, library,                                 \
                   {#prefix "S" #real, #prefix "D" #real, #prefix "C" #complex, #prefix "Z" #complex});

@@ -21,4 +21,8 @@ void resolve(Function*& function, const SharedLibrary& library, const char* symb
   if (function == nullptr) refuse_missing_symbol(library, symbol);
 }
 
+/// For a row of a library's table of functions: its member, and the statement that sets that from `library`.
+#define CUTWATER_DECLARE_ROW(name, symbol, ...) Status (*name)(__VA_ARGS__) = nullptr;
+#define CUTWATER_RESOLVE_ROW(name, symbol, ...) detail::resolve(name, library, #symbol);
+
 }  // namespace cutwater::detail

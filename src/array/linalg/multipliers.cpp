@@ -5,7 +5,8 @@
 #include "array/codegen/source.hpp"
 #include "array/graph/builder.hpp"
 #include "array/linalg/operands.hpp"
-#include "core/numbers/round_up.hpp"
+#include "array/operations/conversion.hpp"
+#include "array/plan/words.hpp"
 #include "core/text.hpp"
 #include "cutwater/reductions.hpp"
 #include "routines/product.hpp"
@@ -15,8 +16,6 @@ namespace {
 
 /// A part of the depth must be worth the partial result that it writes.
 constexpr std::int64_t shortest_part = 256;
-
-std::int64_t pieces(std::int64_t length, std::int64_t piece) { return (length + piece - 1) / piece; }
 
 /// The bits of a product do not depend on the sign, so one kernel serves both.
 DType unsigned_type(DType dtype) {
@@ -85,22 +84,22 @@ Array multiply_by_kernel(const ProductPlan& plan, const Array& a, const Array& b
   const bool tiled = fills_tiles(plan);
   const std::int64_t elements = plan.batch.length * plan.rows * plan.columns;
   const std::int64_t threads = std::min<std::int64_t>(kernels::product_threads, round_up(elements, 32));
-  const std::int64_t blocks = tiled ? plan.batch.length * pieces(plan.rows, kernels::product_tile) *
-                                          pieces(plan.columns, kernels::product_tile)
-                                    : pieces(elements, threads);
+  const std::int64_t blocks = tiled ? plan.batch.length * divide_up(plan.rows, kernels::product_tile) *
+                                          divide_up(plan.columns, kernels::product_tile)
+                                    : divide_up(elements, threads);
 
   // Where the result is too small to occupy the device, the depth is shared out too.
   const std::int64_t wanted = 4 * std::int64_t{stream.device().properties().multiprocessors} / blocks;
   const std::int64_t most = std::max<std::int64_t>(1, std::min(wanted, plan.depth / shortest_part));
-  const std::int64_t part_depth = round_up(pieces(plan.depth, most), kernels::product_tile_depth);
-  const std::int64_t parts = pieces(plan.depth, part_depth);
+  const std::int64_t part_depth = round_up(divide_up(plan.depth, most), kernels::product_tile_depth);
+  const std::int64_t parts = divide_up(plan.depth, part_depth);
 
   Routine routine(stream, "routines/product.cuh",
                   cat(tiled ? "TiledProduct<" : "DirectProduct<", type_name(unsigned_type(dtype)), '>'));
   const backend::Address first_a = routine.reads(a);
   const backend::Address first_b = routine.reads(b);
   Array sums = parts == 1 ? allocate_array(stream, dtype, shape)
-                          : allocate_array(stream, widened_type(dtype), joined({parts}, shape));
+                          : allocate_array(stream, accumulator_for(dtype), joined({parts}, shape));
   const backend::Address first_sum = routine.writes(sums);
   for (std::int64_t i = 0; i < plan.calls(); ++i) {
     const StackAxis start = plan.start_of(i);

@@ -25,7 +25,7 @@ void expect_square(std::string_view operation, const Array& array) {
 }
 
 DType shared_type(std::string_view operation, const Array& a, const Array& b) {
-  if (&device_of(a) != &device_of(b)) refuse_devices(operation, device_of(a), device_of(b));
+  expect_one_device(operation, a, b);
   return promote_types(a.dtype(), b.dtype());
 }
 
@@ -36,14 +36,6 @@ Shape stack_of(const Array& matrices) {
 Shape joined(Shape outer, const Shape& inner) {
   for (const std::int64_t length : inner) outer.push_back(length);
   return outer;
-}
-
-Array as_type(const Array& array, DType dtype) {
-  return array.dtype() == dtype ? array : astype(array, dtype);
-}
-
-Array as_dense(const Array& array, DType dtype) {
-  return array.dtype() == dtype ? ascontiguousarray(array) : astype(array, dtype);
 }
 
 Array identities(const Array& beside, const Shape& stack, std::int64_t side, DType dtype) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "array/operations/type_rules.hpp"
 #include "cutwater/array.hpp"
 
 // What the functions of linear algebra ask of their arguments. Each check names `operation` in its error.
@@ -24,12 +25,6 @@ Shape stack_of(const Array& matrices);
 
 Shape joined(Shape outer, const Shape& inner);
 
-/// The array itself if it has that type.
-Array as_type(const Array& array, DType dtype);
-
-/// The array as a row-major one of that type, which is itself if it is one.
-Array as_dense(const Array& array, DType dtype);
-
 /// Identity matrices with this shape of stack, on the device of `beside`.
 Array identities(const Array& beside, const Shape& stack, std::int64_t side, DType dtype);
 
@@ -43,24 +38,7 @@ Array adjoint(const Array& matrices);
 [[noreturn]] void refuse_matrix(std::string_view operation, const Shape& stack, std::int64_t position,
                                 std::string_view problem);
 
-/// float64 for bool and integers.
-constexpr DType inexact_type(DType dtype) { return is_inexact(dtype) ? dtype : DType::float64; }
-
-/// float32 for the half types.
-constexpr DType widened_type(DType dtype) {
-  return dtype == DType::float16 || dtype == DType::bfloat16 ? DType::float32 : dtype;
-}
-
 /// What a factorization or a norm computes in.
-constexpr DType working_type(DType dtype) { return widened_type(inexact_type(dtype)); }
-
-/// The expression that `make` builds, whose steps are not stored even where it reads borrowed memory.
-template <class Make>
-Array fused(const Make& make) {
-  FuseScope scope;
-  Array result = make();
-  scope.end();
-  return result;
-}
+constexpr DType working_type(DType dtype) { return accumulator_for(inexact_type(dtype)); }
 
 }  // namespace cutwater::detail

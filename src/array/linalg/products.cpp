@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "array/graph/builder.hpp"
+#include "array/graph/fuse_scope.hpp"
 #include "array/linalg/multipliers.hpp"
 #include "array/linalg/operands.hpp"
+#include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -36,7 +38,7 @@ constexpr std::int64_t bytes_worth_a_call = 1 << 20;
 /// Along the last axis, deferred. No product is rounded to a half type.
 Array sum_of_products(const Array& a, const Array& b, DType dtype, bool conjugates) {
   return fused([&] {
-    const DType wide = widened_type(dtype);
+    const DType wide = accumulator_for(dtype);
     const Array products =
         as_type(conjugates && is_complex(a.dtype()) ? conj(a) : a, wide) * as_type(b, wide);
     return dtype == DType::bool_ ? any(products, {Axes{-1}}) : as_type(sum(products, {Axes{-1}}), dtype);

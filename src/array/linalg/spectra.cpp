@@ -6,6 +6,8 @@
 #include "array/graph/builder.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/linalg/solver.hpp"
+#include "array/operations/conversion.hpp"
+#include "array/operations/questions.hpp"
 #include "core/text.hpp"
 #include "cutwater/arranging.hpp"
 #include "cutwater/copies.hpp"
@@ -38,9 +40,9 @@ class Iteration {
     const Array peaks = max(sizes, {Axes{1}, true}).eval();
     const double limit = std::pow(finfo(elements.dtype()).max, 0.125);
     const Array is_moderate = ((peaks < limit) & (peaks > 1 / limit)) | (peaks == 0);
-    if (all(is_moderate).item().to_double() != 0) return;
-    if (const Array is_finite = isfinite(peaks); all(is_finite).item().to_double() == 0) {
-      refuse_matrix(operation, stack_, std::llround(argmin(is_finite).item().to_double()),
+    if (holds_everywhere(is_moderate)) return;
+    if (const Array is_finite = isfinite(peaks); !holds_everywhere(is_finite)) {
+      refuse_matrix(operation, stack_, integer_in(argmin(is_finite)),
                     "holds a NaN or an infinity. Replace them first.");
     }
     scales_ = where(is_moderate, 1, peaks);
@@ -200,7 +202,7 @@ LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rtol) {
   const Array solution =
       matmul(scaled_right_vectors(factors, is_significant), matmul(adjoint(factors.u), targets));
 
-  const std::int64_t rank = std::llround(sum(is_significant).item().to_double());
+  const std::int64_t rank = integer_in(sum(is_significant));
   const Array residuals = rank == columns_of(a) && rows_of(a) > rank
                               ? sum(square(abs(matmul(matrix, solution) - targets)), {Axes{0}})
                               : filled(a, {0}, 0, real_type(dtype));

@@ -6,6 +6,8 @@
 #include "array/graph/builder.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/linalg/solver.hpp"
+#include "array/operations/conversion.hpp"
+#include "array/operations/questions.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -40,7 +42,7 @@ struct Elimination {
 Elimination eliminate(Solver& solver, const Array& array, DType dtype) {
   Matrices factors = Matrices::copy_of(array, working_type(dtype));
   std::optional<Array> is_finite;
-  if (Array& lines = factors.lines; all(isfinite(lines.eval())).item().to_double() == 0) {
+  if (Array& lines = factors.lines; !holds_everywhere(isfinite(lines.eval()))) {
     is_finite = all(isfinite(lines), {Axes{1, 2}, true});
     lines = where(*is_finite, lines, identities(array, {}, factors.rows(), lines.dtype()));
   }

@@ -57,8 +57,7 @@ void Array::assign(const Operand& value) const {
   detail::Input source;
   source.dtype = source.read_as = dtype_;
   if (const Array* array = value.array()) {
-    if (&detail::device_of(*array) != &device)
-      refuse_devices("assignment", device, detail::device_of(*array));
+    detail::expect_one_device("assignment", *this, *array);
     detail::check_cast(array->dtype(), dtype_);
     const Array view = detail::fitted(*array, shape_);
     if (is_same_view(view, *this)) return;

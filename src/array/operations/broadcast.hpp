@@ -20,11 +20,10 @@ class Broadcast {
       if (first == nullptr) {
         first = array;
         shape_ = array->shape();
-      } else if (&device_of(*array) != &device_of(*first)) {
-        refuse_devices(operation, device_of(*first), device_of(*array));
-      } else if (array->shape() != shape_) {
-        shape_ = common_shape(operation, shape_, array->shape());
+        continue;
       }
+      expect_one_device(operation, *first, *array);
+      if (array->shape() != shape_) shape_ = common_shape(operation, shape_, array->shape());
     }
     stream_ = first != nullptr ? &stream_for(*first) : &current_stream(current_device());
   }

@@ -62,8 +62,7 @@ Array concat(std::span<const Array> arrays, std::optional<std::int64_t> axis) {
       throw ValueError(cat("concat: the shapes ", first.shape(), " and ", array.shape(),
                            " differ other than on axis ", along, '.'));
     }
-    if (array.device() != first.device())
-      refuse_devices("concat", detail::device_of(first), detail::device_of(array));
+    detail::expect_one_device("concat", first, array);
     shape[along] += array.shape()[along];
     dtype = promote_types(dtype, array.dtype());
     checked_bytes(shape, dtype);

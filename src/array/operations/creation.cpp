@@ -11,22 +11,10 @@
 #include "cutwater/error.hpp"
 
 namespace cutwater {
+
+using detail::exact_integer;
+
 namespace {
-
-/// The int64 numbers from 0 up to `count`, deferred.
-Array positions(std::int64_t count, const Stream& stream) {
-  const Shape shape{count};
-  const std::size_t bytes = checked_bytes(shape, DType::int64);
-  if (bytes == 0) return empty(shape, DType::int64, stream);
-  return detail::NodeBuilder(detail::Internals::state(stream), detail::Node::Kind::position, DType::int64,
-                             shape, bytes)
-      .finish();
-}
-
-__int128_t whole_number(const Scalar& number) {
-  if (number.held_as() == DType::uint64) return bits_as(number, DType::uint64);
-  return static_cast<std::int64_t>(bits_as(number, DType::int64));
-}
 
 /// `start` plus `index` times one of `steps` steps towards `stop`.
 Array interpolated(const Array& index, double start, double stop, std::int64_t steps) {
@@ -71,8 +59,8 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
       !is_floating(start.held_as()) && !is_floating(stop.held_as()) && !is_floating(step.held_as());
   double steps = (stop.to_double() - start.to_double()) / step.to_double();
   if (whole && step.to_double() != 0) {
-    const __int128_t by = whole_number(step);
-    const __int128_t rounded_up = (whole_number(stop) - whole_number(start) + by - (by > 0 ? 1 : -1)) / by;
+    const __int128_t by = exact_integer(step);
+    const __int128_t rounded_up = (exact_integer(stop) - exact_integer(start) + by - (by > 0 ? 1 : -1)) / by;
     steps = static_cast<double>(rounded_up);
   }
   if (step.to_double() == 0 || std::isnan(steps) || steps >= 0x1p53) {
@@ -80,12 +68,13 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
                          " is not a countable number of elements."));
   }
   const StreamScope scope(stream);
-  const Array index = positions(static_cast<std::int64_t>(std::ceil(std::max(steps, 0.0))), stream);
+  const auto count = static_cast<std::int64_t>(std::ceil(std::max(steps, 0.0)));
+  const Array index = positions(detail::Internals::state(stream), {count});
   if (!whole) return astype(index * step.to_double() + start.to_double(), dtype.value_or(DType::float64));
   // Arithmetic wraps, so the low 64 bits serve for uint64 too.
   const bool high = start.held_as() == DType::uint64 || stop.held_as() == DType::uint64;
-  const Array values =
-      index * static_cast<std::int64_t>(whole_number(step)) + static_cast<std::int64_t>(whole_number(start));
+  const Array values = index * static_cast<std::int64_t>(exact_integer(step)) +
+                       static_cast<std::int64_t>(exact_integer(start));
   return astype(high ? astype(values, DType::uint64) : values,
                 dtype.value_or(high ? DType::uint64 : DType::int64));
 }
@@ -93,7 +82,7 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
 Array linspace(Scalar start, Scalar stop, std::int64_t count, bool endpoint, std::optional<DType> dtype,
                const Stream& stream) {
   const StreamScope scope(stream);
-  const Array index = positions(count, stream);
+  const Array index = positions(detail::Internals::state(stream), {count});
   const std::int64_t steps = endpoint ? count - 1 : count;
   Array values = interpolated(index, start.to_double(), stop.to_double(), steps);
   if (is_complex(start.held_as()) || is_complex(stop.held_as()))

@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "array/operations/conversion.hpp"
 #include "array/operations/parts.hpp"
+#include "array/operations/type_rules.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
@@ -38,8 +40,7 @@ Array gradient(const Array& array, std::int64_t axis, double spacing, std::int64
                          edge_order + 1, " elements."));
   }
   const auto values = [&](std::int64_t start, std::int64_t count = 1) {
-    const Array part = part_along(array, along, start, count);
-    return is_inexact(array.dtype()) ? part : astype(part, DType::float64);
+    return detail::as_type(part_along(array, along, start, count), detail::inexact_type(array.dtype()));
   };
   const auto edge = [&](std::int64_t end, std::int64_t inwards) {
     const double step = spacing * static_cast<double>(inwards);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "array/internals.hpp"
+#include "array/operations/conversion.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
@@ -185,8 +186,7 @@ Array einsum(std::string_view subscripts, std::span<const Array> arrays) {
   std::vector<Term> terms;
   terms.reserve(arrays.size());
   for (std::size_t i = 0; i < arrays.size(); ++i)
-    terms.push_back(
-        contraction.term_of(arrays[i].dtype() == dtype ? arrays[i] : astype(arrays[i], dtype), inputs[i]));
+    terms.push_back(contraction.term_of(detail::as_type(arrays[i], dtype), inputs[i]));
 
   Term result = terms.front();
   for (std::size_t next = 1; next < terms.size(); ++next) {

@@ -2,6 +2,7 @@
 
 #include "array/graph/update.hpp"
 #include "array/operations/broadcast.hpp"
+#include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
 #include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
@@ -71,7 +72,7 @@ void apply_in_place(Op op, const Array& target, const Operand& operand) {
       throw ValueError(cat(name_of(op), " gives the shape ", result.shape(),
                            ", which cannot be written in place to ", target.shape(), ". Make a new array."));
     }
-    target.assign(result.dtype() == target.dtype() ? result : astype(result, target.dtype()));
+    target.assign(detail::as_type(result, target.dtype()));
   }
   scope.end();
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "array/operations/conversion.hpp"
+#include "array/operations/questions.hpp"
 #include "array/operations/type_rules.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/dtype_info.hpp"
@@ -12,9 +14,10 @@
 #include "cutwater/views.hpp"
 
 namespace cutwater {
-namespace {
 
-bool holds_everywhere(const Array& condition) { return all(condition).item().to_double() != 0; }
+using detail::holds_everywhere;
+
+namespace {
 
 /// In the type that the mathematical functions give.
 Array scaled(const Array& array, double factor) {
@@ -25,7 +28,7 @@ Array scaled(const Array& array, double factor) {
 }  // namespace
 
 Array isclose(const Array& a, const Array& b, const Tolerance& tolerance) {
-  const Array reference = is_inexact(b.dtype()) ? b : astype(b, DType::float64);
+  const Array reference = detail::as_type(b, detail::inexact_type(b.dtype()));
   const Array near = abs(a - reference) <= tolerance.absolute + tolerance.relative * abs(reference);
   const Array close = (near & isfinite(reference)) | (a == reference);
   return tolerance.equal_nan ? close | (isnan(a) & isnan(b)) : close;
@@ -41,7 +44,7 @@ bool array_equal(const Array& a, const Array& b, bool equal_nan) {
 
 Array round(const Array& array, std::int64_t decimals) {
   if (decimals == 0 || (decimals > 0 && !is_inexact(array.dtype()))) return round(array);
-  const DType dtype = is_inexact(array.dtype()) ? array.dtype() : DType::float64;
+  const DType dtype = detail::inexact_type(array.dtype());
   const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   if (decimals < 0) {
     const double unit = std::min(power, finfo(dtype).max);

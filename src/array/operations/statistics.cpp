@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "array/layout.hpp"
+#include "array/operations/type_rules.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
@@ -90,8 +91,7 @@ Array nanstd(const Array& array, const Over& over, double correction) {
 Array ptp(const Array& array, const Over& over) { return max(array, over) - min(array, over); }
 
 Array average(const Array& array, const Array& weights, const Over& over) {
-  const DType dtype =
-      promote_types(is_inexact(array.dtype()) ? array.dtype() : DType::float64, weights.dtype());
+  const DType dtype = promote_types(detail::inexact_type(array.dtype()), weights.dtype());
   const Array shares = widened(placed_weights(array, weights, over), dtype);
   return astype(sum(array * shares, over) / sum(shares, over), dtype);
 }

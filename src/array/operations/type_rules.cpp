@@ -18,6 +18,7 @@ constexpr struct {
   Domain domain;
 } rows[] = {
 #define CUTWATER_OPERATION(name, arity, rule, domain) {TypeRule::rule, Domain::domain},
+#include "core/numbers/scalar_bits.hpp"
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
 };
@@ -96,6 +97,11 @@ DType detail::common_type(std::span<const Operand> operands) {
   return common;
 }
 
+__int128_t detail::exact_integer(const Scalar& number) {
+  if (number.held_as() == DType::uint64) return bits_as(number, DType::uint64);
+  return static_cast<std::int64_t>(bits_as(number, DType::int64));
+}
+
 bool detail::keeps_kind(DType from, DType to) { return kind_of(from) <= kind_of(to); }
 
 void detail::check_cast(DType from, DType to) {
@@ -120,7 +126,7 @@ detail::Signature detail::signature_of(Op op, std::span<const Operand> operands)
       if (rule == TypeRule::bitwise) break;
       [[fallthrough]];
     case TypeRule::counting: type = type == DType::bool_ ? DType::int8 : type; break;
-    case TypeRule::quotient: type = is_inexact(type) ? type : DType::float64; break;
+    case TypeRule::quotient: type = inexact_type(type); break;
     case TypeRule::floating: type = common_floating_type(operands, type); break;
     case TypeRule::comparison: return {comparable_types(operands, type), DType::bool_};
     case TypeRule::predicate: return {{type}, DType::bool_};

@@ -38,9 +38,15 @@ DType common_type(std::span<const Operand> operands);
 /// The type that a number has when nothing else decides.
 inline DType own_type(const Scalar& number) { return number.dtype().value_or(number.held_as()); }
 
+/// The value of a number that is held as a bool or an integer.
+__int128_t exact_integer(const Scalar& number);
+
+/// float64 for bool and integers.
+constexpr DType inexact_type(DType dtype) { return is_inexact(dtype) ? dtype : DType::float64; }
+
 /// Half types accumulate in float.
-inline DType accumulator_for(DType dtype) {
-  return is_floating(dtype) ? promote_types(dtype, DType::float32) : dtype;
+constexpr DType accumulator_for(DType dtype) {
+  return dtype == DType::float16 || dtype == DType::bfloat16 ? DType::float32 : dtype;
 }
 
 /// The default type of a sum or a product.

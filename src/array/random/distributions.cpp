@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include "array/operations/questions.hpp"
+#include "array/operations/type_rules.hpp"
 #include "array/random/draw.hpp"
 #include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
@@ -47,20 +49,15 @@ Operand whole(std::string_view method, const Operand& operand) {
   return widest == u64 ? Scalar(*bits) : Scalar(static_cast<std::int64_t>(*bits));
 }
 
-__int128_t value_of(const Scalar& whole_number) {
-  if (whole_number.held_as() == u64) return bits_as(whole_number, u64);
-  return static_cast<std::int64_t>(bits_as(whole_number, DType::int64));
-}
-
 /// Whether `a < b + slack` anywhere, exactly, for whole operands. `slack` is 0 or 1.
 bool any_below(const Operand& a, const Operand& b, int slack = 0) {
   if (a.array() == nullptr && b.array() == nullptr)
-    return value_of(a.number()) < value_of(b.number()) + slack;
+    return detail::exact_integer(a.number()) < detail::exact_integer(b.number()) + slack;
   const auto widened = [](const Operand& x) {
     return as_array(
         x, (x.array() != nullptr ? x.array()->dtype() : x.number().held_as()) == u64 ? u64 : DType::int64);
   };
-  return any(slack == 0 ? widened(a) < widened(b) : widened(a) <= widened(b)).item().to_double() != 0;
+  return detail::holds_anywhere(slack == 0 ? widened(a) < widened(b) : widened(a) <= widened(b));
 }
 
 void check_bounds(const Operand& low, const Operand& high, DType dtype, bool endpoint) {
@@ -80,7 +77,9 @@ void check_bounds(const Operand& low, const Operand& high, DType dtype, bool end
 
 /// The device works modulo 2^64.
 Operand wrapped(const Operand& bound) {
-  return bound.array() != nullptr ? bound : Operand(static_cast<std::uint64_t>(value_of(bound.number())));
+  return bound.array() != nullptr
+             ? bound
+             : Operand(static_cast<std::uint64_t>(detail::exact_integer(bound.number())));
 }
 
 }  // namespace

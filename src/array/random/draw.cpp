@@ -4,6 +4,7 @@
 #include <map>
 
 #include "array/operations/broadcast.hpp"
+#include "array/operations/questions.hpp"
 #include "compile/element_function.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
@@ -51,8 +52,7 @@ Stream stream_of(std::string_view method, std::initializer_list<Operand> paramet
   for (const Operand& parameter : parameters) {
     const Array* array = parameter.array();
     if (first == nullptr) first = array;
-    if (array != nullptr && array->device() != first->device())
-      refuse_devices(method, detail::device_of(*first), detail::device_of(*array));
+    if (array != nullptr) detail::expect_one_device(method, *first, *array);
   }
   return first != nullptr ? Stream::current(first->device()) : Stream::current();
 }
@@ -72,7 +72,7 @@ void Generator::Draw::check(std::string_view name, const Operand& parameter, con
   if (const Array* array = parameter.array()) {
     const Array x = astype(*array, DType::float64);
     const Array outside = (x < domain.least) | (x > domain.most) | (isnan(x) & !domain.has_nan);
-    if (any(outside).item().to_double() != 0)
+    if (detail::holds_anywhere(outside))
       throw ValueError(cat(method_, ": each element of `", name, "` must be ", domain.wording, '.'));
     return;
   }
@@ -94,10 +94,7 @@ Array Generator::Draw::of(std::string_view function, DType result,
                           std::initializer_list<Argument> arguments) {
   detail::StreamState& stream = detail::current_stream(detail::current_device());
   if (is_empty()) return allocate_array(stream, result, shape_);
-  const Array positions = detail::NodeBuilder(stream, Node::Kind::position, DType::int64, shape_,
-                                              checked_bytes(shape_, DType::int64))
-                              .finish();
-  const Array places = positions + static_cast<std::int64_t>(start());
+  const Array places = positions(stream, shape_) + static_cast<std::int64_t>(start());
 
   std::vector<Operand> operands{origin_->key, places};
   std::vector<DType> types{DType::uint64, DType::uint64};

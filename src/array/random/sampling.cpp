@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "array/layout.hpp"
+#include "array/operations/questions.hpp"
 #include "array/random/draw.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -88,9 +89,9 @@ Array Generator::choice(std::int64_t count, const Shape& size, const Choosing& h
     const Array total = ends[{-1}];
     return searchsorted(ends, draw.of("integers", DType::int64, {{1, u64}, {total, u64}, {1, u64}}));
   }
-  if (const double possible = sum(p > 0).item().to_double(); possible < static_cast<double>(wanted)) {
+  if (const std::int64_t possible = detail::integer_in(sum(p > 0)); possible < wanted) {
     throw ValueError(cat("choice: cannot pick ", wanted, " items without replacement, since `p` allows only ",
-                         static_cast<std::int64_t>(possible), '.'));
+                         possible, '.'));
   }
   // Each item arrives after an exponential wait at its own rate, and the first to arrive are picked.
   return first_of(argsort(log(standard_exponential(Shape{count})) - log(p)));

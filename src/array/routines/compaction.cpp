@@ -4,6 +4,7 @@
 
 #include "array/codegen/routine.hpp"
 #include "array/graph/builder.hpp"
+#include "array/operations/conversion.hpp"
 #include "array/plan/words.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -20,7 +21,7 @@ constexpr std::int64_t least_chunk = 4096;
 
 Array dense_mask(const char* operation, const Array& mask) {
   expect_to_wait_for_size(operation, mask);
-  return mask.dtype() == DType::bool_ ? ascontiguousarray(mask) : astype(mask, DType::bool_);
+  return as_dense(mask, DType::bool_);
 }
 
 }  // namespace

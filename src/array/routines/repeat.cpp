@@ -1,4 +1,5 @@
 #include "array/graph/builder.hpp"
+#include "array/operations/questions.hpp"
 #include "array/routines/compaction.hpp"
 #include "core/text.hpp"
 #include "cutwater/arranging.hpp"
@@ -41,8 +42,7 @@ Array repeat(const Array& array, const Array& counts, std::optional<std::int64_t
     throw TypeError(
         cat("repeat: the counts are ", counts.dtype(), ". Convert them to integers with astype."));
   }
-  if (counts.device() != array.device())
-    refuse_devices("repeat", detail::device_of(array), detail::device_of(counts));
+  detail::expect_one_device("repeat", array, counts);
   const Array source = with_an_axis(array, axis);
   const std::int64_t length = source.shape()[detail::checked_axis("repeat", axis.value_or(0), source.ndim())];
   if (counts.ndim() > 1 || (counts.size() != 1 && counts.size() != length)) {
@@ -53,7 +53,7 @@ Array repeat(const Array& array, const Array& counts, std::optional<std::int64_t
   detail::expect_to_wait_for_size("repeat with an array of counts", array);
   const Array each = astype(broadcast_to(counts, {length}), DType::int64);
   const Array ends = cumulative_sum(each);
-  const std::int64_t total = where(any((each | ends) < 0), -1, ends[{-1}]).to_vector<std::int64_t>()[0];
+  const std::int64_t total = detail::integer_in(where(any((each | ends) < 0), -1, ends[{-1}]));
   if (total < 0) throw ValueError("repeat: a count is negative, or their sum is beyond 63 bits.");
   const Array places = arange(0, total, 1, DType::int64, Stream::current(array.device()));
   return take(source, searchsorted(ends, places, Side::right), axis.value_or(0));

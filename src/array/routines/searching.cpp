@@ -57,8 +57,7 @@ Array compress(const Array& array, const Array& mask) {
     throw TypeError(
         cat("A mask must be bool, not ", mask.dtype(), ". Compare it, or convert it with astype."));
   }
-  if (mask.device() != array.device())
-    refuse_devices("mask", detail::device_of(array), detail::device_of(mask));
+  detail::expect_one_device("mask", array, mask);
   if (mask.ndim() > array.ndim() ||
       !std::equal(mask.shape().begin(), mask.shape().end(), array.shape().begin())) {
     throw IndexError(cat("A mask of shape ", mask.shape(),

@@ -4,6 +4,7 @@
 
 #include "array/codegen/routine.hpp"
 #include "array/graph/builder.hpp"
+#include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/words.hpp"
 #include "array/routines/row_sort.hpp"
@@ -12,13 +13,6 @@
 #include "cutwater/creation.hpp"
 
 namespace cutwater::detail {
-namespace {
-
-Array dense_as(const Array& array, DType dtype) {
-  return array.dtype() == dtype ? ascontiguousarray(array) : astype(array, dtype);
-}
-
-}  // namespace
 
 Compared as_arrays(std::string_view operation, const Operand& first, const Operand& second) {
   const Array* any = first.array() != nullptr ? first.array() : second.array();
@@ -26,7 +20,7 @@ Compared as_arrays(std::string_view operation, const Operand& first, const Opera
   const DType common = common_type(std::array{first, second});
   const auto as_array = [&](const Operand& operand) {
     if (const Array* array = operand.array()) {
-      if (array->device() != any->device()) refuse_devices(operation, device_of(*any), device_of(*array));
+      expect_one_device(operation, *any, *array);
       return *array;
     }
     const Scalar& number = operand.number();
@@ -41,8 +35,8 @@ Array search_sorted(const Array& sorted, const Array& values, DType dtype, kerne
   const bool gives_places = sought == kernels::Sought::left || sought == kernels::Sought::right;
   Array results = allocate_array(stream, gives_places ? DType::int64 : DType::bool_, values.shape());
   if (values.size() == 0) return results;
-  const Array dense_sorted = dense_as(sorted, dtype);
-  const Array dense_values = dense_as(values, dtype);
+  const Array dense_sorted = as_dense(sorted, dtype);
+  const Array dense_values = as_dense(values, dtype);
   Routine routine(stream, "routines/search.cuh",
                   cat("Search<", size_of(real_type(dtype)), ", ", is_complex(dtype) ? 2 : 1, '>'));
   routine.launch({divide_up(values.size(), kernels::search_threads), kernels::search_threads},

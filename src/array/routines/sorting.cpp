@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "array/graph/builder.hpp"
+#include "array/operations/reduced_axes.hpp"
+#include "array/operations/type_rules.hpp"
 #include "array/routines/row_sort.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -29,22 +31,14 @@ Array sort(const Array& array, const Sorting& how) { return sort_along("sort", a
 Array argsort(const Array& array, const Sorting& how) { return sort_along("argsort", array, how, true); }
 
 Array median(const Array& array, const Over& over) {
-  const std::uint64_t reduced = detail::axis_set("median", over.axes, array.ndim());
-  Axes order;  // The kept axes, then the reduced.
-  Shape shape;
-  std::size_t kept = 0;
-  std::int64_t length = 1;
-  for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
-    const bool reduces = (reduced >> axis & 1) != 0;
-    order.insert(reduces ? order.end() : order.begin() + kept++, static_cast<std::int64_t>(axis));
-    if (reduces) length *= array.shape()[axis];
-    if (!reduces || over.keepdims) shape.push_back(reduces ? 1 : array.shape()[axis]);
-  }
+  const detail::ReducedAxes axes("median", array.shape(), over);
+  const Shape& shape = axes.result_shape;
+  const std::int64_t length = axes.count;
   if (array.size() == 0) {
-    return full(shape, std::numeric_limits<double>::quiet_NaN(),
-                is_inexact(array.dtype()) ? array.dtype() : DType::float64, Stream::current(array.device()));
+    return full(shape, std::numeric_limits<double>::quiet_NaN(), detail::inexact_type(array.dtype()),
+                Stream::current(array.device()));
   }
-  const Array rows = sort(reshape(permute_dims(array, order), {-1, length}));
+  const Array rows = sort(reshape(permute_dims(array, axes.order), {-1, length}));
   const Array middle = mean(rows[{Slice{}, Slice{(length - 1) / 2, length / 2 + 1}}], {.axes = Axes{1}});
   if (!is_inexact(array.dtype())) return reshape(middle, shape);
   const Array last = rows[{Slice{}, -1}];
