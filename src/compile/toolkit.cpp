@@ -126,7 +126,7 @@ Paths headers_beside(const std::string& folder) {
 
 }  // namespace
 
-const Toolkit& find_toolkit(const Target& target) {
+const Toolkit& find_toolkit(Target target) {
   const Versions versions = versions_for(target);
   {
     const ForkSafeLock lock(search().mutex);

@@ -23,7 +23,7 @@ struct Toolkit {
 
 /// The first NVRTC that suits `target`; it stays the choice for the life of the process. Throws CompileError,
 /// saying how to get one, if there is none.
-const Toolkit& find_toolkit(const Target& target = {});
+const Toolkit& find_toolkit(Target target = {});
 
 std::string identify_library(const std::string& path);
 
