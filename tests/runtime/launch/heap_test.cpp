@@ -38,13 +38,13 @@ TEST_P(Heap, RepeatedLaunchLeavesItAlone) {
   // The CPU device's queue copies each launch, so there the launches are checked but have no threads.
   const int threads = Device::current().kind() == DeviceKind::cuda ? 1 : 0;
   kernel({.threads = 1}, in, 2);
-  // A GPU makes a graph, once, of a kernel that is launched this often.
-  for (int round = 0; round < backend::cuda::Relauncher::launches_before_first; ++round)
-    kernel({.threads = threads}, in, 0);
+  // A GPU makes a graph, once, of a launch that is repeated this often.
+  constexpr int first_rounds = backend::cuda::Relauncher::launches_before_first;
+  for (int round = 0; round < first_rounds; ++round) kernel({.threads = threads}, in, 2);
   const std::size_t before = allocations;
   for (int round = 0; round < 100; ++round) kernel({.threads = threads}, in, 2);
   EXPECT_EQ(allocations, before);
-  EXPECT_EQ(total.to_vector(), std::vector{2 + 200 * threads});
+  EXPECT_EQ(total.to_vector(), std::vector{2 + 2 * (first_rounds + 100) * threads});
 }
 
 ON_EACH_DEVICE(Heap);
