@@ -1,5 +1,5 @@
 add_library(cutwater_capi OBJECT arrays.cpp conversions.cpp devices.cpp dlpack.cpp handles.cpp memory.cpp
-            modules.cpp operations.cpp process.cpp status.cpp)
+            modules.cpp operations.cpp process.cpp status.cpp thread_text.cpp)
 cutwater_configure(cutwater_capi)
 set_source_files_properties(status.cpp PROPERTIES COMPILE_DEFINITIONS CUTWATER_VERSION="${PROJECT_VERSION}")
 

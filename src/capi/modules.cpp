@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "capi/conversions.hpp"
+#include "capi/thread_text.hpp"
 #include "core/text.hpp"
 
 using namespace cutwater;
@@ -81,8 +82,7 @@ cw_status cw_module_link(const char* const* sources, const char* const* options,
 }
 
 cw_status cw_module_log(cw_module module, const char** log) {
-  thread_local std::string text;
-  return giving(log, [&] { return (text = get(module)->log()).c_str(); });
+  return giving(log, [&] { return keep_text(Text::log, get(module)->log()); });
 }
 
 cw_status cw_module_save(cw_module module, const char* path, int32_t architecture) {

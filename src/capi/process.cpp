@@ -1,11 +1,14 @@
 // Settings, totals, and each thread's scopes and captures.
 
 #include <charconv>
+#include <memory>
+#include <mutex>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "capi/conversions.hpp"
 #include "core/text.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/profile.hpp"
 #include "cutwater/settings.hpp"
 
@@ -26,6 +29,8 @@ T parse(std::string_view name, std::string_view text) {
 }
 
 void change_setting(std::string_view name, std::string_view value) {
+  static std::mutex changing;  // Otherwise one of two changes at once would be lost.
+  const ForkSafeLock lock(changing);
   Settings changed = settings();
   if (name == "device") {
     changed.device = value;
@@ -65,21 +70,31 @@ std::uint64_t read_total(std::string_view name) {
                        "\". Choose from: launches, compiles, bytes_in_use, bytes_reserved."));
 }
 
-/// Those that are open when a thread ends are leaked: the library's own state for the thread may have gone.
+/// This thread's open scopes of one kind. Nothing here has a destructor, since an `atexit` handler may leave
+/// one after the thread's objects have gone. So those that are open when a thread ends are leaked.
 template <class Scope>
-std::vector<Scope*>& open_scopes() {
-  thread_local std::vector<Scope*> scopes;
-  return scopes;
-}
+class OpenScopes {
+ public:
+  template <class... Arguments>
+  static void enter(const Arguments&... arguments) {
+    innermost_ = new Entry{std::make_unique<Scope>(arguments...), innermost_};
+  }
 
-template <class Scope>
-std::unique_ptr<Scope> take_innermost() {
-  std::vector<Scope*>& scopes = open_scopes<Scope>();
-  if (scopes.empty()) throw ValueError("This thread has nothing to leave. Leave on the thread that entered.");
-  std::unique_ptr<Scope> scope(scopes.back());
-  scopes.pop_back();
-  return scope;
-}
+  static std::unique_ptr<Scope> leave() {
+    if (innermost_ == nullptr)
+      throw ValueError("This thread has nothing to leave. Leave on the thread that entered.");
+    const std::unique_ptr<Entry> entry(std::exchange(innermost_, innermost_->outer));
+    return std::move(entry->scope);
+  }
+
+ private:
+  struct Entry {
+    std::unique_ptr<Scope> scope;
+    Entry* outer;
+  };
+
+  static inline thread_local Entry* innermost_ = nullptr;
+};
 
 }  // namespace
 
@@ -92,32 +107,32 @@ cw_status cw_stat(const char* name, uint64_t* total) {
 }
 
 cw_status cw_stream_enter(cw_stream stream) {
-  return guarded([&] { open_scopes<StreamScope>().push_back(new StreamScope(to_stream(stream))); });
+  return guarded([&] { OpenScopes<StreamScope>::enter(to_stream(stream)); });
 }
 
-cw_status cw_stream_leave() { return guarded(take_innermost<StreamScope>); }
+cw_status cw_stream_leave() { return guarded(OpenScopes<StreamScope>::leave); }
 
 cw_status cw_fuse_enter() {
-  return guarded([] { open_scopes<FuseScope>().push_back(new FuseScope); });
+  return guarded([] { OpenScopes<FuseScope>::enter(); });
 }
 
 cw_status cw_fuse_leave() {
-  return guarded([] { take_innermost<FuseScope>()->end(); });
+  return guarded([] { OpenScopes<FuseScope>::leave()->end(); });
 }
 
 cw_status cw_range_enter(const char* name) {
-  return guarded([&] { open_scopes<Range>().push_back(new Range(required(name, "the name"))); });
+  return guarded([&] { OpenScopes<Range>::enter(required(name, "the name")); });
 }
 
-cw_status cw_range_leave() { return guarded(take_innermost<Range>); }
+cw_status cw_range_leave() { return guarded(OpenScopes<Range>::leave); }
 
 cw_status cw_capture_enter(cw_stream stream) {
-  return guarded([&] { open_scopes<Capture>().push_back(new Capture(to_stream(stream))); });
+  return guarded([&] { OpenScopes<Capture>::enter(to_stream(stream)); });
 }
 
 cw_status cw_capture_leave(cw_graph* graph) {
-  if (graph == nullptr) return guarded(take_innermost<Capture>);
-  return giving(graph, [] { return make<cw_graph>(take_innermost<Capture>()->end()); });
+  if (graph == nullptr) return guarded(OpenScopes<Capture>::leave);
+  return giving(graph, [] { return make<cw_graph>(OpenScopes<Capture>::leave()->end()); });
 }
 
 cw_status cw_graph_replay(cw_graph graph, cw_stream stream) {

@@ -1,14 +1,14 @@
 #include "capi/status.hpp"
 
 #include <new>
-#include <string>
 
+#include "capi/thread_text.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::capi {
 namespace {
 
-thread_local std::string last_error;
+thread_local const char* message_in_shortage = nullptr;  // Set while the latest message could not be kept.
 
 template <class Kind>
 bool is(const std::exception& error) {
@@ -34,9 +34,10 @@ cw_status status_of(const std::exception& error) {
 
 cw_status record(const char* function, const char* message, cw_status status) noexcept {
   try {
-    last_error = cat(function, ": ", message);
+    keep_text(Text::error, cat(function, ": ", message));
+    message_in_shortage = nullptr;
   } catch (const std::bad_alloc&) {
-    last_error = "Out of memory.";  // It is short enough to need none.
+    message_in_shortage = "Out of memory.";
   }
   return status;
 }
@@ -67,6 +68,9 @@ const char* cw_status_name(cw_status status) {
   }
 }
 
-const char* cw_last_error() { return cutwater::capi::last_error.c_str(); }
+const char* cw_last_error() {
+  using namespace cutwater::capi;
+  return message_in_shortage != nullptr ? message_in_shortage : kept_text(Text::error);
+}
 
 const char* cw_version() { return CUTWATER_VERSION; }

@@ -40,7 +40,7 @@ TEST_P(CArrays, AViewDescribesItselfAndSharesItsBase) {
   EXPECT_EQ(download(base, 6), (Numbers{1, 2, 3, 0, 5, 0}));
 }
 
-TEST_P(CArrays, OtherViewsAndCopies) {
+TEST_P(CArrays, AReshapedViewIsStridedBroadcastAndCopied) {
   auto* const flat = made<cw_array>(cw_array_reshape, matrix(), Lengths{-1}.data(), 1);
   auto* const pair = made<cw_array>(cw_array_as_strided, flat, Lengths{2}.data(), Lengths{3}.data(), 1, 1);
   auto* const wide = made<cw_array>(cw_array_broadcast_to, pair, Lengths{2, 2}.data(), 2);

@@ -1,4 +1,6 @@
 #include <bit>
+#include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include "fixture.hpp"
@@ -61,6 +63,22 @@ TEST_P(CHandles, EachThreadHasItsOwnMessageAndScopes) {
     EXPECT_STATUS(cw_fuse_leave(), CW_VALUE_ERROR, "nothing to leave");
   }).join();
   EXPECT_THAT(cw_last_error(), ::testing::HasSubstr("colour"));
+}
+
+TEST(CProcess, AnExitHandlerMayFailAndLeaveAScope) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto program = [] {
+    std::atexit([] {
+      const bool left = cw_range_leave() == CW_OK;
+      const bool refused =
+          cw_range_leave() == CW_VALUE_ERROR && cw_configure("colour", "1") == CW_VALUE_ERROR;
+      std::fputs(left && refused ? cw_last_error() : "A call had the wrong status.", stderr);
+    });
+    cw_event_synchronize(nullptr);
+    cw_range_enter("to the end");
+    std::exit(0);  // NOLINT(concurrency-mt-unsafe): the process has no other thread.
+  };
+  EXPECT_EXIT(program(), ::testing::ExitedWithCode(0), "no setting .colour");
 }
 
 TEST_P(CHandles, ReleasingOneThatAnotherThreadUsesIsSafe) {
