@@ -38,7 +38,7 @@ public final class Array extends Resource {
   public static Array of(MemorySegment values, DType dtype, long... shape) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment host = values.isNative() ? values : arena.allocate(values.byteSize()).copyFrom(values);
-      return from("cw_array_upload", host, host.byteSize(), dtype, shape, (long) shape.length, null);
+      return from("cw_array_upload", host, host.byteSize(), dtype.ordinal(), shape, (long) shape.length, null);
     }
   }
 
@@ -74,17 +74,17 @@ public final class Array extends Resource {
 
   /** An array whose contents are unset. */
   public static Array empty(DType dtype, long... shape) {
-    return from("cw_array_empty", dtype, shape, (long) shape.length, null);
+    return from("cw_array_empty", dtype.ordinal(), shape, (long) shape.length, null);
   }
 
   /** An array of one value. */
   public static Array full(Number value, DType dtype, long... shape) {
-    return from("cw_array_full", new Value(value), dtype, shape, (long) shape.length, null);
+    return from("cw_array_full", new Value(value), dtype.ordinal(), shape, (long) shape.length, null);
   }
 
   /** {@code start}, {@code start + step} and so on, short of {@code stop}. */
   public static Array arange(Number start, Number stop, Number step, DType dtype) {
-    return from("cw_array_arange", new Value(start), new Value(stop), new Value(step), dtype, null);
+    return from("cw_array_arange", new Value(start), new Value(stop), new Value(step), dtype.ordinal(), null);
   }
 
   // Reading
@@ -106,7 +106,7 @@ public final class Array extends Resource {
 
   /** The number of elements. */
   public long size() {
-    return DType.INT8.bytes(shape());
+    return Arrays.stream(shape()).reduce(1, (count, length) -> count * length);
   }
 
   /** The device that holds the elements. */
@@ -210,7 +210,7 @@ public final class Array extends Resource {
 
   /** A row-major copy, of this type or another. */
   public Array asType(DType dtype) {
-    return from("cw_array_astype", this, dtype);
+    return from("cw_array_astype", this, dtype.ordinal());
   }
 
   /** A view of this array if it is row-major with no gaps, else a copy that is. */

@@ -16,9 +16,7 @@ public final class Device extends Resource {
   private final String model;
   private final long totalMemory;
 
-  /** Its handle is that of the stream that was current on it when this was made. */
   Device(int position) {
-    super(Native.get("cw_stream_current", position), "cw_stream_release");
     this.position = position;
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment out = arena.allocate(JAVA_LONG, 3);
@@ -59,9 +57,11 @@ public final class Device extends Resource {
     return totalMemory;
   }
 
-  /** Makes this device current on this thread, until the result is closed. */
+  /** Makes this device current on this thread, until the result is closed. It keeps its current stream. */
   public Stream.Use use() {
-    return new Stream.Use(this);
+    try (Stream current = Stream.current(this)) {
+      return current.use();
+    }
   }
 
   /** Evaluates the deferred results that are open and that nothing consumes, then waits for all streams. */
@@ -80,7 +80,7 @@ public final class Device extends Resource {
   }
 
   int position() {
-    handle();
+    handle(); // It throws once this is closed.
     return position;
   }
 

@@ -61,7 +61,7 @@ public final class Module extends Resource {
   public Array symbol(String name, DType dtype, long... shape) {
     MemorySegment memory = MemorySegment.ofAddress(Native.get("cw_module_symbol", this, name, dtype.bytes(shape)));
     try {
-      return Array.from("cw_array_from_memory", memory, dtype, shape, (long) shape.length);
+      return Array.from("cw_array_from_memory", memory, dtype.ordinal(), shape, (long) shape.length);
     } finally {
       Native.call("cw_memory_release", memory);
     }

@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Calls the functions of cutwater.h by name. An argument's class gives its C type: an Integer or a
- * DType is an int32_t; a Long, a 64-bit integer; a Resource, its handle; a Value, a cw_value. Strings,
- * arrays, segments and null are pointers.
+ * Calls the functions of cutwater.h by name. An argument's class gives its C type: an Integer is an
+ * int32_t; a Long, a 64-bit integer; a Resource, its handle; a Value, a cw_value. Strings, arrays,
+ * segments and null are pointers. A function's first call fixes its types, so only a pointer may be null.
  */
 @SuppressWarnings("restricted")
 final class Native {
@@ -78,7 +78,6 @@ final class Native {
     return switch (argument) {
       case null -> MemorySegment.NULL;
       case Resource resource -> MemorySegment.ofAddress(resource.handle());
-      case DType dtype -> dtype.ordinal();
       case Value value -> Value.list(arena, value.content());
       case String text -> terminated(text, arena);
       case String[] texts -> list(texts, arena);
@@ -113,7 +112,7 @@ final class Native {
 
   private static MemoryLayout layoutOf(Object argument) {
     return switch (argument) {
-      case Integer _, DType _ -> JAVA_INT;
+      case Integer _ -> JAVA_INT;
       case Long _ -> JAVA_LONG;
       case Value _ -> Value.LAYOUT;
       case null, default -> ADDRESS;

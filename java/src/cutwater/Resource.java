@@ -17,6 +17,16 @@ public abstract sealed class Resource implements AutoCloseable
     cleanable = CLEANER.register(this, () -> Native.call(releaseFunction, MemorySegment.ofAddress(handle)));
   }
 
+  /** For one that holds nothing native. */
+  Resource() {
+    handle = -1;
+    cleanable = () -> {};
+  }
+
+  final boolean isClosed() {
+    return handle == 0;
+  }
+
   final long handle() {
     long current = handle;
     if (current == 0) {

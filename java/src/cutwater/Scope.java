@@ -18,6 +18,7 @@ public final class Scope implements AutoCloseable {
 
   private final Scope outer = INNERMOST.get();
   private final List<Array> arrays = new ArrayList<>();
+  private int openAtLastLook;
   private boolean closed;
 
   /** Opens a scope on this thread. */
@@ -28,14 +29,14 @@ public final class Scope implements AutoCloseable {
   static void adopt(Array array) {
     Scope scope = INNERMOST.get();
     if (scope != null) {
-      scope.arrays.add(array);
+      scope.add(array);
     }
   }
 
   /** Lets an array outlive this scope, and returns it. It passes to the enclosing scope, if any. */
   public Array keep(Array array) {
     if (arrays.remove(array) && outer != null) {
-      outer.arrays.add(array);
+      outer.add(array);
     }
     return array;
   }
@@ -53,5 +54,14 @@ public final class Scope implements AutoCloseable {
     INNERMOST.set(outer);
     arrays.forEach(Array::close);
     arrays.clear();
+  }
+
+  /** A scope around a long loop forgets the arrays that were closed by hand, each time that it has doubled. */
+  private void add(Array array) {
+    if (arrays.size() > 2 * openAtLastLook) {
+      arrays.removeIf(Array::isClosed);
+      openAtLastLook = arrays.size();
+    }
+    arrays.add(array);
   }
 }

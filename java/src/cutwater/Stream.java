@@ -23,6 +23,10 @@ public final class Stream extends Resource {
     super(handle, "cw_stream_release");
   }
 
+  static Stream current(Device device) {
+    return new Stream(Native.get("cw_stream_current", device.position()));
+  }
+
   /** Wraps a {@code CUstream} or {@code cudaStream_t}, which must outlive the result and its work. */
   public static Stream adopt(long nativeHandle, Device device) {
     return new Stream(Native.get("cw_stream_adopt", MemorySegment.ofAddress(nativeHandle), device.position()));
@@ -60,7 +64,7 @@ public final class Stream extends Resource {
   public static final class Use implements AutoCloseable {
     private Thread thread = Thread.currentThread();
 
-    Use(Resource stream) {
+    Use(Stream stream) {
       if (thread.isVirtual()) {
         throw new CutwaterException.InvalidValue(
             "A virtual thread has no current stream. Pass the stream to each launch and eval.");

@@ -2,6 +2,7 @@ package cutwater;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.ByteArrayOutputStream;
@@ -10,6 +11,7 @@ import java.io.PrintStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -131,6 +133,20 @@ abstract class ArrayTest extends EachDevice {
       assertArrayEquals(new int[] {4, 6, 8, 10, 12, 14}, kept.toIntArray());
     }
     assertRefused(CutwaterException.Closed.class, "Scope", kept::shape);
+  }
+
+  @Test
+  void aScopeForgetsWhatWasClosedByHand() throws InterruptedException {
+    var first = new WeakReference<>(matrix());
+    first.get().close();
+    for (int round = 0; round < 10; ++round) {
+      matrix().close();
+    }
+    for (int attempt = 0; attempt < 300 && first.get() != null; ++attempt) {
+      System.gc();
+      Thread.sleep(10);
+    }
+    assertNull(first.get());
   }
 
   @Test

@@ -154,6 +154,24 @@ abstract class KernelTest extends EachDevice {
   }
 
   @Test
+  void aDeviceDoesNotKeepTheStreamThatWasCurrentWhenItWasFound() {
+    Array in = Array.of(new float[] {1}).eval();
+    try (var stream = new Stream(device)) {
+      Device found;
+      try (var _ = stream.use()) {
+        found = Device.current();
+      }
+      try (var _ = found.use()) {
+        Array deferred = in.add(1);
+        long before = Cutwater.stats().launches();
+        stream.synchronize();
+        assertEquals(before, Cutwater.stats().launches());
+        assertArrayEquals(new float[] {2}, deferred.toFloatArray());
+      }
+    }
+  }
+
+  @Test
   void sourcesLinkAndSaveAndElementFunctionsRun(@TempDir Path folder) {
     Module module = Module.link(Map.of(
         "a.cu", "extern __device__ float three(); __global__ void put(float* out) { *out = three(); }",
