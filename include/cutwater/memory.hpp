@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -21,7 +22,8 @@ enum class MemoryKind : std::uint8_t {
 /// A range of untyped device memory. A copy shares it, and `const` does not protect the contents.
 ///
 /// Each call is enqueued on its stream, after earlier work on any stream that conflicts with it. Only
-/// `copy_to` waits. Dropping the last handle does not wait: the memory is reused once its work has ended.
+/// `copy_to` and `host_view` wait. The last handle may go at any time: the memory is reused once its work has
+/// ended.
 class Memory {
  public:
   /// No bytes, on no device.

@@ -15,8 +15,7 @@ struct ProfileRow {
   std::string name;
   std::size_t calls = 0;
   double seconds = 0;
-  std::uint64_t bytes =
-      0;  ///< The size of the arrays that the calls named. A copy within a device names two.
+  std::uint64_t bytes = 0;  ///< Of the arrays that the calls named. A copy within a device names two.
 
   double bytes_per_second() const noexcept { return seconds > 0 ? static_cast<double>(bytes) / seconds : 0; }
 };

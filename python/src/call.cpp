@@ -9,7 +9,7 @@
 
 #include "core/threads/exit_guard.hpp"
 #include "core/threads/fork.hpp"
-#include "runtime/detour.hpp"
+#include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::python {
 namespace {

@@ -3,9 +3,9 @@ cutwater_layer(runtime
   capture/graph.cpp capture/recording.cpp
   device/device.cpp device/device_lock.cpp device/device_state.cpp device/disposal.cpp device/registry.cpp
   device/scopes.cpp
-  measure/benchmark.cpp measure/profile.cpp measure/timeline.cpp
+  measure/benchmark.cpp measure/profile.cpp measure/timeline.cpp measure/tune.cpp
   memory/host_visible.cpp memory/memory.cpp memory/memory_pool.cpp memory/pool.cpp memory/room.cpp
   memory/storage.cpp
-  stream/event.cpp stream/foreign_stream.cpp stream/stream.cpp stream/stream_state.cpp)
+  stream/callbacks.cpp stream/event.cpp stream/foreign_stream.cpp stream/stream.cpp stream/stream_state.cpp)
 add_subdirectory(launch)
 add_subdirectory(transfer)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 
 #include "cutwater/detail/ref.hpp"
 
@@ -38,15 +37,5 @@ StreamState*& own_recorder() noexcept;
 
 /// Throws CaptureError, saying that `what` cannot be captured, and what to do `instead`.
 [[noreturn]] void refuse_to_capture(const char* what, const char* instead);
-
-/// Makes a task for a backend stream out of a user's callback, which must outlive the task's run.
-std::function<void()> as_task(const std::function<void()>& callback);
-
-/// Whether such a task is queued or running. It may need the caller's language's lock, so the caller must
-/// not then wait in the driver without `about_to_block`.
-bool callbacks_are_pending() noexcept;
-
-/// Throws ValueError on a thread that is running such a task.
-void refuse_in_callback();
 
 }  // namespace cutwater::detail

@@ -10,8 +10,7 @@ namespace cutwater::detail {
 
 bool Operation::begin_detour() {
   detoured_ = true;
-  refuse_in_callback();
-  if (callbacks_are_pending()) about_to_block();
+  give_way_to_callbacks();
   stream_.notice_capture();
   Recording* recording = stream_.recording();
   if (recording == nullptr) return false;
@@ -41,8 +40,7 @@ void Operation::check_contents() const {
     if (storage->closed) {
       throw ClosedError(
           "This work uses a module that was closed. Load the module again, and take its symbols and capture "
-          "its "
-          "kernels anew.");
+          "its kernels anew.");
     }
     if (writes && storage->read_only) {
       throw ValueError(
@@ -51,8 +49,7 @@ void Operation::check_contents() const {
     if (runs && storage->awaits_replay && !writes) {
       throw CaptureError(
           "This array was made in a capture, which runs nothing, so it has no values yet. Replay the graph "
-          "first; "
-          "or if the capture failed, make the array again.");
+          "first; or if the capture failed, make the array again.");
     }
   }
   if (!runs) return;

@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "cutwater/cutwater.hpp"
 #include "support/each_device.hpp"
+#include "support/errors.hpp"
 #include "support/hold.hpp"
 
 namespace cutwater {
@@ -148,6 +149,43 @@ TEST_P(Threads, DropsDoNotWaitForTheLockWhileACallbackIsQueued) {
   hold.release();
   stream.synchronize();
   EXPECT_TRUE(called);
+}
+
+TEST_P(Threads, CallbackNeverWaitsForTheLock) {
+  const Stream stream;
+  const Event event;
+  const Kernel count = compile(source).kernel("count");
+  event.record(stream);
+  std::latch called(1);
+  const testing::Hold hold(stream);
+  stream.call([&] {
+    const Range range("in a callback");
+    EXPECT_ERROR(stream.synchronize(), ValueError, "callback cannot");
+    EXPECT_ERROR(stream.priority(), ValueError, "callback cannot");
+    EXPECT_ERROR(event.done(), ValueError, "callback cannot");
+    EXPECT_ERROR(count.occupancy(), ValueError, "callback cannot");
+    EXPECT_ERROR(MemoryPool::of(stream.device()).usage(), ValueError, "callback cannot");
+    EXPECT_ERROR(stats(), ValueError, "callback cannot");
+  });
+  stream.call([&called] { called.count_down(); });
+  {
+    const std::lock_guard lock(detail::Internals::state(stream.device()).lock);
+    hold.release();
+    called.wait();
+  }
+  stream.synchronize();
+}
+
+TEST_P(Threads, CallbacksThatHaveRunAreDroppedInAProgramThatNeverWaits) {
+  const Stream stream;
+  const auto calls = std::make_shared<std::atomic<int>>(0);
+  for (int round = 1; round <= 200; ++round) {
+    stream.call([calls] { ++*calls; });
+    while (*calls != round) std::this_thread::yield();
+  }
+  EXPECT_LT(calls.use_count(), 20);
+  stream.synchronize();
+  EXPECT_EQ(calls.use_count(), 1);
 }
 
 TEST_P(Threads, ModuleThatWaitsToCloseRefusesOthersAtOnce) {

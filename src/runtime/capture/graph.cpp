@@ -22,7 +22,7 @@ struct Graph::State {
   explicit State(detail::DeviceState& owner) : device(owner) {}
 
   static void dispose(State* state) noexcept {
-    detail::dispose_under(state->device.lock, [state] { delete state; });
+    detail::dispose_in_driver(state->device.lock, [state] { delete state; });
   }
 
   backend::Graph& finished() const {
@@ -42,8 +42,8 @@ struct Graph::State {
     if (stream.recording() != nullptr) {
       detail::refuse_to_capture("A replay", "Run the lines that the graph was captured from instead.");
     }
-    while (
-        !Operation::settle(device, recording->accesses())) {  // The list may grow while the lock is let go.
+    // The list may grow while the lock is let go, so each pass asks for it anew.
+    while (!Operation::settle(device, recording->accesses())) {
     }
     const Operation operation(stream, recording->accesses(), Operation::Settled{});
     operation.time([&] {
@@ -83,7 +83,7 @@ void Graph::replay() const {
 }
 
 std::size_t Graph::kernels() const {
-  const std::lock_guard lock(state_->device.lock);
+  const auto lock = state_->device.enter();
   state_->finished();
   return state_->recording->kernels;
 }
@@ -91,7 +91,7 @@ std::size_t Graph::kernels() const {
 Device Graph::device() const noexcept { return Internals::handle(state_->device); }
 
 void* Graph::native_handle() const {
-  const std::lock_guard lock(state_->device.lock);
+  const auto lock = state_->device.enter();
   return state_->finished().native_handle();
 }
 
@@ -100,7 +100,7 @@ Capture::Capture(const Stream& stream)
                                            Graph::State::dispose)) {
   Graph::State& state = *graph_.state_;
   about_to_block();
-  const std::lock_guard lock(state.device.lock);
+  const auto lock = state.device.enter();
   StreamState& origin = Internals::state(stream);
   if (origin.recording() != nullptr)
     throw CaptureError("A capture is open already. End it before beginning another.");

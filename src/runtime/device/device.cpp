@@ -41,7 +41,7 @@ void synchronize() { detail::current_device().synchronize(); }
 Stats stats() {
   Stats totals{.compiles = compiler::compile_count()};
   for (detail::DeviceState* device : detail::known_devices()) {
-    const std::lock_guard lock(device->lock);
+    const auto lock = device->enter();
     totals.launches += device->launches;
     totals.bytes_in_use += device->pool.bytes_in_use();
     totals.bytes_reserved += device->pool.bytes_reserved();

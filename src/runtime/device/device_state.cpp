@@ -28,9 +28,8 @@ StreamState& DeviceState::start_default_stream() {
 }
 
 Ref<StreamState> DeviceState::create_stream(int priority) {
-  refuse_in_callback();
   about_to_block();
-  const std::lock_guard guard(lock);
+  const auto guard = enter();
   // One that is still busy would make its new user wait for a stranger's work.
   const auto idle = std::ranges::find_if(
       idle_streams_, [priority](StreamState* s) { return s->priority_ == priority && s->is_idle(); });
@@ -95,9 +94,20 @@ StreamState& DeviceState::start_recorder(std::shared_ptr<Recording> recording) {
 }
 
 std::shared_ptr<void> DeviceState::keep_while_held(std::shared_ptr<void> object) {
+  // A program may never wait. Looking only when the list has doubled keeps the cost of each call flat.
+  if (kept_.size() > 2 * last_held_) release_unheld();
   std::shared_ptr<void> token = std::make_shared<char>();
-  kept_.emplace_back(token, std::move(object));
+  kept_.push_back({token, std::move(object)});
   return token;
+}
+
+void DeviceState::release_unheld() noexcept {
+  std::erase_if(kept_, [this](Kept& kept) {
+    if (!kept.token.expired()) return false;
+    lock.postpone([object = std::move(kept.object)] {});
+    return true;
+  });
+  last_held_ = kept_.size();
 }
 
 std::vector<StreamState*> DeviceState::active_streams() {
@@ -112,10 +122,9 @@ std::vector<StreamState*> DeviceState::active_streams() {
 }
 
 void DeviceState::synchronize() {
-  refuse_in_callback();
+  const auto guard = enter();
   if (own_recorder() != nullptr)
     refuse_to_capture("A wait", "Synchronize before the capture, or after a replay.");
-  const std::lock_guard guard(lock);
   // By index, since other threads may add streams while the lock is let go.
   const auto for_each_running = [this, count = streams_.size()](void (StreamState::*action)()) {
     for (std::size_t index = 0; index < count; ++index) {
@@ -146,11 +155,7 @@ void DeviceState::release_retired() noexcept {
     lock.postpone(std::move(retired.release));
     return true;
   });
-  std::erase_if(kept_, [this](auto& kept) {
-    if (!kept.first.expired()) return false;
-    lock.postpone([object = std::move(kept.second)] {});
-    return true;
-  });
+  release_unheld();
   pool.return_outside_blocks();
 }
 

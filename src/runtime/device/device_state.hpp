@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,12 @@ class DeviceState {
   int index() const noexcept { return index_; }
   const std::string& name() const noexcept { return name_; }
 
+  /// Takes the lock for a user's call, or throws ValueError in a callback.
+  [[nodiscard]] std::lock_guard<DeviceLock> enter() {
+    refuse_in_callback();
+    return std::lock_guard(lock);
+  }
+
   /// These take the lock themselves.
   StreamState& default_stream() {
     StreamState* stream = default_stream_.load(std::memory_order_acquire);
@@ -53,7 +60,8 @@ class DeviceState {
   /// A recorder that is recording into `recording`, until its `stop_recording`. It needs the lock.
   StreamState& start_recorder(std::shared_ptr<Recording> recording);
 
-  /// A token that any thread may drop. `object` goes at the first wait after that. It needs the lock.
+  /// A token that any thread may drop. `object` then goes, outside the lock, at the next wait or in a later
+  /// call of this. It needs the lock.
   std::shared_ptr<void> keep_while_held(std::shared_ptr<void> object);
 
   /// Whether any recorder is recording. It needs the lock.
@@ -83,6 +91,12 @@ class DeviceState {
     std::function<void()> release;
   };
 
+  struct Kept {
+    std::weak_ptr<void> token;
+    std::shared_ptr<void> object;
+  };
+
+  void release_unheld() noexcept;
   StreamState& start_default_stream();
   Ref<StreamState> resume_adopted(backend::Stream& adopted);
   StreamState& add_stream(std::unique_ptr<backend::Stream> stream);
@@ -99,7 +113,8 @@ class DeviceState {
   StreamState* stand_in_ = nullptr;
   int streams_in_use_ = 0;  // An adopted stream counts twice, so that it always has marks.
   std::vector<Retired> retired_;
-  std::vector<std::pair<std::weak_ptr<void>, std::shared_ptr<void>>> kept_;
+  std::vector<Kept> kept_;
+  std::size_t last_held_ = 0;  // How many of them were held at the latest look.
 };
 
 }  // namespace cutwater::detail

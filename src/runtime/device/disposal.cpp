@@ -6,7 +6,6 @@
 
 #include "core/threads/exit_guard.hpp"
 #include "core/threads/fork.hpp"
-#include "runtime/detour.hpp"
 
 namespace cutwater::detail {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "core/best_effort.hpp"
 #include "runtime/device/device_lock.hpp"
+#include "runtime/stream/callbacks.hpp"
 
-// A thread that a full queue holds up in the driver has the device's lock. If a callback is ahead in that
-// queue, a destructor must not wait for the lock: it may be running in the callback, or hold the lock of the
-// callback's language. Nor may it hold up an exit.
+// A destructor must not wait for a device's lock while a callback is pending: it may be running in the
+// callback, or hold the lock of the callback's language. Nor may it hold up an exit.
 
 namespace cutwater::detail {
 
@@ -27,6 +27,13 @@ template <class Action>
   }
   const std::lock_guard guard(lock, std::adopt_lock);
   action();
+}
+
+/// The same for an end that calls the driver, which a callback's thread may not.
+template <class Action>
+void dispose_in_driver(DeviceLock& lock, const Action& action) noexcept {
+  if (!is_in_callback()) return dispose_under(lock, action);
+  best_effort([&] { dispose_elsewhere(lock, action); });
 }
 
 }  // namespace cutwater::detail

@@ -82,7 +82,7 @@ std::size_t checked_shared(const KernelState& kernel, std::int64_t bytes) {
 }
 
 backend::Residency residency(const KernelState& kernel, const Dim3& block, std::size_t shared) {
-  const std::lock_guard lock(kernel.device.lock);
+  const auto lock = kernel.device.enter();
   kernel.module.require_open();
   return kernel.function->residency(static_cast<int>(block.x * block.y * block.z), shared);
 }
@@ -158,7 +158,7 @@ Occupancy find_occupancy(const KernelState& kernel, std::optional<Dim3> block, s
   const std::size_t bytes = checked_shared(kernel, shared);
   if (!block) block = kernel.signature.required_block;
   if (!block) {
-    const std::lock_guard lock(kernel.device.lock);
+    const auto lock = kernel.device.enter();
     kernel.module.require_open();
     block = fullest_block(*kernel.function, kernel.attributes.max_threads_per_block, bytes,
                           [](int threads) { return (threads - 1) / warp * warp; });

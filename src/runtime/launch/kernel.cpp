@@ -205,7 +205,7 @@ void Kernel::prefer_shared(int percent) const {
   if (percent < 0 || percent > 100) {
     throw ValueError(cat("prefer_shared wants a percentage from 0 to 100, got ", percent, '.'));
   }
-  const std::lock_guard lock(state_->device.lock);
+  const auto lock = state_->device.enter();
   state_->module.require_open();
   state_->function->prefer_shared(percent);
 }

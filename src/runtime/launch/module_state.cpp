@@ -58,6 +58,7 @@ class ModuleState::Lock {
 
 Module ModuleState::create(DeviceState& device, compiler::Image image, std::optional<compiler::Source> source,
                            const backend::Assembly& assembly) {
+  refuse_in_callback();
   return Module(std::make_shared<ModuleState>(device, std::move(image), std::move(source), assembly));
 }
 
@@ -70,6 +71,7 @@ ModuleState::ModuleState(DeviceState& device, compiler::Image image, std::option
 void ModuleState::refuse_closed() { throw ClosedError("The module was closed. Compile or load it again."); }
 
 ModuleState::Lock ModuleState::enter() {
+  refuse_in_callback();
   about_to_block();
   return {*this, true};
 }
@@ -271,6 +273,7 @@ bool ModuleState::begin_closing() {
 
 // The wait may never end, so it holds no lock that another thread, or a fork, would have to wait for.
 void ModuleState::close() {
+  refuse_in_callback();
   about_to_block();
   if (!begin_closing()) return;
   try {

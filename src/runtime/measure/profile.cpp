@@ -9,6 +9,7 @@
 #include "core/system/nvtx.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/device/disposal.hpp"
 #include "runtime/device/registry.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/measure/timeline.hpp"
@@ -72,7 +73,9 @@ Profile::Profile(const Device& device) {
   state_ = std::move(state);
 }
 
-Profile::~Profile() { state_->detach(); }
+Profile::~Profile() {
+  if (state_->detour) state_->detach();
+}
 
 void Profile::end() {
   if (!state_->timeline) return;
@@ -143,9 +146,12 @@ Range::Range(std::string name) : name_(std::move(name)), start_(detail::host_sec
 Range::~Range() {
   pop_nvtx_range();
   if (!detail::Detour::any()) return;
+  const Timeline::HostRange range{std::move(name_), std::this_thread::get_id(), start_,
+                                  detail::host_seconds()};
   for (detail::DeviceState* device : detail::known_devices()) {
-    const std::lock_guard lock(device->lock);
-    if (device->timeline != nullptr) device->timeline->add_range(name_, start_);
+    detail::dispose_under(device->lock, [device, range] {
+      if (device->timeline != nullptr) device->timeline->add_range(range);
+    });
   }
 }
 

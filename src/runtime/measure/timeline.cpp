@@ -49,13 +49,14 @@ void Timeline::end(StreamState& stream) noexcept {
   open_.reset();
 }
 
-void Timeline::add_range(std::string name, double host_start) {
-  host_start = std::max(host_start, host_origin_);
-  spans_.push_back({{std::move(name)},
-                    true,
-                    position_in(threads_, std::this_thread::get_id()),
-                    host_start - host_origin_,
-                    host_seconds() - host_start});
+void Timeline::add_range(const HostRange& range) {
+  const double start = std::max(range.start, host_origin_);
+  if (range.end < start) return;
+  spans_.push_back({.activity = {range.name},
+                    .on_host = true,
+                    .track = position_in(threads_, range.thread),
+                    .start = start - host_origin_,
+                    .seconds = range.end - start});
 }
 
 std::vector<Timeline::Span> Timeline::finish() {

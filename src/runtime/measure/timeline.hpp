@@ -24,6 +24,14 @@ class Timeline {
     double seconds = 0;
   };
 
+  /// Its times are by `host_seconds`.
+  struct HostRange {
+    std::string name;
+    std::thread::id thread;
+    double start = 0;
+    double end = 0;
+  };
+
   /// It waits for an event, so call it without the lock.
   explicit Timeline(DeviceState& device);
 
@@ -31,8 +39,8 @@ class Timeline {
   void begin(StreamState& stream, Activity activity);
   void end(StreamState& stream) noexcept;
 
-  /// Adds a range of this thread that ends now.
-  void add_range(std::string name, double host_start);
+  /// It keeps the part that lies within the timeline.
+  void add_range(const HostRange& range);
 
   /// All the spans, by their starts. It waits for them, so call it without the lock, once no more can come.
   std::vector<Span> finish();

@@ -11,9 +11,8 @@ using detail::Pool;
 /// A device's pool, with the lock held.
 class LockedPool {
  public:
-  explicit LockedPool(const Device& device) : device_(detail::Internals::state(device)), lock_(device_.lock) {
-    detail::refuse_in_callback();
-  }
+  explicit LockedPool(const Device& device)
+      : device_(detail::Internals::state(device)), lock_(device_.enter()) {}
 
   Pool* operator->() const noexcept { return &device_.pool; }
 

@@ -39,8 +39,7 @@ class Storage : public Counted {
   History* history = nullptr;    ///< Null while deferred.
   Link<DeferredReader>* readers = nullptr;
   std::shared_ptr<Doubt> doubt;  ///< Set if an index out of range may have gone into it. See IndexChecks.
-  int exposures =
-      0;  ///< How many outsiders may write the memory at any time. Work on it is then not deferred.
+  int exposures = 0;             ///< Outsiders who may write it at any time. Work on it is not deferred.
   bool deferred = false;
   bool closed = false;         ///< The memory has gone.
   bool awaits_replay = false;  ///< A capture made it, and nothing that writes it has run.

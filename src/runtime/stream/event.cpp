@@ -4,6 +4,7 @@
 
 #include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/device/disposal.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/operation.hpp"
@@ -18,13 +19,20 @@ class Event::State {
     detail::Use work = {};
   };
 
+  static void dispose(State* state) noexcept {
+    if (detail::DeviceState* device = state->record_.device) {
+      return detail::dispose_in_driver(device->lock, [state] { delete state; });
+    }
+    delete state;
+  }
+
   Record latest() {
+    detail::give_way_to_callbacks();  // A record that a full queue holds up has the mutex.
     const ForkSafeLock lock(mutex_);
     if (!captured_) return record_;
     throw CaptureError(
         "This event was last recorded in a capture, where it only orders that capture's work. Record it "
-        "before "
-        "or after a replay.");
+        "before or after a replay.");
   }
 
   bool is_captured() {
@@ -55,7 +63,7 @@ class Event::State {
   bool captured_ = false;
 };
 
-Event::Event() : state_(std::make_shared<State>()) {}
+Event::Event() : state_(new State, State::dispose) {}
 
 void Event::record(const Stream& stream) const {
   detail::StreamState& queue = detail::Internals::state(stream);
@@ -73,7 +81,6 @@ bool Event::done() const {
 void Event::synchronize() const {
   const State::Record record = state_->latest();
   if (record.event == nullptr) return;
-  detail::refuse_in_callback();
   about_to_block();
   record.event->synchronize();
   const std::lock_guard lock(record.device->lock);
@@ -87,7 +94,6 @@ double Event::seconds_since(const Event& start) const {
   if (first.event == nullptr || first.device != last.device) {
     throw ValueError("There is no time between these events. Record both, on streams of one device.");
   }
-  detail::refuse_in_callback();
   about_to_block();
   first.event->synchronize();
   last.event->synchronize();

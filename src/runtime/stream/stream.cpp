@@ -28,19 +28,19 @@ Stream Stream::adopt(void* handle, const Device& device) {
 }
 
 void* Stream::native_handle() const {
-  const std::lock_guard lock(state_->device().lock);
+  const auto lock = state_->device().enter();
   return Internals::state(*this).backend().native_handle();
 }
 
 int Stream::priority() const {
-  const std::lock_guard lock(state_->device().lock);
+  const auto lock = state_->device().enter();
   return state_->backend().priority();
 }
 
 Device Stream::device() const noexcept { return Internals::handle(state_->device()); }
 
 void Stream::synchronize() const {
-  const std::lock_guard lock(state_->device().lock);
+  const auto lock = state_->device().enter();
   if (Internals::state(*this).recording() != nullptr) {
     detail::refuse_to_capture("A wait", "Synchronize before the capture, or after a replay.");
   }
@@ -53,17 +53,15 @@ void Stream::synchronize() const {
 void Stream::call(std::function<void()> callback) const {
   if (!callback) throw ValueError("The callback is empty. Pass a function.");
   // It is destroyed later, by a user's thread, since what it holds may need the driver to let go of.
-  const auto held = std::make_shared<const std::function<void()>>(std::move(callback));
-  const std::lock_guard lock(state_->device().lock);
+  const auto held = std::make_shared<std::function<void()>>(std::move(callback));
+  const auto lock = state_->device().enter();
   if (Internals::state(*this).recording() != nullptr) {
     detail::refuse_to_capture("A callback", "Enqueue it after each replay.");
   }
   state_->evaluate_deferred();
-  std::function<void()> task = detail::as_task(*held);  // First, so that the operation finds it pending.
+  // The task comes first, so that the operation finds it pending.
+  std::function<void()> task = detail::as_task(*held, state_->device().keep_while_held(held));
   detail::Operation(*state_, {})->call(std::move(task));
-  detail::History run;
-  run.record(state_->latest(), true);
-  state_->device().retire(run, [held] {});
 }
 
 }  // namespace cutwater

@@ -10,6 +10,7 @@
 #include "core/link.hpp"
 #include "runtime/detour.hpp"
 #include "runtime/history.hpp"
+#include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::detail {
 

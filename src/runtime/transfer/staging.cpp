@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include "core/numbers/round_up.hpp"
 #include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
@@ -16,7 +17,7 @@ void Staging::Lease::reset() noexcept {
 }
 
 bool Staging::try_take(Lease& lease, std::size_t bytes) {
-  bytes = (bytes + 255) / 256 * 256;
+  bytes = round_up(bytes, 256);
   const std::lock_guard lock(device_.lock);
   if (generation_ != fork_generation()) {
     generation_ = fork_generation();

@@ -1,9 +1,13 @@
 // The whole runtime over the fake driver: what needs a driver's capture, or two GPUs.
 
+#include <thread>
+
 #include "cutwater/buffer.hpp"
+#include "cutwater/event.hpp"
 #include "cutwater/graph.hpp"
 #include "cutwater/memory_pool.hpp"
 #include "fixture.hpp"
+#include "runtime/internals.hpp"
 
 namespace cutwater {
 namespace {
@@ -134,6 +138,24 @@ TEST_F(Runtime, CaptureThatOtherCodeSpoilsLeavesTheDeviceUsable) {
   EXPECT_ERROR(capture(spoil), CaptureError, "begin it again");
   capture([&] { values.fill(2); }).replay();
   EXPECT_EQ(values.to_vector(), (Ints{2, 2}));
+}
+
+TEST_F(Runtime, EventsAndGraphsThatACallbackDropsAreDestroyedOnAnotherThread) {
+  const DeviceScope scope{Device("cuda:0")};
+  auto things = std::make_optional(std::pair(Event(), capture([] {})));
+  things->first.record();
+  const auto destroyed = [this] {
+    const std::lock_guard lock(detail::Internals::state(Device::current()).lock);
+    return calls_of("cuEventDestroy_v2") + calls_of("cuGraphExecDestroy");
+  };
+  driver.calls.clear();
+  long in_callback = -1;
+  Stream::current().call([&] {  // The fake runs it at once, on this thread.
+    things.reset();
+    in_callback = destroyed();
+  });
+  EXPECT_EQ(in_callback, 0);
+  while (destroyed() != 2) std::this_thread::yield();
 }
 
 TEST_F(Runtime, CopyBetweenGpusIsPeerToPeerAndDoesNotWait) {

@@ -183,7 +183,7 @@ TEST_P(Arguments, StructIsCheckedAgainstSizeAndLayout) {
   EXPECT_ERROR(by_value(once, out, 0, std::array<float, 4>{}), ArgumentError, "12 bytes", "16");
 }
 
-TEST_P(Arguments, EnumsComplexNumbersTablesViewsAndNames) {
+TEST_P(Arguments, EnumsComplexNumbersTablesAndViewsPassInOrderOrByName) {
   enum class Mode : unsigned char { off, on };
   const Kernel all = compile(R"(
     enum Mode : unsigned char { off, on };
