@@ -8,6 +8,7 @@ import pytest
 import cutwater as cw
 
 from expect import counts, refused, same
+from processes import not_under_sanitizer
 
 ALONG = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 ACROSS = ["fftn", "ifftn", "rfftn", "irfftn"]
@@ -180,6 +181,7 @@ def test_threads_transform_one_array_on_their_own_streams(device):
             np.testing.assert_allclose(result, host * factor, atol=1e-12)
 
 
+@not_under_sanitizer
 def test_a_capture_plans_for_small_factors_and_on_a_gpu_refuses_large_ones(device):
     host = noise((257,))
     x = cw.asarray(host)
