@@ -9,7 +9,6 @@ namespace cutwater::ptx {
 namespace {
 
 constexpr int deepest_nesting = 200;
-constexpr std::size_t longest_quote = 60;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$'; }

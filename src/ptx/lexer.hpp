@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -13,6 +14,9 @@ struct Token {
   std::string_view text;
   int line = 0;
 };
+
+/// How much of a token a message repeats.
+constexpr std::size_t longest_quote = 60;
 
 /// Throws the LoadError for a mistake on `line`.
 [[noreturn]] void fail_at(int line, std::string_view problem);

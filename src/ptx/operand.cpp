@@ -29,7 +29,8 @@ T read_digits(const Token& token, std::string_view digits, Base... base) {
   T value{};
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base...);
   if (error != std::errc{} || end != digits.data() + digits.size()) {
-    fail_at(token.line, cat('`', token.text.substr(0, 60), "` is not a number that fits 64 bits."));
+    fail_at(token.line,
+            cat('`', token.text.substr(0, longest_quote), "` is not a number that fits 64 bits."));
   }
   return value;
 }
@@ -205,7 +206,7 @@ Operand parse_parenthesised(Lexer& lexer) {
   Operand list = parse_items(lexer, Kind::list, ")");
   if (list.items.size() != 1) return list;
   const Operand& only = list.items[0];
-  if (only.kind != Kind::integer && only.kind != Kind::float32 && only.kind != Kind::float64) return list;
+  if (!only.is_constant()) return list;
   return finish_expression(lexer, {only.kind, static_cast<std::uint64_t>(only.value)}).operand();
 }
 

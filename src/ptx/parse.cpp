@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t most_threads = std::size_t{1} << 20;
 
 std::string_view content(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   return text.substr(0, text.find('\0'));
 }
 
@@ -51,10 +51,9 @@ class ModuleParser {
  private:
   void parse_header() {
     if (!lexer_.accept(".version")) lexer_.fail_expecting("`.version`, which starts every PTX module");
-    const std::size_t dot = lexer_.peek().text.find('.');
-    if (dot == std::string_view::npos) lexer_.fail_expecting("a version such as 8.0");
-    const std::string_view version = lexer_.expect(Token::Kind::number, "a version such as 8.0");
-    module_.version = leading_number(version) * 10 + leading_number(version.substr(dot + 1));
+    if (lexer_.peek().text.find('.') == std::string_view::npos)
+      lexer_.fail_expecting("a version such as 8.0");
+    lexer_.expect(Token::Kind::number, "a version such as 8.0");
     const int line = lexer_.peek().line;
     lexer_.expect(".target");
     parse_target();
@@ -65,7 +64,6 @@ class ModuleParser {
     do {
       const std::string_view word = lexer_.expect(Token::Kind::name, "a target such as sm_80");
       if (word.starts_with("sm_") || word.starts_with("compute_")) {
-        module_.target = word;
         module_.architecture = leading_number(word.substr(word.find('_') + 1));
       }
     } while (lexer_.accept(","));
@@ -156,7 +154,7 @@ class ModuleParser {
 
   void parse_function(std::vector<Function>& definitions) {
     Function function{.line = lexer_.peek().line};
-    if (lexer_.accept(".attribute")) parse_attribute(lexer_);
+    if (lexer_.accept(".attribute")) skip_attribute(lexer_);
     if (lexer_.at("(")) function.results = parse_parameters(lexer_);
     function.name = lexer_.expect(Token::Kind::name, "the function's name");
     if (lexer_.at("(")) function.parameters = parse_parameters(lexer_);

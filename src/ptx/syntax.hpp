@@ -47,7 +47,6 @@ struct Initializer {
     std::string_view symbol;
     std::int64_t addend = 0;
     int shift = 0;
-    bool generic = false;  ///< Otherwise the address is one in the symbol's own space.
   };
 
   std::vector<Run> runs;
@@ -66,7 +65,6 @@ struct Variable {
   bool is_array = false;
   bool is_pointer = false;  ///< A kernel parameter marked `.ptr`.
   bool is_extern = false;
-  bool is_managed = false;
   Initializer initializer;
   int line = 0;
   int scope = 0;  ///< Within a body, the index of the block that declares it.
@@ -91,6 +89,8 @@ struct Operand {
   std::string_view suffix;  ///< ".x", with its dot.
   std::int64_t value = 0;   ///< For a name, the offset added to it.
   std::vector<Operand> items;
+
+  bool is_constant() const { return kind == Kind::integer || kind == Kind::float32 || kind == Kind::float64; }
 };
 
 /// A place in the source that the PTX was compiled from.
@@ -141,9 +141,7 @@ struct Function {
 
 struct Module {
   std::shared_ptr<const std::string> text;
-  int version = 0;          ///< 87 for ISA 8.7.
-  std::string_view target;  ///< "sm_90a".
-  int architecture = 0;     ///< 90 for that.
+  int architecture = 0;  ///< 90 for `.target sm_90a`.
   int address_size = 32;
   std::vector<Function> entries;    ///< The kernels that it defines.
   std::vector<Function> functions;  ///< The device functions that it defines.

@@ -40,13 +40,14 @@ Variable parse_specifiers(Lexer& lexer) {
     } else if (word == ".ptr") {
       variable.is_pointer = true;
     } else if (word == ".attribute") {
-      variable.is_managed = parse_attribute(lexer);
+      skip_attribute(lexer);
     } else if (word == ".v2" || word == ".v4" || word == ".v8") {
       variable.vector_length = word[2] - '0';
     } else if (const std::optional<Type> type = find_type(word)) {
       variable.type = *type;
     } else if (!variable.is_pointer || !find_space(word)) {
-      fail_at(variable.line, cat('`', word.substr(0, 60), "` is not a type that a variable can have."));
+      fail_at(variable.line,
+              cat('`', word.substr(0, longest_quote), "` is not a type that a variable can have."));
     }
   }
   if (variable.type.bytes == 0) lexer.fail_expecting("a type such as `.u32`");
@@ -87,8 +88,7 @@ void parse_element(Lexer& lexer, Variable& variable, std::size_t offset) {
   if (lexer.at(Token::Kind::name)) {
     Initializer::Reference reference{.offset = offset, .bytes = variable.type.bytes, .shift = shift};
     reference.symbol = lexer.take().text;
-    reference.generic = reference.symbol == "generic" && lexer.accept("(");
-    if (reference.generic) {
+    if (reference.symbol == "generic" && lexer.accept("(")) {
       reference.symbol = lexer.expect(Token::Kind::name, "a variable");
       lexer.expect(")");
     }
@@ -163,16 +163,13 @@ void parse_declarator(Lexer& lexer, Variable& variable) {
 
 }  // namespace
 
-bool parse_attribute(Lexer& lexer) {
-  bool managed = false;
+void skip_attribute(Lexer& lexer) {
   lexer.expect("(");
   for (std::size_t open = 1; open != 0; lexer.take()) {
     if (lexer.at(Token::Kind::end)) lexer.fail_expecting("`)`");
-    managed = managed || lexer.at(".managed");
     if (lexer.at("(")) ++open;
     if (lexer.at(")")) --open;
   }
-  return managed;
 }
 
 std::vector<Variable> parse_variables(Lexer& lexer) {

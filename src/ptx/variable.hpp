@@ -13,7 +13,7 @@ std::vector<Variable> parse_variables(Lexer& lexer);
 /// A list of parameters in parentheses.
 std::vector<Variable> parse_parameters(Lexer& lexer);
 
-/// What follows `.attribute`. Returns whether it holds `.managed`.
-bool parse_attribute(Lexer& lexer);
+/// Takes the parentheses after `.attribute`.
+void skip_attribute(Lexer& lexer);
 
 }  // namespace cutwater::ptx

@@ -29,8 +29,6 @@ std::string kernel(const std::string& body) { return header + ".entry k() {\n" +
 
 TEST(Ptx, ReadsTheHeaderAfterAByteOrderMarkWithWindowsLineEnds) {
   const Module module = parse("\xef\xbb\xbf// x\r\n.version 8.7\r\n.target sm_90a\r\n.address_size 64\r\n");
-  EXPECT_EQ(module.version, 87);
-  EXPECT_EQ(module.target, "sm_90a");
   EXPECT_EQ(module.architecture, 90);
   EXPECT_EQ(module.address_size, 64);
 }
@@ -63,7 +61,7 @@ TEST(Ptx, LaysOutInitialisers) {
   EXPECT_THAT(table.initializer.runs[1].bytes,
               ElementsAre(std::byte{7}, std::byte{0}, std::byte{8}, std::byte{0}));
   const auto& references = module.globals.at(1).initializer.references;
-  EXPECT_TRUE(references.at(0).generic);
+  EXPECT_EQ(references.at(0).symbol, "table");
   EXPECT_EQ(references.at(0).addend, 4);
   EXPECT_EQ(references.at(1).shift, 8);
   EXPECT_EQ(module.globals.at(2).bytes, 0U);

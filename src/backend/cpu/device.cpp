@@ -85,7 +85,7 @@ class CpuDevice final : public Device {
                          .architecture = 80,
                          .runs_cubin = false,
                          .multiprocessors = core_count(),
-                         .max_threads_per_multiprocessor = 2048,
+                         .max_threads_per_multiprocessor = warps_per_multiprocessor * warp_size,
                          .max_threads_per_block = most_threads,
                          .max_block = {1024, 1024, 64},
                          .max_grid = {2147483647, 65535, 65535},

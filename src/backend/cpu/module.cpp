@@ -1,19 +1,34 @@
 #include "backend/cpu/module.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <cstring>
 #include <map>
 #include <mutex>
 
 #include "backend/cpu/decode/linkage.hpp"
-#include "core/threads/blocking.hpp"
-
 #include "core/text.hpp"
+#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 #include "ptx/parse.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
+
+/// Constants are worked out on the user's thread, which may round another way, or flush subnormal numbers.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&users_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&users_); }
+
+ private:
+  std::fenv_t users_;
+};
 
 bool is_in_global_memory(const ptx::Variable& variable) {
   return (variable.space == Space::global || variable.space == Space::constant) && !variable.is_extern;
@@ -25,6 +40,7 @@ class CpuModule final : public Module {
   ~CpuModule() override { free_variables(); }
 
   void load(const std::string& text) {
+    const DefaultArithmetic arithmetic;
     const ptx::Module& module = linkage_.module = ptx::parse(text);
     if (module.address_size != 64) {
       throw LoadError(
@@ -51,6 +67,7 @@ class CpuModule final : public Module {
     if (const auto known = kernels_.find(name); known != kernels_.end()) return &known->second;
     const auto entry = std::ranges::find(linkage_.module.entries, name, &ptx::Function::name);
     if (entry == linkage_.module.entries.end()) return nullptr;
+    const DefaultArithmetic arithmetic;
     const auto program = std::make_shared<const Program>(decode_kernel(linkage_, *entry));
     const Routine& body = program->routines[0];
     const Dim3 bound = entry->required_threads.value_or(entry->max_threads.value_or(Dim3(most_threads)));
@@ -130,16 +147,13 @@ class CpuModule final : public Module {
 
 }  // namespace
 
-// Blocks take turns, so these are a large GPU's limits rather than the host's. Registers set none.
+// Registers set no limit.
 Residency CpuFunction::residency(int threads, std::size_t shared) {
-  constexpr std::size_t most_blocks = 32;
-  constexpr std::size_t resident_warps = 64;
-  constexpr std::int64_t multiprocessors = 132;
-  const auto warps = static_cast<std::size_t>((threads + warp_size - 1) / warp_size);
+  const int warps = (threads + warp_size - 1) / warp_size;
   const std::size_t bytes = std::max<std::size_t>(shared + attributes_.static_shared, 1);
-  const auto blocks = static_cast<int>(
-      std::min<std::size_t>({most_blocks, resident_warps / warps, most_shared_bytes / bytes}));
-  return {blocks, blocks * multiprocessors};
+  const int blocks = std::min({blocks_per_multiprocessor, warps_per_multiprocessor / warps,
+                               static_cast<int>(most_shared_bytes / bytes)});
+  return {blocks, s64{blocks} * gpu_multiprocessors};
 }
 
 std::unique_ptr<Module> load_module(const std::string& text, std::shared_ptr<AddressSpace> memory) {

@@ -139,7 +139,11 @@ constexpr Address shared_address(std::size_t index) {
   return (index << shared_shift) + (1U << (shared_shift - 2));
 }
 
+/// The limits of a large GPU, an H100. Blocks take turns, so the host sets none.
 constexpr std::size_t most_shared_bytes = std::size_t{227} * 1024;
+constexpr int gpu_multiprocessors = 132;
+constexpr int warps_per_multiprocessor = 64;
+constexpr int blocks_per_multiprocessor = 32;
 
 /// The locals of the call at each depth have a range of their own.
 constexpr int frame_shift = 21;

@@ -1,45 +1,16 @@
-// Each kernel runs on every device present, so a GPU vouches for the expected values.
+#include "backend/cpu/execution.hpp"
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
-#include "cutwater/error.hpp"
 #include "cutwater/module.hpp"
-#include "support/each_device.hpp"
-#include "support/errors.hpp"
 
 namespace cutwater {
 namespace {
 
 using ::testing::ElementsAre;
-
-class Execution : public testing::EachDevice {
- protected:
-  /// Runs `body` as `k(int* out)` after `prelude`, with `t` as the thread's number in the grid, and expects
-  /// `out[i]` to be `expected(i)`. It does so with the checks on and off, which take different paths.
-  static void expect(const std::string& prelude, const std::string& body, int blocks, Dim3 block, int size,
-                     const std::function<int(int)>& expected, const std::vector<std::string>& options = {}) {
-    const std::string source =
-        prelude +
-        "\n__global__ void k(int* out) { const int t = ((blockIdx.x * blockDim.z + threadIdx.z)"
-        " * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;\n" +
-        body + "}";
-    std::vector<int> wanted(size);
-    for (int i = 0; i < size; ++i) wanted[i] = expected(i);
-    for (const bool check : {false, true}) {
-      Settings chosen = settings();
-      chosen.check = check;
-      configure(chosen);
-      const auto out = Buffer<int>::zeros(size);
-      compile(source, {.options = options}).kernel("k")({.grid = blocks, .block = block}, out);
-      EXPECT_EQ(out.to_vector(), wanted) << "check = " << check;
-    }
-  }
-};
 
 int collatz(int n) { return n == 1 ? 0 : 1 + collatz(n % 2 == 0 ? n / 2 : 3 * n + 1); }
 int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
@@ -272,59 +243,6 @@ TEST_P(Execution, HandWrittenPtxUsesGuardsTablesAndRegisterParameters) {
     })")
       .kernel("k")({.grid = 1, .block = 4}, out);
   EXPECT_THAT(out.to_vector(), ElementsAre(11, 40, 11, 10));
-}
-
-int left_factor(int row, int k) { return (row * 5 + k * 3) % 7 - 3; }
-int right_factor(int k, int column) { return (k + column * column) % 5 - 2; }
-
-int product_at(int row, int column) {
-  int sum = 0;
-  for (int k = 0; k < 16; ++k) sum += left_factor(row, k) * right_factor(k, column);
-  return sum;
-}
-
-/// Fills `a` and `b` in shared memory with the two factors, by rows, as the type `T`.
-constexpr const char* factors = R"(
-  __shared__ __align__(32) T a[32][16], b[16][32];
-  for (int i = 0; i < 16; ++i) {
-    a[t][i] = T(float((t * 5 + i * 3) % 7 - 3));
-    b[i][t] = T(float((i + t * t) % 5 - 2));
-  }
-  __syncthreads();)";
-
-TEST_P(Execution, WarpsMultiplyFragments) {
-  const std::string body = std::string(factors) + R"(
-    using namespace nvcuda::wmma;
-    fragment<matrix_a, M, N, 16, T, row_major> left;
-    fragment<matrix_b, M, N, 16, T, row_major> right;
-    fragment<accumulator, M, N, 16, Sum> sums;
-    __shared__ __align__(32) Sum result[256];
-    fill_fragment(sums, Sum(1.0f));
-    load_matrix_sync(left, a[0], 16);
-    load_matrix_sync(right, b[0], 32);
-    mma_sync(sums, left, right, sums);
-    store_matrix_sync(result, sums, M, mem_col_major);
-    __syncthreads();
-    for (int i = t; i < 256; i += 32) out[i] = float(result[i]);)";
-  const std::pair<std::string, int> cases[] = {{"using T = half; using Sum = float;", 16},
-                                               {"using T = half; using Sum = half;", 8},
-                                               {"using T = signed char; using Sum = int;", 32}};
-  for (const auto& [types, rows] : cases) {
-    expect("#include <mma.h>\n" + types + "constexpr int M = " + std::to_string(rows) + ", N = 256 / M;",
-           body, 1, 32, 256, [m = rows](int i) { return 1 + product_at(i % m, i / m); });
-  }
-}
-
-TEST_P(Execution, WarpsLoadTilesAndMultiplyThem) {
-  expect("#include <cuda_fp16.h>\nusing T = half;", std::string(factors) + R"ptx(
-    unsigned l[4], r[2]; float d[4] = {};
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-        : "=r"(l[0]), "=r"(l[1]), "=r"(l[2]), "=r"(l[3]) : "r"((unsigned)__cvta_generic_to_shared(&a[t % 16][t / 16 * 8])));
-    asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, %1}, [%2];" : "=r"(r[0]), "=r"(r[1]) : "l"(b[t % 16]));
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "r"(l[0]), "r"(l[1]), "r"(l[2]), "r"(l[3]), "r"(r[0]), "r"(r[1]));
-    for (int i = 0; i < 4; ++i) out[(t / 4 + i / 2 * 8) * 8 + t % 4 * 2 + i % 2] = d[i];)ptx",
-         1, 32, 128, [](int i) { return product_at(i / 8, i % 8); });
 }
 
 TEST_P(Execution, MemoryBarriersCountArrivals) {

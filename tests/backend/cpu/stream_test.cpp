@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <future>
 
 #include "backend/cpu/cpu.hpp"
@@ -110,6 +111,22 @@ TEST_F(CpuStream, AttachedMemoryIsReachableUntilItIsDetached) {
   launch(*stream, "increment", region.address);
   EXPECT_THROW(stream->synchronize(), KernelFault);
   EXPECT_EQ(borrowed, 42);
+}
+
+TEST_F(CpuStream, TheCallersRoundingModeDoesNotReachAKernel) {
+  std::fesetround(FE_UPWARD);
+  module = device->load(R"(.version 7.0
+    .target sm_80
+    .address_size 64
+    .entry add_little(.param .u64 at) {
+      .reg .u64 p; .reg .f32 v;
+      ld.param.u64 p, [at]; add.rn.f32 v, 0f3F800000, 0f30000000; st.global.f32 [p], v;
+    })");
+  launch(*stream, "add_little", counter);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  stream->synchronize();
+  EXPECT_EQ(value(), 0x3f800000);
 }
 
 TEST_F(CpuStream, AnInterruptStopsAnEndlessKernel) {

@@ -37,13 +37,12 @@ struct BlockChecker::Attempt {
 };
 
 BlockChecker::BlockChecker(Block& block, Checker& launch)
-    : block_(block), launch_(launch), unwritten_(block) {}
+    : block_(block), launch_(launch), ordering_(block, launch.timeline), unwritten_(block) {}
 
 void BlockChecker::start() {
   shared_.forget();
   unwritten_.start();
-  acquired_ = 0;
-  tick();  // So the times that the block before left here order nothing.
+  ordering_.start();
 }
 
 std::byte* BlockChecker::staging(std::size_t bytes) {
@@ -52,86 +51,27 @@ std::byte* BlockChecker::staging(std::size_t bytes) {
 }
 
 void BlockChecker::synchronise_block(const Mask& threads) {
-  const u64 now = tick();
-  if (!(block_.alive() - threads).any()) {
-    seen_of_block_ = now;
-    shared_.forget();
-    return;
-  }
-  u32 warps = 0;
-  for (int warp = 0; warp < most_warps; ++warp) warps |= threads.warps[warp] != 0 ? 1U << warp : 0;
-  std::array<u64, most_warps> joined{};
-  for_each_bit(warps, [&](int warp) {
-    for (int other = 0; other < most_warps; ++other)
-      joined[other] = std::max(joined[other], seen_of_warp_[warp][other]);
-    joined[warp] = now;
-  });
-  for_each_bit(warps, [&](int warp) { seen_of_warp_[warp] = joined; });
+  if ((block_.alive() - threads).any()) return ordering_.join_warps(threads);
+  ordering_.join_block();
+  shared_.forget();
 }
-
-void BlockChecker::synchronise_warps(const Mask& threads) {
-  const u64 now = tick();
-  for (int warp = 0; warp < block_.grid().warps(); ++warp) {
-    const u32 lanes = threads.warps[warp];
-    if (lanes == block_.alive().warps[warp]) {
-      seen_of_own_warp_[warp] = now;
-    } else if (lanes != 0) {
-      seen_of_lane_.resize(most_threads);
-      std::array<u64, warp_size>* seen = &seen_of_lane_[warp * warp_size];
-      std::array<u64, warp_size> joined{};
-      for_each_bit(lanes, [&](int lane) {
-        for (int other = 0; other < warp_size; ++other)
-          joined[other] = std::max(joined[other], seen[lane][other]);
-        joined[lane] = now;
-      });
-      for_each_bit(lanes, [&](int lane) { seen[lane] = joined; });
-    }
-  }
-}
-
-void BlockChecker::publish() { launch_.fences[block_.index()].push_back(tick()); }
 
 BlockChecker::Attempt BlockChecker::prepare(const Op& op, const Span& span, const Touch& touch,
                                             Intent intent) {
   const bool shared = span.space == Space::shared;
   History& history = shared ? shared_ : launch_.global;
-  const Visit visit{block_.index(), now_, &op, intent, static_cast<u8>(touch.bytes)};
+  const Visit visit{block_.index(), ordering_.now(), &op, intent, static_cast<u8>(touch.bytes)};
   u32& latest = latest_visits_[reinterpret_cast<std::uintptr_t>(&op) / sizeof(Op) % latest_visits_.size()];
   if (!history.has(latest) || history.visit(latest) != visit) {
     latest = history.add(visit);
-    if (op.strong && intent != Intent::read && !shared) launch_.signals[block_.index()] = now_;
+    if (op.strong && intent != Intent::read && !shared) ordering_.signal();
   }
   const u64 origin = shared ? span.data - block_.shared_memory() : span.address;
   return {op, span, touch, intent, latest, history, origin, history.horizon()};
 }
 
-/// Whether every thread of the block has seen the visit.
-bool BlockChecker::precedes_block(const Visit& visit) const {
-  if (visit.block == block_.index() && visit.time < seen_of_block_) return true;
-  if (visit.time >= acquired_) return false;
-  if (visit.intent == Intent::read && visit.block != block_.index()) {
-    const auto signal = launch_.signals.find(visit.block);
-    if (signal != launch_.signals.end() && signal->second > visit.time) return true;
-  }
-  const auto fences = launch_.fences.find(visit.block);
-  if (fences == launch_.fences.end()) return false;
-  const auto next = std::ranges::upper_bound(fences->second, visit.time);
-  return next != fences->second.end() && *next <= acquired_;
-}
-
 inline bool BlockChecker::is_ordered(const Attempt& attempt, const Accessor& earlier, int thread) const {
-  const Visit& visit = attempt.history.visit(earlier.visit);
-  if (visit.block == block_.index()) {
-    const int warp = thread / warp_size;
-    const int other = earlier.thread / warp_size;
-    if (earlier.thread == thread || visit.time < seen_of_warp_[warp][other]) return true;
-    if (warp == other && visit.time < seen_of_own_warp_[warp]) return true;
-    if (warp == other && !seen_of_lane_.empty() &&
-        visit.time < seen_of_lane_[thread][earlier.thread % warp_size]) {
-      return true;
-    }
-  }
-  return precedes_block(visit);
+  return ordering_.precedes(attempt.history.visit(earlier.visit), earlier.thread, thread);
 }
 
 bool BlockChecker::conflicts(const Attempt& attempt, const Accessor& earlier, int thread) const {
@@ -145,7 +85,6 @@ bool BlockChecker::conflicts(const Attempt& attempt, const Accessor& earlier, in
 }
 
 void BlockChecker::report_race(const Attempt& attempt, int thread, const Accessor& earlier) const {
-  constexpr std::string_view verbs[] = {"read", "wrote", "atomically updated"};
   const Visit& visit = attempt.history.visit(earlier.visit);
   const Touch& touch = attempt.touch;
   const bool same_block = visit.block == block_.index();
@@ -155,13 +94,12 @@ void BlockChecker::report_race(const Attempt& attempt, int thread, const Accesso
             touch.offset + (thread - touch.first_thread) * touch.bytes, " of ",
             describe(block_, attempt.span)),
         cat("That races with ", describe_thread(block_, visit.block, earlier.thread), ", which ",
-            verbs[static_cast<int>(visit.intent)], " there at ",
-            describe_site(block_.grid().program(), visit.op->site),
+            verb_of(visit.intent), " there at ", describe_site(block_.grid().program(), visit.op->site),
             same_block ? ". Put a barrier between the two, or use atomics."
                        : ". Use atomics, or a fence and a flag, or two kernels.")});
 }
 
-inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
+[[gnu::always_inline]] inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
   if (cell.writer.visit >= attempt.horizon && !cell.agreed && conflicts(attempt, cell.writer, thread)) {
     report_race(attempt, thread, cell.writer);
   }
@@ -198,7 +136,8 @@ inline bool BlockChecker::record_sweep(const Attempt& attempt, History::Line& li
   const auto is_settled = [&](const Accessor& earlier) {
     if (earlier.visit < attempt.horizon) return true;
     const Visit& visit = attempt.history.visit(earlier.visit);
-    return (visit.block == block_.index() && earlier.thread == first_thread) || precedes_block(visit);
+    return (visit.block == block_.index() && earlier.thread == first_thread) ||
+           ordering_.precedes_block(visit);
   };
   auto& [writer, readers, agreed] = line.first;
   const int shift = std::countr_zero(attempt.touch.bytes);
@@ -241,7 +180,7 @@ void BlockChecker::record(const Attempt& attempt) {
 
 void BlockChecker::read(const Op& op, const Span& span, const Touch& touch) {
   if (!is_shared_by_threads(span)) return;
-  if (op.strong) acquired_ = launch_.clock;
+  if (op.strong) ordering_.acquire();
   unwritten_.read(op, span, touch, Intent::read);
   record(prepare(op, span, touch, Intent::read));
 }
@@ -249,7 +188,7 @@ void BlockChecker::read(const Op& op, const Span& span, const Touch& touch) {
 void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base,
                                   const u32* offsets, u64 bytes) {
   if (!is_shared_by_threads(span)) return;
-  if (op.strong) acquired_ = launch_.clock;
+  if (op.strong) ordering_.acquire();
   Touch touch{0, 1, 0, bytes};
   const Attempt attempt = prepare(op, span, touch, Intent::read);
   offsets += warp * warp_size;
@@ -323,7 +262,7 @@ void BlockChecker::write(const Op& op, const Span& span, const Touch& touch, con
 }
 
 void BlockChecker::update(const Op& op, const Span& span, const Touch& touch) {
-  acquired_ = launch_.clock;
+  ordering_.acquire();
   if (op.results != 0 || op.mode != only_overwrites) unwritten_.read(op, span, touch, Intent::update);
   record(prepare(op, span, touch, Intent::update));
   unwritten_.write(span, touch);

@@ -1,26 +1,20 @@
 #pragma once
 
 // Finds races, and reads of unwritten memory, in a launch whose blocks take turns on one host thread.
-//
-// Each piece of memory remembers its last write and up to two reads. One clock, which ticks at every barrier
-// and fence, dates them. A new access races with an old one unless something orders the two: the same
-// thread, a barrier of the block or of the warp, or a fence that the new thread has since acquired through
-// an atomic or volatile read. An old read needs no fence, only a barrier and then an atomic write, since its
-// value has arrived by then. These two rules are generous: they do not ask which variable carried the signal.
+// Each piece of memory remembers its last write and up to two reads. A new access races with one of those
+// unless the block's `Ordering` puts the old one first.
 
-#include <unordered_map>
 #include <vector>
 
 #include "backend/cpu/check/history.hpp"
+#include "backend/cpu/check/ordering.hpp"
 #include "backend/cpu/check/unwritten.hpp"
 
 namespace cutwater::backend::cpu {
 
 /// What the blocks of a launch share.
 struct Checker {
-  u64 clock = 1;
-  std::unordered_map<u64, std::vector<u64>> fences;  ///< The times of each block's.
-  std::unordered_map<u64, u64> signals;              ///< When each block last wrote global memory atomically.
+  Timeline timeline;
   History global;
 };
 
@@ -48,10 +42,10 @@ class BlockChecker {
   void read_together(const Op& op, const Span& span, u64 offset, u64 bytes);
 
   void synchronise_block(const Mask& threads);
-  void synchronise_warps(const Mask& threads);
+  void synchronise_warps(const Mask& threads) { ordering_.join_lanes(threads); }
 
   /// Makes what the block has done so far visible to any thread that later reads atomically.
-  void publish();
+  void publish() { ordering_.publish(); }
 
   /// Room to lay out a write before it is checked.
   std::byte* staging(std::size_t bytes);
@@ -60,8 +54,6 @@ class BlockChecker {
   struct Attempt;
 
   Attempt prepare(const Op& op, const Span& span, const Touch& touch, Intent intent);
-  u64 tick() { return now_ = ++launch_.clock; }
-  bool precedes_block(const Visit& visit) const;
   bool is_ordered(const Attempt& attempt, const Accessor& earlier, int thread) const;
   bool conflicts(const Attempt& attempt, const Accessor& earlier, int thread) const;
   bool record_sweep(const Attempt& attempt, History::Line& line, int first_thread);
@@ -73,17 +65,10 @@ class BlockChecker {
   Block& block_;
   Checker& launch_;
   History shared_;  // Since the last barrier of the whole block.
+  Ordering ordering_;
   UnwrittenTracker unwritten_;
   std::array<u32, 256> latest_visits_{};  // By operation. They may be stale.
   std::vector<std::byte> staging_;
-
-  // The times before which a thread has seen all that others did.
-  u64 seen_of_block_ = 0;
-  std::array<std::array<u64, most_warps>, most_warps> seen_of_warp_{};  // By warp, and the other warp.
-  std::array<u64, most_warps> seen_of_own_warp_{};
-  std::vector<std::array<u64, warp_size>> seen_of_lane_;  // By thread, and the other lane.
-  u64 acquired_ = 0;
-  u64 now_ = 0;  // The block's latest tick.
 };
 
 }  // namespace cutwater::backend::cpu

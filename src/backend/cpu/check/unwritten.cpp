@@ -11,11 +11,6 @@
 #include "core/text.hpp"
 
 namespace cutwater::backend::cpu {
-namespace {
-
-constexpr u64 word = 16;
-
-}  // namespace
 
 void UnwrittenTracker::Stain::add(const Stain& other) {
   if (!threads.any()) origin = other.origin;
@@ -59,7 +54,7 @@ void UnwrittenTracker::read(const Op& op, const Span& span, const Touch& touch, 
   if (written->all(start, touch.bytes * touch.threads)) return;
   for (int i = 0; i < touch.threads; ++i) {
     const u64 offset = start + i * touch.bytes;
-    if (by_words ? written->any(offset / word * word, std::max(word, touch.bytes))
+    if (by_words ? written->any(offset / word_bytes * word_bytes, std::max(word_bytes, touch.bytes))
                  : written->any(offset, touch.bytes))
       continue;
     const auto earlier = shared ? shared_origins_.find(offset) : shared_origins_.end();

@@ -8,7 +8,7 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-constexpr u32 none = ~u32{0};
+constexpr u32 unset = ~u32{0};
 
 class Assembler {
  public:
@@ -27,7 +27,7 @@ class Assembler {
     routine_.narrow_registers = assign_slots(false, 0);
     routine_.registers = assign_slots(true, routine_.narrow_registers);
     for (Slot slot = 0; slot < lives_.size(); ++slot) {
-      if (!draft_.registers[slot].constant || lives_[slot].first == none) continue;
+      if (!draft_.registers[slot].constant || lives_[slot].first == unset) continue;
       lives_[slot].slot = routine_.registers + static_cast<Slot>(routine_.constants.size());
       routine_.constants.push_back(*draft_.registers[slot].constant);
     }
@@ -38,7 +38,7 @@ class Assembler {
  private:
   /// Operation `i` reads at time `2 * i`, and writes at `2 * i + 1`.
   struct Life {
-    u32 first = none;
+    u32 first = unset;
     u32 last = 0;
     std::vector<u32> readers;  // The blocks that read it before they write it.
     std::vector<u32> writers;
@@ -55,7 +55,7 @@ class Assembler {
     u32 last = 0;
     std::vector<u32> predecessors;
     std::vector<Slot> live_in;
-    Slot writes = none;  // The register being followed, if this block writes it.
+    Slot writes = unset;  // The register being followed, if this block writes it.
     u32 address = 0;
   };
 
@@ -66,7 +66,7 @@ class Assembler {
       for (const Op& op : draft_.blocks[block]) {
         for (int i = 0; i < op.sources(); ++i) {
           Life& life = lives_[op.source(i)];
-          if (life.first == none || life.last < blocks_[block].first) life.readers.push_back(block);
+          if (life.first == unset || life.last < blocks_[block].first) life.readers.push_back(block);
           life.include(time);
         }
         for (int i = 0; i < op.results; ++i) {
@@ -102,7 +102,8 @@ class Assembler {
     std::vector<Life*> lives;
     for (Slot slot = 0; slot < lives_.size(); ++slot) {
       const Draft::Register& known = draft_.registers[slot];
-      if (!known.constant && known.wide == wide && lives_[slot].first != none) lives.push_back(&lives_[slot]);
+      if (!known.constant && known.wide == wide && lives_[slot].first != unset)
+        lives.push_back(&lives_[slot]);
     }
     std::ranges::sort(lives, {}, &Life::first);
     using Lease = std::pair<u32, Slot>;

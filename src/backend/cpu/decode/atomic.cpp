@@ -11,8 +11,6 @@ u64 exchanged(u64 /*old*/, u64 value) { return value; }
 u64 swapped_if_equal(u64 old, u64 expected, u64 value) { return old == expected ? value : old; }
 u32 incremented(u32 old, u32 limit) { return old >= limit ? 0 : old + 1; }
 u32 decremented(u32 old, u32 limit) { return old == 0 || old > limit ? limit : old - 1; }
-double double_sum(double old, double value) { return old + value; }
-float float_sum(float old, float value) { return canonical(old + value); }
 
 /// The units that add floats in global memory flush subnormal numbers.
 float flushed_sum(float old, float value) {
@@ -26,13 +24,15 @@ u32 half_sums(u32 old, u32 value) {
 }
 
 const Formula& floating_sum(const Type& type, Space space) {
-  if (is_wide(type)) return lane_by_lane<double_sum>;
-  if (type.name == "f32") return space == Space::shared ? lane_by_lane<float_sum> : lane_by_lane<flushed_sum>;
-  return type.name.starts_with("bf16") ? lane_by_lane<half_sums<bf16_to_float, float_to_bf16>>
-                                       : lane_by_lane<half_sums<f16_to_float, float_to_f16>>;
+  if (is_wide(type)) return lane_by_lane<real_sum<double>>;
+  if (type.name == "f32")
+    return space == Space::shared ? lane_by_lane<real_sum<float>> : lane_by_lane<flushed_sum>;
+  return is_bfloat16(type) ? lane_by_lane<half_sums<bf16_to_float, float_to_bf16>>
+                           : lane_by_lane<half_sums<f16_to_float, float_to_f16>>;
 }
 
-enum Update {
+/// In the order of the modifiers in `decode_atomic`. The first three are those of `Logic`.
+enum class Update : u8 {
   conjunction,
   disjunction,
   difference,
@@ -46,15 +46,15 @@ enum Update {
 };
 
 const Formula& formula_for(Update update, const Type& type, Space space) {
-  if (is_floating(type) && update != sum) throw Refusal{"it only adds floating types atomically"};
+  if (is_floating(type) && update != Update::sum) throw Refusal{"it only adds floating types atomically"};
   switch (update) {
-    case sum: return is_floating(type) ? floating_sum(type, space) : sum_formula(is_wide(type));
-    case minimum: return extreme_formula(type, false);
-    case maximum: return extreme_formula(type, true);
-    case increment: return lane_by_lane<incremented>;
-    case decrement: return lane_by_lane<decremented>;
-    case exchange: return lane_by_lane<exchanged>;
-    case compare: return lane_by_lane<swapped_if_equal>;
+    case Update::sum: return is_floating(type) ? floating_sum(type, space) : sum_formula(is_wide(type));
+    case Update::minimum: return extreme_formula(type, false);
+    case Update::maximum: return extreme_formula(type, true);
+    case Update::increment: return lane_by_lane<incremented>;
+    case Update::decrement: return lane_by_lane<decremented>;
+    case Update::exchange: return lane_by_lane<exchanged>;
+    case Update::compare: return lane_by_lane<swapped_if_equal>;
     default: return logic_formula(static_cast<Logic>(update), is_wide(type));
   }
 }
@@ -93,16 +93,15 @@ void decode_atomic(Decoder& d) {
   const Type type = d.take_type();
   if (type.bytes < 2) throw Refusal{"atomics take at least 16 bits"};
   std::vector<Slot> values{d.read_extended(first + 1, type)};
-  if (update == compare) values.push_back(d.read(first + 2, type));
+  if (update == Update::compare) values.push_back(d.read(first + 2, type));
   const Slot old = emit_update(d.draft, place, type.bytes, formula_for(update, type, place.space), values);
-  if (update <= disjunction || update == minimum || update == maximum)
+  if (update <= Update::disjunction || update == Update::minimum || update == Update::maximum)
     d.draft.maker_of(old)->mode = monotonic;
   if (first == 1) d.write(0, old, type);
 }
 
 void decode_fence(Decoder& d) {
-  while (!d.take_prefixed(".").empty()) {
-  }
+  d.take_rest();
   d.draft.emit(fence, {}, {});
 }
 
@@ -152,15 +151,16 @@ void decode_memory_barrier(Decoder& d) {
           pred);
 }
 
-constexpr Opcode opcodes[] = {{"atom", decode_atomic},
-                              {"red", decode_atomic},
-                              {"fence", decode_fence},
-                              {"membar", decode_fence},
-                              {"mbarrier", decode_memory_barrier}};
-
 }  // namespace
 
-std::span<const Opcode> atomic_opcodes() { return opcodes; }
+std::span<const Opcode> atomic_opcodes() {
+  static constexpr Opcode opcodes[] = {{"atom", decode_atomic},
+                                       {"red", decode_atomic},
+                                       {"fence", decode_fence},
+                                       {"membar", decode_fence},
+                                       {"mbarrier", decode_memory_barrier}};
+  return opcodes;
+}
 
 void mark_peeks(Draft& draft, const std::vector<u32>& order) {
   using Place = std::pair<Slot, u64>;

@@ -7,7 +7,7 @@ namespace cutwater::backend::cpu {
 namespace {
 
 template <class T>
-constexpr u32 bits_of = 8 * sizeof(T);
+constexpr u32 lane_width = 8 * sizeof(T);
 
 template <class T>
 T both(T a, T b) {
@@ -24,13 +24,13 @@ T one_of(T a, T b) {
 
 template <class T>
 T shifted_left(T a, u32 by) {
-  return (a << by % bits_of<T>)&(by < bits_of<T> ? ~T{0} : 0);
+  return (a << by % lane_width<T>)&(by < lane_width<T> ? ~T{0} : 0);
 }
 
 template <class T>
 T shifted_right(T a, u32 by) {
-  const T moved = a >> std::min(by, bits_of<T> - 1);
-  return std::is_signed_v<T> || by < bits_of<T> ? moved : 0;
+  const T moved = a >> std::min(by, lane_width<T> - 1);
+  return std::is_signed_v<T> || by < lane_width<T> ? moved : 0;
 }
 
 /// The low word of `{high, low} >> by`, for `by` up to 32.
@@ -41,44 +41,6 @@ u32 look_up_bits(u32 a, u32 b, u32 c, u32 table) {
   const auto pick = [](u32 by, u32 if_set, u32 if_clear) { return (by & if_set) | (~by & if_clear); };
   const auto pair = [&](int row) { return pick(c, 0 - (table >> (row + 1) & 1), 0 - (table >> row & 1)); };
   return pick(a, pick(b, pair(6), pair(4)), pick(b, pair(2), pair(0)));
-}
-
-u32 permuted(u32 a, u32 b, u32 selectors) {
-  const auto byte = [&](int place) {
-    const u32 selector = selectors >> 4 * place;
-    const u32 chosen = ((selector & 4) != 0 ? b : a) >> (selector & 3) * 8 & 0xff;
-    return ((selector & 8) != 0 ? (0 - (chosen >> 7)) & 0xff : chosen) << 8 * place;
-  };
-  return byte(0) | byte(1) | byte(2) | byte(3);
-}
-
-u32 merged(u32 a, u32 b, u32 turn_a, u32 turn_b, u32 from_a) {
-  const auto turned = [](u32 word, u32 by) { return word << (by & 31) | word >> ((32 - by) & 31); };
-  return (turned(a, turn_a) & from_a) | (turned(b, turn_b) & ~from_a);
-}
-
-/// Most selectors are literals that take bytes from two rotated words, which is far less work.
-std::optional<Slot> permute_by_rotation(Draft& draft, const std::array<Slot, 2>& words, u32 selectors) {
-  std::vector<std::pair<Slot, u32>> rotations;
-  u32 from_first = 0;
-  for (u32 place = 0; place < 4; ++place, selectors >>= 4) {
-    if ((selectors & 8) != 0) return std::nullopt;
-    const std::pair rotation{words[selectors >> 2 & 1], (place - selectors) % 4 * 8};
-    if (std::ranges::count(rotations, rotation) == 0) rotations.push_back(rotation);
-    if (rotation == rotations[0]) from_first |= 0xffU << 8 * place;
-  }
-  if (rotations.size() > 2) return std::nullopt;
-  return draft.apply(vectorised<merged>,
-                     {rotations[0].first, rotations.back().first, draft.constant(rotations[0].second),
-                      draft.constant(rotations.back().second), draft.constant(from_first)});
-}
-
-/// The selectors that each named mode of `prmt` stands for.
-u32 selectors_of_mode(u32 choice, u32 mode) {
-  constexpr u16 selectors[][4] = {{0x3210, 0x4321, 0x5432, 0x6543}, {0x5670, 0x6701, 0x7012, 0x0123},
-                                  {0x0000, 0x1111, 0x2222, 0x3333}, {0x3210, 0x3211, 0x3222, 0x3333},
-                                  {0x0000, 0x1110, 0x2210, 0x3210}, {0x1010, 0x3232, 0x1010, 0x3232}};
-  return selectors[mode][choice % 4];
 }
 
 template <class T>
@@ -119,7 +81,7 @@ u32 leading_zeros(T a) {
 template <class T>
 T reversed(T a) {
   T result = 0;
-  for (u32 bit = 0; bit < bits_of<T>; ++bit) result = result << 1 | (a >> bit & 1);
+  for (u32 bit = 0; bit < lane_width<T>; ++bit) result = result << 1 | (a >> bit & 1);
   return result;
 }
 
@@ -142,10 +104,6 @@ u32 nth_set_bit(u32 mask, u32 base, s32 offset) {
 }
 
 u32 bit_mask(u32 start, u32 count) { return shifted_left(low_bits<u32>(count), start); }
-
-u32 joined_bytes(u8 low, u8 high) { return low | high << 8; }
-u32 joined_16(u32 low, u32 high) { return (low & 0xffff) | high << 16; }
-u64 joined_32(u32 low, u32 high) { return low | u64{high} << 32; }
 
 template <class T>
 constexpr const Formula& right_shift = vectorised<shifted_right<T>, affine::shift_right<T>>;
@@ -219,18 +177,6 @@ void decode_look_up(Decoder& d) {
           b32);
 }
 
-void decode_permute(Decoder& d) {
-  d.take_one({".b32"});
-  Slot selectors = d.read(3, b32);
-  if (const int mode = d.take_any({".f4e", ".b4e", ".rc8", ".ecl", ".ecr", ".rc16"}); mode >= 0) {
-    selectors = d.draft.apply(lane_by_lane<selectors_of_mode>, {selectors, d.draft.constant(mode)});
-  }
-  const std::array words{d.read(1, b32), d.read(2, b32)};
-  const std::optional<u64> known = d.draft.literal(selectors);
-  const std::optional<Slot> rotated = known ? permute_by_rotation(d.draft, words, *known) : std::nullopt;
-  d.write(0, rotated ? *rotated : d.draft.apply(vectorised<permuted>, {words[0], words[1], selectors}), b32);
-}
-
 void decode_extract(Decoder& d) {
   const Type type = d.take_type();
   const Formula& formula = by_type(type, vectorised<extracted<u32>>, vectorised<extracted<s32>>,
@@ -264,31 +210,31 @@ void decode_find_nth(Decoder& d) {
   d.write(0, d.draft.apply(lane_by_lane<nth_set_bit>, {d.read(1, b32), d.read(2, b32), d.read(3, b32)}), b32);
 }
 
-constexpr Opcode opcodes[] = {
-    {"and", decode_logic},
-    {"or", decode_logic},
-    {"xor", decode_logic},
-    {"not", decode_logic},
-    {"cnot", decode_is_zero},
-    {"shl", decode_shift_left},
-    {"shr", decode_shift_right},
-    {"shf", decode_funnel},
-    {"bmsk", decode_mask},
-    {"szext", decode_extend},
-    {"lop3", decode_look_up},
-    {"prmt", decode_permute},
-    {"bfe", decode_extract},
-    {"bfi", decode_insert},
-    {"popc", decode_unary<ones<u32>, ones<u64>>},
-    {"clz", decode_unary<leading_zeros<u32>, leading_zeros<u64>>},
-    {"brev", decode_unary<reversed<u32>, reversed<u64>>},
-    {"bfind", decode_find},
-    {"fns", decode_find_nth},
-};
-
 }  // namespace
 
-std::span<const Opcode> bit_opcodes() { return opcodes; }
+std::span<const Opcode> bit_opcodes() {
+  static constexpr Opcode opcodes[] = {
+      {"and", decode_logic},
+      {"or", decode_logic},
+      {"xor", decode_logic},
+      {"not", decode_logic},
+      {"cnot", decode_is_zero},
+      {"shl", decode_shift_left},
+      {"shr", decode_shift_right},
+      {"shf", decode_funnel},
+      {"bmsk", decode_mask},
+      {"szext", decode_extend},
+      {"lop3", decode_look_up},
+      {"bfe", decode_extract},
+      {"bfi", decode_insert},
+      {"popc", decode_unary<ones<u32>, ones<u64>>},
+      {"clz", decode_unary<leading_zeros<u32>, leading_zeros<u64>>},
+      {"brev", decode_unary<reversed<u32>, reversed<u64>>},
+      {"bfind", decode_find},
+      {"fns", decode_find_nth},
+  };
+  return opcodes;
+}
 
 const Formula& logic_formula(Logic logic, bool wide) {
   if (logic == Logic::conjunction) return wide ? bitwise<u64, both<u64>> : bitwise<u32, both<u32>>;
@@ -309,19 +255,6 @@ Slot shift_right(Draft& draft, Slot value, int bits) {
 Slot bounded_count(Draft& draft, Slot count, bool wraps) {
   return wraps ? draft.apply(logic_formula(Logic::conjunction, false), {count, draft.constant(31)})
                : draft.apply(extreme_formula(b32, false), {count, draft.constant(32)});
-}
-
-Slot join_halves(Draft& draft, Slot low, Slot high, std::size_t half_bytes) {
-  if (half_bytes == 1) return draft.apply(vectorised<joined_bytes>, {low, high});
-  return draft.apply(half_bytes == 2 ? vectorised<joined_16> : vectorised<joined_32>, {low, high});
-}
-
-Slot join_all(Draft& draft, std::vector<Slot> parts, std::size_t part_bytes) {
-  for (std::size_t count = parts.size() / 2; count != 0; count /= 2, part_bytes *= 2) {
-    for (std::size_t i = 0; i < count; ++i)
-      parts[i] = join_halves(draft, parts[2 * i], parts[2 * i + 1], part_bytes);
-  }
-  return parts[0];
 }
 
 }  // namespace cutwater::backend::cpu

@@ -44,13 +44,13 @@ T chosen(T a, T b, u32 predicate) {
 }
 
 template <class T>
-constexpr const Formula& same = vectorised<equal<T>, affine::equality<T, false>>;
+constexpr const Formula& is_equal = vectorised<equal<T>, affine::equality<T, false>>;
 template <class T>
-constexpr const Formula& different = vectorised<unequal<T>, affine::equality<T, true>>;
+constexpr const Formula& is_unequal = vectorised<unequal<T>, affine::equality<T, true>>;
 template <class T>
-constexpr const Formula& below = vectorised<less<T>, affine::order<T, less<T>>>;
+constexpr const Formula& is_less = vectorised<less<T>, affine::order<T, less<T>>>;
 template <class T>
-constexpr const Formula& up_to = vectorised<at_most<T>, affine::order<T, at_most<T>>>;
+constexpr const Formula& is_at_most = vectorised<at_most<T>, affine::order<T, at_most<T>>>;
 
 /// In the order of the modifiers in `take_relation`.
 enum Relation { eq, ne, lt, le, gt, ge, lo, ls, hi, hs, equ, neu, ltu, leu, gtu, geu, num, nan };
@@ -64,15 +64,15 @@ Relation take_relation(Decoder& d) {
 Slot compare_integers(Draft& draft, Relation relation, Type type, Slot a, Slot b) {
   if (relation > hs) throw Refusal{"that comparison takes a floating type"};
   if (relation == eq) return are_equal(draft, a, b);
-  if (relation == ne) return draft.apply(is_wide(type) ? different<u64> : different<u32>, {a, b});
+  if (relation == ne) return draft.apply(is_wide(type) ? is_unequal<u64> : is_unequal<u32>, {a, b});
   if (relation >= lo) {
     relation = static_cast<Relation>(relation - lo + lt);
     type.kind = Type::Kind::unsigned_integer;
   }
   if (relation >= gt) std::swap(a, b);
   return draft.apply(relation == lt || relation == gt
-                         ? by_type(type, below<u32>, below<s32>, below<u64>, below<s64>)
-                         : by_type(type, up_to<u32>, up_to<s32>, up_to<u64>, up_to<s64>),
+                         ? by_type(type, is_less<u32>, is_less<s32>, is_less<u64>, is_less<s64>)
+                         : by_type(type, is_at_most<u32>, is_at_most<s32>, is_at_most<u64>, is_at_most<s64>),
                      {a, b});
 }
 
@@ -164,17 +164,18 @@ void decode_select_by_sign(Decoder& d) {
   d.write(0, select(d.draft, d.read(1, type), d.read(2, type), first), type);
 }
 
-constexpr Opcode opcodes[] = {{"setp", decode_set_predicate},
-                              {"set", decode_set},
-                              {"selp", decode_select},
-                              {"slct", decode_select_by_sign}};
-
 }  // namespace
 
-std::span<const Opcode> comparison_opcodes() { return opcodes; }
+std::span<const Opcode> comparison_opcodes() {
+  static constexpr Opcode opcodes[] = {{"setp", decode_set_predicate},
+                                       {"set", decode_set},
+                                       {"selp", decode_select},
+                                       {"slct", decode_select_by_sign}};
+  return opcodes;
+}
 
 Slot are_equal(Draft& draft, Slot a, Slot b) {
-  return draft.apply(draft.is_wide(a) ? same<u64> : same<u32>, {a, b});
+  return draft.apply(draft.is_wide(a) ? is_equal<u64> : is_equal<u32>, {a, b});
 }
 
 Slot select(Draft& draft, Slot if_true, Slot if_false, Slot predicate) {

@@ -120,13 +120,15 @@ void decode_sleep(Decoder& d) {
   d.draft.emit(sleep, {}, {});
 }
 
-constexpr Opcode opcodes[] = {{"bra", decode_branch}, {"brx", decode_indexed_branch}, {"call", decode_call},
-                              {"ret", decode_return}, {"exit", decode_exit},          {"trap", decode_trap},
-                              {"brkpt", decode_trap}, {"nanosleep", decode_sleep}};
-
 }  // namespace
 
-std::span<const Opcode> control_opcodes() { return opcodes; }
+std::span<const Opcode> control_opcodes() {
+  static constexpr Opcode opcodes[] = {{"bra", decode_branch}, {"brx", decode_indexed_branch},
+                                       {"call", decode_call},  {"ret", decode_return},
+                                       {"exit", decode_exit},  {"trap", decode_trap},
+                                       {"brkpt", decode_trap}, {"nanosleep", decode_sleep}};
+  return opcodes;
+}
 
 void emit_prologue(RoutineScope& scope) {
   if (scope.is_kernel) return;

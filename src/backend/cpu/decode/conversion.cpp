@@ -10,24 +10,20 @@ namespace {
 constexpr Type f32{"f32", Type::Kind::floating, 4};
 constexpr Type s32_type{"s32", Type::Kind::signed_integer, 4};
 
-template <class To, class From>
-To converted(From value) {
-  return static_cast<To>(value);
-}
 template <class T>
-T to_nearest(T a) {
+T rounded_to_nearest(T a) {
   return canonical(std::nearbyint(a));
 }
 template <class T>
-T toward_zero(T a) {
+T rounded_toward_zero(T a) {
   return canonical(std::trunc(a));
 }
 template <class T>
-T down(T a) {
+T rounded_down(T a) {
   return canonical(std::floor(a));
 }
 template <class T>
-T up(T a) {
+T rounded_up(T a) {
   return canonical(std::ceil(a));
 }
 
@@ -95,8 +91,6 @@ u32 flushed_halves(u32 bits, u32 low_exponent, u32 high_exponent) {
 u32 flushed_float(u32 bits) { return (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits; }
 u32 to_tf32(u32 bits) { return ((bits & 0x7f800000) == 0x7f800000 ? bits : bits + 0x1000) & ~0x1fffU; }
 
-bool is_brain(const Type& type) { return type.name.starts_with("bf16"); }
-
 Slot clamp_to(Draft& draft, Slot value, const Type& from, const Type& to) {
   const bool wide = draft.is_wide(value);
   const std::size_t bits = 8 * to.bytes - (is_signed(to) ? 1 : 0);
@@ -112,8 +106,9 @@ Slot clamp_to(Draft& draft, Slot value, const Type& from, const Type& to) {
 
 template <class T>
 Slot round_to_whole(Draft& draft, Slot value, int mode) {
-  static constexpr const Formula* formulas[] = {&vectorised<to_nearest<T>>, &vectorised<toward_zero<T>>,
-                                                &vectorised<down<T>>, &vectorised<up<T>>};
+  static constexpr const Formula* formulas[] = {&vectorised<rounded_to_nearest<T>>,
+                                                &vectorised<rounded_toward_zero<T>>,
+                                                &vectorised<rounded_down<T>>, &vectorised<rounded_up<T>>};
   return draft.apply(*formulas[mode], {value});
 }
 
@@ -192,7 +187,7 @@ Slot from_real(Draft& draft, Slot value, const Type& from, const Type& to, const
   if (how.rectifies) value = draft.apply(lane_by_lane<rectified>, {value});
   const Slot result = real_to_real(draft, value, to, how.rounding);
   if (is_wide(from) && to.bytes == 2)
-    return draft.apply(vectorised<half_or_nan>, {result, value, draft.constant(is_brain(to) ? 7 : 10)});
+    return draft.apply(vectorised<half_or_nan>, {result, value, draft.constant(is_bfloat16(to) ? 7 : 10)});
   if (!how.flushes || to.name != "f32") return result;
   const Slot flushed = flush_subnormal(draft, result, to);
   return from.name == "f32" ? draft.apply(vectorised<canonical<float>>, {flushed}) : flushed;
@@ -234,26 +229,27 @@ void decode_convert(Decoder& d) {
   d.write(0, value, to);
 }
 
-constexpr Opcode opcodes[] = {{"cvt", decode_convert}};
-
 }  // namespace
 
-std::span<const Opcode> conversion_opcodes() { return opcodes; }
+std::span<const Opcode> conversion_opcodes() {
+  static constexpr Opcode opcodes[] = {{"cvt", decode_convert}};
+  return opcodes;
+}
 
 Slot half_to_float(Draft& draft, Slot value, const Type& type, int half) {
-  if (is_brain(type))
+  if (is_bfloat16(type))
     return draft.apply(half == 0 ? vectorised<bf16_to_float> : vectorised<upper_bf16_to_float>, {value});
   return draft.apply(half == 0 ? vectorised<f16_to_float> : vectorised<upper_f16_to_float>, {value});
 }
 
 Slot float_to_half(Draft& draft, Slot value, const Type& type) {
-  return draft.apply(is_brain(type) ? vectorised<float_to_bf16> : vectorised<float_to_f16>, {value});
+  return draft.apply(is_bfloat16(type) ? vectorised<float_to_bf16> : vectorised<float_to_f16>, {value});
 }
 
 Slot flush_subnormal(Draft& draft, Slot value, const Type& type) {
   if (is_wide(type)) throw Refusal{"`.ftz` does not apply to .f64"};
   if (type.name == "f32") return draft.apply(vectorised<flushed_float>, {value});
-  const u32 exponent = is_brain(type) ? 0x7f80 : 0x7c00;
+  const u32 exponent = is_bfloat16(type) ? 0x7f80 : 0x7c00;
   return draft.apply(lane_by_lane<flushed_halves>,
                      {value, draft.constant(exponent), draft.constant(exponent << 16)});
 }

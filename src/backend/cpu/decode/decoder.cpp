@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Operand::Kind;
 
-constexpr std::string_view components[] = {".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"};
+constexpr std::string_view component_suffixes[] = {".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"};
 
 u64 literal_bits(const Operand& literal, const Type& type) {
   if (type.kind == Type::Kind::predicate) return literal.value != 0 ? 1 : 0;
@@ -48,11 +48,8 @@ int Decoder::take_one(std::initializer_list<std::string_view> choices) {
   return choice;
 }
 
-std::string_view Decoder::take_prefixed(std::string_view prefix) {
-  for (const std::string_view modifier : modifiers_) {
-    if (modifier.starts_with(prefix) && take(modifier)) return modifier;
-  }
-  return {};
+void Decoder::take_prefixed(std::string_view prefix) {
+  std::erase_if(modifiers_, [&](std::string_view modifier) { return modifier.starts_with(prefix); });
 }
 
 Type Decoder::take_type() {
@@ -98,8 +95,9 @@ Slot Decoder::register_of(const Operand& operand, const RoutineScope::Name& name
     throw Refusal{cat('`', operand.name, "` is .", declared.type.name, ", where .", type.name, " is needed")};
   }
   if (operand.suffix.empty() && declared.vector_length == 1) return scope.register_of(name);
-  const auto component = std::ranges::find(components, operand.suffix) - std::begin(components);
-  if (component == std::ssize(components) || component % 4 >= declared.vector_length) {
+  const auto component =
+      std::ranges::find(component_suffixes, operand.suffix) - std::begin(component_suffixes);
+  if (component == std::ssize(component_suffixes) || component % 4 >= declared.vector_length) {
     throw Refusal{cat('`', operand.name, operand.suffix, "` is not one component of a vector")};
   }
   return scope.register_of(name, static_cast<int>(component % 4));
@@ -122,9 +120,7 @@ Slot Decoder::read_name(const Operand& operand, const Type& type) {
 }
 
 Slot Decoder::read(const Operand& operand, const Type& type) {
-  if (operand.kind == Kind::integer || operand.kind == Kind::float32 || operand.kind == Kind::float64) {
-    return draft.constant(literal_bits(operand, type), is_wide(type));
-  }
+  if (operand.is_constant()) return draft.constant(literal_bits(operand, type), is_wide(type));
   if (operand.kind == Kind::vector && operand.items.size() == 1) return read(operand.items[0], type);
   if (operand.kind != Kind::name && operand.kind != Kind::element)
     throw Refusal{"an operand is not a single value"};
@@ -165,7 +161,7 @@ std::vector<Operand> Decoder::elements(std::size_t index) const {
     return {whole};
   }
   std::vector<Operand> members(std::min(name->variable->vector_length, 4), whole);
-  for (std::size_t i = 0; i < members.size(); ++i) members[i].suffix = components[i];
+  for (std::size_t i = 0; i < members.size(); ++i) members[i].suffix = component_suffixes[i];
   return members;
 }
 
@@ -184,13 +180,14 @@ Reference Decoder::reference(std::size_t index, Space space) {
   Operand base = bracketed.kind == Kind::address ? bracketed.items[0] : bracketed;
   const s64 offset = std::exchange(base.value, 0);
   const ptx::Variable* named = variable(base);
-  const Area* parameter = named != nullptr ? scope.kernel_parameter(*named) : nullptr;
-  if (named != nullptr && space == Space::generic) space = named->space;
-  // The parameters of calls are local variables.
-  if (space == Space::param && (named != nullptr ? parameter == nullptr : !scope.is_kernel))
-    space = Space::local;
+  space = actual_space(named != nullptr && space == Space::generic ? named->space : space, named);
   if (base.kind == Kind::name) return {space, read_name(base, b32), offset};
   return {space, read(base, b64), offset};
+}
+
+Space Decoder::actual_space(Space space, const ptx::Variable* named) const {
+  const bool of_kernel = named != nullptr ? scope.kernel_parameter(*named) != nullptr : scope.is_kernel;
+  return space == Space::param && !of_kernel ? Space::local : space;
 }
 
 }  // namespace cutwater::backend::cpu

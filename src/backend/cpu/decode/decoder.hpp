@@ -19,6 +19,7 @@ constexpr Type pred{"pred", Type::Kind::predicate, 1};
 
 inline bool is_signed(const Type& type) { return type.kind == Type::Kind::signed_integer; }
 inline bool is_floating(const Type& type) { return type.kind == Type::Kind::floating; }
+inline bool is_bfloat16(const Type& type) { return type.name.starts_with("bf16"); }
 inline bool is_wide(const Type& type) { return type.bytes == 8; }
 
 /// A place in memory.
@@ -39,7 +40,7 @@ class Decoder {
         modifiers_(instruction.modifiers) {}
 
   std::string_view opcode() const { return instruction_.opcode; }
-  int block() const { return instruction_.scope; }
+  int block() const { return instruction_.scope; }  ///< The braces that it stands in.
 
   bool has(std::string_view modifier) const;
   bool take(std::string_view modifier);
@@ -50,8 +51,9 @@ class Decoder {
   /// Likewise, but one of them must be present.
   int take_one(std::initializer_list<std::string_view> choices);
 
-  /// The first modifier that starts with `prefix`, or nothing.
-  std::string_view take_prefixed(std::string_view prefix);
+  /// These take all the modifiers that start with `prefix`, and all that are left.
+  void take_prefixed(std::string_view prefix);
+  void take_rest() { modifiers_.clear(); }
 
   Type take_type();
   Space take_space();
@@ -77,6 +79,9 @@ class Decoder {
   std::vector<Operand> elements(std::size_t index, std::size_t expected) const;
 
   Reference reference(std::size_t index, Space space);
+
+  /// Where an address in `space` leads: the parameters of calls are local variables. `named` may be null.
+  Space actual_space(Space space, const ptx::Variable* named) const;
 
   /// The variable that an operand names, unless it is a register.
   const ptx::Variable* variable(const Operand& operand) const;

@@ -7,13 +7,8 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-template <class To, class From>
-To cast(From value) {
-  return static_cast<To>(value);
-}
-
 const Formula& copy_of(bool wide) {
-  return wide ? vectorised<cast<u64, u64>, affine::copy> : vectorised<cast<u32, u32>, affine::copy>;
+  return wide ? vectorised<converted<u64, u64>, affine::copy> : vectorised<converted<u32, u32>, affine::copy>;
 }
 
 /// A narrow value that stays within its type across the threads is its own extension.
@@ -25,7 +20,7 @@ bool extend_affine(const Value* const* in, Range threads, Affine& result) {
 }
 
 template <class T>
-constexpr const Formula& extension = vectorised<cast<u32, T>, extend_affine<T>>;
+constexpr const Formula& extension = vectorised<converted<u32, T>, extend_affine<T>>;
 
 }  // namespace
 
@@ -87,12 +82,12 @@ bool Draft::is_assignment(const Op& op) {
 
 Slot Draft::extend(Slot value, std::size_t bytes, bool is_signed, bool wide) {
   if (bytes == 8 && wide && is_wide(value)) return value;
-  if (is_wide(value)) value = apply(vectorised<cast<u32, u64>, affine::copy>, {value});
+  if (is_wide(value)) value = apply(vectorised<converted<u32, u64>, affine::copy>, {value});
   if (bytes == 1) value = apply(is_signed ? extension<std::int8_t> : extension<u8>, {value});
   if (bytes == 2) value = apply(is_signed ? extension<std::int16_t> : extension<u16>, {value});
   if (!wide) return value;
-  return apply(is_signed ? vectorised<cast<s64, s32>, affine::widen<s32>>
-                         : vectorised<cast<u64, u32>, affine::widen<u32>>,
+  return apply(is_signed ? vectorised<converted<s64, s32>, affine::widen<s32>>
+                         : vectorised<converted<u64, u32>, affine::widen<u32>>,
                {value});
 }
 

@@ -16,6 +16,7 @@ struct Opcode {
 
 std::span<const Opcode> integer_opcodes();
 std::span<const Opcode> bit_opcodes();
+std::span<const Opcode> byte_opcodes();
 std::span<const Opcode> floating_opcodes();  ///< They take over from the integer ones for a floating type.
 std::span<const Opcode> comparison_opcodes();
 std::span<const Opcode> conversion_opcodes();

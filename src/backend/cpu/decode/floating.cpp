@@ -7,19 +7,15 @@ namespace cutwater::backend::cpu {
 namespace {
 
 template <class T>
-T sum(T a, T b) {
-  return canonical(a + b);
-}
-template <class T>
-T difference(T a, T b) {
+T real_difference(T a, T b) {
   return canonical(a - b);
 }
 template <class T>
-T product(T a, T b) {
+T real_product(T a, T b) {
   return canonical(a * b);
 }
 template <class T>
-T quotient(T a, T b) {
+T real_quotient(T a, T b) {
   return canonical(a / b);
 }
 template <class T>
@@ -43,7 +39,7 @@ T negated(T a) {
   return std::isnan(a) ? canonical(a) : -a;
 }
 template <class T>
-T magnitude(T a) {
+T real_magnitude(T a) {
   return std::isnan(a) ? canonical(a) : std::fabs(a);
 }
 template <class T>
@@ -53,7 +49,7 @@ T with_sign_of(T sign, T a) {
 
 /// A NaN gives way to a number, and -0 is less than +0.
 template <class T, bool larger>
-T extreme(T a, T b) {
+T real_extreme(T a, T b) {
   const T tied = from_lane<T>(larger ? to_lane(a) & to_lane(b) : to_lane(a) | to_lane(b));
   const T chosen = (larger ? a > b : a < b) ? a : b;
   const T other = a == b ? tied : chosen;
@@ -154,12 +150,12 @@ void decode_fused(Decoder& d) {
                                  : vectorised<fused<float>>);
 }
 
-void decode_divide(Decoder& d) {
+void decode_real_divide(Decoder& d) {
   const Type type = d.take_type();
-  if (is_wide(type)) return decode_formula(d, type, 2, vectorised<quotient<double>>);
+  if (is_wide(type)) return decode_formula(d, type, 2, vectorised<real_quotient<double>>);
   decode_formula(
       d, type, 2,
-      d.take_any({".approx", ".full"}) == 0 ? vectorised<fast_quotient> : vectorised<quotient<float>>);
+      d.take_any({".approx", ".full"}) == 0 ? vectorised<fast_quotient> : vectorised<real_quotient<float>>);
 }
 
 template <auto for_float, auto for_double>
@@ -170,13 +166,14 @@ void decode_reciprocal(Decoder& d) {
 }
 
 template <bool larger>
-void decode_extreme(Decoder& d) {
+void decode_real_extreme(Decoder& d) {
   const Type type = d.take_type();
   const bool keeps_nan = !is_wide(type) && d.take(".NaN");
   if (d.count() != 3) throw Refusal{"it compares two values at a time"};
   decode_with(d, type, 2, [&](const std::vector<Slot>& reals) {
     const Slot result = d.draft.apply(
-        is_wide(type) ? vectorised<extreme<double, larger>> : vectorised<extreme<float, larger>>, reals);
+        is_wide(type) ? vectorised<real_extreme<double, larger>> : vectorised<real_extreme<float, larger>>,
+        reals);
     return keeps_nan ? d.draft.apply(vectorised<or_nan>, {result, reals[0], reals[1]}) : result;
   });
 }
@@ -190,31 +187,32 @@ void decode_test(Decoder& d) {
   d.write(0, d.draft.apply(formula, {d.read(1, type), d.draft.constant(classes[test])}), pred);
 }
 
-constexpr Opcode opcodes[] = {
-    {"add", decode_exact<2, sum<float>, sum<double>>},
-    {"sub", decode_exact<2, difference<float>, difference<double>>},
-    {"mul", decode_exact<2, product<float>, product<double>>},
-    {"fma", decode_fused},
-    {"mad", decode_fused},
-    {"div", decode_divide},
-    {"sqrt", decode_exact<1, root<float>, root<double>>},
-    {"rcp", decode_reciprocal<reciprocal<float>, reciprocal<double>>},
-    {"rsqrt", decode_reciprocal<reciprocal_root<float>, reciprocal_root<double>>},
-    {"neg", decode_exact<1, negated<float>, negated<double>>},
-    {"abs", decode_exact<1, magnitude<float>, magnitude<double>>},
-    {"copysign", decode_exact<2, with_sign_of<float>, with_sign_of<double>>},
-    {"min", decode_extreme<false>},
-    {"max", decode_extreme<true>},
-    {"ex2", decode_approximate<vectorised<approximate_exp2>>},
-    {"lg2", decode_approximate<vectorised<approximate_log2>>},
-    {"sin", decode_approximate<lane_by_lane<sine>>},
-    {"cos", decode_approximate<lane_by_lane<cosine>>},
-    {"tanh", decode_approximate<lane_by_lane<hyperbolic_tangent>>},
-    {"testp", decode_test},
-};
-
 }  // namespace
 
-std::span<const Opcode> floating_opcodes() { return opcodes; }
+std::span<const Opcode> floating_opcodes() {
+  static constexpr Opcode opcodes[] = {
+      {"add", decode_exact<2, real_sum<float>, real_sum<double>>},
+      {"sub", decode_exact<2, real_difference<float>, real_difference<double>>},
+      {"mul", decode_exact<2, real_product<float>, real_product<double>>},
+      {"fma", decode_fused},
+      {"mad", decode_fused},
+      {"div", decode_real_divide},
+      {"sqrt", decode_exact<1, root<float>, root<double>>},
+      {"rcp", decode_reciprocal<reciprocal<float>, reciprocal<double>>},
+      {"rsqrt", decode_reciprocal<reciprocal_root<float>, reciprocal_root<double>>},
+      {"neg", decode_exact<1, negated<float>, negated<double>>},
+      {"abs", decode_exact<1, real_magnitude<float>, real_magnitude<double>>},
+      {"copysign", decode_exact<2, with_sign_of<float>, with_sign_of<double>>},
+      {"min", decode_real_extreme<false>},
+      {"max", decode_real_extreme<true>},
+      {"ex2", decode_approximate<vectorised<approximate_exp2>>},
+      {"lg2", decode_approximate<vectorised<approximate_log2>>},
+      {"sin", decode_approximate<lane_by_lane<sine>>},
+      {"cos", decode_approximate<lane_by_lane<cosine>>},
+      {"tanh", decode_approximate<lane_by_lane<hyperbolic_tangent>>},
+      {"testp", decode_test},
+  };
+  return opcodes;
+}
 
 }  // namespace cutwater::backend::cpu

@@ -38,11 +38,11 @@ T high_product(T a, T b) {
   return static_cast<T>(Wide{a} * b >> 8 * sizeof(T));
 }
 template <class T>
-T smaller(T a, T b) {
+T smaller_of(T a, T b) {
   return a < b ? a : b;
 }
 template <class T>
-T larger(T a, T b) {
+T larger_of(T a, T b) {
   return a < b ? b : a;
 }
 template <class T>
@@ -131,16 +131,17 @@ void decode_add(Decoder& d) {
           type);
 }
 
-enum Part { low, high, whole };
+enum class Part : u8 { low, high, whole };
 
-Slot multiply(Decoder& d, const Type& type, int part) {
+Slot multiply(Decoder& d, const Type& type, Part part) {
   Draft& draft = d.draft;
   const Formula& truncated =
       is_wide(type) ? vectorised<product<u64>, affine::multiply> : vectorised<product<u32>, affine::multiply>;
-  if (part == low) return draft.apply(truncated, {d.read(1, type), d.read(2, type)});
+  if (part == Part::low) return draft.apply(truncated, {d.read(1, type), d.read(2, type)});
   const std::vector<Slot> factors{d.read_extended(1, type), d.read_extended(2, type)};
-  if (type.bytes == 2) return shift_right(draft, draft.apply(truncated, factors), part == high ? 16 : 0);
-  if (part == high) {
+  if (type.bytes == 2)
+    return shift_right(draft, draft.apply(truncated, factors), part == Part::high ? 16 : 0);
+  if (part == Part::high) {
     return draft.apply(by_type(type, vectorised<high_product<u64, u32>>, vectorised<high_product<s64, s32>>,
                                lane_by_lane<high_product<u128, u64>>, lane_by_lane<high_product<s128, s64>>),
                        factors);
@@ -152,11 +153,11 @@ Slot multiply(Decoder& d, const Type& type, int part) {
 }
 
 void decode_multiply(Decoder& d) {
-  const int part = d.take_one({".lo", ".hi", ".wide"});
+  const auto part = static_cast<Part>(d.take_one({".lo", ".hi", ".wide"}));
   const Type type = d.take_type();
-  const Type result = part != whole ? type : type.bytes == 2 ? b32 : b64;
+  const Type result = part != Part::whole ? type : type.bytes == 2 ? b32 : b64;
   if (d.opcode() == "mul") return d.write(0, multiply(d, type, part), result);
-  if (part == low && d.opcode() == "mad" && !d.has(".cc")) {
+  if (part == Part::low && d.opcode() == "mad" && !d.has(".cc")) {
     const Formula& formula = is_wide(type) ? vectorised<product_sum<u64>, affine::multiply_add>
                                            : vectorised<product_sum<u32>, affine::multiply_add>;
     return d.write(0, d.draft.apply(formula, {d.read(1, type), d.read(2, type), d.read(3, type)}), type);
@@ -165,7 +166,7 @@ void decode_multiply(Decoder& d) {
 }
 
 void decode_multiply_24(Decoder& d) {
-  const Slot shift = d.draft.constant(d.take_one({".lo", ".hi"}) == high ? 16 : 0);
+  const Slot shift = d.draft.constant(16 * d.take_one({".lo", ".hi"}));
   const Formula& formula = is_signed(d.take_type()) ? lane_by_lane<product_of_24_bits<s32>>
                                                     : lane_by_lane<product_of_24_bits<u32>>;
   const Slot value = d.draft.apply(formula, {d.read(1, b32), d.read(2, b32), shift});
@@ -233,30 +234,31 @@ void decode_dot(Decoder& d) {
 }
 
 template <class T>
-constexpr const Formula& least = vectorised<smaller<T>, affine::extreme<T, false>>;
+constexpr const Formula& minimum = vectorised<smaller_of<T>, affine::extreme<T, false>>;
 template <class T>
-constexpr const Formula& most = vectorised<larger<T>, affine::extreme<T, true>>;
-
-constexpr Opcode opcodes[] = {
-    {"add", decode_add},       {"addc", decode_add},          {"sub", decode_add},
-    {"subc", decode_add},      {"mul", decode_multiply},      {"mad", decode_multiply},
-    {"madc", decode_multiply}, {"mul24", decode_multiply_24}, {"mad24", decode_multiply_24},
-    {"div", decode_divide},    {"rem", decode_divide},        {"min", decode_extreme},
-    {"max", decode_extreme},   {"sad", decode_distance},      {"neg", decode_negate},
-    {"abs", decode_magnitude}, {"dp4a", decode_dot},          {"dp2a", decode_dot},
-};
+constexpr const Formula& maximum = vectorised<larger_of<T>, affine::extreme<T, true>>;
 
 }  // namespace
 
-std::span<const Opcode> integer_opcodes() { return opcodes; }
+std::span<const Opcode> integer_opcodes() {
+  static constexpr Opcode opcodes[] = {
+      {"add", decode_add},       {"addc", decode_add},          {"sub", decode_add},
+      {"subc", decode_add},      {"mul", decode_multiply},      {"mad", decode_multiply},
+      {"madc", decode_multiply}, {"mul24", decode_multiply_24}, {"mad24", decode_multiply_24},
+      {"div", decode_divide},    {"rem", decode_divide},        {"min", decode_extreme},
+      {"max", decode_extreme},   {"sad", decode_distance},      {"neg", decode_negate},
+      {"abs", decode_magnitude}, {"dp4a", decode_dot},          {"dp2a", decode_dot},
+  };
+  return opcodes;
+}
 
 const Formula& sum_formula(bool wide) {
   return wide ? vectorised<sum<u64>, affine::add> : vectorised<sum<u32>, affine::add>;
 }
 
 const Formula& extreme_formula(const Type& type, bool larger) {
-  return larger ? by_type(type, most<u32>, most<s32>, most<u64>, most<s64>)
-                : by_type(type, least<u32>, least<s32>, least<u64>, least<s64>);
+  return larger ? by_type(type, maximum<u32>, maximum<s32>, maximum<u64>, maximum<s64>)
+                : by_type(type, minimum<u32>, minimum<s32>, minimum<u64>, minimum<s64>);
 }
 
 Slot add(Draft& draft, Slot a, Slot b) { return draft.apply(sum_formula(draft.is_wide(a)), {a, b}); }

@@ -19,12 +19,13 @@ struct Translators {
   void (*floating)(Decoder&) = nullptr;
 };
 
-const std::unordered_map<std::string_view, Translators>& opcodes() {
+const std::unordered_map<std::string_view, Translators>& translators() {
   static const auto* const table = [] {
     auto* all = new std::unordered_map<std::string_view, Translators>;
     for (const std::span<const Opcode> family :
-         {integer_opcodes(), bit_opcodes(), comparison_opcodes(), conversion_opcodes(), memory_opcodes(),
-          atomic_opcodes(), control_opcodes(), warp_opcodes(), matrix_opcodes(), video_opcodes()}) {
+         {integer_opcodes(), bit_opcodes(), byte_opcodes(), comparison_opcodes(), conversion_opcodes(),
+          memory_opcodes(), atomic_opcodes(), control_opcodes(), warp_opcodes(), matrix_opcodes(),
+          video_opcodes()}) {
       for (const Opcode& opcode : family) (*all)[opcode.name].general = opcode.decode;
     }
     for (const Opcode& opcode : floating_opcodes()) (*all)[opcode.name].floating = opcode.decode;
@@ -35,8 +36,8 @@ const std::unordered_map<std::string_view, Translators>& opcodes() {
 
 /// A guarded instruction becomes a branch round an unguarded one.
 void decode_instruction(RoutineScope& scope, const ptx::Instruction& instruction) {
-  const auto found = opcodes().find(instruction.opcode);
-  if (found == opcodes().end()) throw Refusal{"it does not have this instruction"};
+  const auto found = translators().find(instruction.opcode);
+  if (found == translators().end()) throw Refusal{"it does not have this instruction"};
   Decoder decoder(scope, instruction);
   Draft& draft = scope.draft;
   std::optional<u32> after;

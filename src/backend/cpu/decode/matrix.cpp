@@ -272,13 +272,14 @@ void decode_transpose(Decoder& d) {
   d.write(0, draft.apply(lane_by_lane<transposed_pair>, {thread, fetch(0), fetch(1)}), b32);
 }
 
-constexpr Opcode opcodes[] = {{"movmatrix", decode_transpose},
-                              {"mma", decode_product},
-                              {"wmma", decode_fragment},
-                              {"ldmatrix", decode_load_tiles}};
-
 }  // namespace
 
-std::span<const Opcode> matrix_opcodes() { return opcodes; }
+std::span<const Opcode> matrix_opcodes() {
+  static constexpr Opcode opcodes[] = {{"movmatrix", decode_transpose},
+                                       {"mma", decode_product},
+                                       {"wmma", decode_fragment},
+                                       {"ldmatrix", decode_load_tiles}};
+  return opcodes;
+}
 
 }  // namespace cutwater::backend::cpu

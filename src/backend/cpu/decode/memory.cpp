@@ -9,8 +9,8 @@ std::size_t take_vector_length(Decoder& d) { return std::size_t{1} << (d.take_an
 /// Hints mean nothing to the host's caches.
 void take_cache_hints(Decoder& d) {
   d.take_any({".ca", ".cg", ".cs", ".lu", ".cv", ".wb", ".wt"});
-  while (!d.take_prefixed(".L1").empty() || !d.take_prefixed(".L2").empty()) {
-  }
+  d.take_prefixed(".L1");
+  d.take_prefixed(".L2");
 }
 
 enum class Order { weak, strong, fenced };
@@ -93,13 +93,8 @@ void decode_move(Decoder& d) {
 
 void decode_convert_address(Decoder& d) {
   const bool leaves_generic = d.take(".to");
-  Space space = d.take_space();
+  const Space space = d.actual_space(d.take_space(), d.variable(d.operand(1)));
   const Type type = d.take_type();
-  const ptx::Variable* named = d.variable(d.operand(1));
-  if (space == Space::param &&
-      (named != nullptr ? d.scope.kernel_parameter(*named) == nullptr : !d.scope.is_kernel)) {
-    space = Space::local;
-  }
   const Address window = window_of(space);
   const Slot address = d.read(1, type);
   d.write(0,
@@ -145,31 +140,31 @@ void decode_copy(Decoder& d) {
 }
 
 void decode_hint(Decoder& d) {
-  while (!d.take_prefixed(".").empty()) {
-  }
+  d.take_rest();
   if (d.opcode() == "createpolicy") d.write(0, d.draft.constant(0, true), b64);
 }
 
-constexpr Opcode opcodes[] = {
-    {"ld", decode_load},
-    {"ldu", decode_load},
-    {"st", decode_store},
-    {"mov", decode_move},
-    {"cvta", decode_convert_address},
-    {"isspacep", decode_is_in_space},
-    {"cp", decode_copy},
-    {"prefetch", decode_hint},
-    {"prefetchu", decode_hint},
-    {"createpolicy", decode_hint},
-    {"applypriority", decode_hint},
-    {"discard", decode_hint},
-    {"griddepcontrol", decode_hint},
-    {"pmevent", decode_hint},
-};
-
 }  // namespace
 
-std::span<const Opcode> memory_opcodes() { return opcodes; }
+std::span<const Opcode> memory_opcodes() {
+  static constexpr Opcode opcodes[] = {
+      {"ld", decode_load},
+      {"ldu", decode_load},
+      {"st", decode_store},
+      {"mov", decode_move},
+      {"cvta", decode_convert_address},
+      {"isspacep", decode_is_in_space},
+      {"cp", decode_copy},
+      {"prefetch", decode_hint},
+      {"prefetchu", decode_hint},
+      {"createpolicy", decode_hint},
+      {"applypriority", decode_hint},
+      {"discard", decode_hint},
+      {"griddepcontrol", decode_hint},
+      {"pmevent", decode_hint},
+  };
+  return opcodes;
+}
 
 std::vector<Slot> emit_load(Draft& draft, const Reference& from, std::size_t bytes, std::size_t count,
                             bool strong) {

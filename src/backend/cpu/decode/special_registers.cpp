@@ -6,8 +6,6 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-constexpr u64 most_resident_warps = 64;
-
 /// `kinds` has a bit for the lanes below this one, for this one, and for those above.
 u32 lane_mask(u32 thread, u32 kinds) {
   const u32 own = 1U << thread % warp_size;
@@ -67,7 +65,7 @@ Slot read_special_register(RoutineScope& scope, const Operand& operand) {
                        {special(draft, thread), draft.constant(warp_size - 1)});
   }
   if (name == "%warpid") return shift_right(draft, special(draft, thread), 5);
-  if (name == "%nwarpid") return draft.constant(most_resident_warps);
+  if (name == "%nwarpid") return draft.constant(warps_per_multiprocessor);
   if (name == "%clock64" || name == "%globaltimer") return special(draft, nanoseconds, true);
   if (name == "%reserved_smem_offset_1") return draft.constant(scope.program.reserved_shared());
   throw Refusal{cat('`', name, operand.suffix, "` is neither declared nor a special register that it has")};

@@ -9,36 +9,37 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-/// In the order of `names`, and then of the relations of `vset`.
-enum class Operation : u8 { add, sub, avrg, absdiff, min, max, shl, shr, eq, ne, lt, le, gt, ge };
+/// In the order of `video_names`, and then of the relations of `vset`.
+enum class VideoOperation : u8 { add, sub, avrg, absdiff, min, max, shl, shr, eq, ne, lt, le, gt, ge };
 
-constexpr std::string_view names[] = {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vshl", "vshr"};
+constexpr std::string_view video_names[] = {"vadd", "vsub", "vavrg", "vabsdiff",
+                                            "vmin", "vmax", "vshl",  "vshr"};
 
-s64 operate(s64 a, s64 b, Operation operation) {
+s64 operate(s64 a, s64 b, VideoOperation operation) {
   switch (operation) {
-    case Operation::add: return a + b;
-    case Operation::sub: return a - b;
-    case Operation::avrg: return (a + b + (a + b >= 0 ? 1 : 0)) >> 1;
-    case Operation::absdiff: return std::abs(a - b);
-    case Operation::min: return std::min(a, b);
-    case Operation::max: return std::max(a, b);
-    case Operation::shl: return a << b;
-    case Operation::shr: return a >> b;
-    case Operation::eq: return a == b ? 1 : 0;
-    case Operation::ne: return a != b ? 1 : 0;
-    case Operation::lt: return a < b ? 1 : 0;
-    case Operation::le: return a <= b ? 1 : 0;
-    case Operation::gt: return a > b ? 1 : 0;
+    case VideoOperation::add: return a + b;
+    case VideoOperation::sub: return a - b;
+    case VideoOperation::avrg: return (a + b + (a + b >= 0 ? 1 : 0)) >> 1;
+    case VideoOperation::absdiff: return std::abs(a - b);
+    case VideoOperation::min: return std::min(a, b);
+    case VideoOperation::max: return std::max(a, b);
+    case VideoOperation::shl: return a << b;
+    case VideoOperation::shr: return a >> b;
+    case VideoOperation::eq: return a == b ? 1 : 0;
+    case VideoOperation::ne: return a != b ? 1 : 0;
+    case VideoOperation::lt: return a < b ? 1 : 0;
+    case VideoOperation::le: return a <= b ? 1 : 0;
+    case VideoOperation::gt: return a > b ? 1 : 0;
     default: return a >= b ? 1 : 0;
   }
 }
 
-s64 saturated(s64 value, u32 bits, bool is_signed) {
+s64 saturated_field(s64 value, u32 bits, bool is_signed) {
   const s64 limit = s64{1} << (is_signed ? bits - 1 : bits);
   return std::clamp(value, is_signed ? -limit : 0, limit - 1);
 }
 
-u32 merged(u32 into, u32 field, u32 shift, u32 bits) {
+u32 with_field(u32 into, u32 field, u32 shift, u32 bits) {
   const u32 mask = ~u32{0} >> (32 - bits) << shift;
   return (into & ~mask) | (field << shift & mask);
 }
@@ -72,9 +73,10 @@ class Video {
     const bool compares = name == "vset";
     signed_result_ = !compares && take_sign();
     signed_sources_ = {take_sign(), take_sign()};
-    const auto number = compares ? std::ssize(names) + d.take_one({".eq", ".ne", ".lt", ".le", ".gt", ".ge"})
-                                 : std::ranges::find(names, name) - std::begin(names);
-    operation_ = static_cast<Operation>(number);
+    const auto number = compares
+                            ? std::ssize(video_names) + d.take_one({".eq", ".ne", ".lt", ".le", ".gt", ".ge"})
+                            : std::ranges::find(video_names, name) - std::begin(video_names);
+    operation_ = static_cast<VideoOperation>(number);
     saturates_ = d.take(".sat");
   }
 
@@ -84,11 +86,11 @@ class Video {
       const Selection from = selection_of(d_, 1 + i);
       sources[i] = field(d_.read(from.whole, b32), only_field(from), from.bits, signed_sources_[i]);
     }
-    if (operation_ == Operation::shl || operation_ == Operation::shr)
+    if (operation_ == VideoOperation::shl || operation_ == VideoOperation::shr)
       sources[1] = bounded_count(draft_, sources[1], d_.take_one({".clamp", ".wrap"}) == 1);
     const Selection to = selection_of(d_, 0);
     Slot result = compute(sources, to.bits);
-    constexpr Operation secondaries[] = {Operation::add, Operation::min, Operation::max};
+    constexpr VideoOperation secondaries[] = {VideoOperation::add, VideoOperation::min, VideoOperation::max};
     if (const int second = d_.take_any({".add", ".min", ".max"}); second >= 0) {
       result = apply(secondaries[second], {result, field(d_.read(3, b32), 0, 32, signed_result_)});
     } else if (to.bits != 32) {
@@ -133,11 +135,11 @@ class Video {
   }
 
   Slot merge(Slot into, Slot value, int number, int bits) {
-    return draft_.apply(lane_by_lane<merged>,
+    return draft_.apply(lane_by_lane<with_field>,
                         {into, value, draft_.constant(number * bits), draft_.constant(bits)});
   }
 
-  Slot apply(Operation operation, const std::array<Slot, 2>& sources) {
+  Slot apply(VideoOperation operation, const std::array<Slot, 2>& sources) {
     return draft_.apply(lane_by_lane<operate>,
                         {sources[0], sources[1], draft_.constant(static_cast<u64>(operation))});
   }
@@ -145,13 +147,13 @@ class Video {
   Slot compute(const std::array<Slot, 2>& sources, int bits) {
     const Slot value = apply(operation_, sources);
     if (!saturates_) return value;
-    return draft_.apply(lane_by_lane<saturated>,
+    return draft_.apply(lane_by_lane<saturated_field>,
                         {value, draft_.constant(bits), draft_.constant(signed_result_ ? 1 : 0)});
   }
 
   Decoder& d_;
   Draft& draft_;
-  Operation operation_;
+  VideoOperation operation_;
   bool signed_result_;
   std::array<bool, 2> signed_sources_;
   bool saturates_;
@@ -164,19 +166,20 @@ void decode_packed(Decoder& d) {
   Video(d, opcode.substr(0, opcode.size() - 1)).decode_packed(opcode.back() - '0');
 }
 
-constexpr Opcode opcodes[] = {
-    {"vadd", decode_scalar},     {"vadd2", decode_packed},     {"vadd4", decode_packed},
-    {"vsub", decode_scalar},     {"vsub2", decode_packed},     {"vsub4", decode_packed},
-    {"vabsdiff", decode_scalar}, {"vabsdiff2", decode_packed}, {"vabsdiff4", decode_packed},
-    {"vmin", decode_scalar},     {"vmin2", decode_packed},     {"vmin4", decode_packed},
-    {"vmax", decode_scalar},     {"vmax2", decode_packed},     {"vmax4", decode_packed},
-    {"vset", decode_scalar},     {"vset2", decode_packed},     {"vset4", decode_packed},
-    {"vshl", decode_scalar},     {"vavrg2", decode_packed},    {"vavrg4", decode_packed},
-    {"vshr", decode_scalar},
-};
-
 }  // namespace
 
-std::span<const Opcode> video_opcodes() { return opcodes; }
+std::span<const Opcode> video_opcodes() {
+  static constexpr Opcode opcodes[] = {
+      {"vadd", decode_scalar},     {"vadd2", decode_packed},     {"vadd4", decode_packed},
+      {"vsub", decode_scalar},     {"vsub2", decode_packed},     {"vsub4", decode_packed},
+      {"vabsdiff", decode_scalar}, {"vabsdiff2", decode_packed}, {"vabsdiff4", decode_packed},
+      {"vmin", decode_scalar},     {"vmin2", decode_packed},     {"vmin4", decode_packed},
+      {"vmax", decode_scalar},     {"vmax2", decode_packed},     {"vmax4", decode_packed},
+      {"vset", decode_scalar},     {"vset2", decode_packed},     {"vset4", decode_packed},
+      {"vshl", decode_scalar},     {"vavrg2", decode_packed},    {"vavrg4", decode_packed},
+      {"vshr", decode_scalar},
+  };
+  return opcodes;
+}
 
 }  // namespace cutwater::backend::cpu

@@ -120,14 +120,15 @@ void decode_active_mask(Decoder& d) {
   d.write(0, active_mask(d.draft), b32);
 }
 
-constexpr Opcode opcodes[] = {{"bar", decode_barrier},           {"barrier", decode_barrier},
-                              {"shfl", decode_shuffle},          {"vote", decode_vote},
-                              {"match", decode_match},           {"redux", decode_reduce},
-                              {"activemask", decode_active_mask}};
-
 }  // namespace
 
-std::span<const Opcode> warp_opcodes() { return opcodes; }
+std::span<const Opcode> warp_opcodes() {
+  static constexpr Opcode opcodes[] = {{"bar", decode_barrier},           {"barrier", decode_barrier},
+                                       {"shfl", decode_shuffle},          {"vote", decode_vote},
+                                       {"match", decode_match},           {"redux", decode_reduce},
+                                       {"activemask", decode_active_mask}};
+  return opcodes;
+}
 
 Op& emit_collective(Draft& draft, Handler* start, Handler* finish, std::size_t results,
                     const std::vector<Slot>& sources) {

@@ -11,8 +11,6 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-using State = Group::State;
-
 constexpr std::string_view divergent = "divergent_barrier";
 constexpr const char* move_the_barrier = "Move the barrier out of code that only some threads run.";
 
@@ -97,7 +95,7 @@ void Barriers::arrive(Block& block, const Op& op) {
     barrier.warps = static_cast<int>(count / warp_size);
     if (must_match) barrier.op = &op;
   }
-  block.wait((op.mode & BarrierMode::waits) != 0 ? State::at_barrier : State::ready);
+  block.wait((op.mode & BarrierMode::waits) != 0 ? GroupState::at_barrier : GroupState::ready);
 }
 
 void Barriers::complete(Block& block, const Mask& threads, const Mask& votes) {
@@ -124,7 +122,7 @@ bool Barriers::settle_barrier(Block& block, Barrier& barrier) {
   barrier.arrived -= leaving;
   barrier.votes -= leaving;
   barrier.op = nullptr;
-  block.release(leaving & barrier.waiting, State::at_barrier);
+  block.release(leaving & barrier.waiting, GroupState::at_barrier);
   barrier.waiting -= leaving;
   return true;
 }
@@ -154,7 +152,7 @@ void Barriers::gather_warp(Block& block, const Op& op, const Value& members) {
     uniform_members_ = false;
     registers.for_each_thread([&](int thread) { members_[thread] = static_cast<u32>(members.at(thread)); });
     warps_wait_ = true;
-    return block.wait(State::at_warp_barrier);
+    return block.wait(GroupState::at_warp_barrier);
   }
   if (block.checker() != nullptr) block.checker()->synchronise_warps(registers.active());
   if (op.finish != nullptr) op.finish(block, op);
@@ -163,7 +161,7 @@ void Barriers::gather_warp(Block& block, const Op& op, const Value& members) {
 void Barriers::settle_warps(Block& block) {
   Mask waiting;
   for (const Group& group : block.groups()) {
-    if (group.state == State::at_warp_barrier) waiting |= group.threads;
+    if (group.state == GroupState::at_warp_barrier) waiting |= group.threads;
   }
   Mask leaving;
   for (int warp = 0; warp < block.grid().warps(); ++warp) {
@@ -178,7 +176,7 @@ void Barriers::settle_warps(Block& block) {
   }
   if (!leaving.any()) return;
   if (block.checker() != nullptr) block.checker()->synchronise_warps(leaving);
-  block.release(leaving, State::at_warp_barrier);
+  block.release(leaving, GroupState::at_warp_barrier);
   warps_wait_ = leaving != waiting;
 }
 
@@ -208,7 +206,7 @@ void Barriers::check_exit(Block& block) const {
 
 void Barriers::report_deadlock(Block& block) const {
   const std::vector<Group>& groups = block.groups();
-  const auto in_warp = std::ranges::find(groups, State::at_warp_barrier, &Group::state);
+  const auto in_warp = std::ranges::find(groups, GroupState::at_warp_barrier, &Group::state);
   const Group& group = in_warp != groups.end() ? *in_warp : groups[0];
   const int thread = group.threads.first();
   block.look_at(group);

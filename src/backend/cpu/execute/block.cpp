@@ -10,8 +10,6 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-using State = Group::State;
-
 // A loop that polls memory soon lets the block's other threads run, and later other blocks. Any other loop
 // does so rarely, because threads that part company stay apart, and a suspended block takes memory.
 constexpr u32 polls_per_yield = 4;
@@ -68,7 +66,7 @@ void Block::start(u64 index) {
     std::fill_n(shared_memory() + reserved->storage, reserved->bytes, std::byte{0});
   Frame& root = *frames_[0];
   frame_ = &root;
-  park(&root, root.routine().ops.data(), State::ready, alive_);
+  park(&root, root.routine().ops.data(), GroupState::ready, alive_);
 }
 
 bool Block::run() {
@@ -84,7 +82,7 @@ bool Block::run() {
       op.run(*this, op);
       lookahead_.step();
     }
-    if (next_ != nullptr) leave(next_, State::ready);
+    if (next_ != nullptr) leave(next_, GroupState::ready);
   }
   suspending_ = false;
   return true;
@@ -93,10 +91,10 @@ bool Block::run() {
 void Block::schedule() {
   if (barriers_.in_use()) barriers_.settle(*this);
   auto best = groups_.end();
-  for (const State wanted : {State::ready, State::yielded}) {
+  for (const GroupState wanted : {GroupState::ready, GroupState::yielded}) {
     for (auto group = groups_.begin(); group != groups_.end(); ++group) {
       if (group->state != wanted) continue;
-      group->state = State::ready;
+      group->state = GroupState::ready;
       if (best == groups_.end() || runs_before(*group, *best)) best = group;
     }
     if (best != groups_.end()) break;
@@ -108,7 +106,7 @@ void Block::schedule() {
   look_at(chosen);
   next_ = chosen.next;
   for (const Group& group : groups_) {
-    if (group.frame != frame_ || group.state != State::ready) continue;
+    if (group.frame != frame_ || group.state != GroupState::ready) continue;
     if (group.next > next_ && (meeting_ == nullptr || group.next < meeting_)) meeting_ = group.next;
   }
 }
@@ -122,7 +120,7 @@ void Block::look_at(const Group& group) {
   for (const Frame* callee : frame_->callees) registers_.hold(frame_->live_at(callee->call[1]));
 }
 
-void Block::park(Frame* frame, const Op* next, State state, const Mask& threads) {
+void Block::park(Frame* frame, const Op* next, GroupState state, const Mask& threads) {
   for (Group& group : groups_) {
     if (group.next == next && group.frame == frame && group.state == state) {
       group.threads |= threads;
@@ -132,12 +130,12 @@ void Block::park(Frame* frame, const Op* next, State state, const Mask& threads)
   groups_.push_back({frame, next, state, threads});
 }
 
-void Block::leave(const Op* next, State state) {
+void Block::leave(const Op* next, GroupState state) {
   park(frame_, next, state, registers_.active());
   leave();
 }
 
-void Block::release(const Mask& threads, State state) {
+void Block::release(const Mask& threads, GroupState state) {
   for (std::size_t i = groups_.size(); i-- > 0;) {
     if (groups_[i].state != state) continue;
     Group freed = groups_[i];
@@ -149,7 +147,7 @@ void Block::release(const Mask& threads, State state) {
       look_at(freed);
       op.finish(*this, op);
     }
-    park(freed.frame, freed.next, State::ready, freed.threads);
+    park(freed.frame, freed.next, GroupState::ready, freed.threads);
   }
 }
 
@@ -164,13 +162,13 @@ bool Block::should_yield() {
 }
 
 void Block::loop_back(const Op* next) {
-  if (should_yield()) return leave(next, State::yielded);
+  if (should_yield()) return leave(next, GroupState::yielded);
   next_ = next;
 }
 
 void Block::send(const Mask& threads, const Op& from, u32 target) {
   const Op* next = frame_->routine().ops.data() + target;
-  park(frame_, next, next <= &from && should_yield() ? State::yielded : State::ready, threads);
+  park(frame_, next, next <= &from && should_yield() ? GroupState::yielded : GroupState::ready, threads);
 }
 
 Frame& Block::enter(const Op& call, const Routine& callee, int thread) {
@@ -203,7 +201,7 @@ void Block::send_into(const Mask& threads, const Op& call, const Routine& callee
   frame.threads += threads.count();
   pass(*this, threads, *frame_, frame_->routine().calls[call.mode].arguments, frame,
        callee.signature.arguments);
-  park(&frame, callee.ops.data(), State::ready, threads);
+  park(&frame, callee.ops.data(), GroupState::ready, threads);
 }
 
 void Block::depart(Frame& frame, int threads) {
@@ -218,7 +216,7 @@ void Block::return_to_caller() {
   Frame& caller = *frame_->caller;
   pass(*this, threads, *frame_, frame_->routine().signature.results, caller,
        caller.routine().calls[frame_->call->mode].results);
-  park(&caller, frame_->call + 1, State::ready, threads);
+  park(&caller, frame_->call + 1, GroupState::ready, threads);
   depart(*frame_, threads.count());
   leave();
 }

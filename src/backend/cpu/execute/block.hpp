@@ -21,13 +21,13 @@ struct Worker {
   SpanCache spans;
 };
 
+enum class GroupState : u8 { ready, yielded, at_warp_barrier, at_barrier };
+
 /// Threads that are not running, all before the same operation of the same frame.
 struct Group {
-  enum class State : u8 { ready, yielded, at_warp_barrier, at_barrier };
-
   Frame* frame = nullptr;
   const Op* next = nullptr;
-  State state = State::ready;
+  GroupState state = GroupState::ready;
   Mask threads;
 };
 
@@ -72,7 +72,7 @@ class Block {
   void jump(const Op& from, u32 target) {
     const Op* next = frame_->routine().ops.data() + target;
     if (next <= &from) return loop_back(next);
-    if (meeting_ != nullptr && next > meeting_) return leave(next, Group::State::ready);
+    if (meeting_ != nullptr && next > meeting_) return leave(next, GroupState::ready);
     next_ = next;
   }
 
@@ -82,10 +82,10 @@ class Block {
   void leave() { next_ = meeting_ = nullptr; }
 
   /// Leaves the active threads waiting after the running operation.
-  void wait(Group::State state) { leave(next_, state); }
+  void wait(GroupState state) { leave(next_, state); }
 
   /// Finishes the operations at which `threads` wait, and makes them ready. No group may be active.
-  void release(const Mask& threads, Group::State state);
+  void release(const Mask& threads, GroupState state);
 
   /// Makes the registers and the frame those of `group`, without running it.
   void look_at(const Group& group);
@@ -97,8 +97,8 @@ class Block {
   void note_poll() { polled_ = true; }
 
  private:
-  void leave(const Op* next, Group::State state);
-  void park(Frame* frame, const Op* next, Group::State state, const Mask& threads);
+  void leave(const Op* next, GroupState state);
+  void park(Frame* frame, const Op* next, GroupState state, const Mask& threads);
   void loop_back(const Op* next);
   bool should_yield();
   void schedule();

@@ -17,7 +17,7 @@ namespace cutwater::backend::cpu {
 namespace {
 
 /// Blocks that wait for each other must all be resident. This many warps are, on a large GPU.
-constexpr u64 most_resident_warps = 132 * 64;
+constexpr u64 most_resident_warps = gpu_multiprocessors * warps_per_multiprocessor;
 
 /// Below this many operations on a warp, a launch ends before another thread has woken up.
 constexpr u64 least_work_to_share = 20000;

@@ -8,13 +8,13 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-constexpr int most_elements = 1024;
+constexpr int most_matrix_elements = 1024;
 constexpr int tile_width = 8;
 
 /// A double holds every element exactly, every product of floating ones, and every sum of integer products.
-using Matrix = std::array<double, most_elements>;
+using Matrix = std::array<double, most_matrix_elements>;
 
-struct Operand {
+struct MatrixOperand {
   Matrix values;
   Matrix powers;  ///< Two to the exponent that each floating value is stored with, or 0 for a zero.
 };
@@ -52,7 +52,7 @@ float truncated(double value) {
   return canonical(rounded_up ? from_lane<float>(to_lane(nearest) - 1) : nearest);
 }
 
-u64 bits_of(Element element, double value, bool saturates) {
+u64 element_bits(Element element, double value, bool saturates) {
   if (element == Element::f16) {
     const u32 half = float_to_f16(round_to_odd(value, 0));
     return half == 0x8000 ? 0 : half;
@@ -71,7 +71,7 @@ int position(const Fragment& fragment, Fragment::Place first, int lane) {
 }
 
 /// Reads a warp's matrix from the exchange, starting at `row`, and gives the row after it.
-int collect(Barriers& barriers, int warp, int row, const Fragment& fragment, Operand& matrix) {
+int collect_matrix(Barriers& barriers, int warp, int row, const Fragment& fragment, MatrixOperand& matrix) {
   const int packed = fragment.per_register();
   int spread[warp_size];
   for (int lane = 0; lane < warp_size; ++lane) spread[lane] = position(fragment, {0, 0}, lane);
@@ -98,7 +98,7 @@ void add_in_order(const double* a, const double* b, int n, int depth, double* su
 }
 
 /// As an H100's tensor cores add: each term is cut off 25 bits below the largest exponent among them all.
-void add_aligned(const MatrixProduct& shape, std::array<Operand, 3>& operands, int row, int column) {
+void add_aligned(const MatrixProduct& shape, std::array<MatrixOperand, 3>& operands, int row, int column) {
   auto& [a, b, c] = operands;
   const int at = row * shape.n + column;
   double scales[tile_width];
@@ -120,9 +120,10 @@ void add_aligned(const MatrixProduct& shape, std::array<Operand, 3>& operands, i
 }
 
 /// Leaves the sums in place of C.
-void multiply(Barriers& barriers, int warp, const MatrixProduct& shape, std::array<Operand, 3>& operands) {
+void multiply_matrices(Barriers& barriers, int warp, const MatrixProduct& shape,
+                       std::array<MatrixOperand, 3>& operands) {
   const std::array<Fragment, 4> fragments = shape.fragments();
-  for (int i = 0, row = 0; i < 3; ++i) row = collect(barriers, warp, row, fragments[i], operands[i]);
+  for (int i = 0, row = 0; i < 3; ++i) row = collect_matrix(barriers, warp, row, fragments[i], operands[i]);
   auto& [a, b, c] = operands;
   for (int row = 0; row < shape.m; ++row) {
     for (int column = 0; column < shape.n; column += tile_width) {
@@ -159,16 +160,16 @@ void finish_matrix_product(Block& block, const Op& op) {
   const auto product = std::bit_cast<MatrixProduct>(op.offset);
   const Fragment result = product.fragments()[3];
   const int packed = result.per_register();
-  std::array<Operand, 3> operands;
+  std::array<MatrixOperand, 3> operands;
   for (int warp = registers.warps().first; warp < registers.warps().end; ++warp) {
     if (registers.active().warps[warp] == 0) continue;
-    versions_of<multiply>[registers.instructions()](block.barriers(), warp, product, operands);
+    versions_of<multiply_matrices>[registers.instructions()](block.barriers(), warp, product, operands);
     for (int i = 0; i < op.results; ++i) {
       const Fragment::Place first = result.place(i * packed);
       for_each_bit(registers.active().warps[warp], [&](int lane) {
         const double* sums = &operands[2].values[position(result, first, lane)];
-        u64 bits = bits_of(result.element, sums[0], product.saturates);
-        if (packed == 2) bits |= bits_of(result.element, sums[1], product.saturates) << 16;
+        u64 bits = element_bits(result.element, sums[0], product.saturates);
+        if (packed == 2) bits |= element_bits(result.element, sums[1], product.saturates) << 16;
         registers.put(op.result(i), warp * warp_size + lane, bits);
       });
     }

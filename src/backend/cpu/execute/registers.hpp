@@ -59,7 +59,7 @@ class Registers {
   /// The active threads for which a predicate holds.
   Mask where(Slot predicate);
 
-  void set(Slot slot, u64 base, u64 step = 0) {
+  [[gnu::always_inline]] void set(Slot slot, u64 base, u64 step = 0) {
     if (held(slot)) return merge(slot, base, step);
     Value& value = values_[slot];
     value.base = value.wrap(base);
@@ -78,7 +78,7 @@ class Registers {
   void find_agreement(Slot slot);
 
   /// Sets one thread's lane.
-  void put(Slot slot, int thread, u64 bits) {
+  [[gnu::always_inline]] void put(Slot slot, int thread, u64 bits) {
     Value& value = values_[slot];
     if (value.form != Value::varying) spread(value);
     if (value.wide) {

@@ -6,13 +6,13 @@
 #include "backend/cpu/check/checker.hpp"
 #include "backend/cpu/execute/block.hpp"
 #include "backend/cpu/execute/fault.hpp"
+#include "core/numbers/round_up.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
 
 constexpr std::size_t cached_extents = 32;
-constexpr u64 word = 16;
 
 /// The variable that an address is in or next to.
 struct Neighbour {
@@ -93,10 +93,11 @@ Span span_of(const Extent& extent) {
 
 /// Memory that shares an aligned word with the access, rounded out to whole words.
 std::optional<Span> find_by_word(Block& block, Address address) {
-  for (u64 byte = 0; byte < word; ++byte) {
-    if (const Extent* extent = find_global(block, {(address & ~(word - 1)) + (address + byte) % word, 1})) {
-      const Address start = extent->address & ~(word - 1);
-      const Address end = (extent->address + extent->bytes + word - 1) & ~(word - 1);
+  for (u64 byte = 0; byte < word_bytes; ++byte) {
+    if (const Extent* extent =
+            find_global(block, {(address & ~(word_bytes - 1)) + (address + byte) % word_bytes, 1})) {
+      const Address start = extent->address & ~(word_bytes - 1);
+      const Address end = round_up(extent->address + extent->bytes, word_bytes);
       return Span{start, end - start, reinterpret_cast<std::byte*>(start), Space::global,
                   start == extent->address ? extent->written.get() : nullptr};
     }
@@ -175,10 +176,12 @@ Span resolve_global(Block& block, const Op& op, int thread, const Access& access
 
 }  // namespace
 
-std::string describe(Intent intent, u64 bytes) {
-  constexpr std::string_view verbs[] = {"read ", "wrote ", "atomically updated "};
-  return cat(verbs[static_cast<int>(intent)], count_bytes(bytes));
+std::string_view verb_of(Intent intent) {
+  constexpr std::string_view verbs[] = {"read", "wrote", "atomically updated"};
+  return verbs[static_cast<int>(intent)];
 }
+
+std::string describe(Intent intent, u64 bytes) { return cat(verb_of(intent), ' ', count_bytes(bytes)); }
 
 std::string describe(Block& block, const Span& span) {
   if (span.space == Space::global || span.space == Space::constant) {

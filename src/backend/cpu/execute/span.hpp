@@ -19,6 +19,9 @@ struct Span {
   bool holds(Address start, u64 count) const { return count <= bytes && start - address <= bytes - count; }
 };
 
+/// Of the aligned words that `Launch::reads_whole_words` speaks of.
+constexpr u64 word_bytes = 16;
+
 /// The global memory that a worker has lately found.
 struct SpanCache {
   std::vector<Extent> extents;
@@ -47,6 +50,9 @@ void read_memory(Block& block, const Op& op, int thread, Space space, Address ad
 
 /// "`image`", or "shared `tile`".
 std::string describe(Block& block, const Span& span);
+
+/// "read", "wrote" or "atomically updated".
+std::string_view verb_of(Intent intent);
 
 /// "read 4 bytes".
 std::string describe(Intent intent, u64 bytes);

@@ -93,7 +93,7 @@ void finish_match(Block& block, const Op& op) {
       if (offers[thread - thread % warp_size + lane] == offers[thread]) same |= 1U << lane;
     });
     registers.put(op.result(), thread, same);
-    if (op.results == 2) registers.put(op.result(1), thread, party);
+    registers.put(op.result(1), thread, party);
   });
 }
 

@@ -52,6 +52,11 @@ Lane<T> to_lane(T value) {
   }
 }
 
+template <class To, class From>
+To converted(From value) {
+  return static_cast<To>(value);
+}
+
 template <class Result, class... Arguments>
 std::index_sequence_for<Arguments...> positions_of(Result (*)(Arguments...));
 

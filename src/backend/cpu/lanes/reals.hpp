@@ -20,6 +20,11 @@ T canonical(T value) {
   return value;
 }
 
+template <class T>
+T real_sum(T a, T b) {
+  return canonical(a + b);
+}
+
 inline float rectified(float a) { return a <= 0 ? 0 : a; }
 
 inline float f16_to_float(u32 half) {

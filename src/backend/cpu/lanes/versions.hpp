@@ -29,7 +29,8 @@ template <auto body, class Result, class... Arguments>
 struct Compiled<body, Result (*)(Arguments...)> {
   [[gnu::flatten]] static Result for_any(Arguments... arguments) { return body(arguments...); }
 
-#ifdef __x86_64__
+  // A sanitizer's checks keep loops from vectorising, so its builds would only repeat the portable one.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,lzcnt,popcnt")]] static Result for_avx2(
       Arguments... arguments) {
     return body(arguments...);

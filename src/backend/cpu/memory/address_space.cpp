@@ -12,7 +12,7 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-constexpr u64 page = u64{1} << 16;  // A multiple of the page size on every system.
+constexpr u64 any_page = u64{1} << 16;  // A multiple of the page size on every system.
 constexpr u64 large_page = u64{1} << 21;
 constexpr u64 widest_gap = u64{1} << 28;
 constexpr u64 least_heap_block = 128;
@@ -53,8 +53,8 @@ Address AddressSpace::allocate(u64 bytes, Use use, std::string name) {
   if (bytes > physical_memory() - allocated_bytes_) return 0;
   if (use == Use::heap && heap_bytes_ + std::max(bytes, least_heap_block) > heap_limit_) return 0;
   const bool large = bytes >= large_page;
-  const u64 alignment = large ? large_page : page;
-  const u64 gap = round_up(std::clamp(bytes, page, widest_gap), page);
+  const u64 alignment = large ? large_page : any_page;
+  const u64 gap = round_up(std::clamp(bytes, any_page, widest_gap), any_page);
   const u64 mapping_bytes = round_up(bytes, alignment) + 2 * gap + alignment;
   std::byte* mapping = reserve_pages(mapping_bytes);
   if (mapping == nullptr) return 0;
