@@ -41,7 +41,7 @@ std::vector<Property> list_properties(const backend::Properties& device) {
       {5, 336, 4, device.max_grid.x},                               // maxGridSize[0]
       {6, 340, 4, device.max_grid.y},                               // maxGridSize[1]
       {7, 344, 4, device.max_grid.z},                               // maxGridSize[2]
-      {8, 296, 8, 48 << 10},                                        // sharedMemPerBlock
+      {8, 296, 8, shared_without_opting_in},                        // sharedMemPerBlock
       {9, 352, 8, 64 << 10},                                        // totalConstMem
       {10, 308, 4, 32},                                             // warpSize
       {11, 312, 8, INT_MAX},                                        // memPitch

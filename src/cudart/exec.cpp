@@ -1,4 +1,5 @@
 #include <iostream>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,18 @@ also finds races and reads of unwritten memory. The exit status is the program's
 )";
 
 constexpr const char* library_name = "libcudart.so.13";
+
+/// As in a shell, a name without a slash is that of a file in one of the folders of PATH.
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) return name;
+  std::istringstream folders(environment_variable("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::string path = cat(folder.empty() ? "." : folder, '/', name);
+    if (const std::optional<FileStatus> status = file_status(path); status && !status->is_folder) return path;
+  }
+  throw Error(
+      cat("Cannot run ", name, ": it is not on PATH. For a program in this folder, write ./", name, '.'));
+}
 
 /// Refuses a program that would not reach the stand-in, or that calls what the stand-in lacks.
 void check_program(const std::string& path, const std::string& library_path) {
@@ -65,7 +78,7 @@ int main(std::vector<std::string> words) {
     if (library.find_first_of(" :") != std::string::npos) {
       throw Error(cat("The system cannot preload ", library, ". Move it to a path with no space or colon."));
     }
-    check_program(words[0], library);
+    check_program(find_program(words[0]), library);
     variables.emplace_back("LD_PRELOAD", cat(environment_variable("LD_PRELOAD"), ' ', library));
     throw Error(cat("Cannot run ", words[0], ": ", replace_process(words, variables), '.'));
   } catch (const std::exception& error) {

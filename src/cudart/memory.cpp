@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "cudart/registry.hpp"
+
 namespace cutwater::cudart {
 
 struct PointerAttributes {

@@ -41,6 +41,9 @@ enum Status : int {
   unknown = 999,
 };
 
+/// How much shared memory a block may have before `cudaFuncSetAttribute` raises that.
+constexpr std::size_t shared_without_opting_in = std::size_t{48} << 10;
+
 /// The values of `cudaMemoryType`.
 enum class MemoryType : int { unregistered, host, device, managed };
 
@@ -99,8 +102,5 @@ Status give(T* result, const std::type_identity_t<T>& value) noexcept {
   *result = value;
   return success;
 }
-
-/// The variable that the host knows by `symbol`.
-std::optional<backend::Region> find_variable(const void* symbol);
 
 }  // namespace cutwater::cudart

@@ -61,6 +61,7 @@ void launch_badly() {
   GIVES(cudaErrorInvalidValue, nothing<<<0, 1>>>(), cudaPeekAtLastError());
   GIVES(cudaErrorInvalidValue, nothing<<<1, 1, 50000>>>(), cudaPeekAtLastError());
   GIVES(cudaErrorCooperativeLaunchTooLarge, cudaLaunchCooperativeKernel(nothing, 100000, 64, nullptr));
+  GIVES(cudaErrorInvalidValue, cudaLaunchKernel(try_to_allocate, 1, 1, nullptr));
   GIVES(cudaErrorInvalidResourceHandle, cudaLaunchKernel(reinterpret_cast<void*>(expect), 1, 1, nullptr));
 }
 

@@ -16,8 +16,9 @@ struct Outcome {
   std::string output;
 };
 
-Outcome exec(const std::string& arguments) {
-  const std::string command = "cd '" PROGRAMS "' && CUTWATER_CHECK=0 '" EXEC "' " + arguments + " 2>&1";
+/// `before` is shell text that sets the folder and the variables.
+Outcome exec(const std::string& arguments, const std::string& before = "cd '" PROGRAMS "' &&") {
+  const std::string command = before + " CUTWATER_CHECK=0 '" EXEC "' " + arguments + " 2>&1";
   std::FILE* pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): our own text
   std::string output;
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
@@ -53,6 +54,13 @@ TEST(Exec, AStaticRuntimeIsRefusedWithTheRemedy) {
   const Outcome outcome = exec("./static_program");
   EXPECT_EQ(outcome.status, 3);
   EXPECT_TRUE(mentions(outcome.output, {"-cudart shared"}));
+}
+
+TEST(Exec, AProgramThatIsFoundOnThePathIsCheckedToo) {
+  const Outcome outcome = exec("static_program", "cd / && PATH='/nowhere:" PROGRAMS "'");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_TRUE(mentions(outcome.output, {"-cudart shared"}));
+  EXPECT_TRUE(mentions(exec("shared_program", "PATH=/nowhere").output, {"./shared_program"}));
 }
 
 }  // namespace
