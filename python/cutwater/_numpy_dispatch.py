@@ -30,7 +30,15 @@ _WRITING = {np.copyto, np.fill_diagonal, np.place, np.put, np.put_along_axis, np
 _NEVER_ON_HOST = {np.empty_like, np.full_like, np.ones_like, np.zeros_like}
 
 
+def _clip(array: Array, *bounds: Any, **named: Any) -> Array:
+    """NumPy's promotes with its bounds, where ours keeps the array's type."""
+    dtype = cutwater.result_type(array, *(each for each in (*bounds, *named.values()) if each is not None))
+    return cutwater.clip(cutwater.astype(array, dtype, copy=False), *bounds, **named)
+
+
 def _find(function: Function) -> Function | None:
+    if function is np.clip:
+        return _clip
     package, *path = (getattr(function, "__module__", None) or "").split(".")
     if package != "numpy" and getattr(np, function.__name__, None) is not function:
         return None
@@ -158,6 +166,20 @@ def _by_name(
     return required, named
 
 
+def _attempt(ours: Function, required: Sequence[Any], named: Mapping[str, Any]) -> Any:
+    """Our function's result, or NotImplemented where NumPy's must answer."""
+    try:
+        return ours(*required, **named)
+    except TypeError:  # An option, a type or a host array that ours does not take.
+        return NotImplemented
+    except errors.LinAlgError:  # The caller is ready for NumPy's own.
+        return NotImplemented
+    except errors.ValueError:
+        if any(isinstance(value, str) for value in named.values()):  # It may be a mode that ours lacks.
+            return NotImplemented
+        raise
+
+
 def call_function(
     array: Array, function: Function, types: Iterable[type], args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> Any:
@@ -179,10 +201,7 @@ def call_function(
         return getattr(cutwater, function.__name__)(*required, **named)
     out = named.pop("out", None)
     if (ours := _find(function)) and function not in _WRITING and isinstance(out, Array | None):
-        try:
-            result = ours(*required, **named)
-        except TypeError:  # An option, a type or a host array that ours does not take.
-            pass
-        else:
+        result = _attempt(ours, required, named)
+        if result is not NotImplemented and (out is None or out.shape == result.shape):
             return _into(out, result)
-    return _on_host(plain, args, kwargs, args[:1] if function in _WRITING else [out])
+    return _on_host(plain, args, kwargs, required[:1] if function in _WRITING else [out])

@@ -20,6 +20,7 @@ OURS = {
     "optional operands": lambda x: np.where(x > 2, x, 0),
     "a transpose": lambda x: np.transpose(x[None], (2, 0, 1)),
     "a new shape": lambda x: np.full_like(x, 3, np.int32, shape=(2,)),
+    "bounds of another type": lambda x: np.clip(x.astype("int32"), 1.5, 4.5),
     "like": lambda x: np.array([1, 2], ndmin=2, like=x),
 }
 
@@ -28,6 +29,7 @@ NUMPYS = {
     "a ufunc": lambda x: np.spacing(x),
     "a ufunc's method": lambda x: np.subtract.outer(x[0], x[1]),
     "an option": lambda x: np.sum(x, initial=5),
+    "a mode": lambda x: np.pad(x, 1, "mean"),
     "an option of a ufunc": lambda x: np.add(x, x, order="F"),
     "a host array among ours": lambda x: np.concatenate([x, np.ones((1, 3), np.float32)]),
 }
@@ -58,12 +60,20 @@ def test_what_we_lack_runs_on_a_download(device, call):
         lambda x: np.median(x, axis=0, out=x[1]),
         lambda x: np.add.at(x, ([0, 0], [1, 1]), 1),
         lambda x: np.fill_diagonal(x, 0),
+        lambda x: np.fill_diagonal(a=x, val=0),
     ],
 )
 def test_what_numpy_would_write_is_written(device, write):
     host, array = numbered((2, 3), "float32")
     assert type(write(array)) is {np.ndarray: cw.Array}.get(type(written := write(host)), type(written))
     same(array, host)
+
+
+def test_numpys_own_errors_are_raised(device):
+    with pytest.raises(np.linalg.LinAlgError):
+        np.linalg.inv(cw.zeros((2, 3)))
+    with pytest.raises(ValueError, match="dimensions"):
+        np.sum(cw.zeros(3), out=cw.zeros(3))
 
 
 def test_numpys_checks_and_conversions_take_our_arrays(device):
