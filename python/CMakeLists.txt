@@ -48,26 +48,27 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/memory.cpp
   src/methods.cpp
   src/modules.cpp
-  src/numerics.cpp
   src/neighbours.cpp
+  src/numerics.cpp
   src/numpy.cpp
   src/numpy_protocols.cpp
   src/operands.cpp
   src/output.cpp
+  src/pickling.cpp
   src/products.cpp
   src/random.cpp
-  src/pickling.cpp
   src/raw_pointers.cpp
   src/reductions.cpp
   src/scopes.cpp
   src/searching.cpp
   src/sets.cpp
   src/settings.cpp
-  src/sorting.cpp
   src/signatures.cpp
+  src/sorting.cpp
   src/views.cpp)
 cutwater_configure(cutwater_python)
 target_link_libraries(cutwater_python PRIVATE cutwater)
+target_link_options(cutwater_python PRIVATE LINKER:--wrap=PyErr_SetString) # See src/errors.cpp.
 target_compile_definitions(cutwater_python PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}")
 
 # With links to the Python source beside the extension, this folder of the build is importable.

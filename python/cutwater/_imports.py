@@ -1,11 +1,20 @@
 """Introduces arrays to libraries that have no entry point for it, whichever of the two is imported first."""
 
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 _actions: dict[str, Callable[[], object]] = {}
+
+
+def _introduce(name: str, action: Callable[[], object]) -> None:
+    """The actions use the libraries' internals. A version that lacks those must not break either import."""
+    try:
+        action()
+    except (AttributeError, ImportError) as error:
+        warnings.warn(f"This version of {name} will not know cutwater's arrays: {error}", stacklevel=1)
 
 
 class _Watcher:
@@ -21,7 +30,7 @@ class _Watcher:
         def run_and_act(module: ModuleType) -> None:
             run(module)
             if module.__name__ == name:
-                _actions[name]()
+                _introduce(name, _actions[name])
 
         spec.loader.exec_module = run_and_act  # type: ignore[method-assign]
         return spec
@@ -30,7 +39,7 @@ class _Watcher:
 def when_imported(name: str, action: Callable[[], object]) -> None:
     """Calls `action` once someone has imported the module, which may be at once."""
     if name in sys.modules:
-        action()
+        _introduce(name, action)
         return
     if not _actions:
         sys.meta_path.insert(0, _Watcher)

@@ -4,18 +4,18 @@ Each derives from `Error` and from the built-in class that Python code would cat
 built-in's name are only here, so that `from cutwater import *` hides none.
 """
 
-import builtins
+import builtins as _builtins
 
 
 class Error(Exception):
     """The base of every error that cutwater raises."""
 
 
-class ArgumentError(Error, builtins.TypeError, builtins.ValueError):
+class ArgumentError(Error, _builtins.TypeError, _builtins.ValueError):
     """A launch was refused before it ran."""
 
 
-class ValueError(Error, builtins.ValueError):
+class ValueError(Error, _builtins.ValueError):
     """A shape, size, axis, name or setting that does not suit the call."""
 
 
@@ -23,23 +23,23 @@ class LinAlgError(ValueError):
     """A matrix is singular or not positive definite, or an iteration did not converge."""
 
 
-class BufferError(ValueError, builtins.BufferError):
+class BufferError(ValueError, _builtins.BufferError):
     """An array cannot be exchanged with another library as asked."""
 
 
-class TypeError(Error, builtins.TypeError):
+class TypeError(Error, _builtins.TypeError):
     """An object or an element type that the operation does not take."""
 
 
-class IndexError(Error, builtins.IndexError):
+class IndexError(Error, _builtins.IndexError):
     """An index or a range outside its array."""
 
 
-class OverflowError(Error, builtins.OverflowError):
+class OverflowError(Error, _builtins.OverflowError):
     """A number that does not fit the element type that it must take."""
 
 
-class ClosedError(Error, builtins.ValueError):
+class ClosedError(Error, _builtins.ValueError):
     """An object was used after `close()`."""
 
 

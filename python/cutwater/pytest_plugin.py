@@ -6,7 +6,7 @@ import pytest
 
 import cutwater as cw
 
-FIXTURE = "cutwater_device"
+_FIXTURE = "cutwater_device"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -19,9 +19,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if FIXTURE in metafunc.fixturenames:
+    if _FIXTURE in metafunc.fixturenames:
         names = metafunc.config.getoption("--cutwater-device") or [device.name for device in cw.devices()]
-        metafunc.parametrize(FIXTURE, names, indirect=True)
+        metafunc.parametrize(_FIXTURE, names, indirect=True)
 
 
 @pytest.fixture
@@ -40,5 +40,5 @@ def cutwater_device(request: pytest.FixtureRequest) -> Iterator[cw.Device]:
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
     """Waits once the test has returned, so that a fault which it never waited for fails it."""
-    if device := getattr(item, "funcargs", {}).get(FIXTURE):
+    if device := getattr(item, "funcargs", {}).get(_FIXTURE):
         device.synchronize()

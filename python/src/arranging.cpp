@@ -66,15 +66,11 @@ nb::tuple grids(const nb::args& objects, std::string_view indexing, bool sparse)
   constexpr std::pair<std::string_view, GridOrder> orders[] = {{"xy", GridOrder::xy}, {"ij", GridOrder::ij}};
   const GridOrder order = choose("meshgrid: `indexing`", indexing, orders);
   const auto vectors = from_python<std::vector<Array>>(objects);
-  nb::list result;
-  for (Array& grid : in_call([&] { return meshgrid(vectors, order, sparse); }))
-    result.append(std::move(grid));
-  return nb::tuple(result);
+  return nb::tuple(to_list(in_call([&] { return meshgrid(vectors, order, sparse); })));
 }
 
 Array ones_on_diagonal(std::int64_t rows, std::optional<std::int64_t> columns, nb::handle k,
-                       std::optional<DType> dtype, const std::optional<AnyDevice>& device,
-                       const std::optional<Stream>& stream) {
+                       std::optional<DType> dtype, MaybeDevice device, MaybeStream stream) {
   const std::int64_t diagonal = expect_integer("eye: `k`", k);  // It may be beyond 64 bits.
   return in_call([&] {
     return eye(rows, columns.value_or(rows), diagonal, dtype.value_or(DType::float64),
@@ -82,8 +78,7 @@ Array ones_on_diagonal(std::int64_t rows, std::optional<std::int64_t> columns, n
   });
 }
 
-Array identity(std::int64_t rows, std::optional<DType> dtype, const std::optional<AnyDevice>& device,
-               const std::optional<Stream>& stream) {
+Array identity(std::int64_t rows, std::optional<DType> dtype, MaybeDevice device, MaybeStream stream) {
   return eye(rows, rows, 0, dtype.value_or(DType::float64), choose_stream(device, stream));
 }
 
@@ -96,7 +91,9 @@ void fill_diagonal(const Array& array, nb::handle value) {
 Array repeated(const Array& array, nb::handle repeats, std::optional<std::int64_t> axis) {
   if (is_array(repeats))
     return in_call([&, &counts = array_in(repeats)] { return repeat(array, counts, axis); });
-  const auto counts = from_python<Shape>(repeats);
+  const std::optional<std::int64_t> only = find_integer(repeats);
+  const std::vector<std::int64_t> counts =
+      only ? std::vector{*only} : expect_integers("repeat: `repeats`", repeats);
   const Call call;
   if (counts.size() == 1) return repeat(array, counts[0], axis);
   return repeat(array, asarray(counts, {std::ssize(counts)}, Stream::current(array.device())), axis);

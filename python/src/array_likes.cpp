@@ -12,13 +12,9 @@ namespace {
 
 bool is_nest(nb::handle object) { return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()); }
 
-void check_depth(std::size_t depth) {
-  if (depth > max_rank) throw ValueError(cat("An array has at most ", max_rank, " axes."));
-}
-
 nb::handle find_below(nb::handle object, std::size_t depth) {
   if (!is_nest(object)) return is_array(object) ? object : nb::handle();
-  check_depth(depth + 1);
+  if (depth >= max_rank) throw ValueError(cat("An array has at most ", max_rank, " axes."));
   const auto count = static_cast<std::size_t>(PySequence_Fast_GET_SIZE(object.ptr()));
   for (PyObject* item : std::span(PySequence_Fast_ITEMS(object.ptr()), count)) {
     if (const nb::handle found = find_below(item, depth + 1)) return found;
@@ -54,13 +50,17 @@ Array to_array(nb::handle object) {
                           : stack_nested(object, {}, in_call([] { return Stream::current(); }));
 }
 
+Array to_array(nb::handle object, const Device& device, std::optional<DType> dtype) {
+  return is_array(object) ? array_in(object)
+                          : stack_nested(object, dtype, in_call([&] { return Stream::current(device); }));
+}
+
 Array array_beside(nb::handle object, const Array& other) {
-  if (is_array(object)) return array_in(object);
-  const Stream stream = in_call([&] { return Stream::current(other.device()); });
   const std::optional<Scalar> number = is_inexact(other.dtype()) ? find_number(object) : std::nullopt;
-  if (!number) return stack_nested(object, {}, stream);
+  if (!number) return to_array(object, other.device());
   return in_call([&] {
-    return full({}, *number, number->dtype().value_or(promote_types(other.dtype(), *number)), stream);
+    const DType dtype = number->dtype().value_or(promote_types(other.dtype(), *number));
+    return full({}, *number, dtype, Stream::current(other.device()));
   });
 }
 

@@ -13,7 +13,10 @@ Array stack_nested(nb::handle object, std::optional<DType> dtype, const Stream& 
 /// An Array as it is, or host data on the current device. It serves functions that take anything in CuPy too.
 Array to_array(nb::handle object);
 
-/// An Array as it is, or host data on the device of `other`. A Python number takes a floating `other`'s type.
+/// An Array as it is, or host data on `device`, as `dtype` if there is one.
+Array to_array(nb::handle object, const Device& device, std::optional<DType> dtype = {});
+
+/// As `to_array` on the device of `other`, but a Python number takes a floating `other`'s type.
 Array array_beside(nb::handle object, const Array& other);
 
 }  // namespace cutwater::python

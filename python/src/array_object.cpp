@@ -144,6 +144,10 @@ PyTypeObject* Slots::make_type(nb::module_& module, const char* name, std::size_
   return type;
 }
 
+void def_property(const char* name, nb::handle get, const char* doc, nb::handle set) {
+  nb::handle(array_type).attr(name) = nb::handle(&PyProperty_Type)(get, set, nb::none(), doc);
+}
+
 void also_as_method(const nb::module_& module, const char* name) {
   nb::handle(array_type).attr(name) = checked(PyInstanceMethod_New(module.attr(name).ptr()));
 }

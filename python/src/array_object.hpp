@@ -71,6 +71,9 @@ void def_method(const char* name, Function function, const Extra&... extra) {
                        extra...);
 }
 
+/// Adds a property to Array. `get` and `set` are Python functions.
+void def_property(const char* name, nb::handle get, const char* doc, nb::handle set = Py_None);
+
 /// Makes a function of the module a method of Array as well.
 void also_as_method(const nb::module_& module, const char* name);
 

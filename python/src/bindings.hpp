@@ -44,10 +44,4 @@ void bind_memory(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_measuring(nb::module_& module);
 
-/// A `__repr__` such as "Stats(launches=1, compiles=0)".
-nb::str show_fields(nb::handle self, std::initializer_list<const char*> fields);
-
-/// Throws TypeError unless the object can be called. `what` is such as "borrow: `release`".
-void expect_function(nb::handle object, std::string_view what);
-
 }  // namespace cutwater::python

@@ -27,8 +27,8 @@ std::optional<Scalar> find_number(nb::handle object) {
   PyObject* const raw = object.ptr();
   if (PyBool_Check(raw)) return Scalar(raw == Py_True);
   if (PyLong_Check(raw)) return find_whole_number(raw);
-  if (!PyFloat_CheckExact(raw) && !PyComplex_CheckExact(raw) &&
-      is_numpy_scalar(object)) {  // numpy.float64 is also a float.
+  // NumPy's scalars come first, since numpy.float64 is also a float.
+  if (!PyFloat_CheckExact(raw) && !PyComplex_CheckExact(raw) && is_numpy_scalar(object)) {
     const std::optional<DType> dtype = from_numpy_dtype(object.attr("dtype"));
     if (!dtype) return {};
     if (dtype == DType::bool_) return Scalar(PyObject_IsTrue(raw) == 1).typed(*dtype);
@@ -131,6 +131,12 @@ nb::object to_tuple(const Shape& values) {
   return tuple;
 }
 
+nb::list to_list(std::vector<Array> arrays) {
+  nb::list list;
+  for (Array& array : arrays) list.append(std::move(array));
+  return list;
+}
+
 std::size_t bytes_of(const Shape& shape, DType dtype) {
   auto bytes = static_cast<std::int64_t>(size_of(dtype));
   for (const std::int64_t length : shape) {
@@ -142,7 +148,7 @@ std::size_t bytes_of(const Shape& shape, DType dtype) {
   return static_cast<std::size_t>(bytes);
 }
 
-Stream choose_stream(const std::optional<AnyDevice>& device, const std::optional<Stream>& stream) {
+Stream choose_stream(MaybeDevice device, MaybeStream stream) {
   if (!stream) return device ? Stream::current(*device) : Stream::current();
   if (device && *device != stream->device()) {
     throw ValueError(cat("`device` is ", device->name(), ", but `stream` is on ", stream->device().name(),

@@ -17,6 +17,10 @@ namespace cutwater::python {
 /// A device that Python gave as a Device, a name or a number.
 struct AnyDevice : Device {};
 
+/// The `device` and `stream` parameters of a bound function, where None means the current one.
+using MaybeDevice = const std::optional<AnyDevice>&;
+using MaybeStream = const std::optional<Stream>&;
+
 /// Converts, or throws an error that says what was expected.
 template <class T>
 T from_python(nb::handle object);
@@ -63,16 +67,15 @@ std::optional<Stream> find_stream(nb::handle object);
 
 nb::object to_python(const Scalar& number);
 nb::object to_tuple(const Shape& values);
+nb::list to_list(std::vector<Array> arrays);
 
 /// Throws ValueError if a length is negative, or the total is beyond 63 bits.
 std::size_t bytes_of(const Shape& shape, DType dtype);
 
-inline Device device_or_current(const std::optional<AnyDevice>& device) {
-  return device ? Device(*device) : Device::current();
-}
+inline Device device_or_current(MaybeDevice device) { return device ? Device(*device) : Device::current(); }
 
 /// The stream that a function's `device` and `stream` arguments choose. Call it inside a Call.
-Stream choose_stream(const std::optional<AnyDevice>& device, const std::optional<Stream>& stream);
+Stream choose_stream(MaybeDevice device, MaybeStream stream);
 
 /// Accepts every object, and converts it just before the bound function runs. There, unlike in
 /// `from_python`, a caster may throw, so a refusal is one of our errors and gives its reason.

@@ -9,8 +9,7 @@
 namespace cutwater::python {
 namespace {
 
-nb::object convert(nb::handle object, DType dtype, OrderName order_name, bool copy,
-                   const std::optional<AnyDevice>& device) {
+nb::object convert(nb::handle object, DType dtype, OrderName order_name, bool copy, MaybeDevice device) {
   const Array& array = expect_array(object);
   const Order order = memory_order(order_name);
   const Device target = device ? Device(*device) : array.device();
@@ -45,7 +44,7 @@ nb::object stack_into(const std::vector<Array>& arrays, std::int64_t axis, nb::h
   return deliver("stack", out, [&] { return stack(arrays, axis); });
 }
 
-Array move(const Array& array, const AnyDevice& device, const std::optional<Stream>& stream) {
+Array move(const Array& array, const AnyDevice& device, MaybeStream stream) {
   std::optional<StreamScope> scope;
   if (stream) scope.emplace(*stream);
   return to_device(array, device);

@@ -15,8 +15,6 @@
 namespace cutwater::python {
 namespace {
 
-using MaybeDevice = const std::optional<AnyDevice>&;
-using MaybeStream = const std::optional<Stream>&;
 using Maker = Array (*)(const Shape&, DType, const Stream&);
 
 [[noreturn]] void refuse_to_copy() {

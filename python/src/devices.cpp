@@ -11,8 +11,6 @@
 namespace cutwater::python {
 namespace {
 
-using MaybeDevice = const std::optional<AnyDevice>&;
-
 /// What devices and streams share: they compare by what they name, and a `with` block makes them current.
 template <class T>
 void def_scoped(nb::class_<T>& type) {
@@ -119,10 +117,7 @@ void bind_event(nb::module_& module) {
   nb::class_<Event>(module, "Event", "A point in a stream. One that was never recorded is done.")
       .def(nb::init<>())
       .def(
-          "record",
-          [](const Event& self, const std::optional<Stream>& stream) {
-            self.record(choose_stream({}, stream));
-          },
+          "record", [](const Event& self, MaybeStream stream) { self.record(choose_stream({}, stream)); },
           "stream"_a = nb::none(), as_call,
           "Evaluates the stream's deferred results that are held and unconsumed, then marks its end.")
       .def("done", &Event::done, as_call, "Whether the work before the latest record has ended. No wait.")

@@ -46,10 +46,7 @@ PyObject* apply_operator_in_place(Op op, PyObject* self, PyObject* right) noexce
 template <std::size_t... index>
 PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_sequence<index...>) noexcept {
   return as_slot([&] {
-    DType beside = DType::bool_;
-    for (PyObject* object : objects) {
-      if (is_array(object) && !is_inexact(beside)) beside = array_in(object).dtype();
-    }
+    const DType beside = type_beside(objects);
     const auto operand = [&](PyObject* object) {
       return is_array(object) ? Operand(array_in(object)) : expect_operand(name_of(op), object, beside);
     };
@@ -179,9 +176,8 @@ void bind_elementwise(nb::module_& module) {
       "elementwise", make_function, "code"_a, "parameters"_a = nb::tuple(), nb::kw_only(),
       "dtype"_a = nb::none(), "name"_a = "",
       "A function of arrays, from CUDA C++ for one element, which fuses with the operations around it.\n\n"
-      "`code` is an expression of `parameters` (by default its single small letters, in the alphabet's "
-      "order),\n"
-      "or defines a function: `name`, or else the last. `dtype` converts the result.");
+      "`code` is an expression of `parameters` (by default its single small letters, in the\n"
+      "alphabet's order), or defines a function: `name`, or else the last. `dtype` converts the result.");
 }
 
 }  // namespace cutwater::python

@@ -40,10 +40,7 @@ Options read_options(const OpInfo& info, std::span<PyObject* const> positional, 
 }
 
 nb::object apply_with(const OpInfo& info, std::span<PyObject* const> objects, const Options& options) {
-  DType beside = DType::bool_;
-  for (PyObject* object : objects) {
-    if (is_array(object) && !is_inexact(beside)) beside = array_in(object).dtype();
-  }
+  const DType beside = type_beside(objects);
   std::vector<Operand> operands;
   for (PyObject* object : objects) operands.push_back(expect_operand(info.name, object, beside));
   const std::int64_t decimals = options.decimals ? expect_integer("round: `decimals`", options.decimals) : 0;

@@ -2,10 +2,9 @@
 
 #include <nanobind/stl/string.h>
 
-#include <cstring>
 #include <new>
+#include <stdexcept>
 
-#include "bindings.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "numpy.hpp"
@@ -14,6 +13,7 @@ namespace cutwater::python {
 namespace {
 
 nb::handle error_classes;
+nb::handle our_type_error;
 
 template <class Kind>
 bool is(const Error& error) {
@@ -38,15 +38,10 @@ const char* class_name(const Error& error) {
   return "Error";
 }
 
-/// A message may quote a file or a path that is not UTF-8.
-nb::object decode(const char* text) {
-  return checked(PyUnicode_DecodeUTF8(text, static_cast<Py_ssize_t>(std::strlen(text)), "replace"));
-}
-
 void add_site(nb::handle exception, const KernelFault::Site& site) {
   exception.attr("kind") = site.kind;
-  exception.attr("kernel") = decode(site.kernel.c_str());
-  exception.attr("file") = decode(site.file.c_str());
+  exception.attr("kernel") = decode(site.kernel);
+  exception.attr("file") = decode(site.file);
   exception.attr("line") = site.line;
   exception.attr("block") = nb::make_tuple(site.block.x, site.block.y, site.block.z);
   exception.attr("thread") = nb::make_tuple(site.thread.x, site.thread.y, site.thread.z);
@@ -65,6 +60,14 @@ void set_library_error(const Error& error) {
 
 }  // namespace
 
+/// nanobind has no hook for a call that does not fit a signature. So the linker sends this extension's calls
+/// of `PyErr_SetString` here (see CMakeLists.txt), and its TypeError becomes ours.
+[[gnu::used]] void set_error_text(PyObject* type, const char* text) __asm__("__wrap_PyErr_SetString");
+
+void set_error_text(PyObject* type, const char* text) {
+  PyErr_Format(type == PyExc_TypeError && our_type_error ? our_type_error.ptr() : type, "%s", text);
+}
+
 void set_python_error(const std::exception_ptr& error) noexcept {
   try {
     std::rethrow_exception(error);
@@ -76,6 +79,11 @@ void set_python_error(const std::exception_ptr& error) noexcept {
     pythons.restore();
   } catch (const std::bad_alloc&) {
     set_library_error(OutOfMemoryError("The host is out of memory."));
+  } catch (const std::length_error&) {
+    set_library_error(OutOfMemoryError("The host cannot hold that many items. Ask for fewer."));
+  } catch (const nb::cast_error&) {
+    set_library_error(
+        TypeError("An argument holds a value of the wrong type, or text that is not valid Unicode."));
   } catch (const std::exception& other) {
     set_library_error(Error(other.what()));
   }
@@ -94,6 +102,7 @@ void expect_function(nb::handle object, std::string_view what) {
 
 void bind_errors() {
   error_classes = nb::module_::import_("cutwater.errors").release();
+  our_type_error = nb::getattr(error_classes, "TypeError").release();
   nb::register_exception_translator([](const std::exception_ptr& error, void*) { set_python_error(error); });
 }
 

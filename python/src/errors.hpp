@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include "call.hpp"
@@ -41,6 +42,14 @@ inline nb::object checked(PyObject* result) {
 
 /// What a message calls an object's kind, such as "a host array" or "an object of type str".
 std::string describe(nb::handle object);
+
+/// Throws TypeError unless the object can be called. `what` is such as "borrow: `release`".
+void expect_function(nb::handle object, std::string_view what);
+
+/// A `str` of text that may quote a file or a path which is not UTF-8.
+inline nb::object decode(std::string_view text) {
+  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
 
 void bind_errors();
 

@@ -164,8 +164,8 @@ void bind_exports() {
              "dl_device"_a = nb::none(), "copy"_a = nb::none(),
              "A DLPack capsule over the array's memory, ready for work on the consumer's `stream`.");
   def_method("__dlpack_device__", dlpack_device, "DLPack's device type and number.");
-  nb::handle(array_type).attr("__cuda_array_interface__") = nb::handle(&PyProperty_Type)(
-      nb::cpp_function(cuda_array_interface), nb::none(), nb::none(), "Version 3, for an array on a GPU.");
+  def_property("__cuda_array_interface__", nb::cpp_function(cuda_array_interface),
+               "Version 3, for an array on a GPU.");
 }
 
 }  // namespace cutwater::python

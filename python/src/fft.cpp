@@ -1,8 +1,7 @@
 #include "cutwater/fft.hpp"
 
 #include "bindings.hpp"
-#include "core/text.hpp"
-#include "cutwater/error.hpp"
+#include "choices.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -11,10 +10,9 @@ using MaybeName = std::optional<std::string_view>;
 using MaybeShape = const std::optional<Shape>&;
 
 fft::Norm norm_named(MaybeName name) {
-  if (!name || name == "backward") return fft::Norm::backward;
-  if (name == "ortho") return fft::Norm::ortho;
-  if (name == "forward") return fft::Norm::forward;
-  throw ValueError(cat("`norm` cannot be \"", *name, R"(". Choose "backward", "ortho" or "forward".)"));
+  constexpr std::pair<std::string_view, fft::Norm> norms[] = {
+      {"backward", fft::Norm::backward}, {"ortho", fft::Norm::ortho}, {"forward", fft::Norm::forward}};
+  return choose("`norm`", name.value_or("backward"), norms);
 }
 
 template <Array (*transform)(const Array&, const fft::Along&)>
@@ -28,8 +26,8 @@ Array across(const Array& array, MaybeShape s, MaybeShape axes, MaybeName norm) 
 }
 
 template <Array (*make)(std::int64_t, double, DType, const Stream&)>
-Array frequencies(std::int64_t n, double spacing, std::optional<DType> dtype,
-                  const std::optional<AnyDevice>& device, const std::optional<Stream>& stream) {
+Array frequencies(std::int64_t n, double spacing, std::optional<DType> dtype, MaybeDevice device,
+                  MaybeStream stream) {
   return make(n, spacing, dtype.value_or(DType::float64), choose_stream(device, stream));
 }
 

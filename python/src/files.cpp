@@ -1,6 +1,7 @@
 #include <array>
 
 #include "array/operations/npy.hpp"
+#include "array_likes.hpp"
 #include "bindings.hpp"
 #include "compile/image/cubin.hpp"
 #include "compile/image/fatbin.hpp"
@@ -20,10 +21,6 @@ constexpr std::size_t largest_read = std::size_t{16} << 20;
 
 std::string_view as_text(const HostBytes& host) {
   return {reinterpret_cast<const char*>(host.bytes().data()), host.bytes().size()};
-}
-
-bool is_path(nb::handle object) {
-  return nb::isinstance<nb::str>(object) || nb::hasattr(object, "__fspath__");
 }
 
 /// The `read` or `write` method of an open file.
@@ -95,8 +92,8 @@ class Loader {
   LoadOptions options_;
 };
 
-nb::object load_any(nb::handle image, const std::optional<AnyDevice>& device,
-                    std::optional<int> max_registers, bool line_info, std::optional<bool> /*allow_pickle*/) {
+nb::object load_any(nb::handle image, MaybeDevice device, std::optional<int> max_registers, bool line_info,
+                    std::optional<bool> /*allow_pickle*/) {
   const Loader loader(device, {max_registers, line_info});
   if (PyObject_CheckBuffer(image.ptr()) != 0) return loader.from_bytes(as_text(HostBytes(image)));
   if (std::string_view text; nb::try_cast(image, text) && is_ptx_text(text)) return loader.from_bytes(text);
@@ -119,11 +116,10 @@ void write_all(nb::handle write, std::string_view bytes) {
 
 void save(nb::handle file, nb::handle values, std::optional<bool> /*allow_pickle*/) {
   const bool is_open = nb::hasattr(file, "write");
-  if (!is_open && !is_path(file) && !nb::isinstance<nb::bytes>(file))
+  if (!is_open && !is_path(file))
     throw TypeError(
         cat("save takes a path or an open file, then an array, but got ", describe(file), " first."));
-  const Array array =
-      is_array(values) ? expect_array(values) : upload(values, {}, in_call([] { return Stream::current(); }));
+  const Array array = to_array(values);
   if (is_open) {
     const nb::object write = method_of(file, "write");
     in_call([&] { detail::write_npy([&](std::string_view bytes) { write_all(write, bytes); }, array); });

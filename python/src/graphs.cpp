@@ -41,9 +41,7 @@ void bind_graphs(nb::module_& module) {
                     "Recorded work. It keeps alive all the memory and the modules that it names.")
       .def(
           "replay",
-          [](const Graph& self, const std::optional<Stream>& stream) {
-            stream ? self.replay(*stream) : self.replay();
-          },
+          [](const Graph& self, MaybeStream stream) { stream ? self.replay(*stream) : self.replay(); },
           "stream"_a = nb::none(), as_call,
           "Enqueues the work, on the arrays that the capture named and with the numbers that it had.")
       .def_prop_ro(

@@ -91,8 +91,7 @@ void expect_twin(std::string_view what, nb::handle host, const Array& array) {
     throw ValueError(cat(what, " wants a NumPy array of shape ", array.shape(), ", got ", shape, '.'));
 }
 
-nb::object get(const Array& array, const std::optional<Stream>& stream, OrderName order_name,
-               nb::handle out) {
+nb::object get(const Array& array, MaybeStream stream, OrderName order_name, nb::handle out) {
   const bool by_columns = memory_order(order_name) == Order::column_major;
   if (!out.is_none()) expect_twin("get: `out`", out, array);
   const Array source = in_call([&] { return by_columns ? transpose(array) : array; });
@@ -108,13 +107,13 @@ nb::object get(const Array& array, const std::optional<Stream>& stream, OrderNam
   return nb::borrow(out);
 }
 
-nb::object get_any(nb::handle object, const std::optional<Stream>& stream, OrderName order, nb::handle out) {
+nb::object get_any(nb::handle object, MaybeStream stream, OrderName order, nb::handle out) {
   if (is_array(object)) return get(array_in(object), stream, order, out);
   if (!out.is_none()) throw TypeError("asnumpy: `out` serves only for an Array. Use numpy.copyto.");
   return numpy().attr("asarray")(object, "order"_a = order);
 }
 
-void set(const Array& array, nb::handle values, const std::optional<Stream>& stream) {
+void set(const Array& array, nb::handle values, MaybeStream stream) {
   expect_twin("set", values, array);
   const Stream chosen = stream ? *stream : in_call([&] { return Stream::current(array.device()); });
   const Array uploaded = upload(values, {}, chosen);

@@ -56,9 +56,8 @@ Stream follow_owner(const Stream& stream, Handle owners, const ImportOptions& op
     return Stream::adopt(std::bit_cast<void*>(*owners), stream.device());
   }
   throw CaptureError(
-      "The array's library is capturing a graph on a stream that is not our current one, so our work would "
-      "be "
-      "left out of it. Work inside `with cutwater.Stream.adopt(that_stream):`.");
+      "The array's library is capturing a graph on a stream that is not our current one, so our work "
+      "would be left out of it. Work inside `with cutwater.Stream.adopt(that_stream):`.");
 }
 
 /// `take` makes the array, given the stream. Call it inside a Call.
@@ -179,8 +178,7 @@ Array convert(const Array& array, std::optional<DType> dtype, const Stream& targ
   return converts || (copy == true && !moves) ? astype(moved, dtype.value_or(array.dtype())) : moved;
 }
 
-Array import_as(nb::handle object, std::optional<DType> dtype, const std::optional<Stream>& target,
-                std::optional<bool> copy) {
+Array import_as(nb::handle object, std::optional<DType> dtype, MaybeStream target, std::optional<bool> copy) {
   const Import import = import_array(object, {.stream = target, .copy = copy == false ? copy : std::nullopt});
   return in_call([&] {
     const Array result = convert(import.array, dtype, target.value_or(import.stream), copy).eval();
@@ -190,7 +188,7 @@ Array import_as(nb::handle object, std::optional<DType> dtype, const std::option
   });
 }
 
-Array from_dlpack(nb::handle object, const std::optional<AnyDevice>& device, std::optional<bool> copy) {
+Array from_dlpack(nb::handle object, MaybeDevice device, std::optional<bool> copy) {
   const std::optional<Stream> target =
       device ? std::optional(in_call([&] { return Stream::current(*device); })) : std::nullopt;
   if (!is_array(object)) {
@@ -230,8 +228,8 @@ Import import_array(nb::handle object, const ImportOptions& options) {
                                                                            : by_interface(object, options);
 }
 
-std::optional<Array> convert_foreign(nb::handle object, std::optional<DType> dtype,
-                                     const std::optional<Stream>& target, std::optional<bool> copy) {
+std::optional<Array> convert_foreign(nb::handle object, std::optional<DType> dtype, MaybeStream target,
+                                     std::optional<bool> copy) {
   if (!is_on_host(object)) return import_as(object, dtype, target, copy);
   const Stream stream = target ? *target : in_call([] { return Stream::current(); });
   if (stream.device().kind() != DeviceKind::cpu) return {};

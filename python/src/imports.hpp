@@ -35,7 +35,7 @@ struct Import {
 Import import_array(nb::handle object, const ImportOptions& options);
 
 /// What `asarray` makes of a foreign array. It is empty for host data that is to be uploaded instead.
-std::optional<Array> convert_foreign(nb::handle object, std::optional<DType> dtype,
-                                     const std::optional<Stream>& target, std::optional<bool> copy);
+std::optional<Array> convert_foreign(nb::handle object, std::optional<DType> dtype, MaybeStream target,
+                                     std::optional<bool> copy);
 
 }  // namespace cutwater::python

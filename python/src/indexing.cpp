@@ -1,3 +1,4 @@
+#include "array_likes.hpp"
 #include "bindings.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -17,7 +18,7 @@ void with_value(const Array& target, nb::handle value, const Write& write) {
   if (!is_plain && (is_host_array(value) || PyList_Check(object) || PyTuple_Check(object))) {
     // An array is cast as one of ours would be. A list has no type of its own.
     const Array values =
-        array_beside(target, value, is_host_array(value) ? std::nullopt : std::optional(target.dtype()));
+        to_array(value, target.device(), is_host_array(value) ? std::nullopt : std::optional(target.dtype()));
     return in_call([&] { write(values); });
   }
   const Operand operand = expect_operand("assignment", value, target.dtype());
@@ -60,12 +61,12 @@ Array take_elements(const Array& array, nb::handle indices, MaybeAxis axis) {
 }
 
 Array take_along(const Array& array, nb::handle indices, MaybeAxis axis) {
-  const Array positions = array_beside(array, indices);
+  const Array positions = to_array(indices, array.device());
   return in_call([&] { return take_along_axis(array, positions, axis); });
 }
 
 void put_along(const Array& array, nb::handle indices, nb::handle value, MaybeAxis axis) {
-  const Array positions = array_beside(array, indices);
+  const Array positions = to_array(indices, array.device());
   with_value(array, value, [&](const Operand& values) { put_along_axis(array, positions, values, axis); });
 }
 

@@ -8,6 +8,7 @@
 #include "cutwater/dtype_info.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
+#include "records.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -86,8 +87,6 @@ void bind_limits(nb::module_& module) {
 
 /// The standard's `Info`. Every device has the same types.
 struct NamespaceInfo {};
-
-using MaybeDevice = const std::optional<AnyDevice>&;
 
 nb::dict capabilities(NamespaceInfo /*self*/) {
   nb::dict result;

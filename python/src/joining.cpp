@@ -4,40 +4,19 @@
 
 #include "array_likes.hpp"
 #include "bindings.hpp"
-#include "core/text.hpp"
 #include "cutwater/copies.hpp"
-#include "cutwater/error.hpp"
 #include "cutwater/splitting.hpp"
 #include "cutwater/stacking.hpp"
+#include "operands.hpp"
 
 namespace cutwater::python {
 namespace {
-
-nb::list to_list(std::vector<Array> arrays) {
-  nb::list list;
-  for (Array& array : arrays) list.append(std::move(array));
-  return list;
-}
-
-std::vector<std::int64_t> to_cuts(nb::handle object) {
-  const auto refuse = [](nb::handle given) {
-    return TypeError(cat("split wants a count, or a sequence of positions, got ", describe(given), '.'));
-  };
-  if (PySequence_Check(object.ptr()) == 0) throw refuse(object);
-  std::vector<std::int64_t> cuts;
-  for (const nb::handle item : is_array(object) ? object.attr("tolist")() : nb::borrow(object)) {
-    const std::optional<std::int64_t> cut = find_integer(item);
-    if (!cut) throw refuse(item);
-    cuts.push_back(*cut);
-  }
-  return cuts;
-}
 
 template <std::vector<Array> (*split_into)(const Array&, std::int64_t, std::int64_t)>
 nb::list pieces(const Array& array, nb::handle how, std::int64_t axis) {
   if (const std::optional<std::int64_t> count = find_integer(how))
     return to_list(in_call([&] { return split_into(array, *count, axis); }));
-  const std::vector<std::int64_t> cuts = to_cuts(how);
+  const std::vector<std::int64_t> cuts = expect_integers("split: `indices_or_sections`", how);
   return to_list(in_call([&] { return split(array, cuts, axis); }));
 }
 

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "launch_arguments.hpp"
+#include "records.hpp"
 
 namespace cutwater::python {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "conversions.hpp"
+#include "array_likes.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -78,7 +78,7 @@ void Key::add_host_array(nb::handle object) {
   }
   const std::optional<DType> dtype = from_numpy_dtype(values.attr("dtype"));
   if (dtype == DType::bool_) {
-    indices_.emplace_back(array_beside(array_, values));
+    indices_.emplace_back(to_array(values, array_.device()));
     return;
   }
   const bool is_empty_list = !is_host_array(object) && nb::cast<std::size_t>(values.attr("size")) == 0;
@@ -88,11 +88,6 @@ void Key::add_host_array(nb::handle object) {
       call_python(as_array, std::array{values.ptr(), numpy_dtype(DType::int64).ptr(), row_major.ptr()}));
   const auto* first = reinterpret_cast<const std::int64_t*>(dense.bytes().data());
   indices_.emplace_back(HostIndices{{first, dense.bytes().size() / sizeof(std::int64_t)}, dense.shape()});
-}
-
-Array array_beside(const Array& model, nb::handle object, std::optional<DType> dtype) {
-  if (is_array(object)) return array_in(object);
-  return upload(object, dtype, in_call([&] { return Stream::current(model.device()); }));
 }
 
 }  // namespace cutwater::python

@@ -36,7 +36,4 @@ class Key {
   std::list<HostBytes> host_arrays_;
 };
 
-/// The object itself if it is an Array; otherwise its upload to `model`'s device.
-Array array_beside(const Array& model, nb::handle object, std::optional<DType> dtype = {});
-
 }  // namespace cutwater::python

@@ -35,10 +35,8 @@ Unchecked make_unchecked(nb::handle value) {
     return {.bytes = {host.bytes().begin(), host.bytes().end()}};
   }
   if (const std::optional<Scalar> number = find_number(value)) return {.bytes = bits_of(*number)};
-  throw TypeError(
-      cat("unchecked takes an Array, a number, or an object with the buffer "
-          "protocol, got ",
-          describe(value), '.'));
+  throw TypeError(cat("unchecked takes an Array, a number, or an object with the buffer protocol, got ",
+                      describe(value), '.'));
 }
 
 Argument to_argument(const Unchecked& value) {
@@ -54,8 +52,7 @@ bool is_complex(nb::handle object) {
          (is_numpy_scalar(object) && nb::cast<std::string>(object.attr("dtype").attr("kind")) == "c");
 }
 
-void make_table(PointerTable* self, nb::handle arrays, std::optional<AnyDevice> device,
-                const std::optional<Stream>& stream) {
+void make_table(PointerTable* self, nb::handle arrays, std::optional<AnyDevice> device, MaybeStream stream) {
   LaunchArguments holder({});
   const std::vector<Argument> entries = holder.convert_each("PointerTable", arrays);
   for (const nb::handle item : arrays) {

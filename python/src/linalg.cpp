@@ -6,8 +6,8 @@
 #include "choices.hpp"
 #include "cutwater/diagonals.hpp"
 #include "cutwater/products.hpp"
-#include "named_tuple.hpp"
 #include "operands.hpp"
+#include "records.hpp"
 
 namespace cutwater::python {
 namespace {

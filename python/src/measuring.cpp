@@ -7,6 +7,7 @@
 #include "cutwater/error.hpp"
 #include "cutwater/measure.hpp"
 #include "cutwater/profile.hpp"
+#include "records.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -93,10 +94,8 @@ Tuned tune_function(nb::handle function, const nb::dict& space, std::string_view
 nb::list trials_of(const Tuned& tuned) {
   nb::list trials;
   for (const Trial& trial : tuned.tuning.trials) {
-    const nb::object problem =
-        checked(PyUnicode_DecodeUTF8(trial.problem.data(), std::ssize(trial.problem), "replace"));
-    trials.append(
-        nb::make_tuple(tuned.choices[trials.size()], trial.seconds ? nb::cast(*trial.seconds) : problem));
+    const nb::object outcome = trial.seconds ? nb::cast(*trial.seconds) : decode(trial.problem);
+    trials.append(nb::make_tuple(tuned.choices[trials.size()], outcome));
   }
   return trials;
 }
@@ -176,12 +175,11 @@ void bind_benchmarks(nb::module_& module) {
         return show_fields(self, {"best", "seconds", "remembered"});
       });
   module.def("tune", tune_function, "function"_a, "space"_a, nb::kw_only(), "key"_a, warmup, repeat, seconds,
-             "Times `function(**choice)` for each choice of one value for each name in `space`, to find the "
-             "fastest.\n\n"
-             "If it returns a function, only that is timed. The result is kept in the kernel cache under "
-             "`key`, the\n"
-             "space and the device's model, so put whatever else it depends on, such as source and sizes, in "
-             "`key`.");
+             "Times `function(**choice)` for each choice of one value for each name in `space`, to find\n"
+             "the fastest.\n\n"
+             "If it returns a function, only that is timed. The result is kept in the kernel cache under\n"
+             "`key`, the space and the device's model, so put whatever else it depends on, such as source\n"
+             "and sizes, in `key`.");
 }
 
 void bind_profiles(nb::module_& module) {
@@ -199,8 +197,7 @@ void bind_profiles(nb::module_& module) {
       module, "profile",
       "A `with` block that times each kernel and copy on a device. Print it afterwards for a table.")
       .def(
-          "__init__",
-          [](ProfileBlock* self, const std::optional<AnyDevice>& device) { new (self) ProfileBlock{device}; },
+          "__init__", [](ProfileBlock* self, MaybeDevice device) { new (self) ProfileBlock{device}; },
           "device"_a = nb::none())
       .def("__enter__", enter_profile)
       .def("__exit__", leave_profile)

@@ -8,11 +8,10 @@
 #include "cutwater/memory_pool.hpp"
 #include "cutwater/views.hpp"
 #include "numpy.hpp"
+#include "records.hpp"
 
 namespace cutwater::python {
 namespace {
-
-using MaybeDevice = const std::optional<AnyDevice>&;
 
 template <MemoryKind kind>
 Array allocate(const Shape& shape, std::optional<DType> dtype, MaybeDevice device) {
@@ -110,9 +109,8 @@ void bind_pool(nb::module_& module) {
           as_call,
           "Frees cached memory, waiting for the work on it, until at most `keep` bytes are reserved.")
       .def("set_allocator", set_allocator, "allocate"_a = nb::none(), "free"_a = nb::none(),
-           "Takes further memory from `allocate(bytes, stream)`, which returns an address, and gives it back "
-           "with\n"
-           "`free(address)`. With neither, takes it from the driver again.")
+           "Takes further memory from `allocate(bytes, stream)`, which returns an address, and gives it\n"
+           "back with `free(address)`. With neither, takes it from the driver again.")
       .def("__repr__", [](nb::handle self) {
         return show_fields(self, {"in_use", "reserved", "peak", "limit"});
       });
@@ -136,8 +134,7 @@ void bind_memory(nb::module_& module) {
       "host_view", host_view,
       "Waits for the work so far on a contiguous pinned or managed array, and gives a NumPy array that\n"
       "shares its memory. Ask again after enqueuing more.");
-  nb::handle(array_type).attr("memory_kind") = nb::handle(&PyProperty_Type)(
-      nb::cpp_function(memory_kind), nb::none(), nb::none(), "'device', 'pinned' or 'managed'.");
+  def_property("memory_kind", nb::cpp_function(memory_kind), "'device', 'pinned' or 'managed'.");
   bind_pool(module);
 }
 

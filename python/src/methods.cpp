@@ -29,8 +29,7 @@ void assign_part(const Array& array, nb::handle value) {
 
 template <Array (*get)(const Array&), Array (*target)(const Array&)>
 void def_part(const char* name, const char* doc) {
-  nb::handle(array_type).attr(name) = nb::handle(&PyProperty_Type)(
-      nb::cpp_function(get, as_call), nb::cpp_function(assign_part<target>), nb::none(), doc);
+  def_property(name, nb::cpp_function(get, as_call), doc, nb::cpp_function(assign_part<target>));
 }
 
 bool contains(const Array& array, nb::handle value) {

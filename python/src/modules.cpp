@@ -22,14 +22,14 @@ CompileOptions to_options(std::vector<std::string> options, const std::optional<
 
 Module compile_source(std::string_view source, std::vector<std::string> options,
                       const std::optional<Texts>& headers, const std::vector<nb::object>& folders,
-                      std::string name, const std::optional<AnyDevice>& device) {
+                      std::string name, MaybeDevice device) {
   CompileOptions all = to_options(std::move(options), headers, folders);
   all.name = std::move(name);
   return in_call([&] { return compile(source, all, device_or_current(device)); });
 }
 
 Module link_sources(nb::handle sources, std::vector<std::string> options, const std::optional<Texts>& headers,
-                    const std::vector<nb::object>& folders, const std::optional<AnyDevice>& device) {
+                    const std::vector<nb::object>& folders, MaybeDevice device) {
   Texts named;
   if (std::vector<std::string> listed; nb::try_cast(sources, listed)) {
     for (std::string& text : listed) named.emplace(cat("source", named.size() + 1, ".cu"), std::move(text));
@@ -39,6 +39,10 @@ Module link_sources(nb::handle sources, std::vector<std::string> options, const 
   }
   const CompileOptions all = to_options(std::move(options), headers, folders);
   return in_call([&] { return link(named, all, device_or_current(device)); });
+}
+
+nb::object ptx_of(const Module& module, std::optional<int> architecture) {
+  return decode(in_call([&] { return module.ptx(architecture); }));
 }
 
 nb::bytes cubin_of(const Module& module, std::optional<int> architecture) {
@@ -69,9 +73,9 @@ void bind_modules(nb::module_& module) {
       .def("symbol", find_symbol, "name"_a, "dtype"_a, "shape"_a = nb::tuple(), as_call,
            "An Array over a `__device__` or `__constant__` variable, which must have exactly its size.")
       .def_prop_ro(
-          "log", [](const Module& self) { return in_call([&] { return self.log(); }); },
+          "log", [](const Module& self) { return decode(in_call([&] { return self.log(); })); },
           "The compiler's warnings.")
-      .def("ptx", &Module::ptx, "architecture"_a = nb::none(), as_call,
+      .def("ptx", ptx_of, "architecture"_a = nb::none(),
            "The code, for a compute capability such as 90; by default the device's.")
       .def("cubin", cubin_of, "architecture"_a = nb::none(),
            "As `ptx`. A loaded or linked module has only the form that it came in.")

@@ -18,8 +18,8 @@ void bind_numpy_protocols() {
   forward("__array_ufunc__", "cutwater._numpy_dispatch", "call_ufunc");
   forward("__array_function__", "cutwater._numpy_dispatch", "call_function");
   forward("__dask_tokenize__", "cutwater._dask", "tokenize");
-  nb::handle(array_type).attr("__array_priority__") =
-      10.0;  // Above NumPy's arrays, below those that wrap them.
+  // Above NumPy's arrays, below those that wrap them.
+  nb::handle(array_type).attr("__array_priority__") = 10.0;
   def_method("__sizeof__",
              [](const Array& array) { return sizeof(ArrayObject) + bytes_of(array.shape(), array.dtype()); });
 }

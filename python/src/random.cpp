@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "array_likes.hpp"
 #include "bindings.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -47,12 +48,8 @@ Generator seeded(nb::handle seed) {
 }
 
 /// The array itself, or host data uploaded to the device of `beside` if that is an array.
-Array on_device(nb::handle values, nb::handle beside = nb::none()) {
-  if (is_array(values)) return array_in(values);
-  const Stream stream = in_call([array = is_array(beside) ? &array_in(beside) : nullptr] {
-    return array != nullptr ? Stream::current(array->device()) : Stream::current();
-  });
-  return upload(values, {}, stream);
+Array on_device(nb::handle values, nb::handle beside) {
+  return is_array(beside) ? to_array(values, array_in(beside).device()) : to_array(values);
 }
 
 /// A distribution's parameter. As in NumPy, it may be a list or a host array.
@@ -151,7 +148,7 @@ Array choice(Generator& self, nb::handle items, const Size& size, bool replace, 
 Array permutation(Generator& self, nb::handle items, std::int64_t axis) {
   if (const std::optional<std::int64_t> count = find_integer(items))
     return in_call([&] { return self.permutation(*count); });
-  const Array array = on_device(items);
+  const Array array = to_array(items);
   return in_call([&] { return self.permutation(array, axis); });
 }
 
@@ -268,9 +265,8 @@ void bind_random(nb::module_& module) {
         return nb::isinstance<Generator>(seed) ? nb::borrow(seed) : nb::cast(seeded(seed));
       },
       "seed"_a = nb::none(),
-      "A Generator from an integer, a sequence of them, or the system's entropy. A Generator is returned as "
-      "it "
-      "is.");
+      "A Generator from an integer, a sequence of them, or the system's entropy. "
+      "A Generator is returned as it is.");
 }
 
 }  // namespace cutwater::python

@@ -7,7 +7,7 @@ namespace cutwater::python {
 namespace {
 
 Array borrow(std::uintptr_t pointer, const Shape& shape, DType dtype, nb::handle owner, nb::handle release,
-             const std::optional<AnyDevice>& device, const std::optional<Stream>& stream) {
+             MaybeDevice device, MaybeStream stream) {
   if (!release.is_none()) expect_function(release, "borrow: `release`");
   nb::object kept_owner = nb::borrow(owner);
   nb::object kept_release = nb::borrow(release);
@@ -50,7 +50,7 @@ class PointerLoan {
 };
 
 template <AccessMode mode>
-PointerLoan lend(const Array& array, const std::optional<Stream>& stream) {
+PointerLoan lend(const Array& array, MaybeStream stream) {
   return {array, mode, stream};
 }
 

@@ -8,9 +8,7 @@ namespace cutwater::python {
 namespace {
 
 nb::tuple coordinates(const Array& array) {
-  nb::list result;
-  for (Array& along_axis : in_call([&] { return nonzero(array); })) result.append(std::move(along_axis));
-  return nb::tuple(result);
+  return nb::tuple(to_list(in_call([&] { return nonzero(array); })));
 }
 
 Array find_places(const Array& array, nb::handle object, std::string_view side, nb::handle order) {

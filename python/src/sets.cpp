@@ -1,8 +1,8 @@
 #include "cutwater/sets.hpp"
 
 #include "bindings.hpp"
-#include "named_tuple.hpp"
 #include "operands.hpp"
+#include "records.hpp"
 
 namespace cutwater::python {
 namespace {

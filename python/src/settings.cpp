@@ -5,6 +5,7 @@
 #include "bindings.hpp"
 #include "cutwater/error.hpp"
 #include "paths.hpp"
+#include "records.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -51,7 +52,7 @@ class KernelOutput {
 
   nb::object text() const {
     const std::lock_guard lock(printed_->mutex);
-    return nb::bytes(printed_->text.data(), printed_->text.size()).attr("decode")("utf-8", "replace");
+    return decode(printed_->text);
   }
 
  private:
@@ -74,13 +75,6 @@ class KernelOutput {
 };
 
 }  // namespace
-
-/// Such as "Stats(launches=1, compiles=0)".
-nb::str show_fields(nb::handle self, std::initializer_list<const char*> fields) {
-  nb::list parts;
-  for (const char* field : fields) parts.append(nb::str("{}={!r}").format(field, self.attr(field)));
-  return nb::str("{}({})").format(self.type().attr("__name__"), nb::str(", ").attr("join")(parts));
-}
 
 void bind_settings(nb::module_& module) {
   nb::class_<Settings>(module, "Settings", "A snapshot of the process's settings. `configure` changes them.")

@@ -50,6 +50,13 @@ def test_warnings_are_kept_by_the_cache_too():
     assert cw.compile("__global__ void quiet() {}").log == ""
 
 
+def test_a_log_and_ptx_may_quote_text_that_is_not_utf8(tmp_path):
+    (tmp_path / "latin.h").write_bytes(b"__global__ void k() { int unused; }  // caf\xe9\n")
+    assert "caf\ufffd" in cw.compile("#include <latin.h>", include_folders=[tmp_path]).log
+    ptx = b"// caf\xe9\n.version 8.0\n.target sm_70\n.address_size 64\n.entry k() { ret; }\n"
+    assert cw.load(ptx, device="cpu").ptx() == ptx.decode(errors="replace")
+
+
 def test_linked_sources_share_functions_and_variables():
     module = cw.link([CALLER, CALLEE])
     assert result_of(module.kernel("use"), 20) == 41

@@ -12,7 +12,7 @@ import cutwater as cw
 from cutwater import errors
 
 from expect import refused
-from processes import ROOT, not_under_sanitizer, output_of, output_of_code
+from processes import ROOT, not_under_sanitizer, output_of, output_of_code, run
 
 
 @not_under_sanitizer
@@ -82,6 +82,25 @@ def test_every_public_function_and_class_has_a_docstring():
     assert bare == []
 
 
+@pytest.mark.parametrize("module", [cw, cw.cuda, cw.cuda.runtime, cw.lib.stride_tricks, errors])
+def test_a_module_shows_nothing_that_it_only_imports(module):
+    def home(value):
+        return value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "cutwater")
+
+    shown = {name: home(value) for name, value in vars(module).items() if name[0] != "_"}
+    assert [name for name, where in shown.items() if not where.startswith("cutwater")] == []
+
+
+def test_a_library_whose_internals_changed_breaks_no_import(tmp_path):
+    (tmp_path / "einops").mkdir()
+    (tmp_path / "einops" / "__init__.py").touch()
+    (tmp_path / "einops" / "_backends.py").touch()
+    for imports in ("cutwater, einops._backends", "einops._backends, cutwater"):
+        code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import {imports}"
+        result = run("-W", "default", "-c", code)
+        assert (result.returncode, "will not know cutwater's arrays" in result.stderr) == (0, True)
+
+
 def test_a_star_import_hides_no_builtin_exception():
     names = {}
     exec("from cutwater import *", names)
@@ -113,6 +132,24 @@ def test_an_error_is_also_the_builtin_and_survives_pickling(ours, builtin):
     assert isinstance(error, builtin)
     assert str(error) == "why"
     assert type(ours.__new__(ours)) is ours  # As Dask rebuilds it.
+
+
+@pytest.mark.parametrize(
+    ("call", "builtin", "phrase"),
+    [
+        (lambda: cw.zeros(), TypeError, "zeros(shape"),
+        (lambda: cw.zeros(2, colour="red"), TypeError, "colour"),
+        (lambda: cw.sum(None), TypeError, "NoneType"),
+        (lambda: cw.empty(2).swapaxes(0, 0.5), TypeError, "axis2: int"),
+        (lambda: cw.Stream(priority="high"), TypeError, "priority: int"),
+        (lambda: cw.configure(cache_dir=3), TypeError, "path"),
+        (lambda: cw.dtype("\udc80"), TypeError, "Unicode"),
+        (lambda: cw.array_split(cw.empty(2), 2**62), MemoryError, "fewer"),
+    ],
+)
+def test_a_call_that_fits_no_signature_raises_our_error(call, builtin, phrase):
+    with refused(builtin, phrase):
+        call()
 
 
 @pytest.mark.parametrize("kind", [cw.Array, cw.Kernel, cw.Module, cw.DType, cw.RawAccess])

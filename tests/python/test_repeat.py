@@ -29,6 +29,12 @@ def test_each_element_may_have_its_own_count(each, axis):
     same(cw.repeat(x, each, axis), np.repeat(host, each, axis))
 
 
+def test_the_host_may_give_more_counts_than_an_array_has_axes():
+    host, x = numbered((100,))
+    for each in (host % 3, (host % 3).tolist()):
+        same(cw.repeat(x, each), np.repeat(host, each))
+
+
 def test_arrays_without_elements_or_axes_are_repeated():
     same(cw.repeat(cw.asarray(5), 2), [5, 5])
     same(cw.repeat(cw.zeros((0, 2)), cw.asarray([3]), 0), np.zeros((0, 2)))

@@ -1,7 +1,5 @@
 """CuPy's spellings of devices, streams and events. They work on the CPU device too."""
 
-from __future__ import annotations
-
 from .. import _core
 from . import runtime as runtime
 
@@ -30,6 +28,22 @@ class Device(_core.Device):
     def use(self) -> None:
         """Makes it the default device, for all threads."""
         _core.configure(device=self)
+
+
+class Event(_core.Event):
+    """A point in a stream. Each can be timed."""
+
+    def __init__(self, block: bool = False, disable_timing: bool = False) -> None:
+        super().__init__()
+
+    @property
+    def done(self) -> bool:  # type: ignore[override]
+        """Whether the work before the latest record has ended."""
+        return super().done()
+
+    def record(self, stream: "_core._StreamLike | _NullStream | None" = None) -> None:
+        """Marks the end of the stream, by default the current one."""
+        super().record(None if isinstance(stream, _NullStream) else stream)
 
 
 class _NullStream:
@@ -66,22 +80,6 @@ class Stream(_core.Stream):
     def wait_event(self, event: _core.Event) -> None:
         """Makes later work on this stream wait for the event."""
         self.wait(event)
-
-
-class Event(_core.Event):
-    """A point in a stream. Each can be timed."""
-
-    def __init__(self, block: bool = False, disable_timing: bool = False) -> None:
-        super().__init__()
-
-    @property
-    def done(self) -> bool:  # type: ignore[override]
-        """Whether the work before the latest record has ended."""
-        return super().done()
-
-    def record(self, stream: _core._StreamLike | _NullStream | None = None) -> None:
-        """Marks the end of the stream, by default the current one."""
-        super().record(None if isinstance(stream, _NullStream) else stream)
 
 
 def get_current_stream() -> _core.Stream:
