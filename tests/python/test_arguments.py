@@ -150,7 +150,7 @@ def test_a_struct_with_hidden_members_is_checked_by_size():
 
 
 @pytest.mark.parametrize(("z", "parts"), [(1 - 2j, [1, -2]), (np.complex64(3j), [0, 3]), (4, [4, 0])])
-def test_vectors_halves_complex_numbers_and_enums(z, parts):
+def test_vectors_halves_complex_numbers_and_enums_arrive(z, parts):
     out = cw.zeros(9, cw.float32)
     launch(
         "small",

@@ -94,7 +94,7 @@ def test_every_layout_copies(dtype):
 
 
 @pytest.mark.parametrize("dtype", COMPLEX)
-def test_reductions(dtype):
+def test_reductions_agree_with_numpy(dtype):
     z = random((300, 129), dtype)
     x = cw.asarray(z)
     for axis in (None, 0, 1):

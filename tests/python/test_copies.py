@@ -53,14 +53,14 @@ def test_assignment_broadcasts_and_casts():
 
 
 @pytest.mark.parametrize("rows", [65_535, 65_536, 2_100_000])
-def test_very_many_short_rows(rows):
+def test_very_many_short_rows_are_transposed(rows):
     host, array = noise((2, rows), "uint8")
     same(cw.ascontiguousarray(array.T), host.T)
     same(array.T + array[::-1].T, host.T + host[::-1].T)
 
 
 @pytest.mark.parametrize("width", [64, 67])
-def test_half_slices_at_every_offset(width):
+def test_half_slices_are_read_and_written_at_every_offset(width):
     host, array = noise((5, width), "float16")
     for offset in range(8):
         window, other = np.s_[:, offset : offset + 48], np.s_[:, 7 - offset : 55 - offset]
@@ -129,7 +129,7 @@ def test_concat_joins_many_parts():
 
 
 @pytest.mark.parametrize("axis", [0, 1, -1])
-def test_stack(axis):
+def test_stack_joins_along_a_new_axis(axis):
     host, array = numbered((3, 4))
     same(cw.stack((array, -array), axis=axis), np.stack((host, -host), axis=axis))
 

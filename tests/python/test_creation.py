@@ -9,7 +9,7 @@ pytestmark = pytest.mark.usefixtures("device")
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_constant_arrays(dtype):
+def test_zeros_and_ones_come_in_each_type(dtype):
     same(cw.zeros((2, 3), dtype=dtype), np.zeros((2, 3), dtype))
     same(cw.ones(6, dtype=dtype), np.ones(6, dtype))
 
@@ -49,18 +49,18 @@ def test_like_functions_follow_their_model_wherever_it_is():
         (2**62, 2**62 + 3),
     ],
 )
-def test_arange(arguments):
+def test_arange_steps_as_numpys_does(arguments):
     same(cw.arange(*arguments), np.arange(*arguments))
 
 
-def test_arange_in_another_type():
+def test_arange_takes_another_type():
     same(cw.arange(250, 256, dtype=cw.uint8), np.arange(250, 256, dtype=np.uint8))
     same(cw.arange(6, dtype=cw.float32), np.arange(6, dtype=np.float32))
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 50])
 @pytest.mark.parametrize("endpoint", [True, False])
-def test_linspace(count, endpoint):
+def test_linspace_spaces_as_numpys_does(count, endpoint):
     got = cw.linspace(0.1, 0.7, count, endpoint=endpoint).numpy()
     expected = np.linspace(0.1, 0.7, count, endpoint=endpoint)
     np.testing.assert_allclose(got, expected, rtol=1e-15, strict=True)

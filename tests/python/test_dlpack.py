@@ -6,13 +6,13 @@ import weakref
 
 import numpy as np
 import pytest
-from tensors import COPIED, READ_ONLY, USED, HandMade, OldStranger, Stranger, exported, name_of, rename
 
 import cutwater as cw
 
 from expect import COMPLEX, DTYPES, counts, numbered, refused, same
 from kernels import kernel
 from processes import output_of_code
+from tensors import COPIED, READ_ONLY, USED, HandMade, OldStranger, Stranger, exported, name_of, rename
 
 VIEWS = {
     "whole": lambda a: a,

@@ -47,7 +47,7 @@ def test_an_expression_broadcasts_and_fuses_with_its_neighbours():
         ("#include <cstdint>\nint64_t wide(double x) { return x * 1e9; }", "float32", np.int64(200e9)),
     ],
 )
-def test_the_type_of_the_result(code, dtype, expected):
+def test_the_result_has_the_type_that_the_code_gives(code, dtype, expected):
     same(cw.elementwise(code)(cw.full(3, 200, dtype)).numpy(), np.full(3, expected))
 
 

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from tensors import HandMade, Stranger, exported, with_interface
 
 import cutwater as cw
 
 from expect import COMPLEX, DTYPES, numbered, refused, same
 from kernels import kernel
+from tensors import HandMade, Stranger, exported, with_interface
 
 SLOW = 2_000_000  # About 10 ms.
 BRIEF = 20_000  # Still longer than the host takes to enqueue what follows.

@@ -184,7 +184,7 @@ def test_each_operator_takes_a_number_on_either_side(other, reflected):
         same(got, expected[name])
 
 
-def test_unary_operators():
+def test_each_unary_operator_agrees_with_numpy():
     host = np.array([-3, 0, 5], np.int8)
     functions = [operator.neg, operator.pos, operator.abs, operator.invert]
     for function, got in download_together({each: each(cw.asarray(host)) for each in functions}).items():

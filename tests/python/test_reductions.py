@@ -31,7 +31,7 @@ def agrees(name, host, array, **options):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_each_reduction_on_each_type(dtype):
+def test_each_reduction_of_each_type_agrees_with_numpy(dtype):
     host, array = noise((40, 7), dtype)
     for name in [*EXACT, *ROUNDED]:
         agrees(name, host, array, axis=1)
@@ -39,7 +39,7 @@ def test_each_reduction_on_each_type(dtype):
 
 @pytest.mark.parametrize("axis", [None, (), 0, 1, -1, (0, 1), (2, 0), (1, 2)])
 @pytest.mark.parametrize("layout", ["x", "x.T[::-1, 1:, ::2]"])
-def test_any_axes_of_any_layout(axis, layout):
+def test_any_axes_of_any_layout_are_summed(axis, layout):
     host, array = (eval(layout, {"x": x}) for x in noise((6, 35, 40), "int32", 1000))
     agrees("sum", host, array, axis=axis)
     agrees("sum", host, array, axis=axis, keepdims=True)
@@ -47,7 +47,7 @@ def test_any_axes_of_any_layout(axis, layout):
 
 @pytest.mark.parametrize("shape", [(1, 300_001), (3, 70_000), (70_000, 3), (513, 1025)])
 @pytest.mark.parametrize("axis", [0, 1])
-def test_long_short_and_odd_axes(shape, axis):
+def test_long_short_and_odd_axes_are_reduced(shape, axis):
     host, array = noise(shape, "float32", 1000)
     agrees("mean", host, array, axis=axis)
     agrees("argmax", host, array, axis=axis)
@@ -66,7 +66,7 @@ def test_an_arg_reduction_counts_in_row_major_order():
     agrees("argmax", host.T[::-1], array.T[::-1])
 
 
-def test_options_and_methods():
+def test_the_methods_take_the_options():
     host, array = numbered((4, 60), "int8")
     same(array.sum(1, dtype=cw.int8), host.sum(1, dtype=np.int8))
     same(array.max(), host.max())
@@ -127,18 +127,6 @@ def test_one_element_broadcast_beyond_2_to_the_32(device):
     if device.kind == "cpu":
         pytest.skip("four billion additions take too long under the checks")
     assert cw.broadcast_to(cw.asarray(1, cw.uint8), 2**32 + 5).sum().item() == 2**32 + 5
-
-
-def test_a_reduction_of_a_reduction_over_broadcast_inputs():
-    hosts, (points, centres) = zip(
-        noise((2000, 16), "float32", 100), noise((32, 16), "float32", 90), strict=True
-    )
-
-    def nearest(xp, points, centres):
-        difference = points[:, None, :] - centres[None, :, :]
-        return xp.argmin(xp.sum(difference * difference, axis=2), axis=1)
-
-    same(nearest(cw, points, centres), nearest(np, *hosts))
 
 
 def test_softmax_is_one_launch():

@@ -156,7 +156,7 @@ def test_slices_are_read_and_written(vector):
 
 
 @pytest.mark.parametrize("kinds", [(0, 1, 2, 3), (4, 4, 4, 4)])
-def test_each_kind_of_copy_with_a_shift(vector, kinds):
+def test_each_kind_of_copy_takes_a_shift(vector, kinds):
     first, second = vector.upload(np.zeros(4)), vector.upload(np.zeros(4))
     staged, result = np.zeros(2), np.zeros(3)
     vector.call("CudaMemcpyShift", staged, np.array([1.0, 2.0]), 16, 8, kinds[0])
