@@ -107,11 +107,23 @@ std::optional<Dim3> find_axes(PyObject* object) {
   }
 }
 
+/// A launch with no keyword has no geometry, and is refused in any case.
+void refuse_cupys_form(const Kernel& kernel, std::span<PyObject* const> objects) {
+  if (objects.size() != 3 || !PyTuple_Check(objects[0]) || !PyTuple_Check(objects[2])) return;
+  throw ArgumentError(cat(kernel.signature(),
+                          ": a launch is not written `kernel(grid, block, arguments)`. "
+                          "Write `kernel(*arguments, grid=grid, block=block)`."));
+}
+
 PyObject* launch(PyObject* self, PyObject* const* objects, std::size_t flags, PyObject* keywords) noexcept {
   return as_slot([&] {
     const Kernel& kernel = kernel_in(self);
     const Py_ssize_t count = PyVectorcall_NARGS(flags);
-    LaunchArguments arguments({objects, static_cast<std::size_t>(count)}, &kernel);
+    const std::span positional(objects, static_cast<std::size_t>(count));
+    if (keywords == nullptr) [[unlikely]] {
+      refuse_cupys_form(kernel, positional);
+    }
+    LaunchArguments arguments(positional, &kernel);
     LaunchOptions options;
     std::vector<Named> named;
     for (Py_ssize_t index = 0; keywords != nullptr && index < PyTuple_GET_SIZE(keywords); ++index) {
@@ -191,8 +203,10 @@ void bind_resources(nb::module_& module) {
       .def_ro("max_threads", &KernelAttributes::max_threads, "In a block.")
       .def_ro("registers", &KernelAttributes::registers, "For each thread.")
       .def_ro("local_bytes", &KernelAttributes::local_bytes, "For each thread.")
-      .def_ro("static_shared", &KernelAttributes::static_shared)
-      .def_ro("max_dynamic_shared", &KernelAttributes::max_dynamic_shared)
+      .def_ro("static_shared", &KernelAttributes::static_shared,
+              "The bytes of shared memory that it declares.")
+      .def_ro("max_dynamic_shared", &KernelAttributes::max_dynamic_shared,
+              "The most bytes for a launch's `shared`.")
       .def_prop_ro(
           "cluster",
           [](const KernelAttributes& self) -> nb::object {
@@ -206,7 +220,7 @@ void bind_resources(nb::module_& module) {
       });
   nb::class_<Occupancy>(module, "Occupancy", "How much of a kernel the device holds at once.")
       .def_ro("block", &Occupancy::block, "Threads.")
-      .def_ro("blocks_per_multiprocessor", &Occupancy::blocks_per_multiprocessor)
+      .def_ro("blocks_per_multiprocessor", &Occupancy::blocks_per_multiprocessor, "Resident at once.")
       .def_ro("grid", &Occupancy::grid, "The blocks that fill the device: the most for a cooperative launch.")
       .def_ro("fraction", &Occupancy::fraction, "Of the threads that a multiprocessor can hold.")
       .def("__repr__", [](nb::handle self) {

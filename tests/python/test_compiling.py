@@ -34,6 +34,11 @@ def test_habitual_headers_need_no_options():
     assert result_of(cw.compile(source).kernel("k")) == 134
 
 
+def test_a_files_name_is_not_taken_for_source():
+    with refused(cw.CompileError, "kernels/blur.cu", "Read the file"):
+        cw.compile("kernels/blur.cu")
+
+
 def test_a_changed_header_in_an_include_folder_is_noticed(tmp_path):
     for value in (1, 2):
         (tmp_path / "value.h").write_text(f"#define VALUE {value}")

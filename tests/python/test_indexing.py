@@ -215,6 +215,12 @@ def test_bincount_counts_and_weighs(device, bins):
     same(cw.bincount(cw.asarray(labels[:0]), minlength=2), np.bincount(labels[:0], minlength=2))
 
 
+def test_bincount_cannot_be_captured(device):
+    labels = cw.asarray([1, 0, 1])
+    with cw.capture(), refused(cw.CaptureError, "bincount"):
+        cw.bincount(labels)
+
+
 def test_weighted_bins_repeat_their_bits(device):
     rng = np.random.default_rng(7)
     labels, weights = cw.asarray(rng.integers(0, 5, 20_000)), cw.asarray(rng.standard_normal(20_000, "f"))

@@ -51,6 +51,11 @@ def test_a_launch_runs_once(out, size):
     same(out, np.array([3.14] * 999 + [0], np.float32))
 
 
+def test_cupys_form_of_a_launch_is_refused_with_ours(device):
+    with refused(cw.ArgumentError, "grid=grid, block=block"):
+        kernel("fill")((4,), (256,), (cw.empty(1000, cw.float32), 1.5, 1000))
+
+
 def test_a_kernel_describes_itself(device):
     fill = kernel("fill")
     assert (fill.name, fill.signature, fill.device) == ("fill", SIGNATURE, device)

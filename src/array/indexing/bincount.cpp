@@ -6,6 +6,7 @@
 #include "array/codegen/source.hpp"
 #include "array/graph/builder.hpp"
 #include "array/plan/words.hpp"
+#include "array/routines/compaction.hpp"
 #include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -101,6 +102,7 @@ void check(const Array& labels, const std::optional<Array>& weights, std::int64_
 
 Array bincount(const Array& array, const std::optional<Array>& weights, std::int64_t minlength) {
   check(array, weights, minlength);
+  detail::expect_to_wait_for_size("bincount", array);
   const Array labels = array.dtype() == DType::bool_ ? astype(array, DType::uint8) : array;
   const std::int64_t bins = count_bins(labels.eval());
   const std::int64_t length = std::max(bins, minlength);

@@ -60,6 +60,10 @@ void Module::save(const std::string& path, std::optional<int> architecture) cons
 void Module::close() const { state_->close(); }
 
 Module compile(std::string_view source, const CompileOptions& options, const Device& device) {
+  if (source.ends_with(".cu") && source.find_first_of(";}\n") == std::string_view::npos) {
+    throw CompileError(
+        cat("compile takes the text of a source, but '", source, "' is a file's name. Read the file first."));
+  }
   detail::DeviceState& state = Internals::state(device);
   compiler::Source whole = to_source(options.name, source, options);
   compiler::Image image = compile_source(whole, {}, target_of(state));
