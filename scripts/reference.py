@@ -31,24 +31,49 @@ def description(member: object, name: str) -> str:
     return " ".join(" ".join(prose).split()).replace("|", r"\|")
 
 
+def rows_of(owner: object, node: ast.stmt) -> Iterator[tuple[str, str, str]]:
+    """The name, the form of its use and the description of what a statement of the stubs declares."""
+    if isinstance(node, ast.FunctionDef) and node.name == "__init__":
+        owner_name = getattr(owner, "__name__", "")
+        text = description(getattr(owner, node.name), node.name) or "Makes one."
+        yield "", signature(node).replace(node.name, owner_name), text
+    elif isinstance(node, ast.FunctionDef):
+        is_property = any(ast.unparse(each).endswith(("property", "setter")) for each in node.decorator_list)
+        text = description(getattr(owner, node.name), node.name)
+        yield node.name, node.name if is_property else signature(node), text
+    elif isinstance(node, ast.AnnAssign):
+        member = getattr(owner, name := ast.unparse(node.target), None)
+        if isinstance(member, cutwater.DType):
+            yield name, name, f"A `DType` of {8 * member.itemsize} bits."
+        else:
+            has_text = inspect.isdatadescriptor(member) or callable(member)
+            yield name, name, description(member, name) if has_text else ""
+    elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Attribute):
+        name = ast.unparse(node.targets[0])
+        is_method = name == node.value.attr
+        yield (
+            name,
+            name,
+            "That of a shared `RandomState`." if is_method else f"Stands for `{node.value.attr}`.",
+        )
+
+
+def distinct(forms: list[str]) -> str:
+    """Of overloads that name the same parameters, the one with the most defaults stands for all."""
+    fullest = sorted(forms, key=lambda form: form.count("="))
+    by_names = {tuple(re.findall(r"(?<=[( ])\w+", form)): form for form in fullest}
+    return ", ".join(f"`{form}`" for form in dict.fromkeys(forms) if form in by_names.values())
+
+
 def table(owner: object, nodes: list[ast.stmt]) -> Iterator[str]:
-    rows = {}
-    for node in nodes:
-        if isinstance(node, ast.FunctionDef) and (node.name[0] != "_" or node.name == "__init__"):
-            is_property = any(
-                ast.unparse(each).endswith(("property", "setter")) for each in node.decorator_list
-            )
-            text = description(getattr(owner, node.name), node.name)
-            rows[node.name] = f"| `{node.name if is_property else signature(node)}` | {text} |"
-        elif isinstance(node, ast.AnnAssign) and (name := ast.unparse(node.target))[0] != "_":
-            member = getattr(owner, name, None)
-            text = description(member, name) if inspect.isdatadescriptor(member) else ""
-            rows[name] = f"| `{name}` | {text} |"
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Attribute):
-            name = ast.unparse(node.targets[0])
-            rows[name] = f"| `{name}` | Stands for `{node.value.attr}`. |"
+    forms: dict[str, list[str]] = {}
+    texts = {}
+    for name, form, text in (row for node in nodes for row in rows_of(owner, node)):
+        forms.setdefault(name, []).append(form)
+        texts[name] = text
+    rows = [f"| {distinct(forms[name])} | {texts[name]} |" for name in sorted(forms) if name[:1] != "_"]
     if rows:
-        yield "\n".join(["| Name | Description |", "|---|---|", *(rows[name] for name in sorted(rows))])
+        yield "\n".join(["| Name | Description |", "|---|---|", *rows])
 
 
 def sections(title: str, module: object, stubs: Path) -> Iterator[str]:

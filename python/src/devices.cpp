@@ -104,7 +104,7 @@ void bind_stream(nb::module_& module) {
       .def("call", call_later, "callback"_a,
            "Runs `callback` on another thread, after the work so far and before any later.\n\n"
            "It may not use a device. An exception from it is printed.")
-      .def_prop_ro("device", &Stream::device)
+      .def_prop_ro("device", &Stream::device, "The device that runs its work.")
       .def("synchronize", &Stream::synchronize, as_call,
            "Evaluates this stream's deferred results that are held and unconsumed, then waits.")
       .def("wait", &Stream::wait, "event"_a, as_call,

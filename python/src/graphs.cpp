@@ -47,7 +47,7 @@ void bind_graphs(nb::module_& module) {
       .def_prop_ro(
           "kernels", [](const Graph& self) { return in_call([&] { return self.kernels(); }); },
           "How many kernels a replay launches.")
-      .def_prop_ro("device", &Graph::device)
+      .def_prop_ro("device", &Graph::device, "The device that it was captured on.")
       .def_prop_ro(
           "native_handle",
           [](const Graph& self) {

@@ -56,15 +56,16 @@ void bind_limits(nb::module_& module) {
       .def(
           "__init__", [](FloatInfo* self, nb::handle type) { new (self) FloatInfo(finfo(dtype_in(type))); },
           "type"_a)
-      .def_ro("dtype", &FloatInfo::dtype)
-      .def_ro("bits", &FloatInfo::bits)
+      .def_ro("dtype", &FloatInfo::dtype, "The type itself, or that of a complex type's parts.")
+      .def_ro("bits", &FloatInfo::bits, "In one real number.")
       .def_ro("nmant", &FloatInfo::fraction_bits, "The bits of the fraction.")
       .def_ro("eps", &FloatInfo::eps, "The step from 1 to the next number.")
-      .def_ro("max", &FloatInfo::max)
+      .def_ro("max", &FloatInfo::max, "The greatest finite number.")
       .def_ro("min", &FloatInfo::min, "The most negative number.")
-      .def_ro("smallest_normal", &FloatInfo::smallest_normal)
+      .def_ro("smallest_normal", &FloatInfo::smallest_normal,
+              "The least positive number that has full precision.")
       .def_ro("tiny", &FloatInfo::smallest_normal, "The same as `smallest_normal`.")
-      .def_ro("smallest_subnormal", &FloatInfo::smallest_subnormal)
+      .def_ro("smallest_subnormal", &FloatInfo::smallest_subnormal, "The least positive number.")
       .def_prop_ro("precision", decimal_digits, "The decimal digits that it keeps.")
       .def_prop_ro(
           "resolution", [](const FloatInfo& self) { return std::pow(10.0, -decimal_digits(self)); },
@@ -76,10 +77,10 @@ void bind_limits(nb::module_& module) {
       .def(
           "__init__",
           [](IntegerInfo* self, nb::handle type) { new (self) IntegerInfo(iinfo(dtype_in(type))); }, "type"_a)
-      .def_ro("dtype", &IntegerInfo::dtype)
-      .def_ro("bits", &IntegerInfo::bits)
-      .def_ro("min", &IntegerInfo::min)
-      .def_ro("max", &IntegerInfo::max)
+      .def_ro("dtype", &IntegerInfo::dtype, "The type itself.")
+      .def_ro("bits", &IntegerInfo::bits, "In one number.")
+      .def_ro("min", &IntegerInfo::min, "The least number.")
+      .def_ro("max", &IntegerInfo::max, "The greatest number.")
       .def("__repr__", [](nb::handle self) {
         return show_fields(self, {"min", "max", "dtype"});
       });

@@ -145,9 +145,9 @@ void bind_benchmarks(nb::module_& module) {
   const auto repeat = "repeat"_a = nb::none();
   const auto seconds = "seconds"_a = BenchmarkOptions().seconds;
   nb::class_<Timing>(module, "Timing", "The device's time for one run, in seconds.")
-      .def_ro("median", &Timing::median)
-      .def_ro("minimum", &Timing::minimum)
-      .def_ro("maximum", &Timing::maximum)
+      .def_ro("median", &Timing::median, "Of the samples, in seconds.")
+      .def_ro("minimum", &Timing::minimum, "The shortest sample.")
+      .def_ro("maximum", &Timing::maximum, "The longest sample.")
       .def_ro("spread", &Timing::spread, "The width of the middle half of the samples.")
       .def_ro("samples", &Timing::samples, "In the order of the runs.")
       .def("__repr__", [](const Timing& self) {
@@ -184,11 +184,11 @@ void bind_benchmarks(nb::module_& module) {
 
 void bind_profiles(nb::module_& module) {
   nb::class_<ProfileRow>(module, "ProfileRow", "The runs of one kernel, or the copies of one kind.")
-      .def_ro("name", &ProfileRow::name)
-      .def_ro("calls", &ProfileRow::calls)
+      .def_ro("name", &ProfileRow::name, "Of the kernel or the copy.")
+      .def_ro("calls", &ProfileRow::calls, "How often it ran.")
       .def_ro("seconds", &ProfileRow::seconds, "In all.")
       .def_ro("bytes", &ProfileRow::bytes, "The size of the arrays that the calls named.")
-      .def_prop_ro("bytes_per_second", &ProfileRow::bytes_per_second)
+      .def_prop_ro("bytes_per_second", &ProfileRow::bytes_per_second, "`bytes` over `seconds`.")
       .def("__repr__", [](nb::handle self) {
         return show_fields(self, {"name", "calls", "seconds", "bytes"});
       });

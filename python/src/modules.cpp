@@ -81,7 +81,7 @@ void bind_modules(nb::module_& module) {
            "As `ptx`. A loaded or linked module has only the form that it came in.")
       .def("save", save, "path"_a, "architecture"_a = nb::none(),
            "Writes PTX or a cubin, as the path ends in '.ptx' or '.cubin'.")
-      .def_prop_ro("device", &Module::device)
+      .def_prop_ro("device", &Module::device, "The device that it is loaded on.")
       .def("close", &Module::close, as_call,
            "Waits for the module's work and unloads it. Its kernels and symbols then raise ClosedError.")
       .def("__enter__", [](nb::handle self) { return self; })
