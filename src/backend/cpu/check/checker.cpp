@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "backend/cpu/execute/access.hpp"
 #include "backend/cpu/execute/block.hpp"
@@ -99,12 +100,13 @@ void BlockChecker::report_race(const Attempt& attempt, int thread, const Accesso
                        : ". Use atomics, or a fence and a flag, or two kernels.")});
 }
 
-[[gnu::always_inline]] inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
+inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
   if (cell.writer.visit >= attempt.horizon && !cell.agreed && conflicts(attempt, cell.writer, thread)) {
     report_race(attempt, thread, cell.writer);
   }
   // Two readers are enough to catch any writer among them. One from another warp outlasts a warp's barrier.
-  auto& [first, second] = cell.readers;
+  Accessor& first = cell.readers[0];
+  Accessor& second = cell.readers[1];
   const Accessor reader{attempt.visit, static_cast<u16>(thread)};
   const auto in_warp_of_first = [&](int other) { return first.thread / warp_size == other / warp_size; };
   if (first.visit < attempt.horizon || (first.visit != attempt.visit && is_ordered(attempt, first, thread))) {
@@ -205,12 +207,13 @@ void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 
   const u32 visit = attempt.visit;
   const int shift = std::countr_zero(bytes);
   const bool shared = span.space == Space::shared;
-  for (; lanes != 0; lanes &= lanes - 1) {
+  History::Line* line = nullptr;
+  for (u64 before = ~u64{0}; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
     const u64 address = origin + offsets[lane];
-    History::Line& line = history.line(address);
-    Cell* cell = history.cell(line, address, shift);
-    for (const Cell* end = cell + (bytes >> line.shift); cell != end; ++cell) {
+    if ((address ^ std::exchange(before, address)) >= History::line_bytes) line = &history.line(address);
+    Cell* cell = history.cell(*line, address, shift);
+    for (const Cell* end = cell + (bytes >> line->shift); cell != end; ++cell) {
       auto& [first, second] = cell->readers;
       if (cell->writer.visit < horizon) {
         if (first.visit < horizon) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ranges>
 
 #include "backend/cpu/decode/draft.hpp"
 #include "backend/cpu/execute/access.hpp"
@@ -23,8 +22,8 @@ class Simplifier {
 
   void run(const std::vector<u32>& order) {
     for (const u32 index : order) remove_copies(draft_.blocks[index]);
-    for (const u32 index : std::views::reverse(order)) {
-      Draft::BasicBlock& block = draft_.blocks[index];
+    for (auto index = order.rbegin(); index != order.rend(); ++index) {
+      Draft::BasicBlock& block = draft_.blocks[*index];
       for (std::size_t i = block.size(); i-- > 0;) remove_unused(block[i]);
       std::erase_if(block, [](const Op& op) { return op.run == nullptr; });
     }

@@ -16,7 +16,7 @@
 
 namespace cutwater::backend::cpu {
 
-class Checker;
+struct Checker;
 
 /// The position of the `index`th element of something of this size, with x moving fastest.
 Dim3 position_in(const Dim3& size, u64 index);
