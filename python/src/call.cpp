@@ -9,6 +9,7 @@
 
 #include "core/threads/exit_guard.hpp"
 #include "core/threads/fork.hpp"
+#include "runtime/device/disposal.hpp"
 #include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::python {
@@ -160,6 +161,15 @@ void release_soon(PyObject* owner, PyObject* callback) noexcept {
     }
   }
   run_releases();
+}
+
+void release_gil_in_destructors() {
+  detail::set_language_unlocker([](const std::function<void()>& work) {
+    if (Py_IsInitialized() == 0 || PyGILState_Check() == 0) return work();
+    const Call call;
+    about_to_block();
+    work();
+  });
 }
 
 void watch_for_exit() {

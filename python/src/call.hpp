@@ -96,6 +96,9 @@ void notify(nb::handle function, const MakeArguments& make_arguments) {
 /// Any thread may call this, and it never waits for the GIL. Once Python is exiting it does nothing.
 void release_soon(PyObject* owner, PyObject* callback) noexcept;
 
+/// Lets Python callbacks run while a destructor waits for a device.
+void release_gil_in_destructors();
+
 /// Makes `release_soon` stop when Python starts to exit, and the exit wait for threads to leave the driver.
 void watch_for_exit();
 

@@ -8,6 +8,7 @@ NB_MODULE(_core, module) {
 
   // Objects in globals and daemon threads are still alive at exit, by design.
   nb::set_leak_warnings(false);
+  release_gil_in_destructors();
   watch_for_exit();
 
   // NVIDIA's wheels are wherever Python would import them from.

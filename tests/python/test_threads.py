@@ -144,13 +144,19 @@ def test_a_drop_does_not_hold_up_the_callback_that_a_full_queue_waits_for(device
         f"""
         import threading, time
         fill, out = cw.compile({SOURCE!r}).kernel("fill"), cw.asarray([0], cw.float32)
-        things, go = [cw.empty(4), out + 1, cw.Stream(), cw.empty(4)], threading.Event()
+        owned, go = cw.Stream(), threading.Event()
+
+        def some_things():
+            things = [cw.empty(4), out + 1, cw.Stream(), cw.zeros(4).__dlpack__()]
+            return things + [cw.Stream.adopt(owned.native_handle)] if owned.native_handle else things
+
+        for_thread, for_callback = some_things(), some_things()
         fill(out, 0, 1, threads=1)
-        cw.Stream.current().call(lambda: (go.wait(), things.clear()))
+        cw.Stream.current().call(lambda: (go.wait(), for_callback.clear()))
 
         def drop():
             time.sleep(0.2)
-            del things[:3]
+            for_thread.clear()
             go.set()
 
         threading.Thread(target=drop).start()

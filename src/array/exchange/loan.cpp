@@ -9,6 +9,7 @@
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "runtime/device/disposal.hpp"
 #include "runtime/index_checks.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/stream/foreign_stream.hpp"
@@ -27,6 +28,20 @@ void expose(Storage& storage, StreamState& stream) {
   const backend::Region region{storage.address, storage.bytes()};
   storage.device().backend().attach(region);
   storage.device().backend().detach(region);
+}
+
+/// Orders the storage's later uses after the borrower's work so far. It needs the device's lock.
+void take_back(Storage& storage, const Borrower& borrower, bool writes) {
+  StreamState& stand_in = storage.device().stand_in();
+  if (borrower.stream_lasts) {
+    const ForeignStream theirs(storage.device(), borrower.stream);
+    if (theirs.is_capturing()) return;  // Its work from before the capture can no longer be marked.
+    theirs.precede(stand_in);
+  } else {
+    follow_every_stream(stand_in);
+  }
+  storage.history->order(stand_in, writes);
+  storage.history->record(stand_in.count_operation(), writes);
 }
 
 }  // namespace
@@ -70,24 +85,12 @@ void Loan::hand_over(StreamState& stream) {
 }
 
 Loan::~Loan() {
-  if (borrower_.kind == Borrower::Kind::stream) best_effort([this] { take_back(); });
-}
-
-void Loan::take_back() const {
-  Storage& storage = ArrayInternals::storage(array_);
-  DeviceState& device = storage.device();
-  const std::lock_guard lock(device.lock);
-  StreamState& stand_in = device.stand_in();
-  if (borrower_.stream_lasts) {
-    const ForeignStream theirs(device, borrower_.stream);
-    if (theirs.is_capturing()) return;  // Its work from before the capture can no longer be marked.
-    theirs.precede(stand_in);
-  } else {
-    follow_every_stream(stand_in);
-  }
-  const bool writes = !is_read_only();
-  storage.history->order(stand_in, writes);
-  storage.history->record(stand_in.count_operation(), writes);
+  if (borrower_.kind != Borrower::Kind::stream) return;
+  best_effort([this] {
+    dispose_at_once(device_of(array_).lock, [array = array_, borrower = borrower_, writes = !is_read_only()] {
+      best_effort([&] { take_back(ArrayInternals::storage(array), borrower, writes); });
+    });
+  });
 }
 
 std::uintptr_t Loan::address() const noexcept {

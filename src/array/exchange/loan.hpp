@@ -46,7 +46,6 @@ class Loan {
 
  private:
   void hand_over(StreamState& stream);
-  void take_back() const;
 
   Array array_;
   Borrower borrower_;

@@ -1,5 +1,6 @@
 #include "runtime/device/disposal.hpp"
 
+#include <atomic>
 #include <deque>
 #include <optional>
 #include <thread>
@@ -50,6 +51,8 @@ class Disposer {
   std::optional<unsigned> served_in_;  // The generation of the process that has the thread.
 };
 
+std::atomic<WithoutLanguageLock> language_unlocker = nullptr;
+
 }  // namespace
 
 bool lock_to_dispose(DeviceLock& lock) noexcept {
@@ -61,6 +64,18 @@ bool lock_to_dispose(DeviceLock& lock) noexcept {
 void dispose_elsewhere(DeviceLock& lock, std::function<void()> action) {
   static auto* const disposer = new Disposer;  // Never destroyed: its thread may outlive main.
   disposer->add(lock, std::move(action));
+}
+
+void set_language_unlocker(WithoutLanguageLock unlocker) noexcept { language_unlocker = unlocker; }
+
+void dispose_at_once(DeviceLock& lock, const std::function<void()>& action) {
+  if (is_in_callback()) return dispose_elsewhere(lock, action);
+  const auto under_lock = [&] {
+    const std::lock_guard guard(lock);
+    action();
+  };
+  const WithoutLanguageLock unlocked = language_unlocker;
+  unlocked != nullptr&& callbacks_are_pending() ? unlocked(under_lock) : under_lock();
 }
 
 }  // namespace cutwater::detail

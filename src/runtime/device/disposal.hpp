@@ -36,4 +36,13 @@ void dispose_in_driver(DeviceLock& lock, const Action& action) noexcept {
   best_effort([&] { dispose_elsewhere(lock, action); });
 }
 
+/// How a language runs `work` without its own lock, if this thread has that. No call of its binding surrounds
+/// a destructor, so there is no BlockingListener to tell.
+using WithoutLanguageLock = void (*)(const std::function<void()>& work);
+void set_language_unlocker(WithoutLanguageLock unlocker) noexcept;
+
+/// For an end that another library counts on once the destructor returns. Only a callback leaves it for
+/// later.
+void dispose_at_once(DeviceLock& lock, const std::function<void()>& action);
+
 }  // namespace cutwater::detail

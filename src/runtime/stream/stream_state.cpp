@@ -129,8 +129,8 @@ void StreamState::move_to(const std::shared_ptr<backend::Stream>& stream) {
 
 void StreamState::dispose() noexcept {
   if (!adopted_) return dispose_under(device_.lock, [this] { set_aside(); });
-  const std::lock_guard lock(device_.lock);  // Its owner counts on our having let go once this returns.
-  set_aside();
+  // Its owner counts on our having let go once this returns.
+  best_effort([this] { dispose_at_once(device_.lock, [this] { set_aside(); }); });
 }
 
 void StreamState::set_aside() noexcept {
