@@ -4,15 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-[[ -x .venv/bin/pip ]] || python3 -m venv .venv
-export PATH="$PWD/.venv/bin:$PATH"
-pip install --quiet "pip>=25.1"
-pip install --quiet --group build --group nvrtc --group test
-
-# The Python package finds NVIDIA's wheels by itself; the C++ tests have to be told.
-wheels=$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/nvidia
-export CUTWATER_NVRTC="${CUTWATER_NVRTC:-$wheels/cu13/lib}"
-
+source scripts/environment.sh
 jobs=$(nproc)
 cmake --preset dev -DCUTWATER_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python" "$@"
 cmake --build --preset dev --parallel "$jobs"

@@ -41,7 +41,7 @@ CXX=$(cached CMAKE_CXX_COMPILER) CMAKE_EXECUTABLE=$(cached CMAKE_COMMAND) \
   environment/bin/pip install --quiet "git+file://$checkout@$commit" \
   --config-settings build-dir=build/dev \
   --config-settings cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O2 \
-  --config-settings cmake.define.CUTWATER_WERROR=ON
+  --config-settings cmake.define.CUTWATER_WERROR="$(cached CUTWATER_WERROR)"
 python=environment/bin/python
 expect "1.0 + 2.0 = 3.0" $python embedded_ptx.py
 expect "[400. 400. 400. 400. 400.   0.]" $python add_and_square.py

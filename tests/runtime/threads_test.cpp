@@ -13,6 +13,7 @@
 #include "support/each_device.hpp"
 #include "support/errors.hpp"
 #include "support/hold.hpp"
+#include "support/sanitizer.hpp"
 
 namespace cutwater {
 namespace {
@@ -107,6 +108,7 @@ class Workshop {
 class Threads : public testing::EachDevice {};
 
 TEST_P(Threads, SixteenShareEverythingAndDropItAnywhere) {
+  testing::skip_under_sanitizer("compute-sanitizer spoils a capture while other threads work.");
   const std::size_t in_use = stats().bytes_in_use;
   {
     Workshop workshop;
