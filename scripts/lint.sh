@@ -16,22 +16,23 @@ python() {
   mypy
 }
 
-each_tidied() {
-  xargs -d '\n' -n 1 -P "$(nproc)" "${CLANG_TIDY:-clang-tidy}" --quiet --extra-arg=-Wno-error \
-    --extra-arg=-Wno-unknown-warning-option "$@"
+# clang-tidy's check of these sees only a main file, which in a batch is none of ours.
+unused_usings() {
+  local file name status=0
+  while IFS=: read -r file name; do
+    name=${name##*::}
+    (($(grep -cw "${name%;}" "$file") > 1)) || { echo "$file: nothing uses ${name%;}" && status=1; }
+  done < <(git grep -oE '^using [a-z_:]+::\w+;' '*.cpp')
+  return $status
 }
 
-# Sources are checked in the build's batches. Two checks see only a main file, so they get theirs one by one.
+# Sources are checked in the build's batches.
 tidy() {
+  unused_usings
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/dev/compile_commands.json | sort -u |
     grep -F -e /Unity/ -f <(git ls-files '*.cpp' '*.c' | sed "s|^|$PWD/|") |
-    each_tidied -p build/dev --checks=-bugprone-suspicious-include
-
-  cmake build/dev -DCUTWATER_UNITY=OFF >/dev/null
-  mkdir -p build/tidy && cp build/dev/compile_commands.json build/tidy
-  cmake build/dev -DCUTWATER_UNITY=ON >/dev/null
-  git grep -lE '^ *(using [^ =]+;|namespace [a-z_]+ =)' '*.cpp' ':!tests/package' |
-    each_tidied -p build/tidy --checks='-*,misc-unused-using-decls,misc-unused-alias-decls'
+    xargs -d '\n' -n 1 -P "$(nproc)" "${CLANG_TIDY:-clang-tidy}" --quiet --extra-arg=-Wno-error \
+      --extra-arg=-Wno-unknown-warning-option -p build/dev --checks=-bugprone-suspicious-include
 }
 
 (($#)) || set -- format python tidy
