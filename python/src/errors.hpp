@@ -48,7 +48,7 @@ void expect_function(nb::handle object, std::string_view what);
 
 /// A `str` of text that may quote a file or a path which is not UTF-8.
 inline nb::object decode(std::string_view text) {
-  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return checked(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 void bind_errors();

@@ -74,8 +74,9 @@ void dispose_at_once(DeviceLock& lock, const std::function<void()>& action) {
     const std::lock_guard guard(lock);
     action();
   };
-  const WithoutLanguageLock unlocked = language_unlocker;
-  unlocked != nullptr&& callbacks_are_pending() ? unlocked(under_lock) : under_lock();
+  const WithoutLanguageLock unlocker = language_unlocker;
+  if (unlocker != nullptr && callbacks_are_pending()) return unlocker(under_lock);
+  under_lock();
 }
 
 }  // namespace cutwater::detail

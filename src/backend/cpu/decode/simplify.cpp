@@ -22,8 +22,8 @@ class Simplifier {
 
   void run(const std::vector<u32>& order) {
     for (const u32 index : order) remove_copies(draft_.blocks[index]);
-    for (auto index = order.rbegin(); index != order.rend(); ++index) {
-      Draft::BasicBlock& block = draft_.blocks[*index];
+    for (std::size_t place = order.size(); place-- > 0;) {
+      Draft::BasicBlock& block = draft_.blocks[order[place]];
       for (std::size_t i = block.size(); i-- > 0;) remove_unused(block[i]);
       std::erase_if(block, [](const Op& op) { return op.run == nullptr; });
     }
