@@ -6,6 +6,7 @@
 #include <future>
 
 #include "backend/cpu/cpu.hpp"
+#include "backend/cpu/queue/queue.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 #include "support/errors.hpp"
@@ -54,6 +55,32 @@ class CpuStream : public ::testing::Test {
   Address counter = device->allocate(4);
   std::promise<void> gate;
 };
+
+TEST_F(CpuStream, LoopThatOutrunsItKeepsABoundedQueue) {
+  constexpr int full = cpu::Queue::full_length;
+  std::atomic<int> done = 0;
+  int longest = 0;
+  for (int added = 1; added <= 2 * full; ++added) {
+    stream->call([&done] {
+      const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(20);
+      while (std::chrono::steady_clock::now() < end) {
+      }
+      ++done;
+    });
+    longest = std::max(longest, added - done);
+  }
+  stream->synchronize();
+  EXPECT_LT(longest, full + 1000);
+}
+
+TEST_F(CpuStream, FullQueueThatIsHeldStillTakesWork) {
+  constexpr int count = cpu::Queue::full_length + 3;
+  hold();
+  for (int added = 0; added < count; ++added) stream->call([this] { ++value(); });
+  gate.set_value();
+  stream->synchronize();
+  EXPECT_EQ(value(), count);
+}
 
 TEST_F(CpuStream, AnEventCarriesOrderToAnotherStream) {
   hold();

@@ -23,10 +23,14 @@ class Scheduler {
   }
 
   void add(const std::shared_ptr<Queue>& queue, Queue::Item item) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     queue->items_.push_back(std::move(item));
     advance(queue);
     serve_ready();
+    if (queue->items_.size() <= Queue::full_length) return;
+    // The caller has its device's lock and cannot be interrupted, so it is slowed and never stopped.
+    about_to_block();
+    changed_->wait_for(lock, poll_period, [&] { return has_room(*queue); });
   }
 
   bool is_reached(const Marker& marker) {
@@ -115,6 +119,9 @@ class Scheduler {
     }
   }
 
+  /// Room for several items at once saves waking the caller for each.
+  static bool has_room(const Queue& queue) { return queue.items_.size() + 256 <= Queue::full_length; }
+
   static bool has_work(const Queue& queue) { return !queue.items_.empty() && !queue.items_.front().marker; }
 
   void serve_ready() {
@@ -131,7 +138,9 @@ class Scheduler {
     while (has_work(*queue) && !forking_) {
       std::function<void()> work = std::move(queue->items_.front().work);
       queue->stop_running_ = std::move(queue->items_.front().stop);
+      const bool had_room = has_room(*queue);
       queue->items_.pop_front();
+      if (!had_room && has_room(*queue)) changed_->notify_all();
       queue->working_ = true;
       lock.unlock();
       std::exception_ptr error;

@@ -35,6 +35,10 @@ void wait_for(Marker& marker);
 /// Work that runs in order, on a thread of the pool. A queue has a thread only while it has work to do.
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
+  /// Adding to a longer queue waits a while for room, so that a loop which outruns the device keeps to steady
+  /// memory.
+  static constexpr std::size_t full_length = 16384;
+
   /// `stop`, if given, makes `work` end early. It is called on another thread, and must not block.
   void push(std::function<void()> work, std::function<void()> stop = {});
   std::shared_ptr<Marker> mark();
