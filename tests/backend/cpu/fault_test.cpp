@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/module.hpp"
 #include "cutwater/settings.hpp"
@@ -191,6 +192,23 @@ TEST_F(OnTheCpu, AMissingInstructionRefusesOnlyItsKernel) {
       ".entry bad() { .reg .b32 r;\nsuld.b.1d.b32.trap r, [r, {r}]; }");
   module.kernel("good")({.grid = 1, .block = 1});
   EXPECT_ERROR(module.kernel("bad"), LoadError, "suld.b.1d.b32.trap", "PTX line 6");
+}
+
+TEST_F(OnTheCpu, ThousandsOfRegistersAcrossThousandsOfBranchesAreRefused) {
+  const auto kernel_with = [](int count) {
+    std::string loads;
+    std::string stores;
+    for (int i = 0; i < count; ++i) {
+      loads += cat("ld.global.u32 r", i, ", [at]; @p bra to", i, "; to", i, ":\n");
+      stores += cat("st.global.u32 [at], r", i, ";\n");
+    }
+    return load(cat(".version 8.0\n.target sm_80\n.address_size 64\n.entry k(.param .u64 in) { .reg .b32 r<",
+                    count, ">; .reg .b64 at; .reg .pred p; ld.param.u64 at, [in]; setp.eq.u32 p, %tid.x, 1;",
+                    loads, stores, '}'))
+        .kernel("k");
+  };
+  EXPECT_EQ(kernel_with(1000).name(), "k");
+  EXPECT_ERROR(kernel_with(10'000), LoadError, "live registers", "limit");
 }
 
 TEST_F(OnTheCpu, PrintedTextCanBeCaptured) {

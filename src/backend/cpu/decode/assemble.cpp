@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <queue>
+#include <utility>
 
 #include "backend/cpu/decode/draft.hpp"
+#include "backend/cpu/decode/scope.hpp"
 #include "backend/cpu/execute/compute.hpp"
 #include "backend/cpu/execute/control.hpp"
 
@@ -9,6 +11,9 @@ namespace cutwater::backend::cpu {
 namespace {
 
 constexpr u32 unset = ~u32{0};
+
+/// Liveness costs the live registers times the branches, in time and in memory, so it has a limit.
+constexpr u64 most_liveness_steps = 1 << 24;
 
 class Assembler {
  public:
@@ -23,6 +28,9 @@ class Assembler {
     survey();
     for (Slot slot = 0; slot < lives_.size(); ++slot) {
       if (!draft_.registers[slot].constant) spread_liveness(slot);
+    }
+    for (Slot slot = 0; slot < lives_.size(); ++slot) {
+      for (const u32 block : std::exchange(lives_[slot].entered, {})) blocks_[block].live_in.push_back(slot);
     }
     routine_.narrow_registers = assign_slots(false, 0);
     routine_.registers = assign_slots(true, routine_.narrow_registers);
@@ -42,6 +50,7 @@ class Assembler {
     u32 last = 0;
     std::vector<u32> readers;  // The blocks that read it before they write it.
     std::vector<u32> writers;
+    std::vector<u32> entered;  // The blocks at whose start it is live.
     Slot slot = 0;
 
     void include(u32 time) {
@@ -55,7 +64,8 @@ class Assembler {
     u32 last = 0;
     std::vector<u32> predecessors;
     std::vector<Slot> live_in;
-    Slot writes = unset;  // The register being followed, if this block writes it.
+    Slot writes = unset;   // The register being followed, if this block writes it.
+    Slot reached = unset;  // The latest register that was followed to this block.
     u32 address = 0;
   };
 
@@ -85,16 +95,23 @@ class Assembler {
     Life& life = lives_[slot];
     for (const u32 block : life.writers) blocks_[block].writes = slot;
     for (std::vector<u32>& open = life.readers; !open.empty();) {
-      BlockFacts& block = blocks_[open.back()];
+      const u32 number = open.back();
       open.pop_back();
-      if (!block.live_in.empty() && block.live_in.back() == slot) continue;
-      block.live_in.push_back(slot);
+      BlockFacts& block = blocks_[number];
+      if (std::exchange(block.reached, slot) == slot) continue;
+      spend(block.predecessors.size());
+      life.entered.push_back(number);
       life.include(block.first);
       for (const u32 before : block.predecessors) {
         life.include(blocks_[before].last);
         if (blocks_[before].writes != slot) open.push_back(before);
       }
     }
+  }
+
+  void spend(u64 steps) {
+    if ((liveness_steps_ += steps) > most_liveness_steps)
+      throw Refusal{"its live registers, summed over its branches, exceed the limit of 2^24"};
   }
 
   /// A linear scan. The slot that was freed last is taken first, because it is still in the cache.
@@ -141,6 +158,7 @@ class Assembler {
       if (Draft::is_assignment(op) && is_dead(op.source(0))) op.run = move_value;
       for (int i = 0; i < op.sources(); ++i) set_live(op.source(i), true);
       if (index != 0 && !ops[index - 1].pauses) continue;
+      spend(live.size());
       op.live = static_cast<u32>(routine_.live.size());
       routine_.live.insert(routine_.live.end(), live.begin(), live.end());
     }
@@ -165,6 +183,7 @@ class Assembler {
   Routine& routine_;
   std::vector<Life> lives_;
   std::vector<BlockFacts> blocks_;
+  u64 liveness_steps_ = 0;
 };
 
 }  // namespace
