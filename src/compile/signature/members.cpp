@@ -34,7 +34,7 @@ template <int _Kp, size_t _At, class _Mp, class _Ep = typename __element<_Mp>::_
                                    typename __layout<_Ep>::__type>>;
 };
 template <class _Mp, class _Cp, class = _Mp (*)[1]> __device__ char __is_data(_Mp _Cp::*);
-template <class _Tp, int, class = char> struct __find { using __type = __record<>; };
+struct __absent { using __type = __record<>; };
 )";
 
 constexpr std::string_view closing = R"(; };
@@ -44,7 +44,7 @@ template <class... _Tp> __device__ __types<typename __layout<_Tp>::__type...>* _
 
 /// A balanced tree, since the compiler limits the depth of templates.
 std::string join_members(std::size_t first, std::size_t end) {
-  if (end - first == 1) return cat("typename __find<_Tp, ", first, ">::__type");
+  if (end - first == 1) return cat("typename __find", first, "<_Tp>::__type");
   const std::size_t middle = (first + end) / 2;
   return cat("typename __join<", join_members(first, middle), ", ", join_members(middle, end), ">::__type");
 }
@@ -136,9 +136,11 @@ Job with_member_probes(Job job, const std::vector<std::string>& kernels,
   job.source += opening;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string& name = names[i];
-    job.source += cat("#ifndef ", name, "\ntemplate <class _Tp> struct __find<_Tp, ", i,
-                      ", decltype(__is_data(&_Tp::", name, "))> : __found<", i, ", __INTADDR__(&((_Tp*)0)->",
-                      name, "), decltype(_Tp::", name, ")> {};\n#endif\n");
+    // Each name has a template of its own, since the compiler tries all of one template's specializations.
+    job.source += cat("template <class, class = char> struct __find", i, " : __absent {};\n");
+    job.source += cat("#ifndef ", name, "\ntemplate <class _Tp> struct __find", i,
+                      "<_Tp, decltype(__is_data(&_Tp::", name, "))> : __found<", i,
+                      ", __INTADDR__(&((_Tp*)0)->", name, "), decltype(_Tp::", name, ")> {};\n#endif\n");
   }
   job.source +=
       cat("template <class _Tp> struct __layout<_Tp, true> { using __type = ", join_members(0, names.size()),
