@@ -8,6 +8,7 @@ import pytest
 import cutwater as cw
 
 from expect import COMPLEX, FLOATS, counts, refused, same
+from processes import not_under_sanitizer
 
 
 def operand(shape, dtype="float32", seed=0):
@@ -111,6 +112,7 @@ def test_operands_promote_and_may_be_deferred(device):
 
 
 @pytest.mark.parametrize("columns", [1, 40])
+@not_under_sanitizer  # Its race checker objects to a kernel of cuBLAS's.
 def test_half_types_are_summed_in_float32(device, columns):
     """A float16 sum of ones stops at 2048."""
     result = cw.ones((30, 4096), cw.float16) @ cw.ones((4096, columns), cw.float16)

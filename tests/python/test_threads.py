@@ -146,18 +146,22 @@ def test_a_drop_does_not_hold_up_the_callback_that_a_full_queue_waits_for(device
         fill, out = cw.compile({SOURCE!r}).kernel("fill"), cw.asarray([0], cw.float32)
         owned, go = cw.Stream(), threading.Event()
 
-        def some_things():
-            things = [cw.empty(4), out + 1, cw.Stream(), cw.zeros(4).__dlpack__()]
-            return things + [cw.Stream.adopt(owned.native_handle)] if owned.native_handle else things
+        def own_things():
+            return [cw.empty(4), out + 1, cw.Stream()]
 
-        for_thread, for_callback = some_things(), some_things()
+        def shared_things():
+            adopted = cw.Stream.adopt(owned.native_handle) if owned.native_handle else None
+            return [cw.zeros(4).__dlpack__(), adopted]
+
+        own, shared, for_callback = own_things(), shared_things(), own_things() + shared_things()
         fill(out, 0, 1, threads=1)
         cw.Stream.current().call(lambda: (go.wait(), for_callback.clear()))
 
         def drop():
             time.sleep(0.2)
-            for_thread.clear()
-            go.set()
+            own.clear()
+            threading.Timer(0.2, go.set).start()
+            shared.clear()  # It waits for the device, so it must let the timer and the callback run.
 
         threading.Thread(target=drop).start()
         for step in range(3000):
