@@ -80,7 +80,8 @@ stage_cpp() {
 
 # With --device, a missing GPU is a failure instead of a skip. The machine's other plugins stay out, since
 # their warnings would be errors.
-python_tests=(env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -p xdist.plugin --quiet --device=cuda --numprocesses="$jobs")
+python_tests=(env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -p xdist.plugin --quiet --device=cuda --numprocesses="$jobs"
+  --dist=worksteal)
 
 stage_python() { "${python_tests[@]}" "${pytest_args[@]}"; }
 

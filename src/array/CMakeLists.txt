@@ -71,6 +71,7 @@ cutwater_layer(array
   operations/type_rules.cpp
   operations/views.cpp
   plan/axes.cpp
+  plan/copies.cpp
   plan/gathers.cpp
   plan/map.cpp
   plan/plan.cpp

@@ -16,7 +16,9 @@ constexpr DeviceLimits h100{132};
 
 /// Plans a copy, from `start` elements into an aligned allocation, to a dense output.
 Plan plan_copy(const Shape& shape, const Strides& strides, std::int64_t start = 0, std::uint8_t size = 4) {
-  Program program{.shape = shape, .operand_count = 2};
+  Program program{.shape = shape,
+                  .operand_count = 2,
+                  .instructions = {{.code = Instruction::Code::load, .dtype = bits_type(size), .a = 1}}};
   program.roles.resize(shape.size(), AxisRole::kept);
   program.operand_slots[0] = {1 << 20, dense_strides(shape), size};
   program.operand_slots[1] = {static_cast<std::uint64_t>((std::int64_t{1} << 40) + size * start), strides,
@@ -77,6 +79,17 @@ TEST(Plan, TilesOverlapOnlyWhereTheyWouldSplitSectors) {
 TEST(Plan, ThreadsAreGroupedOnlyWhereChannelsWouldCrowdTheBanks) {
   EXPECT_EQ(tile_geometry(plan_copy({3, 1 << 24}, {1, 3})).group.value, 1);
   EXPECT_GE(tile_geometry(plan_copy({4, 1 << 24}, {1, 4}, 0, 1)).group.value, 2);
+}
+
+TEST(Plan, CopyTakesShortRowsInTheWidestAlignedPieces) {
+  const auto piece = [](std::int64_t channels, std::int64_t start) {
+    return plan_copy({500, 300, channels}, {channels, 500 * channels, 1}, start, 1).operands[1].size;
+  };
+  EXPECT_EQ(piece(4, 0), 4);
+  EXPECT_EQ(piece(4, 2), 2);
+  EXPECT_EQ(piece(6, 0), 2);
+  EXPECT_EQ(piece(32, 0), 8);
+  EXPECT_EQ(piece(3, 0), 1);
 }
 
 TEST(Plan, IndicesAreWideWhereTheCountOrTheReachNeedsIt) {

@@ -34,6 +34,17 @@ def test_a_permutation_is_one_launch(shape, axes, dtype):
     same(dense, host.transpose(axes))
 
 
+@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 4), ("uint8", 6), ("int16", 4), ("int8", 24)])
+@pytest.mark.parametrize("start", [0, 1, 2])
+def test_pixels_move_whole_from_any_start_to_any_place(dtype, channels, start):
+    host, array = numbered((start + 37 * 41 * channels,), dtype)
+    canvas = np.zeros((41, 39, channels), dtype)
+    target = cw.asarray(canvas)
+    for whole, source in [(canvas, host), (target, array)]:
+        whole[::-1, 1:-1] = source[start:].reshape(37, 41, channels).swapaxes(0, 1)
+    same(target, canvas)
+
+
 def test_assigning_a_middle_row_leaves_its_neighbours():
     (host, array), (values, source) = noise((3, 1000), "float32"), numbered((3, 1000), "float32")
     array[1], host[1] = source[1], values[1]

@@ -75,12 +75,9 @@ Node* Lowering::finish(Value result) {
   if (result != code.size() - 1)
     code.push_back({.code = Code::cast, .dtype = code[result].dtype, .a = result});
   if (program_.reductions != 0) mark_reduced_operands();
-  // Plain copies and gathers of one element size share a kernel.
   Instruction& last = code.back();
-  if ((last.code == Code::load || last.code == Code::gather) && last.dtype != DType::complex128) {
-    constexpr DType unsigned_of[] = {DType::uint8, DType::uint16, DType::uint32, DType::uint64};
-    last.dtype = unsigned_of[std::countr_zero(size_of(last.dtype))];
-  }
+  if ((last.code == Code::load || last.code == Code::gather) && last.dtype != DType::complex128)
+    last.dtype = bits_type(size_of(last.dtype));
   return nullptr;
 }
 

@@ -4,6 +4,7 @@
 
 #include "array/layout.hpp"
 #include "array/plan/axes.hpp"
+#include "array/plan/copies.hpp"
 #include "array/plan/families.hpp"
 
 namespace cutwater::detail {
@@ -39,6 +40,7 @@ bool plan_reductions(const Program& program, const DeviceLimits& limits, Plan& p
 
 Verdict plan_kernel(Program& program, const DeviceLimits& limits, TileChoices& choices, Plan& plan) {
   simplify_axes(program);
+  if (program.shape.size() > 1) widen_copy(program);
   plan.kernel = {.wide = needs_wide_indices(program),
                  .rank = static_cast<std::uint8_t>(program.shape.size()),
                  .kept_rank = static_cast<std::uint8_t>(count_axes(program, AxisRole::kept))};

@@ -21,6 +21,11 @@ constexpr bool takes_position(Reducer reducer) {
   return reducer == Reducer::argmin || reducer == Reducer::argmax;
 }
 
+/// What a plain copy takes elements of 1, 2, 4 or 8 bytes as, so that types of one size share a kernel.
+constexpr DType bits_type(std::size_t size) {
+  return size == 1 ? DType::uint8 : size == 2 ? DType::uint16 : size == 4 ? DType::uint32 : DType::uint64;
+}
+
 /// One step of an expression. Its value is known by its number in the program.
 struct Instruction {
   enum class Code : std::uint8_t {
