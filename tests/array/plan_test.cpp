@@ -81,6 +81,12 @@ TEST(Plan, ThreadsAreGroupedOnlyWhereChannelsWouldCrowdTheBanks) {
   EXPECT_GE(tile_geometry(plan_copy({4, 1 << 24}, {1, 4}, 0, 1)).group.value, 2);
 }
 
+TEST(Plan, GroupMaySpanSeveralShortAxes) {
+  constexpr std::int64_t rows = 1 << 20;
+  const Plan plan = plan_copy({3, 8, 2, rows, 2}, {1, 3, 24, 48, 48 * rows}, 0, 1);
+  EXPECT_GE(tile_geometry(plan).group.value, 4);
+}
+
 TEST(Plan, CopyTakesShortRowsInTheWidestAlignedPieces) {
   const auto piece = [](std::int64_t channels, std::int64_t start) {
     return plan_copy({500, 300, channels}, {channels, 500 * channels, 1}, start, 1).operands[1].size;

@@ -23,6 +23,7 @@ def noise(shape, dtype):
         ((2, 3, 40, 48), (0, 2, 3, 1)),
         ((4, 33, 8, 16), (0, 2, 1, 3)),
         ((6, 5, 4, 7, 3, 5), (4, 1, 5, 0, 3, 2)),
+        ((2, 700, 2, 8, 3), (4, 3, 2, 1, 0)),
     ],
 )
 def test_a_permutation_is_one_launch(shape, axes, dtype):

@@ -45,7 +45,7 @@ class TilePlanner {
     input_run_ = prefix(tile.input_run, tile, [&](std::uint8_t axis, std::int64_t) {
       return axis != last_axis() || leader.strides[axis] * leader.size % 16 != 0;
     });
-    // A group's runs are neighbours along the input's fastest axis.
+    // A group's runs are neighbours along the input's fastest axes.
     output_run_ = prefix(tile.output_run, tile, [&](std::uint8_t axis, std::int64_t run) {
       return (tile.group == 1 || axis != input_run_[0]) &&
              (tile.overlap != 0 || run < tuning::tile_positions);
@@ -55,7 +55,8 @@ class TilePlanner {
   /// False if the tile needs too much shared memory, or cannot overlap or group its runs as it says.
   bool plan() {
     if (tile_.overlap != 0 && output_run_.size() != tile_.output_run.size()) return false;
-    if (tile_.group > 1 && (input_run_[0] == last_axis() || length(input_run_[0]) < tile_.group))
+    if (tile_.group > 1 &&
+        (input_run_[0] == last_axis() || tile_.count(outside(output_run_, leader_)) < tile_.group))
       return false;
     KernelClass& kernel = plan_.kernel;
     const std::size_t rank = program_.shape.size();
