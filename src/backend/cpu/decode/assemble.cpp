@@ -110,7 +110,8 @@ class Assembler {
   }
 
   void spend(u64 steps) {
-    if ((liveness_steps_ += steps) > most_liveness_steps)
+    liveness_steps_ += steps;
+    if (liveness_steps_ > most_liveness_steps)
       throw Refusal{"its live registers, summed over its branches, exceed the limit of 2^24"};
   }
 
