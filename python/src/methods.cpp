@@ -1,5 +1,6 @@
 // The methods and properties of NumPy's arrays that are no function of the module.
 
+#include "array/operations/questions.hpp"
 #include "bindings.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
@@ -34,7 +35,7 @@ void def_part(const char* name, const char* doc) {
 
 bool contains(const Array& array, nb::handle value) {
   const std::optional<Operand> operand = find_operand("in", value.ptr(), array.dtype());
-  return operand && in_call([&] { return any(array == *operand).item().to_double() != 0; });
+  return operand && in_call([&] { return detail::holds_anywhere(array == *operand); });
 }
 
 template <bool reflected>

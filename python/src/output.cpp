@@ -1,6 +1,7 @@
 #include "output.hpp"
 
 #include "array/layout.hpp"
+#include "array/operations/conversion.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/dtype_info.hpp"
@@ -24,7 +25,7 @@ void write_output(std::string_view operation, const Array& result, const Array& 
     throw ValueError(cat(operation, " gives the shape ", result.shape(),
                          ", which cannot be written to an `out` of shape ", out.shape(), '.'));
   }
-  out.assign(result.dtype() == out.dtype() ? result : astype(result, out.dtype()));
+  out.assign(detail::as_type(result, out.dtype()));
 }
 
 const Array& expect_output(std::string_view operation, nb::handle out) {

@@ -30,7 +30,7 @@ using Length = long long;
 // clang-format on
 
 struct Functions {
-  explicit Functions(const SharedLibrary& library){CUTWATER_CUFFT_FUNCTIONS(CUTWATER_RESOLVE_ROW)}
+  explicit Functions(const SharedLibrary& library) { CUTWATER_CUFFT_FUNCTIONS(CUTWATER_RESOLVE_ROW); }
 
   CUTWATER_CUFFT_FUNCTIONS(CUTWATER_DECLARE_ROW)
 };
