@@ -16,6 +16,19 @@ function(cutwater_layer name)
   target_sources(cutwater PRIVATE $<TARGET_OBJECTS:cutwater_${name}>)
 endfunction()
 
+# Compiles each folder of `target` as one batch, so that a new source does not move the others to new batches.
+function(cutwater_batch_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    if(NOT IS_ABSOLUTE ${source})
+      cmake_path(GET source PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER "in_${folder}" group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Makes `output`, a source that defines `function` of `header` to give the device code that follows `folder`.
 function(cutwater_device_files output header function folder)
   list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE paths)

@@ -14,61 +14,63 @@ endif()
 
 # A domain of our own keeps our error translator and leak setting from other extensions.
 nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cutwater
-  src/arranging.cpp
-  src/array_likes.cpp
-  src/array_object.cpp
-  src/call.cpp
-  src/capsules.cpp
-  src/conversions.cpp
-  src/copies.cpp
-  src/creation.cpp
-  src/cumulative.cpp
-  src/devices.cpp
-  src/dtypes.cpp
-  src/elementwise.cpp
-  src/elementwise_options.cpp
-  src/errors.cpp
-  src/exports.cpp
+  src/base/array_likes.cpp
+  src/base/array_object.cpp
+  src/base/call.cpp
+  src/base/conversions.cpp
+  src/base/dtypes.cpp
+  src/base/errors.cpp
+  src/base/keys.cpp
+  src/base/numpy.cpp
+  src/base/operands.cpp
+  src/base/output.cpp
+  src/devices/devices.cpp
+  src/devices/graphs.cpp
+  src/devices/measuring.cpp
+  src/devices/memory.cpp
+  src/devices/raw_pointers.cpp
+  src/devices/scopes.cpp
+  src/devices/settings.cpp
   src/extension.cpp
-  src/fft.cpp
-  src/files.cpp
-  src/foreign_streams.cpp
-  src/graphs.cpp
-  src/host_structs.cpp
-  src/host_values.cpp
-  src/imports.cpp
-  src/indexing.cpp
-  src/inspection.cpp
-  src/joining.cpp
-  src/kernel_object.cpp
-  src/keys.cpp
-  src/launch_arguments.cpp
-  src/linalg.cpp
-  src/measuring.cpp
-  src/memory.cpp
-  src/methods.cpp
-  src/modules.cpp
-  src/neighbours.cpp
-  src/numerics.cpp
-  src/numpy.cpp
-  src/numpy_protocols.cpp
-  src/operands.cpp
-  src/output.cpp
-  src/pickling.cpp
-  src/products.cpp
-  src/random.cpp
-  src/raw_pointers.cpp
-  src/reductions.cpp
-  src/scopes.cpp
-  src/searching.cpp
-  src/sets.cpp
-  src/settings.cpp
-  src/signatures.cpp
-  src/sorting.cpp
-  src/views.cpp)
+  src/functions/arranging.cpp
+  src/functions/copies.cpp
+  src/functions/creation.cpp
+  src/functions/cumulative.cpp
+  src/functions/elementwise.cpp
+  src/functions/elementwise_options.cpp
+  src/functions/fft.cpp
+  src/functions/host_values.cpp
+  src/functions/indexing.cpp
+  src/functions/inspection.cpp
+  src/functions/joining.cpp
+  src/functions/linalg.cpp
+  src/functions/methods.cpp
+  src/functions/numerics.cpp
+  src/functions/products.cpp
+  src/functions/random.cpp
+  src/functions/reductions.cpp
+  src/functions/searching.cpp
+  src/functions/sets.cpp
+  src/functions/signatures.cpp
+  src/functions/sorting.cpp
+  src/functions/views.cpp
+  src/interop/capsules.cpp
+  src/interop/exports.cpp
+  src/interop/files.cpp
+  src/interop/foreign_streams.cpp
+  src/interop/frameworks.cpp
+  src/interop/imports.cpp
+  src/interop/numpy_protocols.cpp
+  src/interop/pickling.cpp
+  src/launches/host_structs.cpp
+  src/launches/kernel_object.cpp
+  src/launches/launch_arguments.cpp
+  src/launches/modules.cpp)
 cutwater_configure(cutwater_python)
+cutwater_batch_by_folder(cutwater_python)
+target_include_directories(cutwater_python PRIVATE src)
 target_link_libraries(cutwater_python PRIVATE cutwater)
-target_link_options(cutwater_python PRIVATE LINKER:--wrap=PyErr_SetString) # See src/errors.cpp.
+target_link_options(cutwater_python PRIVATE LINKER:--wrap=PyErr_SetString) # See src/base/errors.cpp.
 target_compile_definitions(cutwater_python PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}")
 
 # With links to the Python source beside the extension, this folder of the build is importable.

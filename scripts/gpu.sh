@@ -98,7 +98,7 @@ stage_java() {
 sanitize() {
   local logs=$build_dir/$1 status=0 files
   rm -rf "$logs" && mkdir -p "$logs"
-  read -ra files <<<"${SANITIZER_FILES:-$(echo tests/python/test_*.py)}"
+  read -ra files <<<"${SANITIZER_FILES:-$(echo tests/python/*/test_*.py)}"
   local sanitized=(xargs -P "$jobs" -I {} env CUTWATER_TEST_SANITIZED=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
     bash -c 'timeout "${SANITIZER_SECONDS:-300}" "${@:2}" >"$0/${1##*/}.txt" 2>&1 || ! echo "$1 gave $?"' "$logs" {}
     compute-sanitizer --tool "$1" --target-processes application-only --error-exitcode 99 --report-api-errors no

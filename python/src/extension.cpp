@@ -1,7 +1,7 @@
-#include "bindings.hpp"
+#include "base/bindings.hpp"
+#include "base/numpy.hpp"
+#include "base/paths.hpp"
 #include "compile/toolkit.hpp"
-#include "numpy.hpp"
-#include "paths.hpp"
 
 NB_MODULE(_core, module) {
   using namespace cutwater::python;

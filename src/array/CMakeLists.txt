@@ -4,6 +4,7 @@ file(GLOB_RECURSE kernel_files RELATIVE ${kernel_folder} CONFIGURE_DEPENDS ${ker
 cutwater_device_files(${embedded} array/codegen/kernel_files.hpp detail::kernel_files ${kernel_folder} ${kernel_files})
 
 cutwater_layer(array
+  allocation.cpp
   array.cpp
   codegen/launcher.cpp
   codegen/routine.cpp
@@ -11,10 +12,11 @@ cutwater_layer(array
   exchange/borrowing.cpp
   exchange/dlpack.cpp
   exchange/loan.cpp
+  exchange/npy.cpp
   fft/cufft.cpp
   fft/frequencies.cpp
   fft/host.cpp
-  fft/line_transform.cpp
+  fft/row_transform.cpp
   fft/steps.cpp
   fft/transforms.cpp
   graph/assignment.cpp
@@ -49,27 +51,26 @@ cutwater_layer(array
   linalg/solver.cpp
   linalg/spectra.cpp
   linalg/systems.cpp
-  operations/arranging.cpp
-  operations/assign.cpp
-  operations/concat.cpp
-  operations/copies.cpp
-  operations/creation.cpp
-  operations/diagonals.cpp
-  operations/differences.cpp
+  operations/composed/arranging.cpp
+  operations/composed/diagonals.cpp
+  operations/composed/differences.cpp
+  operations/composed/einsum.cpp
+  operations/composed/numerics.cpp
+  operations/composed/splitting.cpp
+  operations/composed/stacking.cpp
+  operations/composed/statistics.cpp
   operations/dtype_info.cpp
-  operations/einsum.cpp
-  operations/element_function.cpp
-  operations/element_views.cpp
-  operations/elementwise.cpp
-  operations/indexing.cpp
-  operations/npy.cpp
-  operations/numerics.cpp
-  operations/reductions.cpp
-  operations/splitting.cpp
-  operations/stacking.cpp
-  operations/statistics.cpp
+  operations/primitives/assign.cpp
+  operations/primitives/concat.cpp
+  operations/primitives/copies.cpp
+  operations/primitives/creation.cpp
+  operations/primitives/element_function.cpp
+  operations/primitives/element_views.cpp
+  operations/primitives/elementwise.cpp
+  operations/primitives/indexing.cpp
+  operations/primitives/reductions.cpp
+  operations/primitives/views.cpp
   operations/type_rules.cpp
-  operations/views.cpp
   plan/axes.cpp
   plan/copies.cpp
   plan/gathers.cpp
@@ -96,3 +97,4 @@ cutwater_layer(array
   routines/sorting.cpp
   ${embedded})
 target_include_directories(cutwater_array PRIVATE ${kernel_folder})
+cutwater_batch_by_folder(cutwater_array)

@@ -1,6 +1,6 @@
 #include "cutwater/array.hpp"
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/graph/graph.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"

@@ -132,9 +132,9 @@ class Event {
 };
 
 /// Work that a stream recorded. Replays that are queued when it is destroyed still run.
-class Graph {
+class Executable {
  public:
-  virtual ~Graph() = default;
+  virtual ~Executable() = default;
 
   /// The `CUgraphExec`, or null where there is none.
   virtual void* native_handle() = 0;
@@ -188,9 +188,9 @@ class Stream {
   /// Between these two, copies, fills and launches are recorded instead of run, and nothing else may be asked
   /// of the stream. The capture ends even where `end_capture` throws. With `keep` false it gives null.
   virtual void begin_capture() = 0;
-  virtual std::unique_ptr<Graph> end_capture(bool keep) = 0;
+  virtual std::unique_ptr<Executable> end_capture(bool keep) = 0;
 
-  virtual void replay(Graph& graph) = 0;
+  virtual void replay(Executable& graph) = 0;
 
   /// A number for the capture that an adopted stream's owner has open on it, or 0 if there is none.
   virtual std::uint64_t owners_capture() = 0;

@@ -1,5 +1,5 @@
 cutwater_layer(runtime
-  detour.cpp history.cpp index_checks.cpp operation.cpp
+  slow_path.cpp history.cpp index_checks.cpp operation.cpp
   capture/graph.cpp capture/recording.cpp
   device/device.cpp device/device_lock.cpp device/device_state.cpp device/disposal.cpp device/registry.cpp
   device/scopes.cpp

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t words_at_once = 4096;
 
 /// A program that never waits asks the device how far it is after this many, and so stays in steady memory.
-constexpr std::uint64_t doubts_between_polls = 256;
+constexpr std::uint64_t taints_between_polls = 256;
 
 bool is_within(const Use& use, const Use& ended) {
   return use.stream == ended.stream && use.ticket <= ended.ticket;
@@ -59,7 +59,7 @@ class IndexChecks::Report final : public Storage {
     *word_ = 0;
     address = std::bit_cast<backend::Address>(word_);
     history = &history_;
-    doubt = checks.of_reports_;
+    taint = checks.of_reports_;
   }
 
   /// Null unless a kernel has left an index. Several kernels that compute one result share a fault, while
@@ -92,9 +92,9 @@ class IndexChecks::Report final : public Storage {
 };
 
 /// Whether a bad index went into what one Operation wrote.
-struct Doubt {
+struct Taint {
   struct Source {
-    std::shared_ptr<Doubt> doubt;
+    std::shared_ptr<Taint> taint;
     bool is_read;  ///< Otherwise it is of the contents that were written over.
   };
 
@@ -113,7 +113,7 @@ IndexChecks& IndexChecks::of(DeviceState& device) {
   return *device.index_checks;
 }
 
-IndexChecks::IndexChecks(DeviceState& device) : device_(device), of_reports_(std::make_shared<Doubt>()) {}
+IndexChecks::IndexChecks(DeviceState& device) : device_(device), of_reports_(std::make_shared<Taint>()) {}
 
 Ref<Storage> IndexChecks::create_report(const StreamState& stream, const IndexedAxis& axis) {
   if (spare_words_.empty()) {
@@ -133,34 +133,34 @@ Ref<Storage> IndexChecks::create_report(const StreamState& stream, const Indexed
 
 void IndexChecks::pass_on(const Use& use, std::span<const StorageAccess> accesses) noexcept {
   if (std::ranges::none_of(accesses, &StorageAccess::writes)) return;
-  Doubt doubt;
+  Taint taint;
   for (const auto& [storage, writes] : accesses) {
-    if (!storage->doubt) continue;
-    if (storage->doubt == of_reports_) {
-      doubt.reports.push_back(Ref<Report>::share(static_cast<Report*>(storage)));
-    } else if (storage->doubt->is_open || storage->doubt->forbids_reading()) {
-      doubt.sources.push_back({storage->doubt, !writes});
+    if (!storage->taint) continue;
+    if (storage->taint == of_reports_) {
+      taint.reports.push_back(Ref<Report>::share(static_cast<Report*>(storage)));
+    } else if (storage->taint->is_open || storage->taint->forbids_reading()) {
+      taint.sources.push_back({storage->taint, !writes});
     } else {
-      storage->doubt.reset();
+      storage->taint.reset();
     }
   }
-  if (doubt.sources.empty() && doubt.reports.empty()) return;
-  doubt.use = use;
-  open_.push_back(std::make_shared<Doubt>(std::move(doubt)));
+  if (taint.sources.empty() && taint.reports.empty()) return;
+  taint.use = use;
+  open_.push_back(std::make_shared<Taint>(std::move(taint)));
   for (const auto& [storage, writes] : accesses) {
     if (!writes) continue;
-    storage->doubt = open_.back();
-    storage->doubt->is_result |= storage->deferred;
+    storage->taint = open_.back();
+    storage->taint->is_result |= storage->deferred;
   }
-  if (++doubts_ % doubts_between_polls == 0) best_effort([this] { settle(); });
+  if (++taints_ % taints_between_polls == 0) best_effort([this] { settle(); });
 }
 
-void IndexChecks::vouch_for(const std::shared_ptr<Doubt>& doubt) {
-  if (doubt->is_open) {
-    doubt->use.stream->wait_until(doubt->use.ticket);
+void IndexChecks::vouch_for(const std::shared_ptr<Taint>& taint) {
+  if (taint->is_open) {
+    taint->use.stream->wait_until(taint->use.ticket);
     settle();
   }
-  if (doubt->forbids_reading()) doubt->fault->raise();
+  if (taint->forbids_reading()) taint->fault->raise();
 }
 
 void IndexChecks::raise(const Use& ended) {
@@ -179,7 +179,7 @@ void IndexChecks::raise(const Use& ended) {
   if (found) found->raise();
 }
 
-/// Concludes each doubt whose sources are known, and whose kernel has ended if it had indices to check.
+/// Concludes each taint whose sources are known, and whose kernel has ended if it had indices to check.
 void IndexChecks::settle(const Use& ended) {
   SmallVector<const StreamState*, 4> busy;
   const auto has_ended = [&](const Use& use) {
@@ -189,37 +189,37 @@ void IndexChecks::settle(const Use& ended) {
     busy.push_back(use.stream);
     return false;
   };
-  for (const std::shared_ptr<Doubt>& doubt : open_) {
-    const bool waits = std::ranges::any_of(doubt->sources,
-                                           [](const Doubt::Source& source) { return source.doubt->is_open; });
-    if (doubt->is_open && !waits && (doubt->reports.empty() || has_ended(doubt->use))) conclude(*doubt);
+  for (const std::shared_ptr<Taint>& taint : open_) {
+    const bool waits = std::ranges::any_of(taint->sources,
+                                           [](const Taint::Source& source) { return source.taint->is_open; });
+    if (taint->is_open && !waits && (taint->reports.empty() || has_ended(taint->use))) conclude(*taint);
   }
-  std::erase_if(open_, [](const std::shared_ptr<Doubt>& doubt) { return !doubt->is_open; });
+  std::erase_if(open_, [](const std::shared_ptr<Taint>& taint) { return !taint->is_open; });
 }
 
-void IndexChecks::conclude(Doubt& doubt) {
-  for (const auto& [source, is_read] : doubt.sources)
-    inherit(doubt, source->fault, is_read && source->is_result);
-  for (const Ref<Report>& report : doubt.reports) inherit(doubt, report->read(), true);
-  doubt.sources = {};
-  doubt.reports = {};
-  doubt.is_open = false;
-  if (!doubt.fault || doubt.fault->was_raised()) return;
-  const bool is_known = !unraised_.empty() && unraised_.back().first.stream == doubt.use.stream &&
-                        &unraised_.back().second->first() == &doubt.fault->first();
-  if (!is_known) unraised_.emplace_back(doubt.use, doubt.fault);
+void IndexChecks::conclude(Taint& taint) {
+  for (const auto& [source, is_read] : taint.sources)
+    inherit(taint, source->fault, is_read && source->is_result);
+  for (const Ref<Report>& report : taint.reports) inherit(taint, report->read(), true);
+  taint.sources = {};
+  taint.reports = {};
+  taint.is_open = false;
+  if (!taint.fault || taint.fault->was_raised()) return;
+  const bool is_known = !unraised_.empty() && unraised_.back().first.stream == taint.use.stream &&
+                        &unraised_.back().second->first() == &taint.fault->first();
+  if (!is_known) unraised_.emplace_back(taint.use, taint.fault);
 }
 
-void IndexChecks::inherit(Doubt& doubt, std::shared_ptr<Fault> fault, bool reads_result) {
+void IndexChecks::inherit(Taint& taint, std::shared_ptr<Fault> fault, bool reads_result) {
   if (!fault || (fault->was_raised() && !reads_result)) return;
   // Assigning a result that is known to be bad is a new error.
-  if (fault->was_raised() && !doubt.is_result)
+  if (fault->was_raised() && !taint.is_result)
     fault = std::make_shared<Fault>(Fault{fault->message, ++faults_});
-  if (!doubt.fault || doubt.fault->was_raised()) {
-    doubt.fault = std::move(fault);
-  } else if (!fault->was_raised() && &fault->first() != &doubt.fault->first()) {
-    if (fault->first().serial < doubt.fault->first().serial) std::swap(fault, doubt.fault);
-    fault->first().earlier = doubt.fault;
+  if (!taint.fault || taint.fault->was_raised()) {
+    taint.fault = std::move(fault);
+  } else if (!fault->was_raised() && &fault->first() != &taint.fault->first()) {
+    if (fault->first().serial < taint.fault->first().serial) std::swap(fault, taint.fault);
+    fault->first().earlier = taint.fault;
   }
 }
 

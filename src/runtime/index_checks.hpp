@@ -23,7 +23,7 @@ struct IndexedAxis {
 /// Carries an index that a kernel found out of range to the waits for what came of it.
 ///
 /// The kernel leaves the index in a report: a word of pinned memory, which its Operation names as an input.
-/// What that Operation writes is in doubt until the kernel has ended, and so is all that is computed from
+/// What that Operation writes is tainted until the kernel has ended, and so is all that is computed from
 /// it. A result with a bad index behind it can never be read. An array that was only assigned to can be, once
 /// the error has been raised. Everything here needs the device's lock.
 class IndexChecks {
@@ -34,14 +34,14 @@ class IndexChecks {
   /// A word that is zero, which is in range for any axis that has elements.
   Ref<Storage> create_report(const StreamState& stream, const IndexedAxis& axis);
 
-  /// Puts what an Operation has written in doubt, if any of what it has used is.
+  /// Taints what an Operation has written, if any of what it has used is.
   void pass_on(const Use& use, std::span<const StorageAccess> accesses) noexcept;
 
   /// Throws IndexError if a bad index went into the storage. While that is open, it waits, and lets go of the
   /// lock.
   static void vouch_for(const Storage& storage) {
-    if (storage.doubt) [[unlikely]] {
-      of(storage.device()).vouch_for(std::shared_ptr(storage.doubt));
+    if (storage.taint) [[unlikely]] {
+      of(storage.device()).vouch_for(std::shared_ptr(storage.taint));
     }
   }
 
@@ -50,23 +50,23 @@ class IndexChecks {
   void raise(const Use& ended = {});
 
  private:
-  friend Doubt;
+  friend Taint;
   class Report;
   struct Fault;
 
-  void vouch_for(const std::shared_ptr<Doubt>& doubt);
+  void vouch_for(const std::shared_ptr<Taint>& taint);
   void settle(const Use& ended = {});
-  void conclude(Doubt& doubt);
-  void inherit(Doubt& doubt, std::shared_ptr<Fault> fault, bool reads_result);
+  void conclude(Taint& taint);
+  void inherit(Taint& taint, std::shared_ptr<Fault> fault, bool reads_result);
 
   DeviceState& device_;
-  std::shared_ptr<Doubt> of_reports_;         // Tells a report from other storage.
-  std::vector<std::shared_ptr<Doubt>> open_;  // Oldest first, so each follows its sources.
+  std::shared_ptr<Taint> of_reports_;         // Tells a report from other storage.
+  std::vector<std::shared_ptr<Taint>> open_;  // Oldest first, so each follows its sources.
   std::vector<std::pair<Use, std::shared_ptr<Fault>>> unraised_;
   std::vector<Report*> unattended_;  // Of graphs that someone else replays.
   std::vector<std::int64_t*> spare_words_;
   std::size_t words_ = 0;
-  std::uint64_t doubts_ = 0;
+  std::uint64_t taints_ = 0;
   std::uint64_t faults_ = 0;
 };
 

@@ -8,8 +8,8 @@
 
 namespace cutwater::detail {
 
-bool Operation::begin_detour() {
-  detoured_ = true;
+bool Operation::enter_slow_path() {
+  on_slow_path_ = true;
   give_way_to_callbacks();
   stream_.notice_capture();
   Recording* recording = stream_.recording();
@@ -19,7 +19,7 @@ bool Operation::begin_detour() {
   return true;
 }
 
-bool Operation::end_detour() noexcept {
+bool Operation::leave_slow_path() noexcept {
   if (is_profiled()) stream_.device().timeline->end(stream_);
   return stream_.recording() != nullptr;
 }
@@ -68,7 +68,7 @@ void Operation::check_contents() const {
   });
 }
 
-void Operation::pass_on_doubts() const noexcept {
+void Operation::pass_on_taints() const noexcept {
   stream_.device().index_checks->pass_on(stream_.latest(), accesses_);
 }
 

@@ -38,17 +38,17 @@ class Operation {
   Operation& operator=(const Operation&) = delete;
 
   [[gnu::always_inline]] ~Operation() {
-    if (detoured_ && end_detour()) [[unlikely]] {
+    if (on_slow_path_ && leave_slow_path()) [[unlikely]] {
       return;
     }
     const Use use = stream_.count_operation();
-    bool in_doubt = false;
+    bool is_tainted = false;
     for (const auto& [storage, writes] : accesses_) {
       storage->history->record(use, writes);
-      in_doubt |= storage->doubt != nullptr;
+      is_tainted |= storage->taint != nullptr;
     }
-    if (in_doubt) [[unlikely]] {
-      pass_on_doubts();
+    if (is_tainted) [[unlikely]] {
+      pass_on_taints();
     }
   }
 
@@ -57,14 +57,14 @@ class Operation {
   /// Has a profile time what is enqueued from here on. `describe` gives an Activity, and is called only then.
   template <class Describe>
   void time(const Describe& describe) const {
-    if (detoured_ && is_profiled()) [[unlikely]] {
+    if (on_slow_path_ && is_profiled()) [[unlikely]] {
       describe_and_start_timing(describe);
     }
   }
 
   /// Enqueues a kernel, and counts it.
   void launch(const backend::Launch& launch) const {
-    if (detoured_ && stream_.recording() != nullptr) [[unlikely]] {
+    if (on_slow_path_ && stream_.recording() != nullptr) [[unlikely]] {
       return record(launch);
     }
     stream_.backend().launch(launch);
@@ -90,7 +90,7 @@ class Operation {
 
  private:
   void order() {
-    if (Detour::any() && begin_detour()) [[unlikely]] {
+    if (SlowPath::any() && enter_slow_path()) [[unlikely]] {
       return;
     }
     for (const auto& [storage, writes] : accesses_) {
@@ -103,8 +103,8 @@ class Operation {
   }
 
   /// Each says whether the work is recorded.
-  bool begin_detour();
-  bool end_detour() noexcept;
+  bool enter_slow_path();
+  bool leave_slow_path() noexcept;
 
   bool is_profiled() const noexcept {
     return stream_.device().timeline != nullptr && stream_.recording() == nullptr;
@@ -116,13 +116,13 @@ class Operation {
   void start_timing(Activity activity) const;
   [[gnu::cold]] void record(backend::Launch launch) const;
   [[gnu::cold]] void check_contents() const;
-  [[gnu::cold]] void pass_on_doubts() const noexcept;
+  [[gnu::cold]] void pass_on_taints() const noexcept;
   [[noreturn]] static void refuse_other_device(const DeviceState& device, const Storage& storage);
 
   std::lock_guard<DeviceLock> lock_;
   StreamState& stream_;
   std::span<const StorageAccess> accesses_;
-  bool detoured_ = false;
+  bool on_slow_path_ = false;
 };
 
 }  // namespace cutwater::detail

@@ -56,7 +56,7 @@ class Event final : public Wrapper<backend::Event> {
   void* native_handle() override { return nullptr; }
 };
 
-class Graph final : public Wrapper<backend::Graph> {
+class Executable final : public Wrapper<backend::Executable> {
  public:
   using Wrapper::Wrapper;
 
@@ -106,13 +106,13 @@ class Stream final : public Wrapper<backend::Stream> {
   int priority() override { return attempt("priority").priority(); }
   void begin_capture() override { attempt("begin_capture").begin_capture(); }
 
-  std::unique_ptr<backend::Graph> end_capture(bool keep) override {
-    std::unique_ptr<backend::Graph> graph = inner_->end_capture(keep);  // It ends even where this fails.
+  std::unique_ptr<backend::Executable> end_capture(bool keep) override {
+    std::unique_ptr<backend::Executable> graph = inner_->end_capture(keep);  // It ends even where this fails.
     attempt("end_capture");
-    return graph ? std::make_unique<Graph>(state_, std::move(graph)) : nullptr;
+    return graph ? std::make_unique<Executable>(state_, std::move(graph)) : nullptr;
   }
 
-  void replay(backend::Graph& graph) override { attempt("replay").replay(Graph::unwrap(graph)); }
+  void replay(backend::Executable& graph) override { attempt("replay").replay(Executable::unwrap(graph)); }
   std::uint64_t owners_capture() override { return 0; }
   void give_to_owners_graph(std::shared_ptr<void> /*token*/) override {}
 };

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/graph/fuse_scope.hpp"
 #include "core/best_effort.hpp"
 #include "core/text.hpp"

@@ -2,7 +2,7 @@
 #include <new>
 
 #include "array/fft/batch.hpp"
-#include "array/fft/line_transform.hpp"
+#include "array/fft/row_transform.hpp"
 #include "array/libraries/library_call.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -10,7 +10,7 @@
 namespace cutwater::detail {
 namespace {
 
-using Number = LineTransform::Number;
+using Number = RowTransform::Number;
 
 /// Does a batch's signals one by one, each in double precision whatever `Real` is.
 template <class Real>
@@ -20,7 +20,7 @@ class HostTransform {
       : batch_(batch),
         shape_(batch.spectrum()),
         spectrum_(element_count(shape_)),
-        line_(std::ranges::max(batch.lengths)) {
+        signal_(std::ranges::max(batch.lengths)) {
     for (const std::int64_t length : batch.lengths) transforms_.emplace_back(length);
   }
 
@@ -60,11 +60,11 @@ class HostTransform {
   void read_real(const Real* input) {
     const std::int64_t length = batch_.lengths.back();
     for (auto row = spectrum_.begin(); row != spectrum_.end(); row += shape_.back(), input += length) {
-      std::copy_n(input, length, line_.begin());
-      transforms_.back().forward(line_.data());
-      line_[0].imag(0);
-      if (length % 2 == 0) line_[length / 2].imag(0);
-      std::copy_n(line_.begin(), shape_.back(), row);
+      std::copy_n(input, length, signal_.begin());
+      transforms_.back().forward(signal_.data());
+      signal_[0].imag(0);
+      if (length % 2 == 0) signal_[length / 2].imag(0);
+      std::copy_n(signal_.begin(), shape_.back(), row);
     }
   }
 
@@ -72,29 +72,29 @@ class HostTransform {
     const std::int64_t length = batch_.lengths.back();
     for (auto row = spectrum_.begin(); row != spectrum_.end(); row += shape_.back(), output += length) {
       for (std::int64_t k = 0; k < length; ++k)
-        line_[k] = 2 * k <= length ? row[k] : std::conj(row[length - k]);
-      transforms_.back().inverse(line_.data());
-      for (std::int64_t k = 0; k < length; ++k) output[k] = static_cast<Real>(line_[k].real());
+        signal_[k] = 2 * k <= length ? row[k] : std::conj(row[length - k]);
+      transforms_.back().inverse(signal_.data());
+      for (std::int64_t k = 0; k < length; ++k) output[k] = static_cast<Real>(signal_[k].real());
     }
   }
 
   void transform_along(std::size_t axis) {
     const std::int64_t length = shape_[axis];
     const std::int64_t step = dense_strides(shape_)[axis];
-    Number* line = line_.data();
+    Number* signal = signal_.data();
     for (std::int64_t i = 0; i < std::ssize(spectrum_) / length; ++i) {
       Number* first = &spectrum_[i / step * step * length + i % step];
-      for (std::int64_t k = 0; k < length; ++k) line[k] = first[k * step];
-      is_forward(batch_.kind) ? transforms_[axis].forward(line) : transforms_[axis].inverse(line);
-      for (std::int64_t k = 0; k < length; ++k) first[k * step] = line[k];
+      for (std::int64_t k = 0; k < length; ++k) signal[k] = first[k * step];
+      is_forward(batch_.kind) ? transforms_[axis].forward(signal) : transforms_[axis].inverse(signal);
+      for (std::int64_t k = 0; k < length; ++k) first[k * step] = signal[k];
     }
   }
 
   const TransformBatch& batch_;
   Shape shape_;
   std::vector<Number> spectrum_;
-  std::vector<Number> line_;
-  std::vector<LineTransform> transforms_;
+  std::vector<Number> signal_;
+  std::vector<RowTransform> transforms_;
 };
 
 }  // namespace

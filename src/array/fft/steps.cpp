@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "array/allocation.hpp"
 #include "array/codegen/routine.hpp"
-#include "array/graph/builder.hpp"
 #include "array/plan/words.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"

@@ -64,17 +64,6 @@ Array NodeBuilder::finish(const Shape& shape) {
   return ArrayInternals::whole(Ref<Storage>::adopt(node_.leak()), node.dtype, shape);
 }
 
-StreamState& stream_for(const Array& array) { return current_stream(device_of(array)); }
-
-void refuse_devices(std::string_view operation, const DeviceState& a, const DeviceState& b) {
-  throw ValueError(cat(operation, ": one array is on ", a.name(), " and another on ", b.name(),
-                       ". Copy one over with to_device."));
-}
-
-Array allocate_array(StreamState& stream, DType dtype, const Shape& shape) {
-  return ArrayInternals::whole(PooledStorage::create(checked_bytes(shape, dtype), stream), dtype, shape);
-}
-
 Array positions(StreamState& stream, const Shape& shape) {
   const std::size_t bytes = checked_bytes(shape, DType::int64);
   if (bytes == 0) return allocate_array(stream, DType::int64, shape);

@@ -1,4 +1,4 @@
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/graph/fuse_scope.hpp"
 #include "array/indexing/places.hpp"
 #include "core/text.hpp"

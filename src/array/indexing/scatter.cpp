@@ -4,12 +4,12 @@
 #include <bit>
 #include <limits>
 
+#include "array/allocation.hpp"
 #include "array/codegen/routine.hpp"
 #include "array/codegen/source.hpp"
-#include "array/graph/builder.hpp"
 #include "array/indexing/places.hpp"
-#include "array/operations/assign.hpp"
 #include "array/operations/conversion.hpp"
+#include "array/operations/primitives/assign.hpp"
 #include "array/plan/words.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "core/text.hpp"
 #include "cutwater/creation.hpp"
 #include "cutwater/error.hpp"

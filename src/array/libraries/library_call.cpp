@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/context.hpp"
 #include "core/best_effort.hpp"

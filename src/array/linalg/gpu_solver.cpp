@@ -4,7 +4,7 @@
 #include <bit>
 #include <memory>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/libraries/cusolver.hpp"
 #include "array/linalg/solver.hpp"
 #include "core/best_effort.hpp"
@@ -206,15 +206,15 @@ class GpuSolver final : public Solver {
   }
 
   Failure gesvd(const Matrices& a, const Array& values, const SingularVectors* vectors) override {
-    if (is_batched(a, longest_jacobi_side) && !jacobi_svd({copy(a.lines)}, values, vectors)) return {};
+    if (is_batched(a, longest_jacobi_side) && !jacobi_svd({copy(a.transposed)}, values, vectors)) return {};
     if (a.rows() >= a.columns()) return tall_svd(a, values, vectors);
     // The transpose has the same factors, transposed and swapped.
     const Matrices tall{copy(a.view())};
     if (vectors == nullptr) return tall_svd(tall, values, nullptr);
     const SingularVectors swapped{unset(a, a.columns(), vectors->vh.rows()), unset(a, a.rows(), a.rows())};
     const Failure failure = tall_svd(tall, values, &swapped);
-    vectors->u.lines.assign(swapped.vh.view());
-    vectors->vh.lines.assign(swapped.u.view());
+    vectors->u.transposed.assign(swapped.vh.view());
+    vectors->vh.transposed.assign(swapped.u.view());
     return failure;
   }
 
@@ -263,8 +263,8 @@ class GpuSolver final : public Solver {
                                             call.infos() + i, session_.jacobi, count);
     });
     if (vectors != nullptr && !failure) {
-      vectors->u.lines.assign(left.lines[{Slice{}, Slice{0, vectors->u.columns()}}]);
-      vectors->vh.view().assign(conj(right.lines[{Slice{}, Slice{0, vectors->vh.rows()}}]));
+      vectors->u.transposed.assign(left.transposed[{Slice{}, Slice{0, vectors->u.columns()}}]);
+      vectors->vh.view().assign(conj(right.transposed[{Slice{}, Slice{0, vectors->vh.rows()}}]));
     }
     return failure;
   }

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/libraries/lapack.hpp"
 #include "array/linalg/solver.hpp"
 #include "core/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "array/allocation.hpp"
 #include "array/codegen/source.hpp"
-#include "array/graph/builder.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/plan/words.hpp"
@@ -56,14 +56,14 @@ Array multiply_by_cublas(const cublas::Library& blas, const ProductPlan& plan, c
   const auto* first_b = static_cast<const std::byte*>(call.reads(b));
   Array result = allocate_array(stream, dtype, shape);
   auto* first_result = static_cast<std::byte*>(call.writes(result));
-  blas.run(call, [&](Handle handle) {
+  blas.run(call, [&](cublas::Handle handle) {
     const StackAxis& batch = plan.batch;
     for (std::int64_t i = 0; i < plan.calls(); ++i) {
       const StackAxis start = plan.start_of(i);
       const void* x = first_b + start.b * bytes;
       const void* y = first_a + start.a * bytes;
       void* z = first_result + start.result * bytes;
-      const Status status =
+      const cublas::Status status =
           batch.length == 1
               ? blas.gemm(handle, turn_left, turn_right, plan.columns, plan.rows, plan.depth, one, x, type,
                           left.pitch, y, type, right.pitch, zero, z, type, plan.columns, compute,

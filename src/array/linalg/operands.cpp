@@ -1,6 +1,6 @@
 #include "array/linalg/operands.hpp"
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/graph/fuse_scope.hpp"
 #include "array/linalg/multipliers.hpp"
 #include "array/linalg/operands.hpp"

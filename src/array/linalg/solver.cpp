@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/linalg/operands.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -28,7 +28,7 @@ Matrices Matrices::unset(StreamState& stream, DType dtype, std::int64_t count, s
 }
 
 Array Matrices::view(const Shape& stack) const {
-  return matrix_transpose(reshape(lines, joined(stack, {columns(), rows()})));
+  return matrix_transpose(reshape(transposed, joined(stack, {columns(), rows()})));
 }
 
 std::unique_ptr<Solver> Solver::for_array(std::string_view operation, const Array& array) {

@@ -18,16 +18,16 @@ struct Matrices {
   static Matrices unset(StreamState& stream, DType dtype, std::int64_t count, std::int64_t rows,
                         std::int64_t columns);
 
-  DType dtype() const noexcept { return lines.dtype(); }
-  std::int64_t count() const noexcept { return lines.shape()[0]; }
-  std::int64_t rows() const noexcept { return lines.shape()[2]; }
-  std::int64_t columns() const noexcept { return lines.shape()[1]; }
+  DType dtype() const noexcept { return transposed.dtype(); }
+  std::int64_t count() const noexcept { return transposed.shape()[0]; }
+  std::int64_t rows() const noexcept { return transposed.shape()[2]; }
+  std::int64_t columns() const noexcept { return transposed.shape()[1]; }
 
   /// With rows before columns, and this shape for the stack.
   Array view(const Shape& stack) const;
   Array view() const { return view({count()}); }
 
-  Array lines;  ///< Row-major, of shape (count, columns, rows).
+  Array transposed;  ///< Row-major, of shape (count, columns, rows).
 };
 
 /// The first matrix of a stack that is singular, is not positive definite or did not converge.
@@ -92,7 +92,7 @@ class StackCall : public LibraryCall {
   StackCall(StreamState& stream, std::string_view name, std::int64_t count);
 
   Parts parts(const Array& array);
-  Parts parts(const Matrices& matrices) { return parts(matrices.lines); }
+  Parts parts(const Matrices& matrices) { return parts(matrices.transposed); }
 
   /// Zero until the call sets them.
   int* infos() const noexcept { return first_info_; }

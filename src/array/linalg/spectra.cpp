@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/linalg/solver.hpp"
 #include "array/operations/conversion.hpp"
@@ -34,7 +34,7 @@ class Iteration {
         matrices(Matrices::copy_of(array, working_type(array.dtype()))),
         operation_(operation),
         stack_(stack_of(array)) {
-    const Array elements = reshape(matrices.lines.eval(), {matrices.count(), -1});
+    const Array elements = reshape(matrices.transposed.eval(), {matrices.count(), -1});
     const Array sizes =
         is_complex(elements.dtype()) ? maximum(abs(real(elements)), abs(imag(elements))) : abs(elements);
     const Array peaks = max(sizes, {Axes{1}, true}).eval();
@@ -46,17 +46,18 @@ class Iteration {
                     "holds a NaN or an infinity. Replace them first.");
     }
     scales_ = where(is_moderate, 1, peaks);
-    matrices.lines = reshape(elements / *scales_, matrices.lines.shape());
+    matrices.transposed = reshape(elements / *scales_, matrices.transposed.shape());
   }
 
   /// Unset, as is the next.
   Array values(DType dtype) const {
-    return allocate_array(stream_for(matrices.lines), dtype,
+    return allocate_array(stream_for(matrices.transposed), dtype,
                           {matrices.count(), std::min(matrices.rows(), matrices.columns())});
   }
 
   Matrices vectors(std::int64_t rows, std::int64_t columns) const {
-    return Matrices::unset(stream_for(matrices.lines), matrices.dtype(), matrices.count(), rows, columns);
+    return Matrices::unset(stream_for(matrices.transposed), matrices.dtype(), matrices.count(), rows,
+                           columns);
   }
 
   /// The values that the solver gave, as those of the original matrices.
@@ -91,7 +92,7 @@ Eigensystem hermitian(std::string_view operation, const Array& array, Triangle t
 
 /// A real matrix's complex eigenvectors come in conjugate pairs, whose parts are two neighbouring columns.
 Matrices unpacked(const Matrices& vectors, const Array& values) {
-  const Array& own = vectors.lines;
+  const Array& own = vectors.transposed;
   const Array side = expand_dims(imag(values), {2});
   const Array real_parts = where(side < 0, roll(own, {1}, Axes{1}), own);
   const Array imaginary_parts = where(side > 0, roll(own, {-1}, Axes{1}), where(side < 0, -own, 0));

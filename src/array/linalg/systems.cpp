@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/linalg/solver.hpp"
 #include "array/operations/conversion.hpp"
@@ -42,9 +42,9 @@ struct Elimination {
 Elimination eliminate(Solver& solver, const Array& array, DType dtype) {
   Matrices factors = Matrices::copy_of(array, working_type(dtype));
   std::optional<Array> is_finite;
-  if (Array& lines = factors.lines; !holds_everywhere(isfinite(lines.eval()))) {
-    is_finite = all(isfinite(lines), {Axes{1, 2}, true});
-    lines = where(*is_finite, lines, identities(array, {}, factors.rows(), lines.dtype()));
+  if (Array& transposed = factors.transposed; !holds_everywhere(isfinite(transposed.eval()))) {
+    is_finite = all(isfinite(transposed), {Axes{1, 2}, true});
+    transposed = where(*is_finite, transposed, identities(array, {}, factors.rows(), transposed.dtype()));
   }
   return {factors, solver.getrf(factors), is_finite};
 }
@@ -59,7 +59,7 @@ Array solve_stacks(std::string_view operation, const Array& a, const Array& b, D
   }
   const Matrices solution = Matrices::copy_of(b, lu.factors.dtype());
   solver->getrs(lu.factors, lu.pivoting.rows, solution);
-  return Matrices{lu.with_nans(solution.lines)}.view(stack_of(a));
+  return Matrices{lu.with_nans(solution.transposed)}.view(stack_of(a));
 }
 
 Array solve_matrices(const Array& a, const Array& b) {
@@ -74,8 +74,8 @@ Array solve_matrices(const Array& a, const Array& b) {
   }
   // One factorization serves all the columns of the stack.
   const Array columns = matrix_transpose(reshape(matrix_transpose(b), {-1, side}));
-  const Array lines = matrix_transpose(solve_stacks("solve", reshape(a, {side, side}), columns, dtype));
-  return as_dense(matrix_transpose(reshape(lines, joined(stack, {columns_of(b), side}))), dtype);
+  const Array transposed = matrix_transpose(solve_stacks("solve", reshape(a, {side, side}), columns, dtype));
+  return as_dense(matrix_transpose(reshape(transposed, joined(stack, {columns_of(b), side}))), dtype);
 }
 
 Array invert(std::string_view operation, const Array& array, DType dtype) {
@@ -94,7 +94,7 @@ SignedLog signed_log(std::string_view operation, const Array& array) {
   const Elimination lu = eliminate(*Solver::for_array(operation, array), array, array.dtype());
   const Array& pivots = lu.pivoting.rows;
   const Over each{Axes{-1}};
-  const Array values = as_type(diagonal(lu.factors.lines, 0, 1, 2), wide);
+  const Array values = as_type(diagonal(lu.factors.transposed, 0, 1, 2), wide);
   const Array unmoved = arange(1, rows_of(array) + 1, 1, pivots.dtype(), Stream::current(array.device()));
   SignedLog result{prod(sign(where(pivots == unmoved, values, -values)), each), sum(log(abs(values)), each)};
   if (lu.pivoting.singular) {  // What follows a zero pivot may not be finite.
@@ -183,7 +183,7 @@ Qr qr(const Array& array, Basis basis) {
   if (vectors != columns) {
     const std::initializer_list<Index> reflections{Slice{}, Slice{0, shorter}};
     q = {filled(array, {factors.count(), vectors, rows}, 0, factors.dtype())};
-    q.lines[reflections].assign(factors.lines[reflections]);
+    q.transposed[reflections].assign(factors.transposed[reflections]);
   }
   solver->orgqr(q, scales);
   return {as_dense(q.view(stack), dtype), r};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -18,7 +19,6 @@ constexpr struct {
   Domain domain;
 } rows[] = {
 #define CUTWATER_OPERATION(name, arity, rule, domain) {TypeRule::rule, Domain::domain},
-#include "core/numbers/scalar_bits.hpp"
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
 };

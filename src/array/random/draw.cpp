@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "array/operations/broadcast.hpp"
+#include "array/operations/primitives/broadcast.hpp"
 #include "array/operations/questions.hpp"
 #include "compile/element_function.hpp"
 #include "core/text.hpp"

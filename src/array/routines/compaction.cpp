@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "array/allocation.hpp"
 #include "array/codegen/routine.hpp"
-#include "array/graph/builder.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/plan/words.hpp"
 #include "core/text.hpp"
@@ -13,7 +13,7 @@
 namespace cutwater::detail {
 namespace {
 
-constexpr std::string_view file = "routines/compaction.cuh";
+constexpr std::string_view compaction_file = "routines/compaction.cuh";
 
 /// The host downloads a count for each chunk, and each block adds up those before its own.
 constexpr std::int64_t most_chunks = 4096;
@@ -39,7 +39,7 @@ Compaction::Compaction(const char* operation, const Array& mask)
       chunk_(least_chunk * std::max<std::int64_t>(divide_up(mask.size(), most_chunks * least_chunk), 1)),
       counts_(allocate_array(stream_for(mask), DType::uint32, {divide_up(mask.size(), chunk_)})) {
   if (mask.size() == 0) return;
-  Routine routine(stream_for(mask), file, "CountSelected");
+  Routine routine(stream_for(mask), compaction_file, "CountSelected");
   routine.launch({counts_.size(), kernels::compaction_threads},
                  kernels::CompactionParameters{.mask = routine.reads(mask_),
                                                .counts = routine.writes(counts_),
@@ -59,7 +59,8 @@ Array Compaction::compact(const Array* source) const {
   StreamState& stream = stream_for(mask_);
   Array result = allocate_array(stream, source != nullptr ? source->dtype() : DType::int64, {count_});
   if (count_ == 0) return result;
-  Routine routine(stream, file, cat("Compact<", source != nullptr ? size_of(source->dtype()) : 0, '>'));
+  Routine routine(stream, compaction_file,
+                  cat("Compact<", source != nullptr ? size_of(source->dtype()) : 0, '>'));
   routine.launch({counts_.size(), kernels::compaction_threads},
                  kernels::CompactionParameters{.mask = routine.reads(mask_),
                                                .counts = routine.reads(counts_),

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "array/allocation.hpp"
 #include "array/codegen/routine.hpp"
 #include "array/codegen/source.hpp"
-#include "array/graph/builder.hpp"
 #include "array/operations/parts.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/words.hpp"

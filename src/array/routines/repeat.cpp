@@ -1,4 +1,4 @@
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/operations/questions.hpp"
 #include "array/routines/compaction.hpp"
 #include "core/text.hpp"

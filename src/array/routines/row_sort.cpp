@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "array/allocation.hpp"
 #include "array/codegen/routine.hpp"
-#include "array/graph/builder.hpp"
 #include "array/plan/words.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"

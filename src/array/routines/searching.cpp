@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/routines/compaction.hpp"
 #include "array/routines/sorted_search.hpp"
 #include "core/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "array/allocation.hpp"
 #include "array/codegen/routine.hpp"
-#include "array/graph/builder.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/words.hpp"

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "array/graph/builder.hpp"
+#include "array/allocation.hpp"
 #include "array/operations/reduced_axes.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/routines/row_sort.hpp"

@@ -78,7 +78,7 @@ struct Area {
 };
 
 /// Which locals a call passes, and which receive its results.
-struct Call {
+struct CallSlots {
   std::vector<u32> arguments;
   std::vector<u32> results;
 };
@@ -93,8 +93,8 @@ struct Routine {
   std::vector<u64> live;     ///< Rows of bits: the registers that threads waiting at an operation still need.
   std::vector<Area> locals;  ///< In order of address.
   u64 local_bytes = 0;
-  Call signature;
-  std::vector<Call> calls;
+  CallSlots signature;
+  std::vector<CallSlots> calls;
 
   std::size_t live_words() const { return (registers + 63) / 64; }
 };

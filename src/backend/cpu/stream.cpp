@@ -80,7 +80,7 @@ bool fits(const Dim3& size, const Dim3& limit) {
 }
 
 /// A replay makes the recorded calls again, so each is checked against the memory as it is then.
-struct CpuGraph final : Graph {
+struct CpuGraph final : Executable {
   void* native_handle() override { return nullptr; }
 
   std::vector<std::function<void(Stream&)>> calls;
@@ -210,12 +210,12 @@ class CpuStream final : public Stream {
 
   void begin_capture() override { graph_ = std::make_unique<CpuGraph>(); }
 
-  std::unique_ptr<Graph> end_capture(bool keep) override {
+  std::unique_ptr<Executable> end_capture(bool keep) override {
     if (!keep) graph_.reset();
     return std::move(graph_);
   }
 
-  void replay(Graph& graph) override {
+  void replay(Executable& graph) override {
     for (const auto& call : static_cast<const CpuGraph&>(graph).calls) call(*this);
   }
 

@@ -60,7 +60,7 @@ void wait_at_length(Event& event) {
   }
 }
 
-class GpuGraph final : public Graph {
+class GpuGraph final : public Executable {
  public:
   GpuGraph(Context& context, GraphHandle graph, const std::string* last_kernel)
       : context_(context), last_kernel_(last_kernel != nullptr ? *last_kernel : "") {
@@ -296,7 +296,7 @@ void GpuStream::begin_capture() {
   last_kernel_ = nullptr;
 }
 
-std::unique_ptr<Graph> GpuStream::end_capture(bool keep) {
+std::unique_ptr<Executable> GpuStream::end_capture(bool keep) {
   about_to_block();
   GraphHandle graph = nullptr;
   context_.call("end a capture", driver_.capture_end, handle_, &graph);
@@ -305,7 +305,7 @@ std::unique_ptr<Graph> GpuStream::end_capture(bool keep) {
   return keep ? std::make_unique<GpuGraph>(context_, graph, last_kernel_) : nullptr;
 }
 
-void GpuStream::replay(Graph& graph) { static_cast<GpuGraph&>(graph).launch(handle_); }
+void GpuStream::replay(Executable& graph) { static_cast<GpuGraph&>(graph).launch(handle_); }
 
 GpuStream::OpenCapture GpuStream::open_capture() {
   CaptureStatus status{};

@@ -49,8 +49,8 @@ class GpuStream final : public Stream {
   void* native_handle() override;
   int priority() override;
   void begin_capture() override;
-  std::unique_ptr<Graph> end_capture(bool keep) override;
-  void replay(Graph& graph) override;
+  std::unique_ptr<Executable> end_capture(bool keep) override;
+  void replay(Executable& graph) override;
   std::uint64_t owners_capture() override { return open_capture().id; }
   void give_to_owners_graph(std::shared_ptr<void> token) override;
 

@@ -25,7 +25,7 @@ struct Graph::State {
     detail::dispose_in_driver(state->device.lock, [state] { delete state; });
   }
 
-  backend::Graph& finished() const {
+  backend::Executable& finished() const {
     if (graph) return *graph;
     throw CaptureError(recorder != nullptr
                            ? "This graph is still being captured. Use it once the capture has ended."
@@ -34,7 +34,7 @@ struct Graph::State {
 
   void replay(StreamState& stream) const {
     const std::lock_guard lock(device.lock);
-    backend::Graph& work = finished();
+    backend::Executable& work = finished();
     if (&stream.device() != &device) {
       throw ValueError(cat("The graph is on ", device.name(), " but the stream is on ",
                            stream.device().name(), ". Replay it on a stream of its own device."));
@@ -57,21 +57,21 @@ struct Graph::State {
   }
 
   /// Ends the capture, and gives its graph if asked to `keep` it.
-  std::unique_ptr<backend::Graph> stop(bool keep) {
+  std::unique_ptr<backend::Executable> stop(bool keep) {
     StreamState& stream = *std::exchange(recorder, nullptr);
     if (detail::own_recorder() == &stream) detail::own_recorder() = nullptr;
     // A result that stayed deferred must still find its inputs.
     if (stream.deferred == nullptr || keep) recording->mark_results();
     stream.stop_recording();
-    detour.reset();
+    slow_path.reset();
     return stream.backend().end_capture(keep);
   }
 
   detail::DeviceState& device;
   std::shared_ptr<Recording> recording;
-  std::unique_ptr<backend::Graph> graph;  // It is destroyed before the modules that `recording` keeps.
-  StreamState* recorder = nullptr;        // While the capture is open, as is the next.
-  std::optional<detail::Detour> detour;
+  std::unique_ptr<backend::Executable> graph;  // It is destroyed before the modules that `recording` keeps.
+  StreamState* recorder = nullptr;             // While the capture is open, as is the next.
+  std::optional<detail::SlowPath> slow_path;
 };
 
 void Graph::replay(const Stream& stream) const {
@@ -114,7 +114,7 @@ Capture::Capture(const Stream& stream)
     recorder.stop_recording();
     throw;
   }
-  state.detour.emplace();
+  state.slow_path.emplace();
   state.recorder = detail::own_recorder() = &recorder;
   scope_ = std::move(scope);
 }

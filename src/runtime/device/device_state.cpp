@@ -55,7 +55,7 @@ Ref<StreamState> DeviceState::adopt_stream(void* handle) {
   stream->move_to(adopted);
   stream->adopted_ = adopted;
   stream->last_adopted_ = adopted->native_handle();
-  stream->detour_.emplace();
+  stream->slow_path_.emplace();
   ++streams_in_use_;
   return stream;
 }

@@ -111,7 +111,10 @@ class DeviceState {
   std::vector<StreamState*> idle_streams_;
   std::vector<StreamState*> recorders_;
   StreamState* stand_in_ = nullptr;
-  int streams_in_use_ = 0;  // An adopted stream counts twice, so that it always has marks.
+  // While this is over one, each operation is followed by an event. An adopted stream adds two, since it
+  // needs those events even alone: once its owner begins a capture on it, none can be recorded for earlier
+  // work.
+  int streams_in_use_ = 0;
   std::vector<Retired> retired_;
   std::vector<Kept> kept_;
   std::size_t last_held_ = 0;  // How many of them were held at the latest look.

@@ -22,10 +22,10 @@ namespace {
 using namespace detail;
 
 /// One launch on its way from arguments to the backend. It lives on the stack and leaves the heap alone.
-class Call {
+class BoundLaunch {
  public:
   /// Checks all that can be known before the arguments have been evaluated.
-  Call(const KernelState& kernel, std::span<const Argument> arguments)
+  BoundLaunch(const KernelState& kernel, std::span<const Argument> arguments)
       : kernel_(kernel), arguments_(arguments) {
     const std::vector<compiler::Parameter>& parameters = kernel.signature.parameters;
     if (arguments.size() != parameters.size()) refuse_count(kernel, arguments.size());
@@ -149,7 +149,7 @@ class Call {
 // functions are marked hot, which puts them side by side.
 [[gnu::hot]] void Kernel::launch(const LaunchOptions& options, std::span<const Argument> arguments) const {
   const KernelState& kernel = *state_;
-  Call call(kernel, arguments);
+  BoundLaunch call(kernel, arguments);
   if (!options.reads.empty() || !options.writes.empty()) [[unlikely]] {
     call.add_named(options.reads, false);
     call.add_named(options.writes, true);

@@ -53,12 +53,12 @@ struct Profile::State {
   void detach() {
     const std::lock_guard lock(device.lock);
     if (timeline && device.timeline == &*timeline) device.timeline = nullptr;
-    detour.reset();
+    slow_path.reset();
   }
 
   detail::DeviceState& device;
   std::optional<Timeline> timeline;  // Until the end.
-  std::optional<detail::Detour> detour{std::in_place};
+  std::optional<detail::SlowPath> slow_path{std::in_place};
   std::vector<Timeline::Span> spans;
 };
 
@@ -74,7 +74,7 @@ Profile::Profile(const Device& device) {
 }
 
 Profile::~Profile() {
-  if (state_->detour) state_->detach();
+  if (state_->slow_path) state_->detach();
 }
 
 void Profile::end() {
@@ -145,7 +145,7 @@ Range::Range(std::string name) : name_(std::move(name)), start_(detail::host_sec
 
 Range::~Range() {
   pop_nvtx_range();
-  if (!detail::Detour::any()) return;
+  if (!detail::SlowPath::any()) return;
   const Timeline::HostRange range{std::move(name_), std::this_thread::get_id(), start_,
                                   detail::host_seconds()};
   for (detail::DeviceState* device : detail::known_devices()) {

@@ -12,7 +12,7 @@
 namespace cutwater::detail {
 
 struct Block;
-struct Doubt;
+struct Taint;
 
 /// Deferred work that will read some storage. `array/` implements it.
 class DeferredReader {
@@ -38,7 +38,7 @@ class Storage : public Counted {
   backend::Address address = 0;  ///< Zero while deferred, and where there are no bytes.
   History* history = nullptr;    ///< Null while deferred.
   Link<DeferredReader>* readers = nullptr;
-  std::shared_ptr<Doubt> doubt;  ///< Set if an index out of range may have gone into it. See IndexChecks.
+  std::shared_ptr<Taint> taint;  ///< Set if an index out of range may have gone into it. See IndexChecks.
   int exposures = 0;             ///< Outsiders who may write it at any time. Work on it is not deferred.
   bool deferred = false;
   bool closed = false;         ///< The memory has gone.

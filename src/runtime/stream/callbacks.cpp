@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
-#include "runtime/detour.hpp"
+#include "runtime/slow_path.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 thread_local bool in_callback = false;
 std::atomic<int> pending_callbacks{0};
 
-class PendingCallback : Detour {
+class PendingCallback : SlowPath {
  public:
   PendingCallback() noexcept { ++pending_callbacks; }
   ~PendingCallback() { --pending_callbacks; }

@@ -137,7 +137,7 @@ void StreamState::set_aside() noexcept {
   device_.streams_in_use_ -= adopted_ ? 2 : 1;
   end_owners_capture();
   adopted_.reset();
-  detour_.reset();
+  slow_path_.reset();
   best_effort([this] {
     move_to(own_);  // An adopted stream's owner may now destroy it.
     device_.idle_streams_.push_back(this);

@@ -8,8 +8,8 @@
 
 #include "backend/backend.hpp"
 #include "core/link.hpp"
-#include "runtime/detour.hpp"
 #include "runtime/history.hpp"
+#include "runtime/slow_path.hpp"
 #include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::detail {
@@ -107,8 +107,8 @@ class StreamState final : public Counted {
   int priority_ = 0;  // What `own_` was asked to have.
 
   std::shared_ptr<backend::Stream> adopted_;
-  void* last_adopted_ = nullptr;  // A handle, which may have been destroyed since.
-  std::optional<Detour> detour_;  // While there is an adopted stream.
+  void* last_adopted_ = nullptr;       // A handle, which may have been destroyed since.
+  std::optional<SlowPath> slow_path_;  // While there is an adopted stream.
   std::uint64_t owners_capture_ = 0;
   StreamState* owners_recorder_ = nullptr;
 };

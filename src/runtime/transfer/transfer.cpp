@@ -132,7 +132,7 @@ void copy_from_peer(StreamState& stream, Place target, StreamState& peer, Place 
   const StorageAccess write[] = {{&target.storage, true}};
   backend::Address from = 0;
   {
-    // A doubt does not pass between devices, so one about the source is settled here.
+    // A taint does not pass between devices, so one about the source is settled here.
     const std::lock_guard lock(peer.device().lock);
     while (!Operation::settle(peer.device(), read)) {
     }

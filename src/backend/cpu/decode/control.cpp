@@ -42,7 +42,7 @@ u32 local_for(Decoder& d, const Operand& operand) {
   return d.scope.local_of(*variable);
 }
 
-void emit_system_call(Decoder& d, const SystemCall& system, const Call& locals) {
+void emit_system_call(Decoder& d, const SystemCall& system, const CallSlots& locals) {
   std::vector<Slot> sources;
   for (const int bytes : system.argument_bytes) {
     if (bytes == 0) break;
@@ -57,7 +57,7 @@ void emit_system_call(Decoder& d, const SystemCall& system, const Call& locals) 
     emit_store(d.draft, place_of(d.scope, locals.results[0]), system.result_bytes, results);
 }
 
-void emit_call(Decoder& d, const Operand& callee, const Call& locals) {
+void emit_call(Decoder& d, const Operand& callee, const CallSlots& locals) {
   ProgramScope& program = d.scope.program;
   Slot target = 0;
   if (d.scope.find(callee.name, d.block())) {
@@ -90,7 +90,7 @@ void decode_call(Decoder& d) {
     if (list.kind != Operand::Kind::name)
       arguments = list.kind == Operand::Kind::list ? list.items : std::vector{list};
   }
-  Call locals;
+  CallSlots locals;
   for (const Operand& argument : arguments) {
     locals.arguments.push_back(local_for(d, argument));
     if (d.variable(argument) != nullptr) continue;

@@ -1,0 +1,54 @@
+#include "base/operands.hpp"
+
+#include "base/numpy.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
+
+namespace cutwater::python {
+namespace {
+
+[[noreturn]] void refuse(std::string_view operation, nb::handle object, std::string_view remedy = "") {
+  throw TypeError(
+      cat(operation, ": an operand must be an Array or a number, got ", describe(object), '.', remedy));
+}
+
+}  // namespace
+
+std::optional<Operand> find_unusual_operand(std::string_view operation, nb::handle object, DType beside) {
+  if (const std::optional<Scalar> number = find_number_for(object, beside)) return Operand(*number);
+  // Left to Python, `==` would call these unequal, and `*` would repeat a list.
+  if (is_host_array(object) || PyList_Check(object.ptr()) || PyTuple_Check(object.ptr())) {
+    refuse(operation, object, " Upload it with cutwater.asarray.");
+  }
+  if (is_numpy_scalar(object)) refuse(operation, object);
+  return {};
+}
+
+Operand expect_operand(std::string_view operation, nb::handle object, DType beside) {
+  const std::optional<Operand> operand = find_operand(operation, object.ptr(), beside);
+  if (!operand) refuse(operation, object);
+  return *operand;
+}
+
+std::int64_t expect_integer(std::string_view what, nb::handle object) {
+  if (const std::optional<std::int64_t> value = find_integer(object)) return *value;
+  throw TypeError(cat(what, " must be an integer, got ", describe(object), '.'));
+}
+
+std::vector<std::int64_t> expect_integers(std::string_view what, nb::handle object) {
+  const auto refusal = [&](nb::handle given) {
+    return TypeError(cat(what, " must be an integer or a sequence of them, got ", describe(given), '.'));
+  };
+  const bool has_list = is_array(object) || is_host_array(object);
+  const nb::object items = has_list ? object.attr("tolist")() : nb::borrow(object);
+  if (PySequence_Check(items.ptr()) == 0) throw refusal(items);
+  std::vector<std::int64_t> values;
+  for (const nb::handle item : items) {
+    const std::optional<std::int64_t> value = find_integer(item);
+    if (!value) throw refusal(item);
+    values.push_back(*value);
+  }
+  return values;
+}
+
+}  // namespace cutwater::python

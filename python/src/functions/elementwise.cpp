@@ -1,0 +1,183 @@
+#include "cutwater/elementwise.hpp"
+
+#include <nanobind/stl/vector.h>
+
+#include <utility>
+
+#include "base/bindings.hpp"
+#include "base/operands.hpp"
+#include "base/output.hpp"
+#include "cutwater/element_function.hpp"
+#include "cutwater/error.hpp"
+#include "functions/elementwise_options.hpp"
+
+namespace cutwater::python {
+namespace {
+
+constexpr std::string_view operation_names[] = {
+#define CUTWATER_OPERATION(name, arity, rule, domain) #name,
+#include "cutwater/operations.def"
+#undef CUTWATER_OPERATION
+};
+
+constexpr std::string_view name_of(Op op) { return operation_names[static_cast<std::size_t>(op)]; }
+
+PyObject* apply_operator(Op op, PyObject* left, PyObject* right) noexcept {
+  return as_slot([&] {
+    const bool reflected = !is_array(left);
+    const Array& self = array_in(reflected ? right : left);
+    const std::optional<Operand> other = find_operand(name_of(op), reflected ? left : right, self.dtype());
+    if (!other) return Py_NewRef(Py_NotImplemented);
+    const Operand operands[] = {reflected ? *other : self, reflected ? self : *other};
+    return new_array([&] { return cutwater::apply(op, operands); });
+  });
+}
+
+PyObject* apply_operator_in_place(Op op, PyObject* self, PyObject* right) noexcept {
+  return as_slot([&] {
+    const Array& target = array_in(self);
+    const std::optional<Operand> other = find_operand(name_of(op), right, target.dtype());
+    if (!other) return Py_NewRef(Py_NotImplemented);
+    in_call([&] { apply_in_place(op, target, *other); });
+    return Py_NewRef(self);
+  });
+}
+
+template <std::size_t... index>
+PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_sequence<index...>) noexcept {
+  return as_slot([&] {
+    const DType beside = type_beside(objects);
+    const auto operand = [&](PyObject* object) {
+      return is_array(object) ? Operand(array_in(object)) : expect_operand(name_of(op), object, beside);
+    };
+    const Operand operands[] = {operand(objects[index])...};
+    return new_array([&] { return cutwater::apply(op, operands); });
+  });
+}
+
+template <Op op, std::size_t arity>
+PyObject* function(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count,
+                   PyObject* keywords) noexcept {
+  if (count != arity || keywords != nullptr) [[unlikely]] {
+    return apply_with_options(op, objects, count, keywords);
+  }
+  return apply_function(op, {objects, arity}, std::make_index_sequence<arity>());
+}
+
+template <Op op>
+PyObject* unary(PyObject* self) noexcept {
+  return function<op, 1>(nullptr, &self, 1, nullptr);
+}
+
+template <Op op>
+PyObject* binary(PyObject* left, PyObject* right) noexcept {
+  return apply_operator(op, left, right);
+}
+
+template <Op op>
+PyObject* in_place(PyObject* self, PyObject* right) noexcept {
+  return apply_operator_in_place(op, self, right);
+}
+
+template <PyObject* (*slot)(PyObject*, PyObject*)>
+PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus) noexcept {
+  return modulus == Py_None ? slot(base, exponent) : Py_NewRef(Py_NotImplemented);
+}
+
+PyObject* compare(PyObject* self, PyObject* other, int relation) noexcept {
+  constexpr Op relations[] = {Op::less,      Op::less_equal, Op::equal,
+                              Op::not_equal, Op::greater,    Op::greater_equal};
+  static_assert(Py_LT == 0 && Py_GE == 5);
+  return apply_operator(relations[relation], self, other);
+}
+
+template <Op op>
+void add_binary(Slots& slots, int slot, int in_place_slot) {
+  slots.add(slot, binary<op>);
+  slots.add(in_place_slot, in_place<op>);
+}
+
+#define CUTWATER_PARAMETERS_1 "x"
+#define CUTWATER_PARAMETERS_2 "x1, x2"
+#define CUTWATER_PARAMETERS_3 "condition, x1, x2"
+#define CUTWATER_OPERATION(name, arity, rule, domain)                            \
+  {#name, table_entry(function<Op::name, arity>), METH_FASTCALL | METH_KEYWORDS, \
+   #name "($module, " CUTWATER_PARAMETERS_##arity                                \
+   ", /, out=None)\n--\n\n`" #name "` of each element, deferred. Operands broadcast and promote."},
+PyMethodDef elementwise_functions[] = {
+#include "cutwater/operations.def"
+    {}};
+#undef CUTWATER_OPERATION
+
+nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::handle out, nb::handle a_min,
+                        nb::handle a_max) {
+  const auto bound = [&](nb::handle given, nb::handle by_older_name) {
+    if (!given.is_none() && !by_older_name.is_none())
+      throw TypeError("clip: `a_min` and `a_max` are NumPy's names for `min` and `max`. Give each once.");
+    const nb::handle object = given.is_none() ? by_older_name : given;
+    return object.is_none() ? std::nullopt : std::optional(expect_operand("clip", object, array.dtype()));
+  };
+  const std::optional<Operand> lower = bound(min, a_min);
+  const std::optional<Operand> upper = bound(max, a_max);
+  return deliver(
+      "clip", out, [&] { return clip(array, lower, upper); }, Fit::broadcast);
+}
+
+ElementFunction make_function(std::string_view code, std::vector<std::string> parameters,
+                              std::optional<DType> dtype, std::string name) {
+  return elementwise(code, {std::move(parameters), std::move(name), dtype});
+}
+
+Array call_function(const ElementFunction& self, const nb::args& objects) {
+  std::vector<Operand> operands;
+  for (const nb::handle object : objects)
+    operands.push_back(expect_operand("elementwise", object, DType::bool_));
+  return in_call([&] { return self.apply(operands); });
+}
+
+}  // namespace
+
+void add_operator_slots(Slots& slots) {
+  add_binary<Op::add>(slots, Py_nb_add, Py_nb_inplace_add);
+  add_binary<Op::subtract>(slots, Py_nb_subtract, Py_nb_inplace_subtract);
+  add_binary<Op::multiply>(slots, Py_nb_multiply, Py_nb_inplace_multiply);
+  add_binary<Op::divide>(slots, Py_nb_true_divide, Py_nb_inplace_true_divide);
+  add_binary<Op::floor_divide>(slots, Py_nb_floor_divide, Py_nb_inplace_floor_divide);
+  add_binary<Op::remainder>(slots, Py_nb_remainder, Py_nb_inplace_remainder);
+  add_binary<Op::bitwise_and>(slots, Py_nb_and, Py_nb_inplace_and);
+  add_binary<Op::bitwise_or>(slots, Py_nb_or, Py_nb_inplace_or);
+  add_binary<Op::bitwise_xor>(slots, Py_nb_xor, Py_nb_inplace_xor);
+  add_binary<Op::bitwise_left_shift>(slots, Py_nb_lshift, Py_nb_inplace_lshift);
+  add_binary<Op::bitwise_right_shift>(slots, Py_nb_rshift, Py_nb_inplace_rshift);
+  slots.add(Py_nb_power, without_modulus<binary<Op::pow>>);
+  slots.add(Py_nb_inplace_power, without_modulus<in_place<Op::pow>>);
+  slots.add(Py_nb_negative, unary<Op::negative>);
+  slots.add(Py_nb_positive, unary<Op::positive>);
+  slots.add(Py_nb_absolute, unary<Op::abs>);
+  slots.add(Py_nb_invert, unary<Op::bitwise_invert>);
+  slots.add(Py_tp_richcompare, compare);
+}
+
+void bind_elementwise(nb::module_& module) {
+  elementwise_functions[static_cast<std::size_t>(Op::round)].ml_doc =
+      "round($module, x, /, decimals=0, out=None)\n--\n\n"
+      "Each element rounded to `decimals` places, and halves to the even neighbour, deferred.";
+  elementwise_functions[static_cast<std::size_t>(Op::where)].ml_doc =
+      "where($module, condition, x1=None, x2=None, /, out=None)\n--\n\n"
+      "`x1` where the condition holds and `x2` elsewhere, deferred. Of a condition alone, its `nonzero`.";
+  if (PyModule_AddFunctions(module.ptr(), elementwise_functions) != 0) throw nb::python_error();
+  module.def("clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), "out"_a = nb::none(),
+             nb::kw_only(), "a_min"_a = nb::none(), "a_max"_a = nb::none(),
+             "Limits each element to the bounds that are given. The result has the array's type.");
+  also_as_method(module, "clip");
+  nb::class_<ElementFunction>(module, "ElementFunction", "What `elementwise` gives.")
+      .def("__call__", call_function, "A deferred result. Operands are arrays or numbers, and broadcast.");
+  module.def(
+      "elementwise", make_function, "code"_a, "parameters"_a = nb::tuple(), nb::kw_only(),
+      "dtype"_a = nb::none(), "name"_a = "",
+      "A function of arrays, from CUDA C++ for one element, which fuses with the operations around it.\n\n"
+      "`code` is an expression of `parameters` (by default its single small letters, in the\n"
+      "alphabet's order), or defines a function: `name`, or else the last. `dtype` converts the result.");
+}
+
+}  // namespace cutwater::python

@@ -1,0 +1,117 @@
+#include "cutwater/reductions.hpp"
+
+#include "base/array_likes.hpp"
+#include "base/bindings.hpp"
+#include "base/output.hpp"
+#include "cutwater/copies.hpp"
+#include "cutwater/error.hpp"
+#include "cutwater/statistics.hpp"
+
+// Each takes its arguments in NumPy's order.
+
+namespace cutwater::python {
+namespace {
+
+using MaybeAxes = const std::optional<Axes>&;
+using MaybeType = std::optional<DType>;
+
+/// Applies `reduce` to the array as `dtype`, and gives the result as that too.
+template <class Reduce>
+Array computed_as(MaybeType dtype, const Array& array, const Reduce& reduce) {
+  return dtype ? astype(reduce(astype(array, *dtype)), *dtype) : reduce(array);
+}
+
+/// Adds the functions whose parameters start with `x` and `axis`.
+class Binder {
+ public:
+  Binder(nb::module_& module, bool as_methods) : module_(module), as_methods_(as_methods) {}
+
+  void plain(const char* name, Array (*reduce)(const Array&, const Over&), const char* doc) const {
+    const auto function = [=](const Array& array, MaybeAxes axes, nb::handle out, bool keepdims) {
+      return deliver(name, out, [&] { return reduce(array, {axes, keepdims}); });
+    };
+    def(name, function, doc, out_, keepdims_);
+  }
+
+  void total(const char* name, Array (*reduce)(const Array&, const Over&, MaybeType), const char* doc) const {
+    const auto function = [=](const Array& array, MaybeAxes axes, MaybeType dtype, nb::handle out,
+                              bool keepdims) {
+      return deliver(name, out, [&] { return reduce(array, {axes, keepdims}, dtype); });
+    };
+    def(name, function, doc, dtype_, out_, keepdims_);
+  }
+
+  void centre(const char* name, Array (*reduce)(const Array&, const Over&), const char* doc) const {
+    const auto function = [=](const Array& array, MaybeAxes axes, MaybeType dtype, nb::handle out,
+                              bool keepdims) {
+      const auto of = [&](const Array& values) { return reduce(values, {axes, keepdims}); };
+      return deliver(name, out, [&] { return computed_as(dtype, array, of); });
+    };
+    def(name, function, doc, dtype_, out_, keepdims_);
+  }
+
+  void spread(const char* name, Array (*reduce)(const Array&, const Over&, double), const char* doc) const {
+    const auto function = [=](const Array& array, MaybeAxes axes, MaybeType dtype, nb::handle out,
+                              double ddof, bool keepdims, double correction) {
+      if (ddof != 0 && correction != 0)
+        throw ValueError("`ddof` is NumPy's name for `correction`. Give one.");
+      const auto of = [&](const Array& values) {
+        return reduce(values, {axes, keepdims}, ddof + correction);
+      };
+      return deliver(name, out, [&] { return computed_as(dtype, array, of); });
+    };
+    def(name, function, doc, dtype_, out_, "ddof"_a = 0.0, keepdims_, nb::kw_only(), "correction"_a = 0.0);
+  }
+
+ private:
+  template <class Function, class... Extra>
+  void def(const char* name, const Function& function, const char* doc, const Extra&... extra) const {
+    module_.def(name, function, "x"_a, "axis"_a = nb::none(), extra..., doc);
+    if (as_methods_) also_as_method(module_, name);
+  }
+
+  nb::module_& module_;
+  bool as_methods_;
+  decltype("dtype"_a = nb::none()) dtype_ = "dtype"_a = nb::none();
+  decltype("out"_a = nb::none()) out_ = "out"_a = nb::none();
+  decltype("keepdims"_a = false) keepdims_ = "keepdims"_a = false;
+};
+
+Array weighted_mean(const Array& array, MaybeAxes axes, nb::handle weights, bool keepdims) {
+  if (weights.is_none()) return in_call([&] { return mean(array, {axes, keepdims}); });
+  const Array shares = array_beside(weights, array);
+  return in_call([&] { return average(array, shares, {axes, keepdims}); });
+}
+
+}  // namespace
+
+void bind_reductions(nb::module_& module) {
+  const Binder method(module, true);
+  method.total("sum", sum, "The sum over the axes. Bool and integers add up in 64 bits by default.");
+  method.total("prod", prod, "The product over the axes. Bool and integers use 64 bits by default.");
+  method.plain("min", min, "The least element over the axes. NaN wins.");
+  method.plain("max", max, "The greatest element over the axes. NaN wins.");
+  method.plain("argmin", argmin, "The position of the first least element or NaN, row-major over the axes.");
+  method.plain("argmax", argmax,
+               "The position of the first greatest element or NaN, row-major over the axes.");
+  method.plain("any", any, "Whether any element over the axes is nonzero.");
+  method.plain("all", all, "Whether every element over the axes is nonzero.");
+  method.centre("mean", mean, "The mean over the axes. Bool and integers give float64.");
+  method.spread("var", var, "The squared deviations' sum, over their count less `correction` or `ddof`.");
+  method.spread("std", stddev, "The square root of `var`.");
+
+  const Binder function(module, false);
+  function.total("nansum", nansum, "As `sum`, leaving NaN out.");
+  function.total("nanprod", nanprod, "As `prod`, leaving NaN out.");
+  function.plain("nanmin", nanmin, "As `min`, leaving NaN out unless nothing else is there.");
+  function.plain("nanmax", nanmax, "As `max`, leaving NaN out unless nothing else is there.");
+  function.centre("nanmean", nanmean, "As `mean`, leaving NaN out.");
+  function.spread("nanvar", nanvar, "As `var`, leaving NaN out.");
+  function.spread("nanstd", nanstd, "As `std`, leaving NaN out.");
+  function.plain("ptp", ptp, "The greatest element less the least, over the axes.");
+  module.def("average", weighted_mean, "x"_a, "axis"_a = nb::none(), "weights"_a = nb::none(), nb::kw_only(),
+             "keepdims"_a = false,
+             "The weighted mean. `weights` has the array's shape, or the lengths of the axes.");
+}
+
+}  // namespace cutwater::python
