@@ -1,7 +1,8 @@
 #pragma once
 
 // Reductions across the axis on which the input is dense, or along a short one. A thread holds one word of
-// results, over the axes before `P::kept_rank`, and walks down the other axes.
+// results, over the axes before `P::kept_rank`, and walks down the other axes. On its way it
+// writes the outputs that span all the axes.
 
 #include "reduction.cuh"
 
@@ -57,12 +58,8 @@ struct Columns {
   }
 
   template <class Expression>
-  CUTWATER_INLINE void store(const Expression& expression) const {
-    if (y_ != 0) return;
-    const ResultCursor cursor[] = {cursor_};
-    Words<P> words[1];
-    load(parameters, cursor, words);
-    cursor_.store(parameters, words[0], expression);
+  CUTWATER_INLINE void store_results(const Expression& expression) const {
+    if (y_ == 0) write_results(parameters, cursor_, expression);
   }
 
   const Parameters<P>& parameters;
@@ -89,7 +86,7 @@ struct Columns {
       Words<P> words[unroll];
 #pragma unroll
       for (int k = 0; k < unroll; ++k) {
-        cursors[k] = {cursor_.offsets, exists(k) ? cursor_.live : 0};
+        cursors[k] = {cursor_.offsets, exists(k) ? cursor_.live : 0, cursor_.start};
         cursors[k].offsets.template advance<P::kept_rank, P::rank>(parameters, first + k * geometry_.down);
       }
       load(parameters, cursors, words);
@@ -100,6 +97,8 @@ struct Columns {
         for (int k = 0; k < unroll; ++k) inputs[k] = expression(Element<P>{words[k], j});
         running[j].add(R::template batch<unroll>([&](int k) { return inputs[k]; }, exists));
       }
+#pragma unroll
+      for (int k = 0; k < unroll; ++k) cursors[k].template store<0, P::spanning>(parameters, words[k]);
     }
     return totals<R>(running);
   }

@@ -27,9 +27,10 @@ struct Cursor {
 
   Offsets<P> offsets;  ///< Of lane 0.
   Mask live;
+  Index start = 0;  ///< Lane 0's coordinate on the axis.
 
   /// Word `number` of the rows that the axes from `first` up to `axis` count, starting at `origin`. Words
-  /// start where the row does, or if `on_output` where the output's aligned words do.
+  /// start where the row does, or if `on_output` where the first output's aligned words do.
   template <int first, bool on_output>
   static CUTWATER_INLINE Cursor at(const Parameters<P>& parameters, const WordGeometry& words,
                                    const Offsets<P>& origin, Index number) {
@@ -37,7 +38,7 @@ struct Cursor {
     const bool exists = number < static_cast<Index>(words.count);
     if constexpr (first < axis)
       cursor.offsets.template advance<first, axis>(parameters, divide(number, words.per_row));
-    Index start = number * P::width;
+    Index& start = cursor.start = number * P::width;
     if constexpr (on_output && P::operand(0).mode == Mode::aligned)
       start -= elements_before(parameters, cursor.offsets.of[0]);
     cursor.offsets.step(parameters, axis, start);
@@ -49,26 +50,35 @@ struct Cursor {
   template <Inputs inputs = Inputs::all>
   CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Words<P>& words) const {
     words.existing = live;
-    for_each<1, P::operands>([&](auto number) {
+    for_each<P::outputs, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
       if constexpr (is_among<inputs, P, i>) {
         const auto step = static_cast<Index>(parameters.operands[i].strides[axis]);
-        start_loading<i>(parameters, live, words, [&](int lane) { return offsets.of[i] + lane * step; });
+        start_loading<i>(parameters, live, words, [&](int lane) {
+          if constexpr (P::operand(i).rolled != 0) {
+            return offsets.of[i] + (lane + rolled_by<i>(parameters, axis, start + lane)) * step;
+          } else {
+            return offsets.of[i] + lane * step;
+          }
+        });
       }
     });
   }
 
-  template <class Expression>
-  CUTWATER_INLINE void store(const Parameters<P>& parameters, const Words<P>& words,
-                             const Expression& expression) const {
-    store_word(address_of<0>(parameters, offsets.of[0]), parameters.operands[0].strides[axis], live, words,
-               expression);
+  /// Writes the outputs from `first` up to `end`.
+  template <int first, int end>
+  CUTWATER_INLINE void store(const Parameters<P>& parameters, Words<P>& words) const {
+    for_each<first, end>([&](auto number) {
+      constexpr int i = decltype(number)::value;
+      store_word<i>(address_of<i>(parameters, offsets.of[i]), parameters.operands[i].strides[axis], live,
+                    words);
+    });
   }
 };
 
 template <Inputs inputs = Inputs::all, class P>
 CUTWATER_INLINE void settle(Words<P>& words) {
-  for_each<1, P::operands>([&](auto number) {
+  for_each<P::outputs, P::operands>([&](auto number) {
     constexpr int i = decltype(number)::value;
     if constexpr (is_among<inputs, P, i> && P::operand(i).gather == Gather::none) words.template settle<i>();
   });

@@ -53,7 +53,7 @@ CUTWATER_INLINE void gather_word(const Parameters<P>& parameters, Words<P>& word
 /// An operand comes after all that its offset depends on, so one pass in their order serves `x[y[i]]` too.
 template <Inputs inputs, int count, class P>
 CUTWATER_INLINE void gather(const Parameters<P>& parameters, Words<P>* words) {
-  for_each<1, P::operands>([&](auto number) {
+  for_each<P::outputs, P::operands>([&](auto number) {
     constexpr int i = decltype(number)::value;
     if constexpr (is_among<inputs, P, i> && P::operand(i).gather != Gather::none) {
 #pragma unroll

@@ -37,7 +37,7 @@ enum class Gather : unsigned char {
 /// An offset from an index that is out of range. Those of all of an array's axes add up without wrapping.
 constexpr i64 nowhere = -(i64{1} << 56);
 
-/// What a kernel knows of an operand when it is compiled. Operand 0 is the output.
+/// What a kernel knows of an operand when it is compiled. The outputs come first.
 struct OperandClass {
   unsigned char size;  ///< Of an element; 0 for a position, whose value is its own offset.
   Mode mode;
@@ -45,6 +45,10 @@ struct OperandClass {
   unsigned char guard;   ///< If not 0, a position operand: only elements whose position is in range exist.
   unsigned char bounds;  ///< The range is from this scalar up to the next.
   Gather gather = Gather::none;
+  /// A bit for each axis on which the operand is read some steps further on, wrapping round at the axis's
+  /// end.
+  unsigned char rolled = 0;
+  unsigned char shifts = 0;  ///< The scalars from this one on give those steps, one for each rolled axis.
 };
 
 /// Rows cut into words.

@@ -3,7 +3,9 @@
 // A kernel's parameters, and the arithmetic from an item's number to each operand's offset.
 //
 // Everything is a template over `P`, the generated description of one kernel. It has the type `Index`, the
-// constants `rank`, `operands`, `scalars`, `width` and `unroll`, and the function `operand(i)`.
+// constants `rank`, `operands`, `scalars`, `width` and `unroll`, and the function `operand(i)`. The first
+// `P::outputs` operands are written. Of those, the first `P::spanning` have an element for each point of the
+// iteration, and the rest one for each result of a reduction.
 
 #include "types.cuh"
 
@@ -57,6 +59,18 @@ CUTWATER_INLINE i64 divide(i64& number, const Divisor& by) {
   return quotient;
 }
 
+/// How many steps along `axis` a rolled operand's element lies from where `coordinate` would put it.
+template <int i, class P>
+CUTWATER_INLINE typename P::Index rolled_by(const Parameters<P>& parameters, int axis,
+                                            typename P::Index coordinate) {
+  using Index = typename P::Index;
+  constexpr OperandClass operand = P::operand(i);
+  if (axis >= 8 || (operand.rolled >> axis & 1) == 0) return 0;
+  const auto shift = scalar<Index>(parameters, operand.shifts + __popc(operand.rolled & ((1 << axis) - 1)));
+  const auto length = static_cast<Index>(parameters.extents[axis].value);
+  return coordinate < length - shift ? shift : shift - length;
+}
+
 /// A point of the iteration, as each operand's offset in elements.
 template <class P>
 struct Offsets {
@@ -73,16 +87,28 @@ struct Offsets {
     }
   }
 
+  /// As `step`, from the axis's start, and with rolled operands at their own places.
+  CUTWATER_INLINE void move_to(const Parameters<P>& parameters, int axis, Index coordinate) {
+    step(parameters, axis, coordinate);
+    if constexpr (P::rolls) {
+      for_each<P::outputs, P::operands>([&](auto number) {
+        constexpr int i = decltype(number)::value;
+        of[i] += rolled_by<i>(parameters, axis, coordinate) *
+                 static_cast<Bits<sizeof(Index)>>(parameters.operands[i].strides[axis]);
+      });
+    }
+  }
+
   /// Moves to item `number`, counted row-major over the axes from `first` up to `end`.
   template <int first, int end>
   CUTWATER_INLINE void advance(const Parameters<P>& parameters, Index number) {
 #pragma unroll
     for (int axis = end - 1; axis > first; --axis) {
       const Index rest = divide(number, parameters.extents[axis]);
-      step(parameters, axis, number);
+      move_to(parameters, axis, number);
       number = rest;
     }
-    if constexpr (first < end) step(parameters, first, number);
+    if constexpr (first < end) move_to(parameters, first, number);
   }
 };
 

@@ -1,14 +1,14 @@
 #pragma once
 
-// Element-wise kernels whose operands all run along the output's rows. A thread takes `P::unroll` words and
+// Element-wise kernels whose operands all run along the outputs' rows. A thread takes `P::unroll` words and
 // ends: on Hopper that beats a grid-stride loop.
 
 #include "cursor.cuh"
 
 namespace cutwater::kernels {
 
-/// One word of a dense output taken as a single row, for rows too short to cut into words. An input is dense
-/// too, or else `indexed`.
+/// One word of dense outputs, each taken as a single row, for rows too short to cut into words. An input is
+/// dense too, or else `indexed`.
 template <class P>
 struct FlatCursor {
   using Index = typename P::Index;
@@ -22,7 +22,7 @@ struct FlatCursor {
     Offsets<P> lanes[P::width] = {};
 #pragma unroll
     for (int j = 0; j < P::width; ++j) lanes[j].template advance<0, P::rank>(parameters, start + j);
-    for_each<1, P::operands>([&](auto number) {
+    for_each<P::outputs, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
       constexpr Mode mode = P::operand(i).mode;
       start_loading<i>(parameters, live, words, [&](int lane) {
@@ -31,10 +31,9 @@ struct FlatCursor {
     });
   }
 
-  template <class Expression>
-  CUTWATER_INLINE void store(const Parameters<P>& parameters, const Words<P>& words,
-                             const Expression& expression) const {
-    store_word(address_of<0>(parameters, start), 1, live, words, expression);
+  template <int, int>
+  CUTWATER_INLINE void store(const Parameters<P>& parameters, Words<P>& words) const {
+    store_words(parameters, start, live, words);
   }
 };
 
@@ -82,7 +81,10 @@ struct Map {
     for (int k = 0; k < P::unroll; ++k) cursors[k] = locate(word_of(threadIdx.x + k * P::threads));
     load(parameters, cursors, words);
 #pragma unroll
-    for (int k = 0; k < P::unroll; ++k) cursors[k].store(parameters, words[k], expression);
+    for (int k = 0; k < P::unroll; ++k) {
+      for_each_lane(words[k], expression);
+      cursors[k].template store<0, P::outputs>(parameters, words[k]);
+    }
   }
 };
 

@@ -12,7 +12,7 @@ namespace cutwater::kernels {
 template <class P>
 struct InnerRow : Element<P> {
   const Cursor<P, P::rank - 1> (&cursors)[P::unroll];
-  const Words<P> (&row)[P::unroll];
+  Words<P> (&row)[P::unroll];
 };
 
 template <class R, class P, class Expression>
@@ -48,7 +48,7 @@ struct Nested {
     for (int k = 0; k < P::unroll; ++k) {
       cursors[k] = {offsets,
                     P::fills_words ? all_lanes<P::width> : live_lanes<P::width>(k * P::width, length)};
-      for_each<1, P::operands>([&](auto number) {
+      for_each<P::outputs, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
         constexpr bool forward = P::operand(i).mode <= Mode::shifted;  // A known step folds into the address.
         cursors[k].offsets.of[i] +=
@@ -77,11 +77,8 @@ struct Nested {
   }
 
   template <class Expression>
-  CUTWATER_INLINE void store(const Expression& expression) const {
-    const RowCursor cursor[] = {{origin(), active() ? 1U : 0U}};
-    Words<P> words[1];
-    load(parameters, cursor, words);
-    cursor[0].store(parameters, words[0], expression);
+  CUTWATER_INLINE void store_results(const Expression& expression) const {
+    write_results(parameters, RowCursor{origin(), active() ? 1U : 0U}, expression);
   }
 };
 

@@ -22,8 +22,8 @@ struct Results {
 
 /// Folds `expression` over the live lanes of several words.
 template <class R, bool all_live, class P, class AnyCursor, int count, class Expression>
-CUTWATER_INLINE typename R::State fold_words(const AnyCursor (&cursors)[count],
-                                             const Words<P> (&words)[count], const Expression& expression) {
+CUTWATER_INLINE typename R::State fold_words(const AnyCursor (&cursors)[count], Words<P> (&words)[count],
+                                             const Expression& expression) {
   constexpr int width = P::width;
   typename R::Input inputs[count * width];
 #pragma unroll
@@ -31,6 +31,17 @@ CUTWATER_INLINE typename R::State fold_words(const AnyCursor (&cursors)[count],
   return R::template batch<count * width>(
       [&](int k) { return inputs[k]; },
       [&](int k) { return all_live || (cursors[k / width].live >> (P::fills_words ? 0 : k % width) & 1); });
+}
+
+/// Loads what the results need beside the reductions, and writes the outputs that have one element a result.
+template <class P, class AnyCursor, class Expression>
+CUTWATER_INLINE void write_results(const Parameters<P>& parameters, const AnyCursor& at,
+                                   const Expression& expression) {
+  const AnyCursor cursor[] = {at};
+  Words<P> words[1];
+  load(parameters, cursor, words);
+  for_each_lane(words[0], expression);
+  at.template store<P::spanning, P::outputs>(parameters, words[0]);
 }
 
 /// A state as 32-bit pieces, which is how it moves between threads and blocks.

@@ -1,8 +1,9 @@
 #pragma once
 
 // Reductions along the axis on which the input is dense. A group of threads shares each row: the elements,
-// over the axes from `P::kept_rank` on, of one result. Later reductions, and an output that spans the row
-// again (`P::spreads`), may use earlier results. Where the row fits in the group's registers (`P::resident`),
+// over the axes from `P::kept_rank` on, of one result. Later reductions may use earlier results, and so
+// may outputs that span the row, which are then written in a last sweep (`P::spreads`). Otherwise those are
+// written during the only pass. Where the row fits in the group's registers (`P::resident`),
 // all of that reads memory once.
 
 #include "reduction.cuh"
@@ -53,29 +54,34 @@ struct Rows {
     }
   }
 
+  /// A last sweep along the row, for the outputs that span it.
   template <class Expression>
   CUTWATER_INLINE void store(const Expression& expression) {
-    if constexpr (!P::spreads) {
-      const RowCursor cursor[] = {{origin_, active_ && lane_ == 0 ? 1U : 0U}};
-      Words<P> words[1];
-      load(parameters, cursor, words);
-      cursor[0].store(parameters, words[0], expression);
-    } else if constexpr (P::resident) {
+    if constexpr (P::resident) {
 #pragma unroll
       for (int k = 0; k < unroll; ++k) {
         cursors_[k].template fetch<Inputs::others>(parameters, words_[k]);
         settle<Inputs::others>(words_[k]);
         if constexpr (P::gathers) gather<Inputs::others, 1>(parameters, words_ + k);
-        cursors_[k].store(parameters, words_[k], expression);
+        for_each_lane(words_[k], expression);
+        cursors_[k].template store<0, P::spanning>(parameters, words_[k]);
       }
     } else {
       for (Index word = lane_; word < static_cast<Index>(geometry_.words.count); word += lanes_ * unroll) {
         locate(word);
         load(parameters, cursors_, words_);
 #pragma unroll
-        for (int k = 0; k < unroll; ++k) cursors_[k].store(parameters, words_[k], expression);
+        for (int k = 0; k < unroll; ++k) {
+          for_each_lane(words_[k], expression);
+          cursors_[k].template store<0, P::spanning>(parameters, words_[k]);
+        }
       }
     }
+  }
+
+  template <class Expression>
+  CUTWATER_INLINE void store_results(const Expression& expression) const {
+    write_results(parameters, RowCursor{origin_, active_ && lane_ == 0 ? 1U : 0U}, expression);
   }
 
   const Parameters<P>& parameters;
@@ -84,8 +90,8 @@ struct Rows {
   CUTWATER_INLINE void locate(Index first) {
 #pragma unroll
     for (int k = 0; k < unroll; ++k) {
-      cursors_[k] = RowCursor::template at<P::kept_rank, P::spreads>(parameters, geometry_.words, origin_,
-                                                                     first + k * lanes_);
+      cursors_[k] = RowCursor::template at<P::kept_rank, (P::spanning > 0)>(parameters, geometry_.words,
+                                                                            origin_, first + k * lanes_);
       if (!active_) cursors_[k].live = 0;
     }
   }
@@ -109,6 +115,10 @@ struct Rows {
         running.add(fold_words<R, true>(cursors_, words_, expression));
       } else {
         running.add(fold_words<R, false>(cursors_, words_, expression));
+      }
+      if constexpr (!P::spreads) {
+#pragma unroll
+        for (int k = 0; k < unroll; ++k) cursors_[k].template store<0, P::spanning>(parameters, words_[k]);
       }
     }
     return running.total();

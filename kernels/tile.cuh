@@ -3,7 +3,8 @@
 // Element-wise kernels in which some inputs run across the output's rows. A block copies one tile of each
 // such input to shared memory as it lies, in aligned 16-byte words, whatever its element size and alignment.
 // Its strides there equal its strides in global memory, modulo 16, so aligned words land on aligned words.
-// Threads then gather from there, compute, and write aligned words of the output.
+// Threads then gather from there, compute, and write aligned words of the output. Several outputs have the
+// same strides, and "the output" is the first of them.
 //
 // An element's place is the sum of two terms, one for its output run and one for its position in that run.
 // Each block tabulates both, and its input runs, so the cost of an element does not grow with the rank.
@@ -52,7 +53,7 @@ struct Tile {
     locate_tile();
     tabulate_sources();
     __syncthreads();
-    for_each<1, P::operands>([&](auto i) { stage<decltype(i)::value>(); });
+    for_each<P::outputs, P::operands>([&](auto i) { stage<decltype(i)::value>(); });
     const int length = geometry.positions_per_step * length_on(geometry.output_axis, geometry.output_length);
     tabulate_runs();
     tabulate_positions();
@@ -143,7 +144,7 @@ struct Tile {
       point.global.step(parameters, digit.axis, value);
       const int words = digit.axis == geometry.skewed_axis ? static_cast<u32>(value) / width : 0;
 #pragma unroll
-      for (int i = 1; i < P::operands; ++i) {
+      for (int i = P::outputs; i < P::operands; ++i) {
         point.bytes[i] += value * geometry.shared_strides[i][digit.axis] + words * geometry.operands[i].skew;
       }
       point.position += value * geometry.shared_strides[0][digit.axis];
@@ -175,7 +176,7 @@ struct Tile {
 #pragma unroll 1
     for (int run = threadIdx.x; run < geometry.input_run_count; run += P::threads) {
       const Point point = locate(geometry.input_runs, run);
-      for_each<1, P::operands>([&](auto number) {
+      for_each<P::outputs, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
         if constexpr (staged<i>) shared<Source>(geometry.operands[i].source_table)[run] = source_of<i>(point);
       });
@@ -208,7 +209,7 @@ struct Tile {
         RunEntry<i>& entry = shared<RunEntry<i>>(geometry.operands[i].run_table)[run];
         if constexpr (staged<i>) {
           entry = first_element<i>() + point.bytes[i] - geometry.operands[i].data;
-        } else {
+        } else if constexpr (i == 0 || i >= P::outputs) {
           entry = i != 0 || point.inside ? origin.of[i] + point.global.of[i] : no_run;
         }
       });
@@ -227,7 +228,7 @@ struct Tile {
     for (int entry = threadIdx.x; entry < static_cast<int>(geometry.period.value) + 2 * width;
          entry += P::threads) {
       const Point point = locate(geometry.positions, max(0, entry - width));
-      for_each<1, P::operands>([&](auto number) {
+      for_each<P::outputs, P::operands>([&](auto number) {
         constexpr int i = decltype(number)::value;
         if constexpr (has_positions<i>) {
           const Entry<i> value = staged<i> ? geometry.operands[i].data + point.bytes[i] : point.global.of[i];
@@ -252,7 +253,7 @@ struct Tile {
 
     Words<P> words;
     words.existing = live;
-    for_each<1, P::operands>([&](auto number) {
+    for_each<P::outputs, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
       const TileOperand& place = geometry.operands[i];
       const auto base = shared<RunEntry<i>>(place.run_table)[run];
@@ -278,7 +279,8 @@ struct Tile {
       }
     });
     settle(words);
-    store_word(address_of<0>(parameters, first + start), 1, live, words, expression);
+    for_each_lane(words, expression);
+    store_words(parameters, first + start, live, words);
   }
 };
 

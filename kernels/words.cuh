@@ -64,7 +64,7 @@ CUTWATER_INLINE void store_aligned(u64 address, const u32* bits) {
   }
 }
 
-/// One word of each input, in registers. The compiler drops the loads of inputs that go unused.
+/// One word of each operand, in registers. The compiler drops the loads of inputs that go unused.
 template <class P>
 class Words {
  public:
@@ -96,7 +96,11 @@ class Words {
     } else {
       const u64 address = address_of<i>(parameters, offset_of(0) - (reversed<i> ? width - 1 : 0));
       if constexpr (shifted<i>) {
-        fetch_both_sides<size>(bits_[i], address, reversed<i> ? __brev(live) >> (32 - width) : live);
+        // A rolled row may wrap round between the two words.
+        const bool may_wrap = operand.rolled != 0 && !reversed<i>;
+        const u64 beyond =
+            may_wrap ? address_of<i>(parameters, offset_of(width - 1)) : address + width * size;
+        fetch_both_sides<size>(bits_[i], address, beyond, reversed<i> ? __brev(live) >> (32 - width) : live);
       } else if (live != 0) {
         load_aligned<width * size, streams<P>>(bits_[i], address);
       }
@@ -142,6 +146,12 @@ class Words {
     bits_[i][2 * lane + 1] = value >> 32;
   }
 
+  /// The bits of one lane of output `i`.
+  template <int i>
+  CUTWATER_INLINE u32* output(int lane) {
+    return bits_[i] + 2 * lane;
+  }
+
   template <class T, int i>
   CUTWATER_INLINE T get(int lane) const {
     constexpr Mode mode = P::operand(i).mode;
@@ -175,13 +185,13 @@ class Words {
   static CUTWATER_INLINE u64 joined(const u32* bits) { return bits[0] | static_cast<u64>(bits[1]) << 32; }
 
   template <int size>
-  static CUTWATER_INLINE void fetch_both_sides(u32* bits, u64 address, Mask live) {
+  static CUTWATER_INLINE void fetch_both_sides(u32* bits, u64 address, u64 beyond, Mask live) {
     constexpr int bytes = width * size;
     const u32 shift = address % bytes & ~(size - 1);
     const int in_first = width - shift / size;
     const u64 first = address & ~u64{bytes - 1};
     if ((live & ((1U << in_first) - 1)) != 0) load_aligned<bytes>(bits, first);
-    if (live >> in_first != 0) load_aligned<bytes>(bits + bytes / 4, first + bytes);
+    if (live >> in_first != 0) load_aligned<bytes>(bits + bytes / 4, beyond & ~u64{bytes - 1});
     bits[shift_slot] = shift;
   }
 
@@ -202,10 +212,10 @@ class Words {
   u32 bits_[P::operands][2 * width > shift_slot ? 2 * width : shift_slot + 1];
 };
 
-/// What a generated expression sees: one element of each input.
+/// What a generated expression sees: one element of each operand.
 template <class P>
 struct Element {
-  const Words<P>& words;
+  Words<P>& words;
   int lane;
 };
 
@@ -247,20 +257,30 @@ CUTWATER_INLINE void split(T value, u32* bits) {
   }
 }
 
-/// Writes the live lanes of one word of the output. `step` is for an output that is not `aligned`.
+/// Gives output `i` its value for this element. It stays in registers until `store_word`.
+template <int i, class P, class T>
+CUTWATER_INLINE void put(const Element<P>& x, T value) {
+  split(value, x.words.template output<i>(x.lane));
+}
+
 template <class P, class Expression>
-CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>& words,
-                                const Expression& expression) {
-  constexpr int size = P::operand(0).size;
+CUTWATER_INLINE void for_each_lane(Words<P>& words, const Expression& expression) {
+#pragma unroll
+  for (int j = 0; j < P::width; ++j) expression(Element<P>{words, j});
+}
+
+/// Writes the live lanes of one word of output `i`. `step` is for an output that is not `aligned`.
+template <int i, class P>
+CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, Words<P>& words) {
+  constexpr int size = P::operand(i).size;
   constexpr int width = P::width;
-  constexpr bool aligned = P::operand(0).mode == Mode::aligned;
-  u32 lanes[width][4];
+  constexpr bool aligned = P::operand(i).mode == Mode::aligned;
   u32 bits[4] = {};
 #pragma unroll
-  for (int j = 0; j < width; ++j) {
-    split(expression(Element<P>{words, j}), lanes[j]);
+  for (int j = 0; aligned && j < width; ++j) {
 #pragma unroll
-    for (int k = 0; aligned && 4 * k < size; ++k) bits[j * size / 4 + k] |= lanes[j][k] << 8 * (j * size % 4);
+    for (int k = 0; 4 * k < size; ++k)
+      bits[j * size / 4 + k] |= words.template output<i>(j)[k] << 8 * (j * size % 4);
   }
   if constexpr (aligned && P::fills_words) {
     if (live != 0) store_aligned<width * size>(address, bits);
@@ -271,12 +291,23 @@ CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, const Words<P>
   } else if (live != 0) {
 #pragma unroll
     for (int j = 0; j < width; ++j) {
-      if (live >> j & 1) store_aligned<size>(address + j * (aligned ? 1 : step) * size, lanes[j]);
+      if (live >> j & 1)
+        store_aligned<size>(address + j * (aligned ? 1 : step) * size, words.template output<i>(j));
     }
   }
 }
 
-/// How many elements of the output come before the one at `offset`, in an aligned `grain` of them.
+/// Writes one word of outputs that all have it at the same `offset`, with its lanes side by side.
+template <class P>
+CUTWATER_INLINE void store_words(const Parameters<P>& parameters, typename P::Index offset, Mask live,
+                                 Words<P>& words) {
+  for_each<0, P::outputs>([&](auto number) {
+    constexpr int i = decltype(number)::value;
+    store_word<i>(address_of<i>(parameters, offset), 1, live, words);
+  });
+}
+
+/// How many elements of the first output come before the one at `offset`, in an aligned `grain` of them.
 template <class P>
 CUTWATER_INLINE int elements_before(const Parameters<P>& parameters, typename P::Index offset,
                                     int grain = P::width) {

@@ -16,6 +16,7 @@
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/event.hpp"
+#include "cutwater/explain.hpp"
 #include "cutwater/fft.hpp"
 #include "cutwater/graph.hpp"
 #include "cutwater/indexing.hpp"

@@ -6,30 +6,20 @@ cutwater_device_files(${embedded} array/codegen/kernel_files.hpp detail::kernel_
 cutwater_layer(array
   allocation.cpp
   array.cpp
-  codegen/launcher.cpp
-  codegen/routine.cpp
+  codegen/kernel_table.cpp
+  codegen/recipe.cpp
   codegen/source.cpp
   exchange/borrowing.cpp
   exchange/dlpack.cpp
   exchange/loan.cpp
   exchange/npy.cpp
+  explain.cpp
   fft/cufft.cpp
   fft/frequencies.cpp
   fft/host.cpp
   fft/row_transform.cpp
   fft/steps.cpp
   fft/transforms.cpp
-  graph/assignment.cpp
-  graph/bounds.cpp
-  graph/builder.cpp
-  graph/fuse_scope.cpp
-  graph/graph.cpp
-  graph/lowering.cpp
-  graph/lowering_gathers.cpp
-  graph/lowering_reductions.cpp
-  graph/node.cpp
-  graph/placement.cpp
-  graph/update.cpp
   indexing/bincount.cpp
   indexing/gather.cpp
   indexing/places.cpp
@@ -69,6 +59,7 @@ cutwater_layer(array
   operations/primitives/elementwise.cpp
   operations/primitives/indexing.cpp
   operations/primitives/reductions.cpp
+  operations/primitives/roll.cpp
   operations/primitives/views.cpp
   operations/type_rules.cpp
   plan/axes.cpp
@@ -95,6 +86,36 @@ cutwater_layer(array
   routines/sets.cpp
   routines/sorted_search.cpp
   routines/sorting.cpp
+  schedule/buffers.cpp
+  schedule/costs.cpp
+  schedule/description.cpp
+  schedule/grouping.cpp
+  schedule/lowering.cpp
+  schedule/lowering_instructions.cpp
+  schedule/lowering_moves.cpp
+  schedule/lowering_outputs.cpp
+  schedule/lowering_reductions.cpp
+  schedule/overlap.cpp
+  schedule/placement.cpp
+  schedule/planning.cpp
+  schedule/schedule.cpp
+  schedule/simplify.cpp
+  schedule/stores.cpp
+  trace/builder.cpp
+  trace/executor.cpp
+  trace/fuse_scope.cpp
+  trace/liveness.cpp
+  trace/memory_budget.cpp
+  trace/node.cpp
+  trace/nodes.cpp
+  trace/periods.cpp
+  trace/rounds.cpp
+  trace/schedule_cache.cpp
+  trace/scheduler.cpp
+  trace/snapshot.cpp
+  trace/step_run.cpp
+  trace/task.cpp
+  trace/trace.cpp
   ${embedded})
 target_include_directories(cutwater_array PRIVATE ${kernel_folder})
 cutwater_batch_by_folder(cutwater_array)

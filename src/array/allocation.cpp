@@ -1,5 +1,6 @@
 #include "array/allocation.hpp"
 
+#include "array/trace/scheduler.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/device/scopes.hpp"
@@ -14,6 +15,7 @@ void refuse_devices(std::string_view operation, const DeviceState& a, const Devi
 }
 
 Array allocate_array(StreamState& stream, DType dtype, const Shape& shape) {
+  Scheduler::catch_up(stream);
   return ArrayInternals::whole(PooledStorage::create(checked_bytes(shape, dtype), stream), dtype, shape);
 }
 

@@ -1,7 +1,7 @@
 #include "cutwater/array.hpp"
 
 #include "array/allocation.hpp"
-#include "array/graph/graph.hpp"
+#include "array/trace/scheduler.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/error.hpp"
@@ -37,7 +37,7 @@ bool Array::is_contiguous() const noexcept { return is_dense(shape_, strides_); 
 
 const Array& Array::eval() const {
   const std::lock_guard lock(storage_->device().lock);
-  if (storage_->deferred) storage_->evaluate();
+  if (is_pending(*storage_)) detail::Scheduler::of(storage_->device()).evaluate(*storage_);
   return *this;
 }
 
@@ -48,8 +48,9 @@ const Array& Array::eval(const Stream& stream) const {
         cat("eval: the array is on ", device.name(), " but the stream is on ", stream.device().name(), '.'));
   }
   const std::lock_guard lock(device.lock);
-  if (storage_->deferred)
-    detail::Graph::of(device).evaluate(static_cast<detail::Node&>(*storage_), Internals::state(stream));
+  if (is_pending(*storage_))
+    detail::Scheduler::of(device).evaluate(*storage_,
+                                           {.has_guests = false, .stream = &Internals::state(stream)});
   return *this;
 }
 
@@ -84,7 +85,7 @@ Memory Array::dense_memory(DType expected) const {
   bool is_part_of_deferred = false;
   if (size() * size_of(dtype_) < storage_->bytes() / 2) {
     const std::lock_guard lock(storage_->device().lock);
-    is_part_of_deferred = storage_->deferred;
+    is_part_of_deferred = is_pending(*storage_);
   }
   return is_contiguous() && !is_part_of_deferred ? memory() : copy(*this).memory();
 }

@@ -4,4 +4,4 @@ cutwater_layer(core
   numbers/dtype.cpp numbers/half.cpp numbers/scalar.cpp
   system/files.cpp system/host_pages.cpp system/nvtx.cpp system/process.cpp system/shared_library.cpp
   threads/blocking.cpp threads/cores.cpp threads/deep_stack.cpp threads/exit_guard.cpp threads/fork.cpp
-  threads/parallel_copy.cpp)
+  threads/parallel_copy.cpp threads/side_by_side.cpp threads/thread_token.cpp)

@@ -9,7 +9,6 @@
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/device/device_state.hpp"
-#include "runtime/device/disposal.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -59,6 +58,7 @@ class IndexChecks::Report final : public Storage {
     *word_ = 0;
     address = std::bit_cast<backend::Address>(word_);
     history = &history_;
+    is_anchored = true;
     taint = checks.of_reports_;
   }
 
@@ -75,12 +75,10 @@ class IndexChecks::Report final : public Storage {
   }
 
  private:
-  void dispose() noexcept override {
-    dispose_under(device().lock, [this] {
-      checks_.spare_words_.push_back(word_);
-      std::erase(checks_.unattended_, this);
-      delete this;
-    });
+  void destroy() noexcept override {
+    checks_.spare_words_.push_back(word_);
+    std::erase(checks_.unattended_, this);
+    delete this;
   }
 
   IndexChecks& checks_;
@@ -131,28 +129,49 @@ Ref<Storage> IndexChecks::create_report(const StreamState& stream, const Indexed
   return result;
 }
 
-void IndexChecks::pass_on(const Use& use, std::span<const StorageAccess> accesses) noexcept {
-  if (std::ranges::none_of(accesses, &StorageAccess::writes)) return;
+void IndexChecks::pass_on(const Use& use, std::span<const StorageAccess> accesses,
+                          std::span<const Dependence> dependences) noexcept {
+  // All are found before any is given, since a write may be to memory that another one's value is read from.
+  std::vector<std::shared_ptr<Taint>> taints(accesses.size());
+  std::shared_ptr<Taint> of_all = dependences.empty() && std::ranges::any_of(accesses, &StorageAccess::writes)
+                                      ? inherited(accesses, {}, ~0U)
+                                      : nullptr;
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    if (accesses[i].writes)
+      taints[i] = dependences.empty() ? of_all : inherited(accesses, dependences, dependences[i].outputs);
+  }
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    const bool is_result = !dependences.empty() && dependences[i].is_result;
+    if (is_result) accesses[i].storage->taint.reset();
+    if (!taints[i]) continue;
+    taints[i]->use = use;
+    taints[i]->is_result = is_result;
+    accesses[i].storage->taint = std::move(taints[i]);
+  }
+  if (++taints_ % taints_between_polls == 0) best_effort([this] { settle(); });
+}
+
+/// A new open taint from the accesses that go into `outputs`, or null if they are all clean.
+std::shared_ptr<Taint> IndexChecks::inherited(std::span<const StorageAccess> accesses,
+                                              std::span<const Dependence> dependences,
+                                              std::uint32_t outputs) {
   Taint taint;
-  for (const auto& [storage, writes] : accesses) {
-    if (!storage->taint) continue;
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    const auto& [storage, writes] = accesses[i];
+    // A result owes nothing to the value whose memory it takes.
+    const bool is_apart =
+        !dependences.empty() && (dependences[i].is_result || (dependences[i].outputs & outputs) == 0);
+    if (!storage->taint || is_apart) continue;
     if (storage->taint == of_reports_) {
-      taint.reports.push_back(Ref<Report>::share(static_cast<Report*>(storage)));
+      taint.reports.push_back(Ref<Report>::adopt(static_cast<Report*>(storage->share().leak())));
     } else if (storage->taint->is_open || storage->taint->forbids_reading()) {
       taint.sources.push_back({storage->taint, !writes});
     } else {
       storage->taint.reset();
     }
   }
-  if (taint.sources.empty() && taint.reports.empty()) return;
-  taint.use = use;
-  open_.push_back(std::make_shared<Taint>(std::move(taint)));
-  for (const auto& [storage, writes] : accesses) {
-    if (!writes) continue;
-    storage->taint = open_.back();
-    storage->taint->is_result |= storage->deferred;
-  }
-  if (++taints_ % taints_between_polls == 0) best_effort([this] { settle(); });
+  if (taint.sources.empty() && taint.reports.empty()) return nullptr;
+  return open_.emplace_back(std::make_shared<Taint>(std::move(taint)));
 }
 
 void IndexChecks::vouch_for(const std::shared_ptr<Taint>& taint) {

@@ -35,7 +35,8 @@ class IndexChecks {
   Ref<Storage> create_report(const StreamState& stream, const IndexedAxis& axis);
 
   /// Taints what an Operation has written, if any of what it has used is.
-  void pass_on(const Use& use, std::span<const StorageAccess> accesses) noexcept;
+  void pass_on(const Use& use, std::span<const StorageAccess> accesses,
+               std::span<const Dependence> dependences) noexcept;
 
   /// Throws IndexError if a bad index went into the storage. While that is open, it waits, and lets go of the
   /// lock.
@@ -54,6 +55,8 @@ class IndexChecks {
   class Report;
   struct Fault;
 
+  std::shared_ptr<Taint> inherited(std::span<const StorageAccess> accesses,
+                                   std::span<const Dependence> dependences, std::uint32_t outputs);
   void vouch_for(const std::shared_ptr<Taint>& taint);
   void settle(const Use& ended = {});
   void conclude(Taint& taint);

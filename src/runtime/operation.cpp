@@ -69,7 +69,7 @@ void Operation::check_contents() const {
 }
 
 void Operation::pass_on_taints() const noexcept {
-  stream_.device().index_checks->pass_on(stream_.latest(), accesses_);
+  stream_.device().index_checks->pass_on(stream_.latest(), accesses_, dependences_);
 }
 
 void Operation::refuse_other_device(const DeviceState& device, const Storage& storage) {

@@ -11,14 +11,16 @@ namespace cutwater::detail {
 
 /// One piece of work on a stream: every read and write of device memory passes through here.
 ///
-/// Making one evaluates the deferred values that it uses and the deferred readers of what it writes, then
+/// Making one enqueues the deferred work that makes what it uses, or that reads what it writes, then
 /// orders the stream after conflicting work. While it exists, it holds the device's lock, the storages'
 /// addresses are valid, and the caller enqueues. Its end records the uses. On a recorder, the recording
 /// takes note of the storages instead, and a replay is ordered in its place.
 class Operation {
  public:
-  /// Says that the caller holds the lock, and has seen to deferred values and readers itself.
-  struct Settled {};
+  /// Says that the caller holds the lock, and has seen to deferred work itself.
+  struct Settled {
+    std::span<const Dependence> dependences;  ///< One for each access. Without them, all depends on all.
+  };
 
   /// `accesses` must outlive this. Throws ValueError for another device's storage, ClosedError for a closed
   /// one, and ValueError for a write to a read-only one.
@@ -29,8 +31,8 @@ class Operation {
     order();
   }
 
-  Operation(StreamState& stream, std::span<const StorageAccess> accesses, Settled /*unused*/)
-      : lock_(stream.device().lock), stream_(stream), accesses_(accesses) {
+  Operation(StreamState& stream, std::span<const StorageAccess> accesses, Settled settled)
+      : lock_(stream.device().lock), stream_(stream), accesses_(accesses), dependences_(settled.dependences) {
     order();
   }
 
@@ -71,19 +73,12 @@ class Operation {
     ++stream_.device().launches;
   }
 
-  /// Takes one step towards what `Settled` promises, and says whether it is there. Evaluating may let go of
+  /// Takes one step towards what `Settled` promises, and says whether it is there. Enqueuing may let go of
   /// the lock, so only a pass that finds nothing to do counts.
   static bool settle(const DeviceState& device, std::span<const StorageAccess> accesses) {
     for (const auto& [storage, writes] : accesses) {
       if (&storage->device() != &device) refuse_other_device(device, *storage);
-      if (storage->deferred) {
-        storage->evaluate();
-        return false;
-      }
-      if (writes && storage->readers != nullptr) {
-        storage->readers->owner()->stop_reading();
-        return false;
-      }
+      if (storage->version != nullptr && !device.deferral->settle(*storage, writes)) return false;
     }
     return true;
   }
@@ -122,6 +117,7 @@ class Operation {
   std::lock_guard<DeviceLock> lock_;
   StreamState& stream_;
   std::span<const StorageAccess> accesses_;
+  std::span<const Dependence> dependences_;
   bool on_slow_path_ = false;
 };
 

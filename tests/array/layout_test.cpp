@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "array/graph/placement.hpp"
+#include "array/schedule/placement.hpp"
 
 namespace cutwater::detail {
 namespace {

@@ -17,12 +17,11 @@ constexpr DeviceLimits h100{132};
 /// Plans a copy, from `start` elements into an aligned allocation, to a dense output.
 Plan plan_copy(const Shape& shape, const Strides& strides, std::int64_t start = 0, std::uint8_t size = 4) {
   Program program{.shape = shape,
-                  .operand_count = 2,
+                  .operands = std::vector<KernelOperand>(2),
                   .instructions = {{.code = Instruction::Code::load, .dtype = bits_type(size), .a = 1}}};
   program.roles.resize(shape.size(), AxisRole::kept);
-  program.operand_slots[0] = {1 << 20, dense_strides(shape), size};
-  program.operand_slots[1] = {static_cast<std::uint64_t>((std::int64_t{1} << 40) + size * start), strides,
-                              size};
+  program.operands[0] = {1 << 20, dense_strides(shape), size};
+  program.operands[1] = {static_cast<std::uint64_t>((std::int64_t{1} << 40) + size * start), strides, size};
   Plan plan;
   TileChoices choices;
   EXPECT_EQ(plan_kernel(program, h100, choices, plan), Verdict::planned);
@@ -47,10 +46,12 @@ TEST(Plan, WordsFollowTheRealAddressAndStrides) {
 }
 
 TEST(Plan, ExactOperandIsReadAnElementAtATime) {
-  Program program{.shape = {101, 67}, .roles = {AxisRole::kept, AxisRole::kept}, .operand_count = 3};
-  program.operand_slots[0] = {1 << 20, {67, 1}, 4};
-  program.operand_slots[1] = {.address = 1 << 21, .strides = {67, 1}, .size = 4, .exact = true};
-  program.operand_slots[2] = {.address = 1 << 22, .strides = {1, 101}, .size = 4, .exact = true};
+  Program program{.shape = {101, 67},
+                  .roles = {AxisRole::kept, AxisRole::kept},
+                  .operands = std::vector<KernelOperand>(3)};
+  program.operands[0] = {1 << 20, {67, 1}, 4};
+  program.operands[1] = {.address = 1 << 21, .strides = {67, 1}, .size = 4, .exact = true};
+  program.operands[2] = {.address = 1 << 22, .strides = {1, 101}, .size = 4, .exact = true};
   TileChoices choices;
   Plan plan;
   ASSERT_EQ(plan_kernel(program, h100, choices, plan), Verdict::planned);

@@ -6,6 +6,7 @@
 #include "base/records.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/explain.hpp"
 #include "cutwater/measure.hpp"
 #include "cutwater/profile.hpp"
 
@@ -22,6 +23,13 @@ void evaluate(nb::handle result, int depth = 0) {
   } else if ((nb::isinstance<nb::list>(result) || nb::isinstance<nb::tuple>(result)) && depth < deepest) {
     for (const nb::handle item : nb::tuple(result)) evaluate(item, depth + 1);
   }
+}
+
+void print_schedule(const nb::args& objects, nb::handle file) {
+  std::vector<Array> arrays;
+  for (const nb::handle object : objects) arrays.push_back(expect_array(object));
+  const std::string text = in_call([&] { return explain(arrays); });
+  nb::module_::import_("builtins").attr("print")(text, "end"_a = "", "file"_a = file);
 }
 
 void run_and_evaluate(nb::handle function) {
@@ -219,6 +227,10 @@ void bind_profiles(nb::module_& module) {
 }  // namespace
 
 void bind_measuring(nb::module_& module) {
+  module.def("explain", print_schedule, "arrays"_a, "file"_a = nb::none(),
+             "Prints the kernels that would compute the arrays, what each reads and writes, and why they are "
+             "apart.\n\n"
+             "Without arrays, it explains what `synchronize` would enqueue. It runs and compiles nothing.");
   bind_benchmarks(module);
   bind_profiles(module);
 }

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "array/operations/primitives/elements.hpp"
 #include "base/bindings.hpp"
 #include "base/operands.hpp"
 #include "base/output.hpp"
@@ -38,6 +39,13 @@ PyObject* apply_operator_in_place(Op op, PyObject* self, PyObject* right) noexce
     const Array& target = array_in(self);
     const std::optional<Operand> other = find_operand(name_of(op), right, target.dtype());
     if (!other) return Py_NewRef(Py_NotImplemented);
+    if (detail::is_element_value(target))
+        [[unlikely]] {  // As with a Python number, the name gets a new value.
+      return new_array([&] {
+        const Array result = cutwater::apply(op, std::array{Operand(target), *other});
+        return result.ndim() == 0 ? detail::element_value(result) : result;
+      });
+    }
     in_call([&] { apply_in_place(op, target, *other); });
     return Py_NewRef(self);
   });

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "array/operations/primitives/elements.hpp"
 #include "base/array_likes.hpp"
 #include "base/bindings.hpp"
 #include "base/keys.hpp"
@@ -25,11 +28,20 @@ void with_value(const Array& target, nb::handle value, const Write& write) {
   in_call([&] { write(operand); });
 }
 
+Array view_or_value(const Array& array, const BasicIndices& indices) {
+  Array view = array[std::span(indices)];
+  return view.ndim() == 0 &&
+                 std::ranges::none_of(
+                     indices, [](const Index& index) { return std::holds_alternative<Ellipsis>(index); })
+             ? detail::element_value(view)
+             : view;
+}
+
 PyObject* get_elements(PyObject* self, PyObject* key) noexcept {
   return as_slot([&] {
     const Array& array = array_in(self);
     if (BasicIndices indices; read_basic_key(key, indices))
-      return new_array([&] { return array[std::span(indices)]; });
+      return new_array([&] { return view_or_value(array, indices); });
     const Key index(array, key);
     return new_array([&] { return gather(array, index.indices()); });
   });
@@ -97,7 +109,8 @@ Py_ssize_t length(PyObject* self) noexcept {
 }
 
 PyObject* get_row(PyObject* self, Py_ssize_t row) noexcept {
-  return as_slot([&] { return new_array([&] { return array_in(self)[{Index(std::int64_t{row})}]; }); });
+  return as_slot(
+      [&] { return new_array([&] { return view_or_value(array_in(self), {Index(std::int64_t{row})}); }); });
 }
 
 PyObject* iterate(PyObject* self) noexcept { return length(self) < 0 ? nullptr : PySeqIter_New(self); }

@@ -1,3 +1,20 @@
+// For `y = x * 2; s = y.sum(1)`, with both stored, the heart of the source is:
+//
+//   template <class Kernel>
+//   static void run(Kernel& kernel) {
+//     const auto v1 = scalar<float>(kernel.parameters, 0);
+//     const auto pass1 = kernel.template reduce<Sum<float>>([&](const auto& x) {
+//       const auto v0 = get<float, 2>(x);
+//       const auto v2 = cast<float>(op::multiply(v0, v1));
+//       put<0>(x, v2);
+//       return v2;
+//     });
+//     const auto v3 = cast<float>(pass1.only());
+//     kernel.store_results([&](const auto& x) { put<1>(x, v3); });
+//   }
+//
+// It is a member of `P`, whose constants describe the operands. `Kernel` is a template of kernels/ over `P`.
+
 #include "array/codegen/source.hpp"
 
 #include <algorithm>
@@ -13,31 +30,36 @@ namespace {
 
 using Code = Instruction::Code;
 
-constexpr std::string_view family_names[] = {"map", "tile", "rows", "columns", "nested"};
+constexpr std::string_view family_files[] = {"map", "tile", "rows", "columns", "nested"};
 constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns", "Nested"};
 constexpr std::string_view mode_names[] = {"aligned",  "shifted", "reversed", "reversed_shifted",
                                            "repeated", "strided", "indexed",  "staged"};
-constexpr std::string_view gather_names[] = {"", ", Gather::by_word", ", Gather::by_lane"};
+constexpr std::string_view gather_names[] = {"none", "by_word", "by_lane"};
 
 std::string value(std::size_t number) { return cat('v', number); }
 
-/// Writes the body of `run`: a lambda for each pass, and one for the output. Values that all of a thread's
-/// elements share stand between the lambdas, since the compiler would repeat a division or a root for each.
+/// Writes the body of `run`: a lambda for each pass, and one for each kind of output. Values that all of a
+/// thread's elements share stand between the lambdas, since the compiler would repeat a division or a root
+/// for each.
 class BodyWriter {
  public:
-  BodyWriter(const Program& program, Family family)
-      : program_(program), code_(program.instructions), by_lane_(family == Family::columns) {
+  explicit BodyWriter(const Recipe& recipe)
+      : recipe_(recipe), code_(recipe.instructions), by_lane_(recipe.kernel.family == Family::columns) {
     for (const Instruction& instruction : code_) shared_after_.push_back(pass_that_settles(instruction));
   }
 
   std::string write() const {
+    const bool has_sweep = recipe_.passes == 0 || recipe_.kernel.spreads;
     std::string text = shared_values(0);
-    for (int pass = 1; pass <= program_.passes; ++pass) {
+    for (int pass = 1; pass <= recipe_.passes; ++pass) {
       text += cat("    const auto pass", pass, " = kernel.template reduce",
-                  reduction(reductions_in(pass), "    "), ";\n", shared_values(pass));
+                  reduction(reductions_in(pass), has_sweep ? 0 : recipe_.spanning, "    "), ";\n",
+                  shared_values(pass));
     }
-    const auto result = static_cast<std::uint8_t>(code_.size() - 1);
-    return text + cat("    kernel.store(", lambda({result}, value(result), "    "), ");\n");
+    if (has_sweep) text += cat("    kernel.store(", lambda({}, {0, recipe_.spanning}, "", "    "), ");\n");
+    if (recipe_.spanning == recipe_.results.size()) return text;
+    return text + cat("    kernel.store_results(",
+                      lambda({}, {recipe_.spanning, recipe_.results.size()}, "", "    "), ");\n");
   }
 
   /// `P::offset`, if the program gathers. It runs before `run`'s lambdas, and shares no values with them.
@@ -58,7 +80,12 @@ class BodyWriter {
   }
 
  private:
-  using Values = std::vector<std::uint8_t>;
+  using Values = std::vector<Value>;
+
+  struct Outputs {
+    std::size_t first;
+    std::size_t end;
+  };
 
   static constexpr int never = INT_MAX;
 
@@ -69,7 +96,7 @@ class BodyWriter {
         instruction.code == Code::reduce_inner)
       return never;
     int pass = 0;
-    for (const std::uint8_t argument : arguments(instruction)) pass = std::max(pass, shared_after_[argument]);
+    for (const Value argument : arguments(instruction)) pass = std::max(pass, shared_after_[argument]);
     return pass;
   }
 
@@ -81,7 +108,7 @@ class BodyWriter {
     return text;
   }
 
-  std::string definition(std::uint8_t number, const std::string& indent) const {
+  std::string definition(Value number, const std::string& indent) const {
     if (code_[number].code == Code::list) return "";
     return cat(indent, "const auto ", value(number), " = ", expression(number, indent), ";\n");
   }
@@ -95,10 +122,8 @@ class BodyWriter {
   }
 
   /// The values that an instruction needs in its own lambda.
-  static Values arguments(const Instruction& instruction) {
-    Values all{instruction.a, instruction.b, instruction.c};
-    all.resize(instruction.code < Code::gather ? instruction.value_count() : 0);
-    return all;
+  static SmallVector<Value, 3> arguments(const Instruction& instruction) {
+    return instruction.code < Code::gather ? instruction.arguments() : SmallVector<Value, 3>{};
   }
 
   std::string reducer(const Instruction& reduction) const {
@@ -114,53 +139,60 @@ class BodyWriter {
     }
   }
 
-  /// `<Reducer>(before, lambda)` for several reductions, which nest as pairs to the left.
-  std::string reduction(const Values& members, const std::string& indent,
+  /// `<Reducer>(before, lambda)` for several reductions, which nest as pairs to the left. The lambda also
+  /// gives the first `outputs` their values.
+  std::string reduction(const Values& members, std::size_t outputs, const std::string& indent,
                         std::string_view before = "") const {
     std::string type;
     std::string input;
     Values needed;
-    for (const std::uint8_t member : members) {
+    for (const Value member : members) {
       const Instruction& instruction = code_[member];
       std::string own = value(instruction.a);
       needed.push_back(instruction.a);
-      if (instruction.value_count() == 2) {
+      if (instruction.arguments().size() == 2) {
         own = cat("pair(", own, ", ", value(instruction.b), ')');
         needed.push_back(instruction.b);
       }
       type = type.empty() ? reducer(instruction) : cat("Both<", type, ", ", reducer(instruction), '>');
       input = input.empty() ? own : cat("pair(", input, ", ", own, ')');
     }
-    return cat('<', type, ">(", before, lambda(needed, input, indent), ')');
+    return cat('<', type, ">(", before, lambda(needed, {0, outputs}, input, indent), ')');
   }
 
   std::vector<bool> needed_for(const Values& results) const {
     std::vector<bool> needed(code_.size());
-    for (const std::uint8_t result : results) needed[result] = true;
+    for (const Value result : results) needed[result] = true;
     for (std::size_t number = code_.size(); number-- > 0;) {
       if (!needed[number]) continue;
-      for (const std::uint8_t argument : arguments(code_[number])) needed[argument] = true;
+      for (const Value argument : arguments(code_[number])) needed[argument] = true;
     }
     return needed;
   }
 
-  std::string lambda(const Values& results, const std::string& returned, const std::string& indent) const {
+  std::string lambda(Values results, Outputs outputs, const std::string& returned,
+                     const std::string& indent) const {
+    results.insert(results.end(), recipe_.results.begin() + outputs.first,
+                   recipe_.results.begin() + outputs.end);
     const std::vector<bool> needed = needed_for(results);
     std::string text = "[&](const auto& x) __attribute__((always_inline)) {\n";
     for (std::size_t number = 0; number < code_.size(); ++number) {
       if (needed[number] && shared_after_[number] == never) text += definition(number, indent + "  ");
     }
-    return text + cat(indent, "  return ", returned, ";\n", indent, '}');
+    for (std::size_t output = outputs.first; output < outputs.end; ++output)
+      text += cat(indent, "  put<", output, ">(x, ", value(recipe_.results[output]), ");\n");
+    if (!returned.empty()) text += cat(indent, "  return ", returned, ";\n");
+    return text + cat(indent, '}');
   }
 
-  std::string expression(std::uint8_t number, const std::string& indent) const {
+  std::string expression(Value number, const std::string& indent) const {
     const Instruction& instruction = code_[number];
     const std::string_view type = type_name(instruction.dtype);
     const auto cast = [type](const std::string& inside) { return cat("cast<", type, ">(", inside, ')'); };
     switch (instruction.code) {
       case Code::load:
-        return cat("get<", program_.operand_slots[instruction.a].size == 0 ? "Index" : type, ", ",
-                   instruction.a, ">(x)");
+        return cat("get<", recipe_.operands[instruction.a].size == 0 ? "Index" : type, ", ", instruction.a,
+                   ">(x)");
       case Code::scalar: return cat("scalar<", type, ">(kernel.parameters, ", instruction.a, ')');
       case Code::cast: return cast(value(instruction.a));
       case Code::apply: return cast(call(instruction));
@@ -175,7 +207,7 @@ class BodyWriter {
       case Code::gather: return cat("get<", type, ", ", instruction.b, ">(x)");
       case Code::reduce:
         return cast(cat("pass", instruction.c, by_lane_ ? ".at(x)" : ".only()", path_to(number)));
-      default: return cast("reduce_inner" + reduction({number}, indent, "x, "));
+      default: return cast("reduce_inner" + reduction({number}, 0, indent, "x, "));
     }
   }
 
@@ -184,28 +216,28 @@ class BodyWriter {
     constexpr Op on_halves[] = {Op::add, Op::subtract, Op::multiply, Op::divide, Op::where, Op::nextafter};
     const bool keeps_halves = std::ranges::find(on_halves, info.op) != std::end(on_halves);
     std::vector<std::string> operands;
-    for (const std::uint8_t argument : arguments(instruction)) {
+    for (const Value argument : arguments(instruction)) {
       const bool half = is_floating(code_[argument].dtype) && size_of(code_[argument].dtype) == 2;
       operands.push_back(half && !keeps_halves ? cat("widen(", value(argument), ')') : value(argument));
     }
     return cat("op::", info.name, '(', join(operands), ')');
   }
 
-  std::string listed(std::uint8_t number) const {
+  std::string listed(Value number) const {
     const Instruction& list = code_[number];
     return list.code == Code::list ? cat(listed(list.a), ", ", listed(list.b))
                                    : cat("widen(", value(number), ')');
   }
 
   /// From a pass's nested pairs to one reduction's result.
-  std::string path_to(std::uint8_t number) const {
+  std::string path_to(Value number) const {
     const Values members = reductions_in(code_[number].c);
     std::string path;
     for (auto later = members.rbegin(); *later != number; ++later) path += ".first";
     return number == members.front() ? path : path + ".second";
   }
 
-  const Program& program_;
+  const Recipe& recipe_;
   const std::vector<Instruction>& code_;
   bool by_lane_;  // Each lane of a word has a result of its own.
   std::vector<int> shared_after_;
@@ -232,39 +264,40 @@ std::string_view type_name(DType dtype) {
   return names[static_cast<int>(dtype)];
 }
 
-std::string entry_name(const Plan& plan) {
-  return cat("cutwater_", family_names[static_cast<int>(plan.kernel.family)]);
-}
-
-std::string write_source(const Program& program, const Plan& plan) {
-  const KernelClass& kernel = plan.kernel;
+std::string write_source(const Recipe& recipe) {
+  const KernelClass& kernel = recipe.kernel;
   const auto family = static_cast<int>(kernel.family);
   std::string classes;
-  for (const kernels::OperandClass& operand : std::span(plan.operands).first(program.operand_count)) {
+  bool gathers = false;
+  bool rolls = false;
+  for (const kernels::OperandClass& operand : recipe.operands) {
     classes += cat("        {", operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ",
                    operand.kept, ", ", operand.guard, ", ", operand.bounds,
-                   gather_names[static_cast<int>(operand.gather)], "},\n");
+                   ", Gather::", gather_names[static_cast<int>(operand.gather)], ", ", operand.rolled, ", ",
+                   operand.shifts, "},\n");
+    gathers = gathers || operand.gather != kernels::Gather::none;
+    rolls = rolls || operand.rolled != 0;
   }
   std::string functions;
-  for (std::size_t i = 0; i < program.functions.size(); ++i)
-    functions += program.functions[i]->wrapped_in(cat("user", i));
-  const bool has_complex = std::ranges::any_of(program.instructions, is_complex, &Instruction::dtype);
-  const bool indexes = std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
-    return instruction.code == Code::locate || instruction.code == Code::gather;
-  });
-  const BodyWriter body(program, kernel.family);
+  for (std::size_t i = 0; i < recipe.functions.size(); ++i)
+    functions += recipe.functions[i]->wrapped_in(cat("user", i));
+  const bool has_complex = std::ranges::any_of(recipe.instructions, is_complex, &Instruction::dtype);
+  const bool indexes =
+      std::ranges::count(recipe.instructions, Code::locate, &Instruction::code) != 0 || gathers;
+  const BodyWriter body(recipe);
   // clang-format off
   return cat(
       "#include \"", has_complex ? "complex_functions" : "operations", ".cuh\"\n"
-      "#include \"", family_names[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "", functions,
+      "#include \"", family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"
       "  using Index = ", kernel.wide ? "i64" : "i32", ";\n"
       "  static constexpr int rank = ", kernel.rank, ", kept_rank = ", kernel.kept_rank,
-          ", operands = ", program.operand_count, ", scalars = ", std::max<std::size_t>(program.scalars.size(), 1), ";\n"
+          ", operands = ", recipe.operands.size(), ", scalars = ", std::max<std::size_t>(recipe.scalars, 1), ";\n"
+      "  static constexpr int outputs = ", recipe.results.size(), ", spanning = ", recipe.spanning, ";\n"
       "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads(), ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
-          ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", !program.tables.empty(), ";\n"
+          ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", gathers, ", rolls = ", rolls, ";\n"
       "  static constexpr __device__ OperandClass operand(int i) {\n"
       "    constexpr OperandClass all[] = {\n", classes, "    };\n"
       "    return all[i];\n"
@@ -273,10 +306,24 @@ std::string write_source(const Program& program, const Plan& plan) {
       "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", body.write(), "  }\n"
       "};\n"
       "using Kernel = ", family_templates[family], "<P>;\n"
-      "static_assert(sizeof(Arguments<P, Kernel>) == ", plan.parameters.size(), ");\n"
-      "extern \"C\" __global__ void __launch_bounds__(P::threads) ", entry_name(plan),
+      "static_assert(sizeof(Arguments<P, Kernel>) == ", recipe.parameter_bytes, ");\n"
+      "extern \"C\" __global__ void __launch_bounds__(P::threads) ", recipe.entry(),
           "(const __grid_constant__ Arguments<P, Kernel> arguments) {\n"
       "  run(arguments);\n"
+      "}\n"
+      "}\n");
+  // clang-format on
+}
+
+std::string write_source(std::string_view file, std::string_view instance, std::string_view entry) {
+  // clang-format off
+  return cat(
+      "#include \"", file, "\"\n"
+      "namespace cutwater::kernels {\n"
+      "using Kernel = ", instance, ";\n"
+      "extern \"C\" __global__ void __launch_bounds__(Kernel::threads) ", entry,
+          "(const __grid_constant__ Kernel::Parameters parameters) {\n"
+      "  Kernel::run(parameters);\n"
       "}\n"
       "}\n");
   // clang-format on

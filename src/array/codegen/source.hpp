@@ -3,17 +3,17 @@
 #include <string>
 #include <string_view>
 
-#include "array/plan/plan.hpp"
+#include "array/codegen/recipe.hpp"
 
 namespace cutwater::detail {
 
 /// What kernels/types.cuh calls the type.
 std::string_view type_name(DType dtype);
 
-/// The name of the kernel that `write_source` defines, such as "cutwater_tile".
-std::string entry_name(const Plan& plan);
+/// The expression, and the lines that instantiate its family's template.
+std::string write_source(const Recipe& recipe);
 
-/// The expression, and the lines that instantiate its family's template. It depends on no size or scalar.
-std::string write_source(const Program& program, const Plan& plan);
+/// The lines that make a kernel `entry` of `instance`, a class in `file` of kernels/ such as "Scan<float>".
+std::string write_source(std::string_view file, std::string_view instance, std::string_view entry);
 
 }  // namespace cutwater::detail

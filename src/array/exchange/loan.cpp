@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "array/allocation.hpp"
-#include "array/graph/fuse_scope.hpp"
+#include "array/trace/fuse_scope.hpp"
+#include "array/trace/node.hpp"
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -22,6 +23,7 @@ void expose(Storage& storage, StreamState& stream) {
   const StorageAccess accesses[] = {{&storage, false}, {&storage, !storage.read_only}};
   const Operation operation(stream, accesses);
   if (std::exchange(storage.shared, true)) return;
+  storage.is_anchored = storage.is_visible = true;
   ++storage.exposures;
   if (storage.bytes() == 0 || storage.device().kind() != DeviceKind::cpu) return;
   // The checker will not see the borrower's writes. It stops looking for unwritten bytes in attached memory.
@@ -76,7 +78,7 @@ void Loan::hand_over(StreamState& stream) {
 
   const std::lock_guard lock(device.lock);
   // One who orders its own work cannot know of work that only this export enqueues.
-  const bool enqueues = storage.deferred || storage.readers != nullptr;
+  const bool enqueues = is_pending(storage) || has_pending_readers(storage);
   expose(storage, stream);
   if (theirs) return theirs->follow(stream);
   if (borrower_.kind == Borrower::Kind::unordered && !enqueues) return;

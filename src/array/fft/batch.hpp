@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "array/internals.hpp"
+#include "array/trace/task.hpp"
 
 namespace cutwater::detail {
 
@@ -37,11 +37,10 @@ struct TransformBatch {
   bool interleaved = false;
 };
 
-/// Each enqueues the batch. Both arrays are aligned as complex elements are. The input of `to_real` must have
-/// a real signal's symmetry, and is overwritten.
-void transform_on_gpu(StreamState& stream, const TransformBatch& batch, const Array& input,
-                      const Array& output);
-void transform_on_host(StreamState& stream, const TransformBatch& batch, const Array& input,
-                       const Array& output);
+/// Each adds the batch to a task, as its result. The input is aligned as complex elements are. That of
+/// `to_real` must have a real signal's symmetry, and is overwritten.
+void transform_on_gpu(TaskBuilder& task, const TransformBatch& batch, TaskBuffer input);
+void transform_on_host(TaskBuilder& task, const TransformBatch& batch, TaskBuffer input,
+                       std::size_t result_bytes);
 
 }  // namespace cutwater::detail

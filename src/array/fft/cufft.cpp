@@ -56,8 +56,8 @@ struct CufftPlan {
   const cufft::Functions* functions;
   cufft::Handle handle;
   std::size_t work_bytes;
-  /// Borrowed memory of no bytes, whose release destroys the plan. Each call reads it, so queued work and
-  /// graphs keep the plan alive as they do any array.
+  /// Memory of no bytes, whose release destroys the plan. Each call reads it, so pending lines, queued work
+  /// and graphs keep the plan alive as they do any array.
   Array lifetime;
 };
 
@@ -76,7 +76,7 @@ CufftPlan make_plan(StreamState& stream, const TransformBatch& batch) {
     best_effort([&] { in_context(gpu, [&] { functions.destroy(handle); }); });
   };
   CufftPlan plan{&functions, handle, 0,
-                 Array(Memory::borrow(nullptr, 0, destroy, Internals::handle(stream)), DType::uint8, {0})};
+                 ArrayInternals::whole(ForeignStorage::create(gpu, {}, {}, destroy), DType::uint8, {0})};
 
   std::vector<cufft::Length> lengths(batch.lengths.begin(), batch.lengths.end());
   // Without a layout, cuFFT takes signals to be dense and one after another.
@@ -135,23 +135,19 @@ class PlanCache {
 
 }  // namespace
 
-void transform_on_gpu(StreamState& stream, const TransformBatch& batch, const Array& input,
-                      const Array& output) {
+void transform_on_gpu(TaskBuilder& task, const TransformBatch& batch, TaskBuffer input) {
   static auto* const cache = new PlanCache;  // Never destroyed: work may be in flight at exit.
-  const CufftPlan plan = cache->find_or_make(stream, batch);
-  LibraryCall call(stream, "cufft");
-  call.reads(plan.lifetime);
-  void* from =
-      batch.kind == TransformKind::to_real ? call.writes(input) : const_cast<void*>(call.reads(input));
-  void* to = call.writes(output);
-  void* work = call.workspace(plan.work_bytes);
-  call.on_gpu([&](void* handle) {
-    const cufft::Functions& functions = *plan.functions;
-    check(functions.set_stream(plan.handle, handle), batch);
-    check(functions.set_work_area(plan.handle, work), batch);
-    check(functions.execute(plan.handle, from, to, is_forward(batch.kind) ? cufft::forward : cufft::inverse),
-          batch);
-  });
+  const CufftPlan plan = cache->find_or_make(task.stream(), batch);
+  task.reads(plan.lifetime);
+  const TaskBuffer work = task.scratch(plan.work_bytes);
+  add_gpu_call(task, "cufft",
+               [=, &functions = *plan.functions, handle = plan.handle](const TaskRun& at, void* stream) {
+                 check(functions.set_stream(handle, stream), batch);
+                 check(functions.set_work_area(handle, at.pointer(work)), batch);
+                 check(functions.execute(handle, at.pointer(input), at.pointer(TaskBuffer::result),
+                                         is_forward(batch.kind) ? cufft::forward : cufft::inverse),
+                       batch);
+               });
 }
 
 }  // namespace cutwater::detail

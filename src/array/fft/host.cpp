@@ -99,17 +99,18 @@ class HostTransform {
 
 }  // namespace
 
-void transform_on_host(StreamState& stream, const TransformBatch& batch, const Array& input,
-                       const Array& output) {
-  LibraryCall call(stream, "fft");
-  call.on_host([batch, from = call.reads(input), to = call.writes(output)] {
-    try {
-      batch.is_double ? HostTransform<double>(batch).run(from, to)
-                      : HostTransform<float>(batch).run(from, to);
-    } catch (const std::bad_alloc&) {
-      throw OutOfMemoryError(
-          cat("fft: the host has no room to transform a signal of shape ", batch.lengths, '.'));
-    }
+void transform_on_host(TaskBuilder& task, const TransformBatch& batch, TaskBuffer input,
+                       std::size_t result_bytes) {
+  add_host_call(task, "fft", result_bytes, [=](const TaskRun& at) {
+    return [batch, from = at.pointer(input), to = at.pointer(TaskBuffer::result)] {
+      try {
+        batch.is_double ? HostTransform<double>(batch).run(from, to)
+                        : HostTransform<float>(batch).run(from, to);
+      } catch (const std::bad_alloc&) {
+        throw OutOfMemoryError(
+            cat("fft: the host has no room to transform a signal of shape ", batch.lengths, '.'));
+      }
+    };
   });
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "array/allocation.hpp"
-#include "array/codegen/routine.hpp"
 #include "array/plan/words.hpp"
+#include "array/trace/task.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/views.hpp"
@@ -20,19 +20,19 @@ DType complex_type(DType dtype) { return promote_types(dtype, DType::complex64);
 /// The array itself if it is dense, and aligned as its complex type is.
 Array dense_and_aligned(const Array& array) {
   if (!array.is_contiguous()) return copy(array);
-  return Accesses().reads(array) % size_of(complex_type(array.dtype())) == 0 ? array : copy(array);
+  return alignment_bits(array) % size_of(complex_type(array.dtype())) == 0 ? array : copy(array);
 }
 
-void make_hermitian(StreamState& stream, const TransformBatch& batch, const Array& spectra) {
+void make_hermitian(TaskBuilder& task, const TransformBatch& batch, TaskBuffer spectra) {
   using Parameters = kernels::HermitianParameters;
   Shape shape = batch.spectrum();
   while (shape.size() < TransformBatch::most_axes) shape.insert(shape.begin(), 1);
   const std::int64_t lines = batch.count * shape[0] * shape[1];
-  Routine routine(stream, "routines/hermitian.cuh",
-                  batch.is_double ? "Hermitian<double>" : "Hermitian<float>");
-  routine.launch({divide_up(lines, Parameters::threads), Parameters::threads},
-                 Parameters{routine.writes(spectra), lines, shape[0], shape[1], shape[2],
-                            batch.lengths.back() % 2 == 0});
+  task.launch("routines/hermitian.cuh", batch.is_double ? "Hermitian<double>" : "Hermitian<float>",
+              {divide_up(lines, Parameters::threads), Parameters::threads},
+              [=, is_even = batch.lengths.back() % 2 == 0](const TaskRun& at) {
+                return Parameters{at[spectra], lines, shape[0], shape[1], shape[2], is_even};
+              });
 }
 
 /// One batch, along at most three axes, which are brought to the end unless they are at the start.
@@ -57,11 +57,16 @@ Array transform_group(const Array& array, Kind kind, const Axes& axes, std::int6
   const Array input = kind == Kind::to_real ? copy(arranged) : dense_and_aligned(arranged);
   Shape shape = input.shape();
   if (has_real_side(kind)) shape.back() = kind == Kind::to_real ? real_length : real_length / 2 + 1;
-  if (kind == Kind::to_real) make_hermitian(stream, batch, input);
-  const Array output = allocate_array(
-      stream, kind == Kind::to_real ? real_type(array.dtype()) : complex_type(array.dtype()), shape);
-  const auto run = stream.device().kind() == DeviceKind::cuda ? transform_on_gpu : transform_on_host;
-  run(stream, batch, input, output);
+  const DType dtype = kind == Kind::to_real ? real_type(array.dtype()) : complex_type(array.dtype());
+  TaskBuilder task(stream);
+  const TaskBuffer source = kind == Kind::to_real ? task.consumes(input) : task.reads(input);
+  if (kind == Kind::to_real) make_hermitian(task, batch, source);
+  if (stream.device().kind() == DeviceKind::cuda) {
+    transform_on_gpu(task, batch, source);
+  } else {
+    transform_on_host(task, batch, source, checked_bytes(shape, dtype));
+  }
+  const Array output = task.finish(dtype, shape);
 
   Axes back = order;
   for (std::int64_t axis = 0; axis < std::ssize(order); ++axis) back[order[axis]] = axis;

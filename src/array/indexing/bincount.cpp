@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "array/allocation.hpp"
-#include "array/codegen/routine.hpp"
 #include "array/codegen/source.hpp"
 #include "array/plan/words.hpp"
 #include "array/routines/compaction.hpp"
+#include "array/trace/task.hpp"
 #include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -17,7 +17,9 @@
 
 namespace cutwater {
 
-using detail::Routine;
+using detail::TaskBuffer;
+using detail::TaskBuilder;
+using detail::TaskRun;
 using detail::type_name;
 using kernels::BinParameters;
 
@@ -52,34 +54,39 @@ std::int64_t choose_blocks(const Array& labels, std::int64_t bins) {
   return std::min(detail::divide_up(labels.size(), batch), wanted + (labels.size() >> 31));
 }
 
-BinParameters describe(Routine& routine, const Array& labels, const Array& totals, std::int64_t bins) {
-  return {.labels = routine.reads(labels),
-          .label_step = labels.strides()[0],
-          .totals = routine.writes(totals),
-          .count = labels.size(),
-          .bins = static_cast<int>(bins)};
+/// The totals are the task's result.
+void launch_over(TaskBuilder& task, std::string instance, const Array& labels,
+                 const std::optional<Array>& weights, std::int64_t bins, std::size_t shared) {
+  const BinParameters sizes{.label_step = labels.strides()[0],
+                            .weight_step = weights ? weights->strides()[0] : 0,
+                            .count = labels.size(),
+                            .bins = static_cast<int>(bins)};
+  const TaskBuffer label_buffer = task.reads(labels);
+  const auto weight_buffer = weights ? std::optional(task.reads(*weights)) : std::nullopt;
+  task.launch(bincount_file, std::move(instance),
+              {choose_blocks(labels, bins), BinParameters::threads, shared}, [=](const TaskRun& at) {
+                BinParameters parameters = sizes;
+                parameters.labels = at[label_buffer];
+                parameters.weights = at[weight_buffer];
+                parameters.totals = at[TaskBuffer::result];
+                return parameters;
+              });
 }
 
 void count_into(const Array& totals, const Array& labels, std::int64_t bins) {
-  Routine routine(detail::stream_for(labels), bincount_file,
-                  cat("CountBins<", type_name(labels.dtype()), '>'));
-  routine.launch({choose_blocks(labels, bins), BinParameters::threads, bins * sizeof(std::uint32_t)},
-                 describe(routine, labels, totals, bins));
+  TaskBuilder task(detail::stream_for(labels), totals);
+  launch_over(task, cat("CountBins<", type_name(labels.dtype()), '>'), labels, std::nullopt, bins,
+              bins * sizeof(std::uint32_t));
+  task.finish();
 }
 
 Array weigh(const Array& labels, const Array& any_weights, std::int64_t bins) {
   const bool is_ready = any_weights.dtype() == DType::float32 || any_weights.dtype() == DType::float64;
   const Array weights = is_ready ? any_weights : astype(any_weights, DType::float64);
-  const std::int64_t blocks = choose_blocks(labels, bins);
-  const Array partials = allocate_array(detail::stream_for(labels), DType::float64, {blocks, bins});
-  Routine routine(detail::stream_for(labels), bincount_file,
-                  cat("WeighBins<", type_name(labels.dtype()), ", ", type_name(weights.dtype()), '>'));
-  BinParameters parameters = describe(routine, labels, partials, bins);
-  parameters.weights = routine.reads(weights);
-  parameters.weight_step = weights.strides()[0];
-  routine.launch({blocks, BinParameters::threads, BinParameters::threads / 32 * bins * sizeof(double)},
-                 parameters);
-  return sum(partials, {.axes = Axes{0}});
+  TaskBuilder task(detail::stream_for(labels));
+  launch_over(task, cat("WeighBins<", type_name(labels.dtype()), ", ", type_name(weights.dtype()), '>'),
+              labels, weights, bins, BinParameters::threads / 32 * bins * sizeof(double));
+  return sum(task.finish(DType::float64, {choose_blocks(labels, bins), bins}), {.axes = Axes{0}});
 }
 
 void check(const Array& labels, const std::optional<Array>& weights, std::int64_t minlength) {

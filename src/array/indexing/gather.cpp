@@ -1,6 +1,6 @@
 #include "array/allocation.hpp"
-#include "array/graph/fuse_scope.hpp"
 #include "array/indexing/places.hpp"
+#include "array/trace/fuse_scope.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"

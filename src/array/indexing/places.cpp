@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 
-#include "array/graph/builder.hpp"
+#include "array/trace/builder.hpp"
 #include "core/text.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
@@ -88,14 +88,14 @@ Array locate(const Array& view, const Term& term) {
   if (bytes == 0) return allocate_array(stream, DType::int64, indices.shape());
   if (axis.length == 0)
     throw IndexError(cat("Every index is out of range for axis ", axis.number, ", of length 0."));
-  NodeBuilder builder(stream, Node::Kind::locate, DType::int64, indices.shape(), bytes);
+  const Array report =
+      ArrayInternals::whole(IndexChecks::of(stream.device()).create_report(stream, axis), DType::int64, {});
+  NodeBuilder builder(stream, NodeKind::locate, DType::int64, indices.shape(), bytes);
   builder.node().reserve_inputs(4);
   builder.add(indices, indices.dtype());
   builder.add_number(axis.length, DType::int64);
   builder.add_number(view.strides()[term.axis], DType::int64);
-  builder.add(
-      ArrayInternals::whole(IndexChecks::of(stream.device()).create_report(stream, axis), DType::int64, {}),
-      DType::int64);
+  builder.add(report, DType::int64);
   return builder.finish();
 }
 
@@ -104,10 +104,11 @@ Array read(const Places& places) {
   StreamState& stream = stream_for(origin);
   const std::size_t bytes = checked_bytes(origin.shape(), origin.dtype());
   if (bytes == 0) return allocate_array(stream, origin.dtype(), origin.shape());
-  NodeBuilder builder(stream, Node::Kind::gather, origin.dtype(), origin.shape(), bytes);
+  const Array offsets = places.spread_offsets();
+  NodeBuilder builder(stream, NodeKind::gather, origin.dtype(), origin.shape(), bytes);
   builder.node().op = std::countr_zero(static_cast<std::uint64_t>(places.step) | 16);
   builder.add(origin, origin.dtype());
-  builder.add(places.spread_offsets(), DType::int64);
+  builder.add(offsets, DType::int64);
   return builder.finish();
 }
 

@@ -4,13 +4,14 @@
 #include <bit>
 #include <limits>
 
-#include "array/allocation.hpp"
-#include "array/codegen/routine.hpp"
 #include "array/codegen/source.hpp"
 #include "array/indexing/places.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/primitives/assign.hpp"
 #include "array/plan/words.hpp"
+#include "array/trace/builder.hpp"
+#include "array/trace/fuse_scope.hpp"
+#include "array/trace/task.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -22,8 +23,9 @@ namespace cutwater {
 
 using detail::ArrayInternals;
 using detail::Places;
-using detail::Routine;
 using detail::Selection;
+using detail::TaskBuffer;
+using detail::TaskRun;
 using kernels::ScatterAxis;
 using kernels::ScatterParameters;
 
@@ -42,19 +44,16 @@ Array as_array(const Operand& value, const Array& target) {
   return detail::as_type(*array, target.dtype());
 }
 
-bool share_memory(const Array& a, const Array& b) {
-  const detail::Storage& first = ArrayInternals::storage(a.eval());
-  const detail::Storage& second = ArrayInternals::storage(b.eval());
-  return first.address < second.address + second.bytes() && second.address < first.address + first.bytes();
-}
-
-/// One launch that takes each of the values to its place.
+/// One task that takes each of the values to its place.
 class Scatter {
  public:
   Scatter(const Places& places, const Array& value)
-      : places_(places), values_(detail::fitted(value, shape())) {
+      : places_(places),
+        values_(detail::fitted(value, shape())),
+        task_(detail::stream_for(value), places.origin),
+        offsets_(task_.reads(places.offsets)) {
     if (is_empty()) return;
-    if (share_memory(value, places.origin)) values_ = detail::fitted(copy(value), shape());
+    if (detail::may_share_memory(value, places.origin)) values_ = detail::fitted(copy(value), shape());
     const Strides index_strides = places.spread_offsets().strides();
     const auto size = static_cast<std::int64_t>(size_of(value.dtype()));
     // A complex number is two parts, which may be added, or stored as one wider piece.
@@ -111,8 +110,7 @@ class Scatter {
   void widen_pieces() {
     if (axes_.empty() || axes_[0].target != piece_ || axes_[0].value != piece_ || axes_[0].index != 0) return;
     ScatterAxis& run = axes_[0];
-    detail::Accesses arrays;
-    std::uint64_t bits = 16 | arrays.reads(places_.origin) | arrays.reads(values_) |
+    std::uint64_t bits = 16 | detail::alignment_bits(places_.origin) | detail::alignment_bits(values_) |
                          (run.length.value * piece_) | (places_.step * size_of(values_.dtype()));
     for (const ScatterAxis& axis : std::span(axes_).subspan(1)) bits |= axis.target | axis.value;
     const std::int64_t wider = std::int64_t{1} << std::countr_zero(bits);
@@ -131,12 +129,19 @@ class Scatter {
       claims_.hash_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(2 * count)));
       slots = std::int64_t{1} << claims_.hash_bits;
     }
-    slots_ = zeros({slots}, DType::uint32, Stream::current(values_.device()));
-    Routine routine(detail::stream_for(values_), file, "Claim");
-    claims_.offsets = routine.reads(places_.offsets);
-    claims_.slots = routine.writes(*slots_);
-    routine.launch({detail::divide_up(count, ScatterParameters::threads), ScatterParameters::threads},
-                   claims_);
+    slots_ = task_.zeroed_scratch(slots * sizeof(std::uint32_t));
+    task_.launch(file, "Claim",
+                 {detail::divide_up(count, ScatterParameters::threads), ScatterParameters::threads},
+                 bound_claims());
+  }
+
+  std::function<kernels::Claims(const TaskRun&)> bound_claims() const {
+    return [unbound = claims_, offsets = offsets_, slots = slots_](const TaskRun& at) {
+      kernels::Claims claims = unbound;
+      claims.offsets = at[offsets];
+      claims.slots = at[slots];
+      return claims;
+    };
   }
 
   void launch(const std::string& writer) {
@@ -145,31 +150,34 @@ class Scatter {
                            ScatterParameters::most_axes,
                            " axes that do not merge. Make the arrays contiguous."));
     }
-    Routine routine(detail::stream_for(values_), file, cat("Scatter<", writer, '>'));
-    claims_.offsets = routine.reads(places_.offsets);
-    if (slots_) routine.reads(*slots_);
-    ScatterParameters parameters{.claims = claims_,
-                                 .target = routine.writes(places_.origin),
-                                 .values = routine.reads(values_),
-                                 .count = 1,
-                                 .element_size = static_cast<int>(size_of(values_.dtype()))};
+    ScatterParameters unbound{.count = 1, .element_size = static_cast<int>(size_of(values_.dtype()))};
     for (ScatterAxis axis : axes_) {
-      parameters.count *= axis.length.value;
+      unbound.count *= axis.length.value;
       axis.length = detail::make_divisor(axis.length.value, true);
-      parameters.axes[parameters.rank++] = axis;
+      unbound.axes[unbound.rank++] = axis;
     }
     constexpr int threads = ScatterParameters::threads;
-    routine.launch(
-        {detail::divide_up(parameters.count, std::int64_t{threads} * ScatterParameters::unroll), threads},
-        parameters);
+    const std::int64_t blocks =
+        detail::divide_up(unbound.count, std::int64_t{threads} * ScatterParameters::unroll);
+    task_.launch(file, cat("Scatter<", writer, '>'), {blocks, threads},
+                 [unbound, claims = bound_claims(), values = task_.reads(values_)](const TaskRun& at) {
+                   ScatterParameters parameters = unbound;
+                   parameters.claims = claims(at);
+                   parameters.target = at[TaskBuffer::result];
+                   parameters.values = at[values];
+                   return parameters;
+                 });
+    task_.finish();
   }
 
   const Places& places_;
   Array values_;
+  detail::TaskBuilder task_;
+  TaskBuffer offsets_;
   std::int64_t piece_ = 0;  // The bytes that a thread moves at once.
   detail::SmallVector<ScatterAxis, 4> axes_;
   kernels::Claims claims_{};
-  std::optional<Array> slots_;
+  std::optional<TaskBuffer> slots_;
 };
 
 /// The value over the selection's view, if it is the same for all that the mask selects.
@@ -203,11 +211,27 @@ bool try_blend(const Selection& selection, const detail::Term& mask, const Opera
   }
   Shape shape = mask.array.shape();
   shape.resize(view.ndim() - mask.axis, 1);
-  view.assign(where(reshape(mask.array, shape),
-                    values ? Operand(*values) : Operand(value.number().typed(view.dtype())), view));
+  {
+    const Array chosen = reshape(mask.array, shape);
+    const Operand operands[] = {chosen,
+                                values ? Operand(*values) : Operand(value.number().typed(view.dtype()))};
+    const detail::AtomicUpdate update(view, operands);
+    view.assign(where(operands[0], operands[1], view));
+  }
   values.reset();
   scope.end();
   return true;
+}
+
+/// The sum is taken in the values' type, and then cast.
+void add_atomically(const Array& target, const Array& values) {
+  const Operand operand(values);
+  FuseScope scope;
+  {
+    const detail::AtomicUpdate update(target, {&operand, 1});
+    target.assign(detail::as_type(target, values.dtype()) + values);
+  }
+  scope.end();
 }
 
 }  // namespace
@@ -227,13 +251,15 @@ void scatter_add(const Array& array, std::span<const ArrayIndex> indices, const 
   const Array view = selection.view;
   detail::expect_writable(view);
   const Array values = as_array(value, array);
-  if (selection.terms.empty()) return view.assign(view + detail::fitted(values, view.shape()));
+  if (selection.terms.empty()) return add_atomically(view, detail::fitted(values, view.shape()));
   if (size_of(array.dtype()) >= 4) return Scatter(find_places(selection), values).add();
-  // There are no atomics for single bytes, and halves would round after each addition.
+  // There are no atomics for single bytes, and halves would round after each addition. Adding -0 changes
+  // nothing.
   const DType wider = is_floating(array.dtype()) ? DType::float32 : DType::int32;
-  selection.view = astype(view, wider);
+  selection.view = full(view.shape(), is_floating(wider) ? Scalar(-0.0) : Scalar(0), wider,
+                        Stream::current(view.device()));
   Scatter(find_places(selection), astype(values, wider)).add();
-  view.assign(selection.view);
+  add_atomically(view, selection.view);
 }
 
 }  // namespace cutwater

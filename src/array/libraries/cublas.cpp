@@ -37,15 +37,32 @@ const Library* Library::find(DeviceState& device) {
   });
 }
 
+// These are the sizes that NVIDIA recommends. With less, some of its faster kernels are not chosen.
+std::size_t Library::workspace_bytes() const noexcept {
+  return std::size_t{gpu_.properties().architecture >= 90 ? 32U : 4U} << 20;
+}
+
+void Library::bind(void* stream, void* workspace) const {
+  check(set_stream(handle_, stream), "use a stream");
+  check(set_workspace(handle_, workspace, workspace_bytes()), "use a workspace");
+}
+
 void Library::run(LibraryCall& call, const std::function<void(Handle)>& enqueue) const {
-  // These are the sizes that NVIDIA recommends. With less, some of its faster kernels are not chosen.
-  const std::size_t bytes = std::size_t{gpu_.properties().architecture >= 90 ? 32U : 4U} << 20;
-  void* const workspace = call.workspace(bytes);
+  void* const workspace = call.workspace(workspace_bytes());
   call.on_gpu([&](void* stream) {
-    check(set_stream(handle_, stream), "use a stream");
-    check(set_workspace(handle_, workspace, bytes), "use a workspace");
+    bind(stream, workspace);
     enqueue(handle_);
   });
+}
+
+void Library::add_call(TaskBuilder& task, std::string name,
+                       std::function<void(Handle, const TaskRun&)> enqueue) const {
+  add_gpu_call(task, std::move(name),
+               [this, workspace = task.scratch(workspace_bytes()), enqueue = std::move(enqueue)](
+                   const TaskRun& at, void* stream) {
+                 bind(stream, at.pointer(workspace));
+                 enqueue(handle_, at);
+               });
 }
 
 void Library::check(Status status, std::string_view action) const {

@@ -76,6 +76,10 @@ class Library {
   /// Has `enqueue` use the handle, with the call's stream and a workspace from the pool.
   void run(LibraryCall& call, const std::function<void(Handle)>& enqueue) const;
 
+  /// Adds such a use to a task.
+  void add_call(TaskBuilder& task, std::string name,
+                std::function<void(Handle, const TaskRun&)> enqueue) const;
+
   /// Throws unless `status` is success. `action` completes "cuBLAS could not ...".
   void check(Status status, std::string_view action) const;
 
@@ -83,6 +87,9 @@ class Library {
 
  private:
   explicit Library(DeviceState& gpu);
+
+  std::size_t workspace_bytes() const noexcept;
+  void bind(void* stream, void* workspace) const;
 
   DeviceState& gpu_;
   const char* (*describe_)(Status) = nullptr;

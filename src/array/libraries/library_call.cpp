@@ -17,20 +17,54 @@ namespace cutwater::detail {
 using backend::cuda::Context;
 using backend::cuda::context_of;
 
+namespace {
+
+void announce(std::string_view name, const Operation& operation, StreamState& stream) {
+  if (logs(LogTopic::launches)) log_line(cat(name, " on ", stream.device().name()));
+  operation.time([&] { return Activity{std::string(name)}; });
+  if (Recording* recording = stream.recording()) {
+    ++recording->kernels;
+  } else {
+    ++stream.device().launches;
+  }
+}
+
+}  // namespace
+
 void in_context(DeviceState& gpu, const std::function<void()>& work) {
   about_to_block();
   const Context::RelaxedScope scope(context_of(gpu.backend()));
   work();
 }
 
-const void* LibraryCall::reads(const Array& array) {
-  arrays_.push_back(array);
-  return std::bit_cast<const void*>(accesses_.reads(array));
+void add_gpu_call(TaskBuilder& task, std::string name,
+                  std::function<void(const TaskRun&, void* stream)> enqueue) {
+  task.add_action({.name = name, .enqueue = [name, enqueue = std::move(enqueue)](const TaskRun& run) {
+                     const Context::RelaxedScope scope(context_of(run.stream.device().backend()));
+                     announce(name, run.operation, run.stream);
+                     enqueue(run, run.operation->native_handle());
+                   }});
 }
 
+void add_host_call(TaskBuilder& task, std::string name, std::size_t result_bytes,
+                   std::function<std::function<void()>(const TaskRun&)> bind) {
+  task.add_action({.name = name, .enqueue = [name, result_bytes, bind = std::move(bind)](const TaskRun& run) {
+                     announce(name, run.operation, run.stream);
+                     const backend::Region written[] = {{run[TaskBuffer::result], result_bytes}};
+                     backend::cpu::run_on_host(run.stream.backend(), bind(run), written);
+                   }});
+}
+
+backend::Address LibraryCall::add(const Array& array, bool writes) {
+  Storage& storage = ArrayInternals::storage(arrays_.emplace_back(array).eval());
+  accesses_.push_back({&storage, writes});
+  return storage.address + ArrayInternals::offset(array);
+}
+
+const void* LibraryCall::reads(const Array& array) { return std::bit_cast<const void*>(add(array, false)); }
+
 void* LibraryCall::writes(const Array& array) {
-  arrays_.push_back(array);
-  const backend::Address first = accesses_.writes(array);
+  const backend::Address first = add(array, true);
   const auto [lowest, highest] = reach_of(array.shape(), array.strides());
   const std::size_t bytes = size_of(array.dtype());
   written_.push_back({first + lowest * bytes, (highest - lowest + 1) * bytes});
@@ -43,16 +77,16 @@ void* LibraryCall::workspace(std::size_t bytes) {
 }
 
 void LibraryCall::on_gpu(const Enqueue& enqueue) const {
-  const Operation operation(stream_, accesses_.all());
+  const Operation operation(stream_, accesses_);
   const Context::RelaxedScope scope(context_of(stream_.device().backend()));
-  announce(operation);
+  announce(name_, operation, stream_);
   enqueue(operation->native_handle());
 }
 
 // One Operation orders the stream after the arrays' earlier uses, and another records this one.
 void LibraryCall::on_gpu_waiting(const Enqueue& enqueue) const {
-  void* const stream = Operation(stream_, accesses_.all())->native_handle();
-  const auto record = [&] { announce(Operation(stream_, accesses_.all())); };
+  void* const stream = Operation(stream_, accesses_)->native_handle();
+  const auto record = [&] { announce(name_, Operation(stream_, accesses_), stream_); };
   try {
     in_context(stream_.device(), [&] { enqueue(stream); });
   } catch (...) {
@@ -63,19 +97,9 @@ void LibraryCall::on_gpu_waiting(const Enqueue& enqueue) const {
 }
 
 void LibraryCall::on_host(std::function<void()> work) const {
-  const Operation operation(stream_, accesses_.all());
-  announce(operation);
+  const Operation operation(stream_, accesses_);
+  announce(name_, operation, stream_);
   backend::cpu::run_on_host(stream_.backend(), std::move(work), written_);
-}
-
-void LibraryCall::announce(const Operation& operation) const {
-  if (logs(LogTopic::launches)) log_line(cat(name_, " on ", stream_.device().name()));
-  operation.time([&] { return Activity{std::string(name_)}; });
-  if (Recording* recording = stream_.recording()) {
-    ++recording->kernels;
-  } else {
-    ++stream_.device().launches;
-  }
 }
 
 }  // namespace cutwater::detail

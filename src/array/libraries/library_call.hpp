@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "array/codegen/routine.hpp"
+#include "array/trace/task.hpp"
 
 namespace cutwater::detail {
 
@@ -12,8 +12,18 @@ namespace cutwater::detail {
 /// during a capture. This is for making a library's handles and plans, so hold no device's lock.
 void in_context(DeviceState& gpu, const std::function<void()>& work);
 
-/// One call of someone else's library, ordered on a stream as a kernel is, and counted as one. Name its
-/// memory, and then call one of the `on_` functions, with no lock held.
+/// Adds a call of someone else's library to a task, where it is counted as a kernel. `enqueue` is given the
+/// `CUstream` too, and the GPU's context is current. It must not wait.
+void add_gpu_call(TaskBuilder& task, std::string name,
+                  std::function<void(const TaskRun&, void* stream)> enqueue);
+
+/// The same for the CPU device, where `bind` gives work as for `LibraryCall::on_host`. That writes all the
+/// result.
+void add_host_call(TaskBuilder& task, std::string name, std::size_t result_bytes,
+                   std::function<std::function<void()>(const TaskRun&)> bind);
+
+/// A call that runs on its own line, since its outcome is waited for. It too is ordered and counted as a
+/// kernel. Name its memory, and then call one of the `on_` functions, with no lock held.
 class LibraryCall {
  public:
   /// It is given the `CUstream`, and the GPU's context is current.
@@ -42,11 +52,11 @@ class LibraryCall {
   void on_host(std::function<void()> work) const;
 
  private:
-  void announce(const Operation& operation) const;
+  backend::Address add(const Array& array, bool writes);
 
   StreamState& stream_;
   std::string_view name_;
-  Accesses accesses_;
+  std::vector<StorageAccess> accesses_;
   std::vector<Array> arrays_;
   std::vector<backend::Region> written_;
 };

@@ -35,7 +35,6 @@ bool fills_tiles(const ProductPlan& plan) {
 Array multiply_by_cublas(const cublas::Library& blas, const ProductPlan& plan, const Array& a, const Array& b,
                          const Shape& shape) {
   using namespace cublas;
-  StreamState& stream = stream_for(a);
   const DType dtype = a.dtype();
   const auto bytes = static_cast<std::int64_t>(size_of(dtype));
   const BlasLayout left = blas_layout(plan.depth, plan.columns, plan.b).value();
@@ -51,18 +50,16 @@ Array multiply_by_cublas(const cublas::Library& blas, const ProductPlan& plan, c
   const Compute compute = is_double ? Compute::float64 : Compute::float32;
   const Type type = type_of(dtype);
 
-  LibraryCall call(stream, "cublas_gemm");
-  const auto* first_a = static_cast<const std::byte*>(call.reads(a));
-  const auto* first_b = static_cast<const std::byte*>(call.reads(b));
-  Array result = allocate_array(stream, dtype, shape);
-  auto* first_result = static_cast<std::byte*>(call.writes(result));
-  blas.run(call, [&](cublas::Handle handle) {
+  TaskBuilder task(stream_for(a));
+  const TaskBuffer first_a = task.reads(a);
+  const TaskBuffer first_b = task.reads(b);
+  blas.add_call(task, "cublas_gemm", [=, &blas](cublas::Handle handle, const TaskRun& at) {
     const StackAxis& batch = plan.batch;
     for (std::int64_t i = 0; i < plan.calls(); ++i) {
       const StackAxis start = plan.start_of(i);
-      const void* x = first_b + start.b * bytes;
-      const void* y = first_a + start.a * bytes;
-      void* z = first_result + start.result * bytes;
+      const void* x = at.pointer(first_b) + start.b * bytes;
+      const void* y = at.pointer(first_a) + start.a * bytes;
+      void* z = at.pointer(TaskBuffer::result) + start.result * bytes;
       const cublas::Status status =
           batch.length == 1
               ? blas.gemm(handle, turn_left, turn_right, plan.columns, plan.rows, plan.depth, one, x, type,
@@ -75,7 +72,7 @@ Array multiply_by_cublas(const cublas::Library& blas, const ProductPlan& plan, c
       blas.check(status, "multiply matrices");
     }
   });
-  return result;
+  return task.finish(dtype, shape);
 }
 
 Array multiply_by_kernel(const ProductPlan& plan, const Array& a, const Array& b, const Shape& shape) {
@@ -94,28 +91,30 @@ Array multiply_by_kernel(const ProductPlan& plan, const Array& a, const Array& b
   const std::int64_t part_depth = round_up(divide_up(plan.depth, most), kernels::product_tile_depth);
   const std::int64_t parts = divide_up(plan.depth, part_depth);
 
-  Routine routine(stream, "routines/product.cuh",
-                  cat(tiled ? "TiledProduct<" : "DirectProduct<", type_name(unsigned_type(dtype)), '>'));
-  const backend::Address first_a = routine.reads(a);
-  const backend::Address first_b = routine.reads(b);
-  Array sums = parts == 1 ? allocate_array(stream, dtype, shape)
-                          : allocate_array(stream, accumulator_for(dtype), joined({parts}, shape));
-  const backend::Address first_sum = routine.writes(sums);
+  TaskBuilder task(stream);
+  const TaskBuffer first_a = task.reads(a);
+  const TaskBuffer first_b = task.reads(b);
+  const DType sum_type = parts == 1 ? dtype : accumulator_for(dtype);
+  const std::string instance =
+      cat(tiled ? "TiledProduct<" : "DirectProduct<", type_name(unsigned_type(dtype)), '>');
   for (std::int64_t i = 0; i < plan.calls(); ++i) {
-    const StackAxis start = plan.start_of(i);
-    routine.launch({.grid = {blocks, parts}, .threads = static_cast<int>(threads)},
-                   kernels::ProductParameters{
-                       .a = {first_a + start.a * size_of(dtype), plan.batch.a, plan.a.row, plan.a.column},
-                       .b = {first_b + start.b * size_of(dtype), plan.batch.b, plan.b.row, plan.b.column},
-                       .result = first_sum + start.result * size_of(sums.dtype()),
-                       .result_step = plan.batch.result,
-                       .matrices = plan.batch.length,
-                       .rows = plan.rows,
-                       .columns = plan.columns,
-                       .depth = plan.depth,
-                       .part_depth = part_depth,
-                       .part_step = element_count(shape)});
+    task.launch("routines/product.cuh", instance,
+                {.grid = {blocks, parts}, .threads = static_cast<int>(threads)},
+                [=, start = plan.start_of(i), part_step = element_count(shape)](const TaskRun& at) {
+                  return kernels::ProductParameters{
+                      .a = {at[first_a] + start.a * size_of(dtype), plan.batch.a, plan.a.row, plan.a.column},
+                      .b = {at[first_b] + start.b * size_of(dtype), plan.batch.b, plan.b.row, plan.b.column},
+                      .result = at[TaskBuffer::result] + start.result * size_of(sum_type),
+                      .result_step = plan.batch.result,
+                      .matrices = plan.batch.length,
+                      .rows = plan.rows,
+                      .columns = plan.columns,
+                      .depth = plan.depth,
+                      .part_depth = part_depth,
+                      .part_step = part_step};
+                });
   }
+  Array sums = task.finish(sum_type, parts == 1 ? shape : joined({parts}, shape));
   if (parts == 1) return sums;
   return dtype == DType::bool_ ? any(sums, {Axes{0}}) : as_type(sum(sums, {Axes{0}}), dtype);
 }

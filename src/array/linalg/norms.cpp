@@ -1,10 +1,10 @@
 #include <cmath>
 #include <limits>
 
-#include "array/graph/fuse_scope.hpp"
 #include "array/layout.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/conversion.hpp"
+#include "array/trace/fuse_scope.hpp"
 #include "core/text.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"

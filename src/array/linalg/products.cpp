@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "array/allocation.hpp"
-#include "array/graph/fuse_scope.hpp"
 #include "array/linalg/multipliers.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
+#include "array/trace/fuse_scope.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/diagonals.hpp"
@@ -27,9 +27,6 @@ namespace {
 
 /// Up to this side, a thread for each element beats cuBLAS, whose smallest tiles are larger.
 constexpr std::int64_t tiny_side = 8;
-
-/// From this depth on, a product with a vector is better as a reduction than as a thread for each element.
-constexpr std::int64_t long_depth = 128;
 
 /// Stacks that need more calls than this, on fewer bytes each than this, are copied so that one call serves.
 constexpr std::int64_t few_calls = 8;
@@ -99,12 +96,14 @@ Array multiply_matrices(std::string_view operation, const Array& a, const Array&
   const Shape shape = joined(stack, {rows, columns});
   if (checked_bytes(shape, dtype) == 0 || depth == 0) return filled(a, shape, 0, dtype);
 
-  const bool is_dot = rows == 1 && columns == 1;
-  const bool suits_blas = is_inexact(dtype) && !is_dot && std::max({rows, depth, columns}) > tiny_side;
-  const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a)) : nullptr;
-  if (blas == nullptr && std::min(rows, columns) == 1 && depth >= long_depth) {
+  // A product with a vector reads each element once, as a reduction does, and that fuses with what is around
+  // it. Only where a stack repeats the matrix is it worth keeping in tiles.
+  const Array& matrices = columns == 1 ? a : b;
+  const bool repeats_matrix = element_count(stack_of(distinct_matrices(matrices))) < element_count(stack);
+  if (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1))
     return sum_of_products(expand_dims(a, {-2}), expand_dims(matrix_transpose(b), {-3}), dtype, false);
-  }
+  const bool suits_blas = is_inexact(dtype) && std::max({rows, depth, columns}) > tiny_side;
+  const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a)) : nullptr;
   const Array left = as_type(distinct_matrices(a), dtype);
   const Array right = as_type(distinct_matrices(b), dtype);
   // One matrix times many columns is, transposed, many rows times one matrix, which is a single product.

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "array/graph/builder.hpp"
+#include "array/trace/builder.hpp"
 
 // Pieces that arrays are joined from.
 
@@ -22,7 +22,7 @@ inline Array constant_along(const Array& array, std::size_t axis, std::int64_t c
   shape[axis] = count;
   const std::size_t bytes = checked_bytes(shape, dtype);
   if (bytes == 0) return allocate_array(stream_for(array), dtype, shape);
-  NodeBuilder builder(stream_for(array), Node::Kind::copy, dtype, shape, bytes);
+  NodeBuilder builder(stream_for(array), NodeKind::copy, dtype, shape, bytes);
   builder.add_number(value, dtype);
   return builder.finish();
 }

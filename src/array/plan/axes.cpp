@@ -13,16 +13,18 @@ namespace {
 using AxisList = SmallVector<std::uint8_t, 16>;
 
 void reverse_axis(Program& program, std::size_t axis) {
-  for (KernelOperand& operand : program.operands()) {
+  for (KernelOperand& operand : program.operands) {
     operand.address += (program.shape[axis] - 1) * operand.strides[axis] * std::max<int>(operand.size, 1);
     operand.strides[axis] = -operand.strides[axis];
+    if (operand.is_rolled(axis)) operand.shifts[axis] = program.shape[axis] - operand.shifts[axis];
   }
 }
 
 bool continues(const Program& program, std::size_t outer, std::size_t inner) {
   return program.roles[outer] == program.roles[inner] &&
-         std::ranges::all_of(program.operands(), [&](const KernelOperand& operand) {
-           return operand.strides[outer] == operand.strides[inner] * program.shape[inner];
+         std::ranges::all_of(program.operands, [&](const KernelOperand& operand) {
+           return operand.strides[outer] == operand.strides[inner] * program.shape[inner] &&
+                  !operand.is_rolled(inner);
          });
 }
 
@@ -39,7 +41,10 @@ void add_unit_axis(Program& program) {
   program.roles.insert(program.roles.begin(), AxisRole::kept);
   // A single element looks like any dense row, so it needs no kernel of its own.
   const std::int64_t stride = program.passes == 0 ? 1 : 0;
-  for (KernelOperand& operand : program.operands()) operand.strides.insert(operand.strides.begin(), stride);
+  for (KernelOperand& operand : program.operands) {
+    operand.strides.insert(operand.strides.begin(), stride);
+    if (!operand.shifts.empty()) operand.shifts.insert(operand.shifts.begin(), 0);
+  }
 }
 
 }  // namespace
@@ -47,7 +52,7 @@ void add_unit_axis(Program& program) {
 const KernelOperand& largest_input(const Program& program) {
   const KernelOperand* largest = &program.output();
   std::int64_t most = 0;
-  for (const KernelOperand& operand : program.operands().subspan(1)) {
+  for (const KernelOperand& operand : program.inputs()) {
     const std::int64_t bytes = operand.moved_by != 0
                                    ? gathered_bytes(program, operand)
                                    : distinct_elements(program.shape, operand.strides) * operand.size;
@@ -73,8 +78,7 @@ std::size_t fastest_axis(const KernelOperand& operand) {
 
 void simplify_axes(Program& program) {
   if (program.shape.size() == 1 && program.passes == 0 && program.output().strides[0] > 0) return;
-  const KernelOperand& leader =
-      program.passes == 0 || program.spreads ? program.output() : largest_input(program);
+  const KernelOperand& leader = program.spanning != 0 ? program.output() : largest_input(program);
   const auto place = [&](std::uint8_t axis) {
     return std::pair(program.roles[axis], leader.strides[axis] == 0 ? INT64_MIN : -leader.strides[axis]);
   };
@@ -87,6 +91,10 @@ void simplify_axes(Program& program) {
   AxisList merged;
   for (const std::uint8_t axis : order) {
     if (!merged.empty() && continues(program, merged.back(), axis)) {
+      for (KernelOperand& operand : program.operands) {
+        if (operand.is_rolled(merged.back()))
+          operand.shifts[axis] = operand.shifts[merged.back()] * program.shape[axis];
+      }
       program.shape[axis] *= program.shape[merged.back()];
       merged.pop_back();
     }
@@ -94,7 +102,10 @@ void simplify_axes(Program& program) {
   }
   select(program.shape, merged);
   select(program.roles, merged);
-  for (KernelOperand& operand : program.operands()) select(operand.strides, merged);
+  for (KernelOperand& operand : program.operands) {
+    select(operand.strides, merged);
+    if (!operand.shifts.empty()) select(operand.shifts, merged);
+  }
   if (merged.empty() || program.roles[0] != AxisRole::kept) add_unit_axis(program);
 }
 
@@ -115,7 +126,7 @@ bool needs_wide_indices(const Program& program) {
     if (table.bytes >= static_cast<std::uint64_t>(limit) * table.size) return true;
   }
   return element_count(program.shape) >= limit ||
-         std::ranges::any_of(program.operands(), [&](const KernelOperand& operand) {
+         std::ranges::any_of(program.operands, [&](const KernelOperand& operand) {
            const Reach reach = reach_of(program.shape, operand.strides);
            const std::int64_t start = operand.size == 0 ? static_cast<std::int64_t>(operand.address) : 0;
            return start + reach.highest >= limit || start + reach.lowest <= -limit;

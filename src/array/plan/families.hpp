@@ -8,6 +8,8 @@
 namespace cutwater::detail {
 
 void plan_map(const Program& program, Plan& plan);
+/// Whether an input runs across the first output's rows, and nothing stands in the way of staging it.
+bool wants_tile(const Program& program);
 bool plan_tile(const Program& program, const DeviceLimits& limits, TileChoices& choices, Plan& plan);
 bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan);
 void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan);

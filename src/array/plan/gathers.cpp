@@ -10,8 +10,8 @@ using kernels::Gather;
 using kernels::Mode;
 
 bool moves_along(const Program& program, const KernelOperand& operand, std::size_t axis) {
-  for (std::size_t i = 1; i < program.operand_count; ++i) {
-    const KernelOperand& other = program.operand_slots[i];
+  for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
+    const KernelOperand& other = program.operands[i];
     if ((operand.moved_by >> i & 1) != 0 && &other != &operand && other.strides[axis] != 0) return true;
   }
   return false;
@@ -29,8 +29,8 @@ std::int64_t gathered_bytes(const Program& program, const KernelOperand& operand
 
 void classify_gathers(const Program& program, std::size_t axis, Plan& plan) {
   const int width = plan.kernel.width;
-  for (std::size_t i = 1; i < program.operand_count; ++i) {
-    const KernelOperand& operand = program.operand_slots[i];
+  for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
+    const KernelOperand& operand = program.operands[i];
     if (operand.moved_by == 0) continue;
     Mode& mode = plan.operands[i].mode;
     const bool by_lane = plan.kernel.flat || width == 1 || moves_along(program, operand, axis);

@@ -17,29 +17,34 @@ bool wants_one_row(const Program& program, int width) {
   const KernelOperand& output = program.output();
   return program.shape.size() > 1 && program.shape.back() % width != 0 &&
          program.shape.back() * output.size < tuning::short_row_bytes &&
-         is_dense(program.shape, output.strides);
+         std::ranges::all_of(program.outputs(), [&](const KernelOperand& each) {
+           return is_dense(program.shape, each.strides);
+         });
 }
 
 void classify_for_one_row(const Program& program, Plan& plan) {
   const std::size_t last = program.shape.size() - 1;
   const int width = full_width(program);
   classify_operands(program, last, width, true, plan);
-  for (std::size_t i = 1; i < program.operand_count; ++i) {
-    const KernelOperand& operand = program.operand_slots[i];
+  for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
+    const KernelOperand& operand = program.operands[i];
     if (distinct_elements(program.shape, operand.strides) == 1) continue;
-    if (!is_dense(program.shape, operand.strides)) plan.operands[i].mode = Mode::indexed;
+    if (!is_dense(program.shape, operand.strides) || !operand.shifts.empty())
+      plan.operands[i].mode = Mode::indexed;
   }
 }
 
-/// Whether two inputs are the same array, a row or two apart, as in a stencil.
+/// Whether two inputs are the same array, a row or two apart or rolled, as in a stencil.
 bool inputs_share_rows(const Program& program) {
   if (program.shape.size() < 2) return false;
-  const auto inputs = program.operands().subspan(1);
+  const auto inputs = program.inputs();
   return std::ranges::any_of(inputs, [&](const KernelOperand& a) {
     const std::int64_t row = std::abs(a.strides[program.shape.size() - 2]) * a.size;
     return std::ranges::any_of(inputs, [&](const KernelOperand& b) {
       const auto distance = static_cast<std::int64_t>(b.address - a.address);
-      return distance > row / 2 && distance < 3 * row && a.strides == b.strides;
+      const bool rolled_apart = distance == 0 && &a != &b && a.is_rolled(program.shape.size() - 2);
+      return a.slot == b.slot && a.strides == b.strides &&
+             (rolled_apart || (distance > row / 2 && distance < 3 * row));
     });
   });
 }

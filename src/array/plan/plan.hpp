@@ -72,8 +72,9 @@ struct Plan {
   int threads = 0;
   std::size_t shared = 0;
   ParameterBlock parameters;
-  std::size_t geometry_offset = 0;  ///< In `parameters`.
-  std::size_t partial_bytes = 0;    ///< If not 0, the geometry starts with a SplitGeometry that needs memory.
+  std::size_t scalars_offset = 0;  ///< In `parameters`, as is the next.
+  std::size_t geometry_offset = 0;
+  std::size_t partial_bytes = 0;  ///< If not 0, the geometry starts with a SplitGeometry that needs memory.
 };
 
 struct DeviceLimits {
@@ -82,8 +83,8 @@ struct DeviceLimits {
 
 enum class Verdict {
   planned,
-  reduce_first,  ///< The reductions do not suit one kernel: store the earliest, and plan again.
-  too_large,     ///< The parameters do not fit: store a part of the expression, and plan again.
+  apart,      ///< Its outputs, or its reductions, are faster in kernels of their own.
+  too_large,  ///< The parameters do not fit.
 };
 
 /// Chooses a kernel and its geometry. It reorders and merges the program's axes.

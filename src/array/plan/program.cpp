@@ -1,5 +1,7 @@
 #include "array/plan/program.hpp"
 
+#include <algorithm>
+
 #include "cutwater/elementwise.hpp"
 
 namespace cutwater {
@@ -13,19 +15,28 @@ std::span<const OpInfo> operations() {
   return all;
 }
 
-int detail::Instruction::value_count() const noexcept {
+namespace detail {
+
+SmallVector<Value, 3> Instruction::arguments() const noexcept {
+  SmallVector<Value, 3> values{a, b, c};
   switch (code) {
     case Code::load:
-    case Code::scalar: return 0;
+    case Code::scalar: values.clear(); break;
     case Code::cast:
     case Code::call:
     case Code::locate:
     case Code::gather:
-    case Code::before: return 1;
-    case Code::list: return 2;
-    case Code::apply: return static_cast<int>(operations()[op].arity);
-    default: return takes_position(static_cast<Reducer>(op)) ? 2 : 1;
+    case Code::before: values.resize(1); break;
+    case Code::list: values.resize(2); break;
+    case Code::apply: values.resize(operations()[op].arity); break;
+    default: values.resize(takes_position(static_cast<Reducer>(op)) ? 2 : 1);
   }
+  return values;
 }
 
+bool Program::has_rolls() const noexcept {
+  return std::ranges::any_of(inputs(), [](const KernelOperand& input) { return !input.shifts.empty(); });
+}
+
+}  // namespace detail
 }  // namespace cutwater

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "cutwater/dtype.hpp"
@@ -17,6 +17,11 @@ namespace cutwater::detail {
 
 enum class Reducer : std::uint8_t { sum, product, min, max, argmin, argmax, deviations };
 
+constexpr std::string_view name_of(Reducer reducer) {
+  constexpr std::string_view names[] = {"sum", "prod", "min", "max", "argmin", "argmax", "var"};
+  return names[static_cast<int>(reducer)];
+}
+
 constexpr bool takes_position(Reducer reducer) {
   return reducer == Reducer::argmin || reducer == Reducer::argmax;
 }
@@ -26,7 +31,10 @@ constexpr DType bits_type(std::size_t size) {
   return size == 1 ? DType::uint8 : size == 2 ? DType::uint16 : size == 4 ? DType::uint32 : DType::uint64;
 }
 
-/// One step of an expression. Its value is known by its number in the program.
+/// An instruction's number in its program, which names its value.
+using Value = std::uint16_t;
+
+/// One step of an expression. It has no padding, since its bytes are part of a key.
 struct Instruction {
   enum class Code : std::uint8_t {
     load,          ///< Operand `a`.
@@ -42,20 +50,28 @@ struct Instruction {
     reduce_inner,  ///< Likewise, over the inner axes.
   };
 
-  /// How many of `a`, `b` and `c`, in that order, are values.
-  int value_count() const noexcept;
+  /// The values among `a`, `b` and `c`.
+  SmallVector<Value, 3> arguments() const noexcept;
 
   Code code;
   DType dtype;
-  std::uint8_t op = 0;
-  std::uint8_t a = 0;
-  std::uint8_t b = 0;
-  std::uint8_t c = 0;
+  std::uint16_t op = 0;
+  Value a = 0;
+  Value b = 0;
+  Value c = 0;
 };
+
+/// The number of a buffer, whose address is bound only when a schedule runs.
+using Slot = std::uint32_t;
+inline constexpr Slot no_slot = UINT32_MAX;
 
 /// An array as one kernel sees it, or a position: a number that is its own offset.
 struct KernelOperand {
-  std::uint64_t address = 0;  ///< Of the element whose coordinates are all zero; a position's value there.
+  bool is_rolled(std::size_t axis) const noexcept { return !shifts.empty() && shifts[axis] != 0; }
+
+  /// Of the element whose coordinates are all zero, from the aligned word in which its buffer starts. For a
+  /// position, its value there.
+  std::uint64_t address = 0;
   Strides strides;
   std::uint8_t size = 0;   ///< Of an element; 0 for a position.
   std::uint8_t guard = 0;  ///< See kernels::OperandClass.
@@ -66,41 +82,51 @@ struct KernelOperand {
   /// that the move depends on.
   std::uint8_t move_alignment = 0;
   std::uint32_t moved_by = 0;
+  Slot slot = no_slot;
+  /// If it is rolled: what is added to each coordinate, modulo the axis's length. Otherwise it is empty.
+  Shape shifts;
 };
 
 /// The memory that a gathered operand may read any of.
 struct Table {
-  std::uint64_t address = 0;
   std::uint64_t bytes = 0;
   std::uint8_t size = 0;  ///< Of an element.
 };
 
 enum class AxisRole : std::uint8_t { kept, reduced, inner };
 
-/// The work of one kernel: an expression over operands that share an iteration space. Its last value goes
-/// to operand 0. It refers to no device and no graph, so planning it is a pure function.
+/// The work of one kernel: expressions over operands that share an iteration space. It refers to no device
+/// and no address, so planning it is a pure function.
 struct Program {
-  /// The output, and 24 inputs. More would spill registers.
-  static constexpr std::size_t most_operands = 25;
-  static constexpr std::size_t most_instructions = 224;
+  static constexpr std::size_t most_operands = 32;
+  static constexpr std::size_t most_inputs = 24;  ///< More would spill registers.
+  static constexpr std::size_t most_outputs = 16;
+  static constexpr std::size_t most_instructions = 448;
+  static constexpr std::size_t most_scalars = 224;
 
-  std::span<KernelOperand> operands() noexcept { return std::span(operand_slots).first(operand_count); }
-  std::span<const KernelOperand> operands() const noexcept {
-    return std::span(operand_slots).first(operand_count);
-  }
-  const KernelOperand& output() const noexcept { return operand_slots[0]; }
+  std::span<const KernelOperand> outputs() const noexcept { return std::span(operands).first(output_count); }
+  std::span<const KernelOperand> inputs() const noexcept { return std::span(operands).subspan(output_count); }
+
+  /// The one whose alignment words follow.
+  const KernelOperand& output() const noexcept { return operands[0]; }
+
+  bool has_rolls() const noexcept;
 
   Shape shape;
   SmallVector<AxisRole, 8> roles;
-  std::array<KernelOperand, most_operands> operand_slots;
-  std::size_t operand_count = 0;
+  std::vector<KernelOperand> operands;  ///< The outputs, then the inputs.
+  std::size_t output_count = 1;
+  std::size_t spanning =
+      1;  ///< The first outputs span every axis. The others have an element for each result.
   std::vector<Instruction> instructions;
+  std::vector<Value> results;  ///< What each output is given.
   std::vector<std::uint64_t> scalars;
   std::vector<Table> tables;
   std::vector<const compiler::ElementSource*> functions;  ///< They last as long as the process.
   int passes = 0;      ///< Over the reduced axes. A reduction that needs another's result takes a later pass.
   int reductions = 0;  ///< In all passes.
-  bool spreads = false;  ///< The output spans the reduced axes too.
+  bool is_divisible = false;  ///< Its work could be shared among several kernels instead.
+  bool spreads = false;       ///< The outputs that span every axis are written after the last pass.
 };
 
 }  // namespace cutwater::detail

@@ -61,7 +61,7 @@ std::int64_t lengthen_shares(std::int64_t lanes, std::int64_t rows, std::int64_t
 /// Sets the plan up to keep each row in registers, if it fits.
 bool keep_rows(const Program& program, std::int64_t words, Plan& plan) {
   KernelClass& kernel = plan.kernel;
-  const std::int64_t spanning = std::ranges::count_if(program.operands(), [](const KernelOperand& operand) {
+  const std::int64_t spanning = std::ranges::count_if(program.operands, [](const KernelOperand& operand) {
     return operand.reduced && operand.size != 0 && operand.strides.back() != 0;
   });
   std::int64_t unroll = tuning::resident_words;
@@ -70,8 +70,8 @@ bool keep_rows(const Program& program, std::int64_t words, Plan& plan) {
     return false;
   kernel.resident = true;
   kernel.unroll = unroll;
-  for (std::size_t i = 1; i < program.operand_count; ++i)
-    plan.operands[i].kept = program.operand_slots[i].reduced;
+  for (std::size_t i = program.output_count; i < program.operands.size(); ++i)
+    plan.operands[i].kept = program.operands[i].reduced;
   return true;
 }
 
@@ -87,9 +87,9 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   const std::size_t last = kernel.rank - 1;
   kernel.family = Family::rows;
   kernel.spreads = program.spreads;
-  int width = program.spreads && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
+  int width = program.spanning != 0 && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
   while (width > program.shape[last]) width /= 2;
-  classify_operands(program, last, width, program.spreads, plan);
+  classify_operands(program, last, width, program.spanning != 0, plan);
   const kernels::WordGeometry words = count_words(program, plan, kernel.kept_rank, last);
   const std::int64_t rows = count_items(program, 0, kernel.kept_rank);
 
@@ -129,7 +129,11 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   const std::int64_t length = program.shape[axis];
   while (width > 1 && (width * state_bytes(program) > 64 || (length % width != 0 && length < 8 * width)))
     width /= 2;
-  classify_operands(program, axis, width, true, plan);
+  // A thread keeps its columns all the way down, so it can follow only an output whose rows align alike.
+  const Strides& steps = program.output().strides;
+  const bool on_output = std::all_of(steps.begin() + kernel.kept_rank, steps.end(),
+                                     [&](std::int64_t step) { return step % width == 0; });
+  classify_operands(program, axis, width, on_output, plan);
   kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight, 8);
   const kernels::WordGeometry words = count_words(program, plan, 0, axis);
   const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);
@@ -161,15 +165,15 @@ bool plan_nested(const Program& program, Plan& plan) {
   const std::int64_t depth = count_items(program, kernel.kept_rank, last);
   // One thread a result needs results to outnumber its steps, and inputs that stay in registers or in cache.
   if (program.passes > 1 || count_axes(program, AxisRole::inner) > 1 || results < 4 * depth) return false;
-  if (!program.tables.empty()) return false;
+  if (!program.tables.empty() || program.spanning != 0 || program.has_rolls()) return false;
   kernel.family = Family::nested;
   classify_operands(program, last, choose_width(program, last), false, plan);
   const std::int64_t words = divide_up(program.shape[last], kernel.width);
   kernel.unroll = std::bit_ceil(static_cast<std::uint64_t>(words));
   kernel.fills_words = kernel.unroll * kernel.width == program.shape[last];
   std::int64_t lanes = 0;
-  for (std::size_t i = 1; i < program.operand_count; ++i) {
-    const KernelOperand& operand = program.operand_slots[i];
+  for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
+    const KernelOperand& operand = program.operands[i];
     plan.operands[i].kept = !varies(operand, kernel.kept_rank, last);
     if (operand.size == 0 || operand.strides[last] == 0) continue;
     if (!plan.operands[i].kept && varies(operand, 0, kernel.kept_rank)) return false;

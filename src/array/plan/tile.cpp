@@ -50,17 +50,29 @@ std::optional<TileShape> find_best_tile(const Program& program, const KernelOper
 
 }  // namespace
 
+bool wants_tile(const Program& program) {
+  if (program.shape.size() == 1 || program.shape.size() > most_tile_axes ||
+      program.output().strides.back() != 1)
+    return false;
+  const auto is_plain = [](const KernelOperand& input) {
+    return input.guard == 0 && input.moved_by == 0 && input.shifts.empty();
+  };
+  return std::ranges::any_of(program.inputs(),
+                             [&](const KernelOperand& input) { return wants_staging(program, input); }) &&
+         std::ranges::all_of(program.inputs(), is_plain);
+}
+
 bool plan_tile(const Program& program, const DeviceLimits& limits, TileChoices& choices, Plan& plan) {
-  if (program.shape.size() > most_tile_axes || program.output().strides.back() != 1) return false;
+  for (const KernelOperand& output : program.outputs()) {
+    if (output.strides != program.output().strides) return false;
+  }
   const KernelOperand* leader = nullptr;
   std::int64_t staged_size = 0;
-  for (const KernelOperand& operand : program.operands().subspan(1)) {
-    if (operand.guard != 0 || operand.moved_by != 0) return false;
+  for (const KernelOperand& operand : program.inputs()) {
     if (!wants_staging(program, operand)) continue;
     staged_size += operand.size;
     if (leader == nullptr || operand.size > leader->size) leader = &operand;
   }
-  if (leader == nullptr) return false;
 
   const KernelClass undecided = plan.kernel;
   const std::optional<TileShape>& tile =

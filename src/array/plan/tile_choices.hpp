@@ -15,8 +15,9 @@ class TileChoices {
   const std::optional<TileShape>& find(const Program& program, const Search& search) {
     key_.clear();
     append(std::ssize(program.shape));
+    append(std::ssize(program.outputs()));
     for (const std::int64_t length : program.shape) append(length);
-    for (const KernelOperand& operand : program.operands()) {
+    for (const KernelOperand& operand : program.operands) {
       append(static_cast<std::int64_t>(operand.address % sector_bytes) << 16 | (operand.exact ? 256 : 0) |
              operand.size);
       for (const std::int64_t stride : operand.strides) append(stride);

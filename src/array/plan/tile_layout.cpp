@@ -68,12 +68,12 @@ class TilePlanner {
     classify();
     count_tiles();
     count_runs();
-    for (std::size_t i = 0; i < program_.operand_count; ++i) place(i);
+    for (std::size_t i = 0; i < program_.operands.size(); ++i) place(i);
     plan_.shared = shared_;
     write_parameters(program_, plan_);
     plan_.parameters.add(geometry_);
-    for (std::size_t i = 0; i < program_.operand_count; ++i) plan_.parameters.add(places_[i]);
-    for (std::size_t i = 0; i < program_.operand_count; ++i) {
+    for (std::size_t i = 0; i < program_.operands.size(); ++i) plan_.parameters.add(places_[i]);
+    for (std::size_t i = 0; i < program_.operands.size(); ++i) {
       for (std::size_t axis = 0; axis < kernel.rank; axis += 2)
         plan_.parameters.add(std::array{shared_strides_[i][axis], shared_strides_[i][axis + 1]});
     }
@@ -92,8 +92,8 @@ class TilePlanner {
 
   void classify() {
     classify_operands(program_, last_axis(), width_, true, plan_);
-    for (std::size_t i = 1; i < program_.operand_count; ++i) {
-      const KernelOperand& operand = program_.operand_slots[i];
+    for (std::size_t i = program_.output_count; i < program_.operands.size(); ++i) {
+      const KernelOperand& operand = program_.operands[i];
       const auto steps_like = [&](std::int64_t factor) {
         return std::ranges::all_of(output_run_, [&](std::uint8_t axis) {
           return operand.strides[axis] == factor * program_.output().strides[axis];
@@ -211,7 +211,7 @@ class TilePlanner {
     if (mode != Mode::staged) return;
     place.position_table = reserve(entries * 2);
     place.source_table = reserve(geometry_.input_run_count * 2 * index_bytes);
-    stage(program_.operand_slots[i], place, shared_strides_[i]);
+    stage(program_.operands[i], place, shared_strides_[i]);
   }
 
   void stage(const KernelOperand& operand, kernels::TileOperand& place, SharedStrides& strides) {

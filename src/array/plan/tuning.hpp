@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 // The planner's constants, from timings of about 180 workloads on an H100; percentages are of a copy's speed.
@@ -9,6 +10,9 @@ namespace cutwater::detail::tuning {
 
 /// Blocks that start early cost a dearer launch call, which only a longer kernel repays.
 inline constexpr std::int64_t early_start_elements = 1 << 20;
+
+/// A longer expression waits for arithmetic and not for memory, and more copies of it only compile slower.
+inline constexpr std::size_t most_unrolled_instructions = 96;
 
 // Maps.
 

@@ -24,12 +24,7 @@ int choose_width(const Program& program, std::size_t axis);
 /// The words that a thread takes so that it has about `bytes` of loads in flight: 1, 2, 4 or 8.
 int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, int most);
 
-/// How to reach an operand in words of `width` along `axis`. Words start where the row does, or where the
-/// aligned words of `anchor` do.
-kernels::Mode choose_mode(const KernelOperand& operand, std::size_t axis, int width,
-                          const KernelOperand* anchor);
-
-/// Sets the width, and each operand's class. With `on_output`, words follow the output's alignment.
+/// Sets the width, and each operand's class. With `on_output`, words follow the first output's alignment.
 void classify_operands(const Program& program, std::size_t axis, int width, bool on_output, Plan& plan);
 
 /// The words of the rows along `axis` that the axes from `first` count, for classified operands.

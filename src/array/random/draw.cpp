@@ -104,7 +104,7 @@ Array Generator::Draw::of(std::string_view function, DType result,
   }
   const compiler::ElementSource& source = source_of(function);
   return detail::Broadcast(method_, operands).defer(types, result, [&](Node& node) {
-    node.kind = Node::Kind::call;
+    node.kind = detail::NodeKind::call;
     node.function = &source;
     node.reserve_inputs(operands.size());
   });

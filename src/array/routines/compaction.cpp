@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "array/allocation.hpp"
-#include "array/codegen/routine.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/plan/words.hpp"
+#include "array/trace/task.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "routines/compaction.hpp"
@@ -24,6 +24,20 @@ Array dense_mask(const char* operation, const Array& mask) {
   return as_dense(mask, DType::bool_);
 }
 
+Array count_by_chunk(const Array& mask, std::int64_t chunk) {
+  const std::int64_t size = mask.size();
+  const std::int64_t chunks = divide_up(size, chunk);
+  if (size == 0) return allocate_array(stream_for(mask), DType::uint32, {0});
+  TaskBuilder task(stream_for(mask));
+  const TaskBuffer flags = task.reads(mask);
+  task.launch(compaction_file, "CountSelected", {chunks, kernels::compaction_threads},
+              [=](const TaskRun& at) {
+                return kernels::CompactionParameters{
+                    .mask = at[flags], .counts = at[TaskBuffer::result], .size = size, .chunk = chunk};
+              });
+  return task.finish(DType::uint32, {chunks});
+}
+
 }  // namespace
 
 void expect_to_wait_for_size(const char* operation, const Array& array) {
@@ -37,14 +51,7 @@ void expect_to_wait_for_size(const char* operation, const Array& array) {
 Compaction::Compaction(const char* operation, const Array& mask)
     : mask_(dense_mask(operation, mask)),
       chunk_(least_chunk * std::max<std::int64_t>(divide_up(mask.size(), most_chunks * least_chunk), 1)),
-      counts_(allocate_array(stream_for(mask), DType::uint32, {divide_up(mask.size(), chunk_)})) {
-  if (mask.size() == 0) return;
-  Routine routine(stream_for(mask), compaction_file, "CountSelected");
-  routine.launch({counts_.size(), kernels::compaction_threads},
-                 kernels::CompactionParameters{.mask = routine.reads(mask_),
-                                               .counts = routine.writes(counts_),
-                                               .size = mask.size(),
-                                               .chunk = chunk_});
+      counts_(count_by_chunk(mask_, chunk_)) {
   for (const std::uint32_t count : counts_.to_vector<std::uint32_t>()) count_ += count;
 }
 
@@ -56,19 +63,23 @@ Array Compaction::select(const Array& array) const {
 }
 
 Array Compaction::compact(const Array* source) const {
-  StreamState& stream = stream_for(mask_);
-  Array result = allocate_array(stream, source != nullptr ? source->dtype() : DType::int64, {count_});
-  if (count_ == 0) return result;
-  Routine routine(stream, compaction_file,
-                  cat("Compact<", source != nullptr ? size_of(source->dtype()) : 0, '>'));
-  routine.launch({counts_.size(), kernels::compaction_threads},
-                 kernels::CompactionParameters{.mask = routine.reads(mask_),
-                                               .counts = routine.reads(counts_),
-                                               .source = source != nullptr ? routine.reads(*source) : 0,
-                                               .target = routine.writes(result),
-                                               .size = mask_.size(),
-                                               .chunk = chunk_});
-  return result;
+  const DType dtype = source != nullptr ? source->dtype() : DType::int64;
+  if (count_ == 0) return allocate_array(stream_for(mask_), dtype, {0});
+  TaskBuilder task(stream_for(mask_));
+  const TaskBuffer mask = task.reads(mask_);
+  const TaskBuffer counts = task.reads(counts_);
+  const auto elements = source != nullptr ? std::optional(task.reads(*source)) : std::nullopt;
+  task.launch(compaction_file, cat("Compact<", elements ? size_of(dtype) : 0, '>'),
+              {counts_.size(), kernels::compaction_threads},
+              [=, size = mask_.size(), chunk = chunk_](const TaskRun& at) {
+                return kernels::CompactionParameters{.mask = at[mask],
+                                                     .counts = at[counts],
+                                                     .source = at[elements],
+                                                     .target = at[TaskBuffer::result],
+                                                     .size = size,
+                                                     .chunk = chunk};
+              });
+  return task.finish(dtype, {count_});
 }
 
 }  // namespace cutwater::detail

@@ -3,11 +3,11 @@
 #include <array>
 
 #include "array/allocation.hpp"
-#include "array/codegen/routine.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/words.hpp"
 #include "array/routines/row_sort.hpp"
+#include "array/trace/task.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -33,21 +33,24 @@ Compared as_arrays(std::string_view operation, const Operand& first, const Opera
 Array search_sorted(const Array& sorted, const Array& values, DType dtype, kernels::Sought sought) {
   StreamState& stream = stream_for(sorted);
   const bool gives_places = sought == kernels::Sought::left || sought == kernels::Sought::right;
-  Array results = allocate_array(stream, gives_places ? DType::int64 : DType::bool_, values.shape());
-  if (values.size() == 0) return results;
-  const Array dense_sorted = as_dense(sorted, dtype);
-  const Array dense_values = as_dense(values, dtype);
-  Routine routine(stream, "routines/search.cuh",
-                  cat("Search<", size_of(real_type(dtype)), ", ", is_complex(dtype) ? 2 : 1, '>'));
-  routine.launch({divide_up(values.size(), kernels::search_threads), kernels::search_threads},
-                 kernels::SearchParameters{.sorted = routine.reads(dense_sorted),
-                                           .values = routine.reads(dense_values),
-                                           .results = routine.writes(results),
-                                           .coding = key_coding(dtype),
-                                           .length = sorted.size(),
-                                           .count = values.size(),
-                                           .sought = sought});
-  return results;
+  const DType result = gives_places ? DType::int64 : DType::bool_;
+  if (values.size() == 0) return allocate_array(stream, result, values.shape());
+  TaskBuilder task(stream);
+  const TaskBuffer table = task.reads(as_dense(sorted, dtype));
+  const TaskBuffer keys = task.reads(as_dense(values, dtype));
+  task.launch("routines/search.cuh",
+              cat("Search<", size_of(real_type(dtype)), ", ", is_complex(dtype) ? 2 : 1, '>'),
+              {divide_up(values.size(), kernels::search_threads), kernels::search_threads},
+              [=, length = sorted.size(), count = values.size()](const TaskRun& at) {
+                return kernels::SearchParameters{.sorted = at[table],
+                                                 .values = at[keys],
+                                                 .results = at[TaskBuffer::result],
+                                                 .coding = key_coding(dtype),
+                                                 .length = length,
+                                                 .count = count,
+                                                 .sought = sought};
+              });
+  return task.finish(result, values.shape());
 }
 
 }  // namespace cutwater::detail

@@ -61,7 +61,7 @@ struct Graph::State {
     StreamState& stream = *std::exchange(recorder, nullptr);
     if (detail::own_recorder() == &stream) detail::own_recorder() = nullptr;
     // A result that stayed deferred must still find its inputs.
-    if (stream.deferred == nullptr || keep) recording->mark_results();
+    if (!stream.has_deferred() || keep) recording->mark_results();
     stream.stop_recording();
     slow_path.reset();
     return stream.backend().end_capture(keep);
@@ -104,7 +104,7 @@ Capture::Capture(const Stream& stream)
   StreamState& origin = Internals::state(stream);
   if (origin.recording() != nullptr)
     throw CaptureError("A capture is open already. End it before beginning another.");
-  origin.evaluate_deferred();
+  origin.flush();
   auto scope = std::make_unique<StreamScope>(stream);
   state.recording = std::make_shared<Recording>(origin, Recording::Owner::own);
   StreamState& recorder = state.device.start_recorder(state.recording);
@@ -127,7 +127,7 @@ void Capture::discard() noexcept {
   const std::lock_guard lock(state.device.lock);
   if (state.recorder != nullptr) {
     // Left deferred, its results would make each later wait and write fail for want of their inputs.
-    best_effort([&] { state.recorder->evaluate_all_deferred(); });
+    best_effort([&] { state.recorder->flush(detail::Deferral::Scope::consumed); });
     best_effort([&] { state.stop(false); });
   }
   state.recording.reset();
@@ -142,7 +142,7 @@ Graph Capture::end() {
         "This thread does not have that capture open. End it once, on the thread that began it.");
   }
   try {
-    state.recorder->evaluate_all_deferred();
+    state.recorder->flush(detail::Deferral::Scope::consumed);
     for (const detail::StorageAccess& access : state.recording->accesses()) {
       if (access.storage->closed)
         throw ClosedError("A module was closed after its work was captured. Keep it open.");

@@ -34,14 +34,14 @@ void Recording::add(Storage& storage, bool writes) {
     accesses_[known->second.position].writes |= writes;
     return;
   }
-  named_.emplace(&storage, Named{Ref<Storage>::share(&storage), accesses_.size()});
+  named_.emplace(&storage, Named{storage.share(), accesses_.size()});
+  storage.is_anchored = true;
   accesses_.push_back({&storage, writes});
   if (is_foreign()) ++storage.exposures;
   if (is_lent(storage)) scratch_.at(storage.history).is_named = true;
 }
 
 Block* Recording::lend(std::size_t bytes, StreamState& recorder) {
-  if (!is_foreign()) forget_dropped();
   for (const auto& [history, scratch] : scratch_) {
     if (is_foreign() && scratch.is_named) continue;  // We do not know what else its graph does, or when.
     // The same size keeps the extent that the CPU device checks against right for each borrower.
@@ -67,8 +67,8 @@ bool Recording::is_lent(const Storage& storage) const {
   return found != scratch_.end() && found->second.storage != &storage;
 }
 
-/// A borrower that only this holds needs no place in a replay, since its lender has one.
 void Recording::forget_dropped() {
+  if (is_foreign()) return;
   for (std::size_t position = accesses_.size(); position-- != 0;) {
     const Storage* storage = accesses_[position].storage;
     if (storage->references() != 1 || !is_lent(*storage)) continue;

@@ -37,6 +37,10 @@ class Recording {
   Block* lend(std::size_t bytes, StreamState& recorder);
   Block* lend_new(std::size_t bytes, StreamState& recorder);
 
+  /// Lets go of the borrowers that only this holds, so that their blocks can be lent again. A replay needs
+  /// none of them, since it has their lenders.
+  void forget_dropped();
+
   /// Memory that is zero when the next kernel starts, if each kernel leaves it so. It is always the same.
   backend::Address counters(std::size_t bytes, backend::Stream& recorder);
 
@@ -56,7 +60,6 @@ class Recording {
 
   void add(Storage& storage, bool writes);
   bool is_lent(const Storage& storage) const;
-  void forget_dropped();
 
   DeviceState& device_;
   StreamState& origin_;

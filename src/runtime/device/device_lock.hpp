@@ -10,7 +10,7 @@
 
 namespace cutwater::detail {
 
-/// Guards one device's bookkeeping: histories, pool, streams and deferred graph. It is recursive, since
+/// Guards one device's bookkeeping: histories, pool, streams and deferred work. It is recursive, since
 /// dropping a handle takes it. It is never held while compiling, waiting, or running a user's code.
 class DeviceLock {
  public:

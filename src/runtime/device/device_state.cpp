@@ -86,7 +86,7 @@ StreamState& DeviceState::add_stream(std::unique_ptr<backend::Stream> stream) {
 StreamState& DeviceState::start_recorder(std::shared_ptr<Recording> recording) {
   // One that its last capture left with results to evaluate is an ordinary stream until they are done.
   auto idle = std::ranges::find_if(
-      recorders_, [](StreamState* s) { return !s->recording_ && s->deferred == nullptr && s->is_idle(); });
+      recorders_, [](StreamState* s) { return !s->recording_ && !s->has_deferred() && s->is_idle(); });
   if (idle == recorders_.end()) idle = recorders_.insert(idle, &add_stream(device_->create_stream()));
   (*idle)->is_recorder_ = true;
   (*idle)->recording_ = std::move(recording);
@@ -114,7 +114,7 @@ std::vector<StreamState*> DeviceState::active_streams() {
   std::vector<StreamState*> active;
   for (const auto& stream : streams_) {
     if (stream->only_records()) continue;
-    if (stream->references() != 0 || stream->deferred != nullptr || stream->enqueued_ > stream->completed_) {
+    if (stream->references() != 0 || stream->has_deferred() || stream->enqueued_ > stream->completed_) {
       active.push_back(stream.get());
     }
   }
@@ -126,15 +126,15 @@ void DeviceState::synchronize() {
   if (own_recorder() != nullptr)
     refuse_to_capture("A wait", "Synchronize before the capture, or after a replay.");
   // By index, since other threads may add streams while the lock is let go.
-  const auto for_each_running = [this, count = streams_.size()](void (StreamState::*action)()) {
+  const auto for_each_running = [this, count = streams_.size()](const auto& action) {
     for (std::size_t index = 0; index < count; ++index) {
       StreamState& stream = *streams_[index];
       stream.notice_capture();
-      if (!stream.only_records()) (stream.*action)();
+      if (!stream.only_records()) action(stream);
     }
   };
-  for_each_running(&StreamState::evaluate_deferred);
-  for_each_running(&StreamState::wait_all);
+  for_each_running([](StreamState& stream) { stream.flush(Deferral::Scope::own); });
+  for_each_running([](StreamState& stream) { stream.wait_all(); });
   release_retired();
   if (index_checks) index_checks->raise();
 }

@@ -10,6 +10,7 @@
 
 #include "backend/backend.hpp"
 #include "cutwater/device.hpp"
+#include "runtime/deferral.hpp"
 #include "runtime/device/device_lock.hpp"
 #include "runtime/memory/pool.hpp"
 #include "runtime/stream/stream_state.hpp"
@@ -23,12 +24,6 @@ class Timeline;
 /// All that the runtime keeps for one device. It lives until the process ends.
 class DeviceState {
  public:
-  /// What a higher layer keeps for the device.
-  class Extension {
-   public:
-    virtual ~Extension() = default;
-  };
-
   DeviceState(std::unique_ptr<backend::Device> device, DeviceKind kind, int index);
 
   backend::Device& backend() const noexcept { return *device_; }
@@ -77,7 +72,7 @@ class DeviceState {
   DeviceLock lock;
   Pool pool{*this};                           ///< Needs the lock.
   Staging staging{*this};                     ///< Takes the lock itself.
-  std::unique_ptr<Extension> arrays;          ///< Needs the lock.
+  std::unique_ptr<Deferral> deferral;         ///< Once an array operation has run. Needs the lock.
   std::uint64_t launches = 0;                 ///< Needs the lock.
   std::vector<Recording*> recordings;         ///< All that exist. Needs the lock.
   Timeline* timeline = nullptr;               ///< While there is a profile. Needs the lock.

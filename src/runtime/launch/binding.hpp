@@ -23,6 +23,7 @@ inline bool is_written(const compiler::Parameter& pointer, const Argument::View&
 inline Mismatch check_storage(const DeviceState& device, const compiler::Parameter& pointer,
                               const Argument::View& view) noexcept {
   if (&view.storage->device() != &device) return Mismatch::device;
+  if (view.storage->is_element && view.checked && is_written(pointer, view)) return Mismatch::element_value;
   return view.storage->read_only && is_written(pointer, view) ? Mismatch::read_only : Mismatch::none;
 }
 

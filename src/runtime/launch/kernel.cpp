@@ -64,13 +64,14 @@ class BoundLaunch {
     if (launch.grid.x == 0 || launch.grid.y == 0 || launch.grid.z == 0) return;
 
     accesses_.push_back({&module.code(), false});
-    // Evaluating may let go of the lock, and another thread may take a symbol meanwhile.
+    // Enqueuing deferred work may let go of the lock, and another thread may take a symbol meanwhile.
     for (std::size_t counted = 0;;) {
       for (; counted < module.symbols().size(); ++counted) {
         accesses_.push_back({module.symbols()[counted].storage.get(), true});
       }
       const Operation operation(stream, {accesses_.data(), accesses_.size()});
       if (counted != module.symbols().size()) continue;
+      for (const StorageAccess& access : accesses_) access.storage->is_anchored = true;
       bind_addresses();
       launch.function = kernel_.function;
       launch.parameters = {bytes_, kernel_.signature.parameter_bytes()};

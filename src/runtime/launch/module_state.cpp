@@ -253,9 +253,9 @@ bool ModuleState::begin_closing() {
   const Lock lock(*this, false);
   if (code_->closed) return false;
   const std::lock_guard device_lock(device_.lock);
-  const auto is_read = [](const Symbol& symbol) { return symbol.storage->readers != nullptr; };
-  for (auto read = symbols_.begin(); (read = std::ranges::find_if(symbols_, is_read)) != symbols_.end();) {
-    read->storage->readers->owner()->stop_reading();
+  std::vector<StorageAccess> accesses;
+  for (const Symbol& symbol : symbols_) accesses.push_back({symbol.storage.get(), true});
+  while (!Operation::settle(device_, accesses)) {
   }
   for (const Symbol& symbol : symbols_) {
     if (symbol.storage->exposures == 0 || symbol.storage->references() == 1) continue;

@@ -30,6 +30,7 @@ PointerTable::PointerTable(std::span<const Argument> entries, const Stream& stre
     const std::lock_guard lock(device.lock);
     while (!Operation::settle(device, accesses)) {
     }
+    for (const StorageAccess& access : accesses) access.storage->is_anchored = true;
     for (const Argument::View& view : entries_)
       addresses.push_back(view.storage != nullptr ? view.storage->address + view.offset : 0);
   }

@@ -85,6 +85,10 @@ std::string explain_view(const KernelState& kernel, const Parameter& parameter, 
       return cat("memory that it may write, got ", got,
                  " that is read-only. Pass a copy, or if the kernel only reads it, declare the parameter as "
                  "const or pass it with unchecked().");
+    case Mismatch::element_value:
+      return "memory that it may write, got an element that was read as in `x[i, j]`, which is a value. Pass "
+             "the "
+             "view `x[i, j, ...]`, or if the kernel only reads it, declare the parameter as const.";
     case Mismatch::length:
       return cat("whole elements of ", parameter.pointee_bytes, " bytes, got ", got, ", which is ",
                  view.bytes, " bytes. Slice it to a multiple of that size.");

@@ -20,7 +20,8 @@ enum class Mismatch : std::uint8_t {
   element,
   length,
   alignment,
-  read_only
+  read_only,
+  element_value
 };
 
 /// Each throws an ArgumentError that starts with the kernel's signature.

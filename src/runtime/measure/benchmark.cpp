@@ -82,7 +82,7 @@ class Stopwatch {
 
   void stop() {
     const std::lock_guard lock(device_.lock);
-    for (StreamState* each : device_.active_streams()) each->evaluate_deferred();
+    for (StreamState* each : device_.active_streams()) each->flush(Deferral::Scope::own);
     for (StreamState* other : device_.active_streams()) {
       if (other != &stream_) stream_.follow(other->latest());
     }

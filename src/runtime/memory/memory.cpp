@@ -139,11 +139,13 @@ RawAccess::RawAccess(Memory memory, AccessMode mode, Stream stream)
     : memory_(std::move(memory)), mode_(mode), stream_(std::move(stream)) {
   detail::Storage* storage = Internals::storage(memory_);
   if (storage == nullptr) return;
+  if (mode_ == AccessMode::write && storage->is_element) detail::refuse_element_write();
   const StorageAccess access[] = {{storage, mode_ == AccessMode::write}};
   detail::StreamState& queue = Internals::state(stream_);
   const Operation operation(queue, access);
   if (queue.recording() != nullptr) stream_ = Internals::handle(queue);
   pointer_ = std::bit_cast<void*>(storage->address + Internals::offset(memory_));
+  storage->is_anchored = storage->is_visible = true;
   if (mode_ == AccessMode::write) ++storage->exposures;
 }
 

@@ -102,6 +102,7 @@ void Pool::make_room(std::size_t bytes, StreamState& stream) {
   if (bytes > device_.properties().total_memory || capacity_for(bytes) > limit) refuse(bytes);
   const std::size_t capacity = capacity_for(bytes);
   for (const bool is_last_try : {false, true}) {
+    if (is_last_try && device_.deferral) device_.deferral->free_memory();
     if (is_last_try) device_.release_retired();
     trim(is_last_try ? 0 : limit - std::min(limit, capacity));
     if (Block* block = allocator ? allocate_outside(capacity, stream, is_last_try) : allocate(capacity)) {

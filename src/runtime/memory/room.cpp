@@ -7,6 +7,7 @@ namespace cutwater::detail {
 
 void empty_pool(DeviceState& device) {
   const std::lock_guard lock(device.lock);
+  if (device.deferral) device.deferral->free_memory();
   device.release_retired();
   device.pool.trim(0);
 }

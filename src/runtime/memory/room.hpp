@@ -16,7 +16,8 @@ class PoolExhausted final : public OutOfMemoryError {
   using OutOfMemoryError::OutOfMemoryError;
 };
 
-/// Frees what the pool caches. It takes the device's lock, and lets go of it meanwhile.
+/// Frees what the pool caches, and what deferred work need not keep. It takes the device's lock, and lets go
+/// of it meanwhile.
 void empty_pool(DeviceState& device);
 
 /// What the device holds and has free, and what to do about it, to follow a colon. It takes the device's

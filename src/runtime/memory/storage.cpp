@@ -2,11 +2,39 @@
 
 #include <mutex>
 
+#include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/device/disposal.hpp"
 
 namespace cutwater::detail {
+
+Ref<Storage> Storage::share() noexcept {
+  if (!retain_if_alive()) {
+    retain();
+    ++revivals_;
+  }
+  return Ref<Storage>::adopt(this);
+}
+
+void Storage::dispose() noexcept {
+  dispose_under(device_.lock, [this] {
+    if (revivals_ == 0 && version != nullptr) device_.deferral->abandon(*this);
+    if (revivals_ == 0) return destroy();
+    --revivals_;
+  });
+}
+
+void refuse_element_write() {
+  throw ValueError(
+      "An element that was read with an integer for every axis, as in `x[i, j]`, is a value, so a write to "
+      "it "
+      "would not reach `x`. Assign to `x[i, j]` itself, or take the view `x[i, j, ...]`.");
+}
+
+Ref<Storage> PooledStorage::create_empty(DeviceState& device, std::size_t bytes) {
+  return Ref<Storage>::adopt(new PooledStorage(device, bytes));
+}
 
 Ref<Storage> PooledStorage::create(std::size_t bytes, StreamState& stream) {
   DeviceState& device = stream.device();
@@ -46,13 +74,18 @@ void PooledStorage::deallocate() noexcept {
   if (block_ != nullptr) device().pool.give_back(*std::exchange(block_, nullptr), bytes());
   address = 0;
   history = nullptr;
+  taint.reset();
 }
 
-void PooledStorage::dispose() noexcept {
-  dispose_under(device().lock, [this] {
-    deallocate();
-    delete this;
-  });
+void PooledStorage::take_memory(PooledStorage& other) noexcept {
+  hold(std::exchange(other.block_, nullptr));
+  taint = std::move(other.taint);
+  other.deallocate();
+}
+
+void PooledStorage::destroy() noexcept {
+  deallocate();
+  delete this;
 }
 
 Ref<Storage> ForeignStorage::create(DeviceState& device, backend::Region region, const History& earlier,
@@ -60,21 +93,16 @@ Ref<Storage> ForeignStorage::create(DeviceState& device, backend::Region region,
   auto* storage = new ForeignStorage(device, region.bytes);
   storage->address = region.address;
   storage->is_ragged = (region.address | region.bytes) % 16 != 0;
+  storage->is_anchored = storage->is_visible = true;
   storage->history_ = earlier;
   storage->history = &storage->history_;
   storage->release_ = std::move(release);
   return Ref<Storage>::adopt(storage);
 }
 
-void ForeignStorage::dispose() noexcept {
-  if (!release_) {
-    delete this;
-    return;
-  }
-  dispose_under(device().lock, [this] {
-    device().retire(history_, std::exchange(release_, nullptr));
-    delete this;
-  });
+void ForeignStorage::destroy() noexcept {
+  if (release_) device().retire(history_, std::exchange(release_, nullptr));
+  delete this;
 }
 
 }  // namespace cutwater::detail

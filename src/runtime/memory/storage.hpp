@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 
 #include "backend/backend.hpp"
-#include "core/link.hpp"
 #include "cutwater/memory.hpp"
+#include "runtime/deferral.hpp"
 #include "runtime/history.hpp"
 
 namespace cutwater::detail {
@@ -14,34 +15,25 @@ namespace cutwater::detail {
 struct Block;
 struct Taint;
 
-/// Deferred work that will read some storage. `array/` implements it.
-class DeferredReader {
- public:
-  /// Takes a step towards having no inputs, by evaluating what needs them. Call it under the device's lock,
-  /// which it may let go of, until the storage has no readers.
-  virtual void stop_reading() = 0;
-
- protected:
-  ~DeferredReader() = default;
-};
-
 /// The memory that handles and views share. The device's lock guards the fields that are not constant.
 class Storage : public Counted {
  public:
   DeviceState& device() const noexcept { return device_; }
   std::size_t bytes() const noexcept { return bytes_; }
 
-  /// Gives a deferred storage its memory and enqueues its contents. Call it under the device's lock, which
-  /// it may let go of.
-  virtual void evaluate() {}
+  /// A new handle, even if another thread has just dropped the last. It needs the device's lock.
+  Ref<Storage> share() noexcept;
 
-  backend::Address address = 0;  ///< Zero while deferred, and where there are no bytes.
-  History* history = nullptr;    ///< Null while deferred.
-  Link<DeferredReader>* readers = nullptr;
+  backend::Address address = 0;  ///< Zero while it has no memory, and where there are no bytes.
+  History* history = nullptr;    ///< Null while it has no memory.
+  Version* version = nullptr;    ///< If not null, the device's Deferral must settle it before each use.
   std::shared_ptr<Taint> taint;  ///< Set if an index out of range may have gone into it. See IndexChecks.
   int exposures = 0;             ///< Outsiders who may write it at any time. Work on it is not deferred.
-  bool deferred = false;
-  bool closed = false;         ///< The memory has gone.
+  bool is_anchored =
+      false;                ///< A kernel or a graph may have kept its address, which must then stay the same.
+  bool is_visible = false;  ///< Other code may read it at any time, so writes to it are not deferred.
+  bool is_element = false;  ///< It is a copy of one element, and a write to it would not reach the array.
+  bool closed = false;      ///< The memory has gone.
   bool awaits_replay = false;  ///< A capture made it, and nothing that writes it has run.
   bool shared = false;         ///< Another library has it too, from an exchange. It is then exposed for life.
   bool read_only = false;      ///< It is shared, and its owner lent it for reading only.
@@ -51,21 +43,39 @@ class Storage : public Counted {
  protected:
   Storage(DeviceState& device, std::size_t bytes) noexcept : device_(device), bytes_(bytes) {}
 
+  /// Ends a storage that nothing needs. It has the device's lock.
+  virtual void destroy() noexcept = 0;
+
  private:
+  void dispose() noexcept final;
+
   DeviceState& device_;
   std::size_t bytes_;
+  int revivals_ = 0;  // Disposals that are on their way, though `share` has given it a handle again.
 };
+
+/// Throws ValueError, saying how to write to an element.
+[[noreturn]] void refuse_element_write();
 
 struct StorageAccess {
   Storage* storage = nullptr;
   bool writes = false;
 };
 
+/// Which of an Operation's writes an access bears on, so that a bad index taints no others.
+struct Dependence {
+  std::uint32_t outputs = ~0U;  ///< A read goes into each write that has a bit in common with it.
+  bool is_result = false;       ///< The write makes the array, and does not assign to it.
+};
+
 /// Storage whose memory comes from the device's pool.
-class PooledStorage : public Storage {
+class PooledStorage final : public Storage {
  public:
   /// Unset memory, for first use on `stream`. It takes the device's lock, and may let go of it.
   static Ref<Storage> create(std::size_t bytes, StreamState& stream);
+
+  /// One that has no memory yet.
+  static Ref<Storage> create_empty(DeviceState& device, std::size_t bytes);
 
   /// Takes over a block that was taken from the pool for `bytes`.
   static Ref<Storage> adopt(DeviceState& device, Block& block, std::size_t bytes);
@@ -74,15 +84,16 @@ class PooledStorage : public Storage {
   /// `Pool::make_room` and try again. It needs the device's lock, and keeps it.
   bool try_allocate(StreamState& stream);
 
- protected:
-  using Storage::Storage;
-
-  /// Gives the memory back. It needs the device's lock.
+  /// Gives the memory back. It needs the device's lock, as does the next.
   void deallocate() noexcept;
 
+  /// Takes the memory of `other`, which has the same size, with its contents.
+  void take_memory(PooledStorage& other) noexcept;
+
  private:
+  using Storage::Storage;
   bool hold(Block* block) noexcept;
-  void dispose() noexcept override;
+  void destroy() noexcept override;
 
   Block* block_ = nullptr;
 };
@@ -99,7 +110,7 @@ class ForeignStorage final : public Storage {
 
  private:
   using Storage::Storage;
-  void dispose() noexcept override;
+  void destroy() noexcept override;
 
   History history_;
   std::function<void()> release_;

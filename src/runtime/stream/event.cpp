@@ -69,7 +69,7 @@ void Event::record(const Stream& stream) const {
   detail::StreamState& queue = detail::Internals::state(stream);
   const std::lock_guard lock(queue.device().lock);
   if (queue.recording() != nullptr) return state_->capture();
-  queue.evaluate_deferred();
+  queue.flush();
   state_->record(queue);
 }
 

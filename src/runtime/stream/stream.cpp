@@ -44,7 +44,7 @@ void Stream::synchronize() const {
   if (Internals::state(*this).recording() != nullptr) {
     detail::refuse_to_capture("A wait", "Synchronize before the capture, or after a replay.");
   }
-  state_->evaluate_deferred();
+  state_->flush();
   const detail::Use enqueued = state_->latest();
   state_->wait_all();
   if (const auto& checks = state_->device().index_checks) checks->raise(enqueued);
@@ -58,7 +58,7 @@ void Stream::call(std::function<void()> callback) const {
   if (Internals::state(*this).recording() != nullptr) {
     detail::refuse_to_capture("A callback", "Enqueue it after each replay.");
   }
-  state_->evaluate_deferred();
+  state_->flush();
   // The task comes first, so that the operation finds it pending.
   std::function<void()> task = detail::as_task(*held, state_->device().keep_while_held(held));
   detail::Operation(*state_, {})->call(std::move(task));

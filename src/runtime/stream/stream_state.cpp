@@ -72,25 +72,16 @@ void StreamState::wait_all() {
   device_.release_retired();
 }
 
-void StreamState::evaluate_deferred() { evaluate_some(false); }
-
-void StreamState::evaluate_all_deferred() {
-  while (evaluate_some(false) || evaluate_some(true)) {
-  }
+void StreamState::flush(Deferral::Scope scope) {
+  if (device_.deferral) device_.deferral->flush(*this, scope);
 }
 
-bool StreamState::evaluate_some(bool consumed_too) {
-  std::vector<Ref<Storage>> results;
-  for (const Link<Storage>* link = deferred; link != nullptr; link = link->next()) {
-    Storage* storage = link->owner();
-    if ((consumed_too || storage->readers == nullptr) && storage->retain_if_alive())
-      results.push_back(Ref<Storage>::adopt(storage));
-  }
-  const bool any = !results.empty();
-  for (; !results.empty(); results.pop_back()) {
-    if (results.back()->deferred) results.back()->evaluate();
-  }
-  return any;
+void StreamState::flush() {
+  flush(this == device_.default_stream_ ? Deferral::Scope::own : Deferral::Scope::shared);
+}
+
+bool StreamState::has_deferred() const noexcept {
+  return device_.deferral && device_.deferral->has_work(*this);
 }
 
 void StreamState::stop_recording() noexcept {

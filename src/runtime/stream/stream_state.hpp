@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "core/link.hpp"
+#include "runtime/deferral.hpp"
 #include "runtime/history.hpp"
 #include "runtime/slow_path.hpp"
 #include "runtime/stream/callbacks.hpp"
@@ -48,11 +48,14 @@ class StreamState final : public Counted {
   void wait_until(std::uint64_t ticket);
   void wait_all();
 
-  /// Evaluates the results in `deferred` that nothing consumes. It may let go of the device's lock.
-  void evaluate_deferred();
+  /// Enqueues deferred results of this stream's lines. It may let go of the device's lock.
+  void flush(Deferral::Scope scope);
 
-  /// Evaluates those that others consume too, where they are still wanted once the others have been.
-  void evaluate_all_deferred();
+  /// As a wait for this stream does. Threads that use a stream of their own making share it on purpose, but
+  /// all have the default one, and there none may change how another's lines are fused.
+  void flush();
+
+  bool has_deferred() const noexcept;
 
   /// What a recorder is recording; otherwise null.
   Recording* recording() const noexcept { return recording_.get(); }
@@ -62,9 +65,6 @@ class StreamState final : public Counted {
   /// to `owners_recorder`, and work from before it goes on in a stream of our own.
   void notice_capture();
   StreamState* owners_recorder() const noexcept { return owners_recorder_; }
-
-  /// The results of this stream's lines that no kernel has computed yet, newest first.
-  Link<Storage>* deferred = nullptr;
 
  private:
   friend DeviceState;
@@ -82,10 +82,9 @@ class StreamState final : public Counted {
   void set_aside() noexcept;
   bool is_idle() { return reached(enqueued_); }
   bool only_records() const noexcept {
-    return recording_ || (is_recorder_ && enqueued_ == 0 && deferred == nullptr);
+    return recording_ || (is_recorder_ && enqueued_ == 0 && !has_deferred());
   }
   bool catch_up();
-  bool evaluate_some(bool consumed_too);
   void end_owners_capture() noexcept;
   void move_to(const std::shared_ptr<backend::Stream>& stream);
   const Mark& mark_after(std::uint64_t ticket);

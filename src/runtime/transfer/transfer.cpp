@@ -138,6 +138,7 @@ void copy_from_peer(StreamState& stream, Place target, StreamState& peer, Place 
     }
     IndexChecks::vouch_for(source.storage);
     const Operation operation(peer, read);
+    source.storage.is_anchored = true;  // The copy is enqueued outside its device's lock.
     from = source.storage.address + source.offset;
     operation->record(*ready);
   }

@@ -105,6 +105,7 @@ def test_copy2d_moves_a_block_between_two_pitches():
     (host, array), (values, source) = noise((200,), "int16"), numbered((300,), "int16")
     with counts(launches=1):
         cw.copy2d(array, source, 7, 9, dst_stride=20, src_stride=31, dst_offset=23, src_offset=5)
+        array.eval()
     for row in range(7):
         host[23 + 20 * row :][:9] = values[5 + 31 * row :][:9]
     same(array, host)

@@ -107,12 +107,11 @@ def test_views_and_deferred_values_are_transformed(device, name):
 
 def test_a_dense_transform_is_one_launch_and_its_scale_fuses(device):
     array = cw.asarray(noise((4, 8, 16)))
-    with counts(launches=3):
+    with counts(launches=2):
         cw.fft.fftn(array).eval()
         cw.fft.fft(array, axis=0).eval()
-        inverse = cw.fft.ifft2(array)
-    with counts(launches=1):
-        cw.real(inverse).eval()
+    with counts(launches=2):
+        cw.real(cw.fft.ifft2(array)).eval()
 
 
 def test_a_result_never_shares_memory_with_its_input(device):

@@ -37,7 +37,7 @@ def product(x, y):
 def test_matrices_of_each_type_multiply(device, dtype):
     (x, a), (y, b) = operand((70, 37), dtype), operand((37, 66), dtype)
     with counts(launches=1):
-        result = a @ b
+        result = (a @ b).eval()
     equal(result, product(x, y))
 
 
@@ -95,6 +95,7 @@ def test_transposed_sliced_and_repeated_operands_are_not_copied(device, dtype):
     with counts(launches=2):
         turned = a[:, :24, 1:41].mT @ a[0, 3:27, 5:]
         repeated = cw.broadcast_to(a[0], (3, 48, 48)) @ cw.broadcast_to(a[1].T, (3, 48, 48))
+        cw.synchronize()
     equal(turned, x[:, :24, 1:41].mT @ x[0, 3:27, 5:])
     equal(repeated, np.stack([x[0] @ x[1].T] * 3))
 

@@ -27,7 +27,7 @@ def test_a_benchmark_evaluates_what_the_function_returns(device):
         consumed = x + 1
         return {"results": [consumed, (consumed * 2,)], "other": None}
 
-    with counts(launches=2 * (3 + 4)):
+    with counts(launches=3 + 4):
         timing = cw.benchmark(work, warmup=3, repeat=4)
     quartiles = np.quantile(timing.samples, [0.25, 0.75])
     assert len(timing.samples) == 4

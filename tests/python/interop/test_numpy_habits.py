@@ -25,7 +25,7 @@ def test_out_is_written_by_the_kernel_that_computes_it(device, call):
     host, x = numbered((2, 3))
     expected, out = numbered((2, 3), "int64")
     with counts(launches=1):
-        returned = call(cw, x, out)
+        returned = call(cw, x, out).eval()
     same(returned, call(np, host, expected))
     same(out, expected)
 

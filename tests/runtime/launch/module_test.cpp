@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "cutwater/error.hpp"
-#include "runtime/launch/generated.hpp"
 #include "runtime/operation.hpp"
 #include "support/each_device.hpp"
 #include "support/errors.hpp"
@@ -188,20 +187,6 @@ TEST_P(Modules, ThreadsShareOne) {
   }
   threads.clear();
   EXPECT_EQ(table.to_vector().at(0), 1 + 8 * 20 * 314);
-}
-
-TEST_P(Modules, GeneratedKernelRuns) {
-  detail::StreamState& stream = detail::Internals::state(Stream::current());
-  const compiler::Header header{"answer.cuh", "constexpr int answer = 42;"};
-  backend::Function& function = detail::build_generated(
-      stream.device(), "#include \"answer.cuh\"\nextern \"C\" __global__ void k(int* out) { *out = answer; }",
-      {&header, 1}, "k");
-  const auto out = Buffer<int>::zeros(1);
-  const detail::StorageAccess access[] = {{detail::Internals::storage(out.memory()), true}};
-  detail::Operation(stream, access)
-      .launch(
-          {.function = &function, .parameters = std::as_bytes(std::span(&access[0].storage->address, 1))});
-  EXPECT_EQ(out.to_vector(), Ints{42});
 }
 
 ON_EACH_DEVICE(Modules);

@@ -60,29 +60,6 @@ Array pad_along(const Array& array, std::size_t axis, const Margin& margin, PadM
 
 }  // namespace
 
-Array roll(const Array& array, const Shape& shifts, const std::optional<Axes>& axes) {
-  if (!axes) return reshape(roll(reshape(array, {-1}), shifts, Axes{0}), array.shape());
-  if (shifts.size() != axes->size() && shifts.size() != 1 && axes->size() != 1) {
-    throw ValueError(cat("roll: the shifts ", shifts, " and the axes ", *axes,
-                         " differ in number. Give one shift, or one for each axis."));
-  }
-  Shape totals = Shape::filled(array.ndim(), 0);
-  for (std::size_t i = 0; i < (axes->size() == 1 ? shifts.size() : axes->size()); ++i) {
-    const std::size_t axis = detail::checked_axis("roll", (*axes)[axes->size() == 1 ? 0 : i], array.ndim());
-    const std::int64_t length = std::max<std::int64_t>(array.shape()[axis], 1);
-    totals[axis] = (totals[axis] + shifts[shifts.size() == 1 ? 0 : i] % length + length) % length;
-  }
-  std::optional<Array> result;
-  for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
-    if (totals[axis] == 0) continue;
-    const Array source = result.value_or(array);
-    const std::int64_t cut = array.shape()[axis] - totals[axis];
-    result = concat(std::array{part_along(source, axis, cut, totals[axis]), part_along(source, axis, 0, cut)},
-                    axis);
-  }
-  return result ? *result : copy(array);
-}
-
 Array tile(const Array& array, const Shape& repetitions) {
   if (std::ranges::any_of(repetitions, [](std::int64_t count) { return count < 0; }))
     throw ValueError(cat("tile: the repetitions ", repetitions, " hold a negative number."));

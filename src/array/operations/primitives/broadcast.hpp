@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "array/graph/builder.hpp"
+#include "array/trace/builder.hpp"
 #include "runtime/device/scopes.hpp"
 
 namespace cutwater::detail {
@@ -35,15 +35,9 @@ class Broadcast {
   Array defer(std::span<const DType> types, DType result, const Describe& describe) const {
     const std::size_t bytes = checked_bytes(shape_, result);
     if (bytes == 0) return allocate_array(*stream_, result, shape_);
-    NodeBuilder builder(*stream_, Node::Kind::apply, result, shape_, bytes);
+    NodeBuilder builder(*stream_, NodeKind::apply, result, shape_, bytes);
     describe(builder.node());
-    for (std::size_t i = 0; i < operands_.size(); ++i) {
-      if (const Array* array = operands_[i].array()) {
-        builder.add(*array, types[i]);
-      } else {
-        builder.add_number(operands_[i].number(), types[i]);
-      }
-    }
+    for (std::size_t i = 0; i < operands_.size(); ++i) builder.add(operands_[i], types[i]);
     return builder.finish();
   }
 

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "array/graph/builder.hpp"
+#include "array/trace/builder.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
@@ -24,9 +24,13 @@ bool runs_along_rows(const Array& part) {
   return along <= least;
 }
 
-/// A fused concatenation spends instructions on every part for every element, and stages no tiles.
-bool is_worth_fusing(const std::vector<Array>& parts, DType dtype) {
-  return parts.size() <= (size_of(dtype) >= 4 ? 8 : 4) && std::ranges::all_of(parts, runs_along_rows);
+/// One kernel joins a few parts, or has an output for each of several that are alike. It stages no tiles.
+bool suits_one_kernel(const std::vector<Array>& parts, DType dtype) {
+  const auto is_like_first = [&](const Array& part) { return part.shape() == parts[0].shape(); };
+  const bool are_alike =
+      parts.size() <= detail::Program::most_outputs && std::ranges::all_of(parts, is_like_first);
+  return (detail::has_few_parts(parts.size(), dtype) || are_alike) &&
+         std::ranges::all_of(parts, runs_along_rows);
 }
 
 Array write_parts(const std::vector<Array>& parts, Array result, std::size_t axis) {
@@ -70,10 +74,10 @@ Array concat(std::span<const Array> arrays, std::optional<std::int64_t> axis) {
   }
   if (parts.size() == 1) return astype(parts.front(), dtype);
   detail::StreamState& stream = detail::stream_for(first);
-  if (parts.empty() || !is_worth_fusing(parts, dtype))
-    return write_parts(parts, allocate_array(stream, dtype, shape), along);
+  if (parts.empty() || !suits_one_kernel(parts, dtype))
+    return write_parts(parts, unset_array(stream, dtype, shape), along);
 
-  detail::NodeBuilder builder(stream, detail::Node::Kind::concat, dtype, shape, checked_bytes(shape, dtype));
+  detail::NodeBuilder builder(stream, detail::NodeKind::concat, dtype, shape, checked_bytes(shape, dtype));
   builder.node().axis = along;
   builder.node().reserve_inputs(parts.size());
   for (const Array& part : parts) builder.add(part, dtype, part.shape()).length = part.shape()[along];

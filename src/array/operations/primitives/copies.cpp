@@ -1,7 +1,8 @@
 #include "cutwater/copies.hpp"
 
-#include "array/graph/builder.hpp"
+#include "array/operations/primitives/elements.hpp"
 #include "array/operations/type_rules.hpp"
+#include "array/trace/builder.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/views.hpp"
@@ -35,12 +36,18 @@ Array astype(const Array& array, DType dtype) {
   detail::StreamState& stream = detail::stream_for(array);
   const std::size_t bytes = checked_bytes(array.shape(), dtype);
   if (bytes == 0) return allocate_array(stream, dtype, array.shape());
-  detail::NodeBuilder builder(stream, detail::Node::Kind::copy, dtype, array.shape(), bytes);
+  detail::NodeBuilder builder(stream, detail::NodeKind::copy, dtype, array.shape(), bytes);
   builder.add(array, dtype);
   return builder.finish();
 }
 
 Array copy(const Array& array) { return astype(array, array.dtype()); }
+
+Array detail::element_value(const Array& element) {
+  Array value = copy(element);
+  ArrayInternals::storage(value).is_element = true;
+  return value;
+}
 
 Array ascontiguousarray(const Array& array) { return array.is_contiguous() ? array : copy(array); }
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "array/graph/builder.hpp"
 #include "array/operations/type_rules.hpp"
+#include "array/trace/builder.hpp"
 #include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"

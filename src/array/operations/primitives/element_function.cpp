@@ -57,7 +57,7 @@ Array ElementFunction::apply(std::span<const Operand> operands) const {
       result != DType::bool_ && common != DType::bool_ && is_floating(result) == is_floating(common);
   if (source.is_generic() && keeps_kind) result = common;
   return broadcast.defer(types, dtype_.value_or(result), [&](detail::Node& node) {
-    node.kind = detail::Node::Kind::call;
+    node.kind = detail::NodeKind::call;
     node.function = &source;
     node.reserve_inputs(operands.size());
   });

@@ -1,6 +1,5 @@
 #include "cutwater/elementwise.hpp"
 
-#include "array/graph/update.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/primitives/broadcast.hpp"
 #include "array/operations/type_rules.hpp"
@@ -61,7 +60,7 @@ Array apply(Op op, std::span<const Operand> operands) {
 void apply_in_place(Op op, const Array& target, const Operand& operand) {
   FuseScope scope;  // So that an exposed target needs no temporary either.
   {
-    const detail::Update update(detail::ArrayInternals::storage(target));
+    const detail::AtomicUpdate update(target, {&operand, 1});
     const Operand operands[] = {target, operand};
     const Array result = apply(op, operands);
     if (!detail::keeps_kind(result.dtype(), target.dtype())) {

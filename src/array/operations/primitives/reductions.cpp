@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "array/graph/builder.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/reduced_axes.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/program.hpp"
+#include "array/trace/builder.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -47,12 +47,11 @@ class Reduction {
       // A lone value deviates by zero, or by NaN if it is not finite.
       return reducer == Reducer::deviations ? square(values * 0) : values;
     }
-    const Array source = permute_dims(array_, axes_.order);
-    detail::NodeBuilder builder(stream, detail::Node::Kind::reduce, dtype, source.shape(),
+    detail::NodeBuilder builder(stream, detail::NodeKind::reduce, dtype, array_.shape(),
                                 checked_bytes(axes_.result_shape, dtype));
     builder.node().op = static_cast<std::uint8_t>(reducer);
-    builder.node().axis = axes_.kept_rank;
-    builder.add(source, read_as);
+    builder.node().detail = static_cast<std::int64_t>(axes_.reduced);
+    builder.add(array_, read_as);
     return builder.finish(axes_.result_shape);
   }
 

@@ -1,0 +1,216 @@
+// How Lowering walks down from the roots.
+
+#include "array/schedule/lowering.hpp"
+
+#include <algorithm>
+
+#include "array/schedule/overlap.hpp"
+#include "cutwater/elementwise.hpp"
+
+namespace cutwater::detail {
+
+using Code = Instruction::Code;
+
+namespace {
+
+/// A stencil over a cheap expression computes it again at each place. Over another stencil, the text would
+/// grow without bound.
+constexpr int most_repeated_instructions = 32;
+
+}  // namespace
+
+Lowering::Lowering(const Dataflow& flow, const Costs& costs, const Stores& stores,
+                   const std::vector<std::uint32_t>& kernel_of)
+    : flow_(flow),
+      costs_(costs),
+      stores_(stores),
+      kernel_of_(kernel_of),
+      buffer_of_(flow.size()),
+      usage_(flow.size()) {
+  for (Slot slot = 0; slot < flow.size(); ++slot)
+    buffer_of_[slot] = flow[slot].has_base() ? buffer_of_[flow.base_of(slot)] : slot;
+}
+
+std::optional<Refusal> Lowering::lower(std::uint32_t kernel, std::span<const Slot> members,
+                                       std::span<const Slot> outputs) {
+  members_ = members;
+  start(kernel);
+  add_outputs(outputs, every_point);
+  program_.spanning = program_.operands.size();
+  add_outputs(outputs, every_result);
+  program_.output_count = program_.operands.size();
+  if (!std::ranges::all_of(outputs, [&](Slot slot) { return own_place(slot).has_value(); }))
+    refuse(Cut::shape);
+  if (program_.output_count > Program::most_outputs) refuse(Cut::limit);
+  if (!refusal_) lower_outputs();
+  if (!refusal_) check_updates();
+  if (!refusal_) trace_inputs_to_outputs();
+  for (const Visit& visit : visits_) {
+    const Usage usage = std::exchange(usage_[visit.slot], {});
+    if (usage.visits != 0)
+      lowered_.inlined.push_back(
+          {visit.slot, usage.elements / static_cast<double>(flow_[visit.slot].elements())});
+  }
+  return refusal_;
+}
+
+Value Lowering::lower_input(const Edge& edge, const Shape& shape, const Context& context, Slot reader) {
+  if (refusal_) return 0;
+  if (edge.is_number()) {
+    const Value first = patched_scalar(Patch::With::number, edge.number);
+    if (edge.dtype == DType::complex128) patched_scalar(Patch::With::number, edge.number + 1);
+    return emit({.code = Code::scalar, .dtype = edge.dtype, .a = first});
+  }
+  const Slot source = source_seen(edge, shape);
+  if (refusal_) return 0;
+  const bool is_computed = !is_loaded(source);
+  if (is_computed) {
+    if (flow_[source].dtype != edge.dtype) return lower_complex_part(edge, shape, context);
+    // Within a part, positions lie outside the value, so there they pass only to one of the same elements.
+    if (edge.is_direct() && (!context.is_in_part() || flow_[source].elements() == element_count(shape)))
+      return cast(visit(source, context), edge.read_as);
+    if (context.is_in_part()) return refuse(Cut::layout, source);
+  }
+
+  const bool is_same_place = edge.dense && !context.is_in_part();
+  std::optional<Placement> placement =
+      is_same_place ? places_[context.place] : place_view(context, shape, edge.strides);
+  if (!placement) return refuse(Cut::layout, reader);
+  if (!is_computed)
+    return cast(load(stored_operand(source, edge, *placement, context.part), edge.dtype), edge.read_as);
+  placement->offset += edge.offset / static_cast<std::int64_t>(size_of(edge.dtype));
+  return cast(visit(source, {intern(*placement), {}}), edge.read_as);
+}
+
+/// The edge's source, past the updates in this kernel, none of which may write what it reads.
+Slot Lowering::source_seen(const Edge& edge, const Shape& shape) {
+  Slot source = edge.source;
+  for (; is_member(source) && flow_[source].kind == NodeKind::update; source = flow_.base_of(source)) {
+    if (!are_disjoint(elements_of(shape, edge), elements_of(flow_[source].shape, flow_.inputs(source)[0])))
+      refuse(Cut::elements);
+  }
+  return source;
+}
+
+std::optional<Placement> Lowering::place_view(const Context& context, const Shape& shape,
+                                              const Strides& strides) const {
+  if (!context.is_in_part()) return compose(program_.shape, places_[context.place], shape, strides);
+  const Part& part = context.part;
+  const Vertex& whole = flow_[part.whole];
+  Shape part_shape = whole.shape;
+  part_shape[whole.axis] = part.length;
+  const std::optional<Strides> steps = reshaped_strides(shape, strides, part_shape);
+  if (!steps) return std::nullopt;
+  std::optional<Placement> placement = compose(program_.shape, places_[context.place], whole.shape, *steps);
+  if (placement) placement->offset -= part.start * (*steps)[whole.axis];
+  return placement;
+}
+
+Value Lowering::lower_complex_part(const Edge& edge, const Shape& shape, const Context& context) {
+  std::optional<Placement> placement;
+  if (!context.is_in_part() && edge.dtype == real_type(flow_[edge.source].dtype))
+    placement = place_view(context, shape, edge.strides);
+  if (!placement || std::ranges::any_of(placement->strides, [](std::int64_t step) { return step % 2 != 0; }))
+    return refuse(Cut::layout, edge.source, Reason::reinterpreted);
+  const std::int64_t start = placement->offset + edge.offset / static_cast<std::int64_t>(size_of(edge.dtype));
+  placement->offset = start / 2;
+  for (std::int64_t& stride : placement->strides) stride /= 2;
+  const Value number = visit(edge.source, {intern(*placement), {}});
+  const auto op = static_cast<std::uint8_t>(start % 2 == 0 ? Op::real : Op::imag);
+  return cast(emit({Code::apply, edge.dtype, op, number}, pass_of_[number]), edge.read_as);
+}
+
+Value Lowering::visit(Slot slot, const Context& context) {
+  if (refusal_) return 0;
+  Usage& usage = usage_[slot];
+  for (std::uint32_t known = usage.latest; known != 0; known = visits_[known - 1].earlier) {
+    if (visits_[known - 1].context == context) return visits_[known - 1].value;
+  }
+  ++usage.visits;
+  usage.elements += points_;
+  Value value = 0;
+  if (is_member(slot)) {
+    value = lower_member(slot, context);
+  } else if (members_.size() == 1 && is_too_costly(slot)) {  // Each of several has passed this test alone.
+    value = refuse(Cut::limit, slot, Reason::repeated);
+  } else {
+    const Slot outer = std::exchange(innermost_, slot);
+    value = lower_formula(slot, context);
+    innermost_ = outer;
+    Slot& largest = lowered_.largest_part;
+    if (!refusal_ &&
+        (largest == no_slot || stores_[slot].estimate.instructions >= stores_[largest].estimate.instructions))
+      largest = slot;
+  }
+  visits_.push_back({slot, context, value, usage.latest});
+  usage.latest = visits_.size();
+  return value;
+}
+
+bool Lowering::is_too_costly(Slot slot) const {
+  const Usage& usage = usage_[slot];
+  const Estimate& estimate = stores_[slot].estimate;
+  const double repeats = usage.elements / static_cast<double>(flow_[slot].elements()) - 1;
+  const bool is_long = (usage.visits - 1) * (estimate.instructions - 1) > most_repeated_instructions;
+  // Pieces of an expanding value that do not overlap are no reason to store it all.
+  if (repeats <= 0) return is_long && !flow_[slot].facts.expands;
+  return (is_long && !flow_[slot].facts.expands) ||
+         costs_.prefers_storing(flow_[slot], repeats, estimate.work, 0);
+}
+
+Value Lowering::lower_member(Slot slot, const Context& context) {
+  const Vertex& vertex = flow_[slot];
+  if (vertex.kind == NodeKind::reduce && !has_kernels_axes(vertex))
+    return lower_inner_reduction(slot, context);
+  if (context.is_in_part() || own_place(slot) != context.place || writes_parts(slot))
+    return refuse(Cut::elements);
+  if (vertex.kind == NodeKind::reduce)
+    return inside_ == AxisRole::inner ? refuse(Cut::shape) : lower_reduction(slot);
+  const Value value = lower_formula(slot, context);
+  // Only what follows from a reduction is computed once for a whole row.
+  const bool is_spread = points_ > static_cast<double>(vertex.elements());
+  return is_spread && pass_of_[value] == 0 ? refuse(Cut::elements) : value;
+}
+
+Value Lowering::lower_formula(Slot slot, const Context& context) {
+  const Vertex& vertex = flow_[slot];
+  if (vertex.kind == NodeKind::copy) return lower_input(flow_.inputs(slot)[0], vertex.shape, context, slot);
+  if (vertex.kind == NodeKind::apply) {
+    std::array<Value, 3> values{};
+    int pass = 0;
+    auto* value = values.data();
+    for (const Edge& edge : flow_.inputs(slot)) {
+      *value = lower_input(edge, vertex.shape, context, slot);
+      pass = std::max<int>(pass, pass_of_[*value++]);
+    }
+    return emit({Code::apply, vertex.dtype, vertex.op, values[0], values[1], values[2]}, pass);
+  }
+  if (context.is_in_part()) return refuse(Cut::layout, slot);
+  switch (vertex.kind) {
+    case NodeKind::call: return lower_call(slot, context);
+    case NodeKind::concat: return lower_parts(slot, flow_.inputs(slot), context);
+    case NodeKind::roll: return lower_roll(slot, context);
+    case NodeKind::locate: return lower_locate(slot, context);
+    case NodeKind::gather: return lower_gather(slot, context);
+    default:
+      return emit({.code = Code::cast, .dtype = vertex.dtype, .a = load_position(places_[context.place])});
+  }
+}
+
+Value Lowering::lower_call(Slot slot, const Context& context) {
+  const Vertex& vertex = flow_[slot];
+  std::optional<Value> arguments;
+  for (const Edge& edge : flow_.inputs(slot)) {
+    const Value next = lower_input(edge, vertex.shape, context, slot);
+    arguments = !arguments ? next
+                           : emit({.code = Code::list, .a = *arguments, .b = next},
+                                  std::max(pass_of_[*arguments], pass_of_[next]));
+  }
+  auto& functions = program_.functions;
+  const auto number =
+      static_cast<std::uint8_t>(std::ranges::find(functions, vertex.function) - functions.begin());
+  if (number == functions.size()) functions.push_back(vertex.function);
+  return emit({Code::call, vertex.dtype, number, *arguments}, pass_of_[*arguments]);
+}
+
+}  // namespace cutwater::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cutwater/shape.hpp"
+
+namespace cutwater::detail {
+
+/// An offset, in elements, for each point of a kernel's iteration space.
+struct Placement {
+  std::int64_t offset = 0;
+  Strides strides;
+  Shape shifts;  ///< If not empty, what is first added to each coordinate, modulo the length of its axis.
+
+  friend bool operator==(const Placement&, const Placement&) = default;
+};
+
+/// Pushes a view down through a pending value. `placement` gives, for each point of `space`, a row-major
+/// position in an array of `shape`; the result gives the same element's offset under `strides`. It is empty
+/// where no fixed steps do that, as when a transpose is flattened.
+std::optional<Placement> compose(const Shape& space, const Placement& placement, const Shape& shape,
+                                 const Strides& strides);
+
+}  // namespace cutwater::detail

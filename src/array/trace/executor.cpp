@@ -1,0 +1,83 @@
+#include "array/trace/executor.hpp"
+
+#include <algorithm>
+
+#include "array/codegen/source.hpp"
+#include "core/text.hpp"
+#include "runtime/capture/recording.hpp"
+#include "runtime/memory/room.hpp"
+
+namespace cutwater::detail {
+
+bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream) {
+  if (!find_kernels(cached, snapshot)) return false;
+  const Schedule& schedule = cached.schedule;
+  if (!schedule.rewrites.empty()) rewrite(schedule, snapshot);
+  for (std::size_t number = 0; number < schedule.steps.size(); ++number) {
+    const std::uint64_t epoch = trace.epoch;
+    bool has_waited = false;
+    const auto attempt = [&] {
+      for (;;) {
+        // A capture lends the memory of the arrays that only it holds. Their pending writes then end.
+        if (Recording* recording = stream.recording()) recording->forget_dropped();
+        if (trace.epoch != epoch || (std::exchange(has_waited, true) && snapshot.is_mixed())) return false;
+        StepRun run(nodes_, snapshot, schedule.steps[number], stream);
+        if (!run.find_kernels(cached.kernels[number].get())) return false;
+        if (run.try_allocate()) {
+          run.enqueue(counters_);
+          return true;
+        }
+        run.make_room();
+      }
+    };
+    if (!with_room(device_, attempt)) return false;
+  }
+  return true;
+}
+
+/// Says whether all were loaded already.
+bool Executor::find_kernels(CachedSchedule& cached, const Snapshot& snapshot) {
+  std::vector<KernelTable::Order> orders;
+  const auto is_missing = [&](const std::shared_ptr<GeneratedKernel>& kernel) {
+    return !kernel->is_loaded() && std::ranges::count(orders, kernel, &KernelTable::Order::kernel) == 0;
+  };
+  kernels_.tick();
+  for (std::size_t number = 0; number < cached.kernels.size(); ++number) {
+    const Step& step = cached.schedule.steps[number];
+    if (step.work == Step::Work::kernel) {
+      std::shared_ptr<GeneratedKernel>& kernel = cached.kernels[number];
+      if (!kernel || !kernel->is_loaded()) kernel = kernels_.find(step.kernel.recipe.key());
+      kernels_.touch(*kernel);
+      if (is_missing(kernel))
+        orders.push_back({kernel, write_source(step.kernel.recipe), step.kernel.recipe.entry()});
+    } else if (step.work == Step::Work::task) {
+      for (Task::Action& action : snapshot[step.writes[0].slot].task->actions) {
+        if (action.file.empty()) continue;
+        action.kernel = kernels_.find(action.name);
+        if (!is_missing(action.kernel)) continue;
+        const std::string entry = cat("cutwater_", action.name.substr(0, action.name.find('<')));
+        orders.push_back({action.kernel, write_source(action.file, action.name, entry), entry});
+      }
+    }
+  }
+  if (orders.empty()) return true;
+  kernels_.build(orders);
+  return false;
+}
+
+void Executor::rewrite(const Schedule& schedule, const Snapshot& snapshot) {
+  Pinned pinned(nodes_);  // Each rewrite may let go of what a later one names.
+  for (const Rewrite& change : schedule.rewrites) {
+    pinned.add(snapshot[change.slot]);
+    pinned.add(snapshot[change.edge.source]);
+  }
+  for (const Rewrite& change : schedule.rewrites) {
+    if (change.input) {
+      nodes_.replace_input(snapshot[change.slot], *change.input, change.edge, snapshot[change.edge.source]);
+    } else {
+      nodes_.replace_with_copy(snapshot[change.slot], change.edge, snapshot[change.edge.source]);
+    }
+  }
+}
+
+}  // namespace cutwater::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "array/trace/schedule_cache.hpp"
+#include "array/trace/step_run.hpp"
+
+namespace cutwater::detail {
+
+/// Runs schedules on one device: it binds addresses and numbers, and enqueues each step as an Operation.
+/// Memory goes back to the pool as the nodes that needed it end.
+class Executor {
+ public:
+  Executor(DeviceState& device, Nodes& nodes) : device_(device), nodes_(nodes), kernels_(device) {}
+
+  /// Gives false if it had to let go of the device's lock, and the snapshot may be out of date. All that is
+  /// missing is compiled before the first step, so a cold cache gives the same schedule as a warm one.
+  bool run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream);
+
+ private:
+  bool find_kernels(CachedSchedule& cached, const Snapshot& snapshot);
+  void rewrite(const Schedule& schedule, const Snapshot& snapshot);
+
+  DeviceState& device_;
+  Nodes& nodes_;
+  KernelTable kernels_;
+  ArrivalCounters counters_;
+};
+
+}  // namespace cutwater::detail

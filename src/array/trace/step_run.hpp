@@ -1,0 +1,78 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "array/schedule/schedule.hpp"
+#include "array/trace/snapshot.hpp"
+#include "array/trace/task.hpp"
+
+namespace cutwater::detail {
+
+/// The counters with which the blocks of a reduction find the last of them. A stream's kernels take turns.
+class ArrivalCounters {
+ public:
+  backend::Address on(const Operation& operation, const StreamState& stream);
+
+ private:
+  std::unordered_map<const StreamState*, backend::Address> addresses_;
+};
+
+/// One attempt at a step of a schedule. Either it happens whole, and the nodes that it writes become leaves,
+/// or it changes nothing. It needs the device's lock.
+class StepRun {
+ public:
+  StepRun(Nodes& nodes, Snapshot& snapshot, const Step& step, StreamState& stream) noexcept
+      : nodes_(nodes), snapshot_(snapshot), step_(step), stream_(stream) {}
+  StepRun(const StepRun&) = delete;
+  StepRun& operator=(const StepRun&) = delete;
+  ~StepRun() { give_back(); }
+
+  /// Says whether they are all still loaded. `kernel` is the step's, if it is generated.
+  bool find_kernels(const GeneratedKernel* kernel) noexcept;
+
+  /// Takes all the memory that the step needs, if the pool has it ready.
+  bool try_allocate();
+
+  /// Has the pool get it. It lets go of the lock, so start again with a new StepRun.
+  void make_room();
+
+  void enqueue(ArrivalCounters& counters);
+
+ private:
+  /// A kernel has at most two buffers for each output, and one for partial results.
+  static constexpr std::size_t most_buffers = 2 * Program::most_outputs + 1;
+
+  Storage* allocate(Storage* home, std::size_t bytes);
+  Ref<Storage> take(Storage* storage) noexcept;
+  void give_back() noexcept;
+  void name(Storage& storage, bool writes, Dependence dependence = {});
+  void preserve(const Storage& from, Storage& to) const;
+  void launch_kernel(ArrivalCounters& counters);
+  void transfer();
+  void run_task();
+  void commit() noexcept;
+
+  Task* task() const noexcept {
+    return step_.work == Step::Work::task ? snapshot_[step_.writes[0].slot].task.get() : nullptr;
+  }
+
+  struct Allocation {
+    Storage* storage;
+    bool is_owned;  // Otherwise it is a node's home.
+  };
+
+  Nodes& nodes_;
+  Snapshot& snapshot_;
+  const Step& step_;
+  StreamState& stream_;
+  const GeneratedKernel* kernel_ = nullptr;
+  bool is_short_ = false;
+  SmallVector<Allocation, most_buffers> allocations_;
+  SmallVector<Storage*, Program::most_outputs> targets_;  // One for each write.
+  SmallVector<Storage*, Program::most_outputs> copies_;   // Likewise, or null.
+  SmallVector<Storage*, 4> scratch_;
+  SmallVector<StorageAccess, Program::most_operands + 8> accesses_;
+  SmallVector<Dependence, Program::most_operands + 8> dependences_;
+};
+
+}  // namespace cutwater::detail
