@@ -12,6 +12,7 @@ ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdis
   package    Build only the Python package, into build/gpu/python
   cpp        Run the C++ tests and examples
   python     Run the Python tests on the GPU
+  programs   Check random programs on the GPU, on every core
   java       Run the Java tests, example and launch benchmark, from .offline/java
   memcheck   Run the GPU's tests under compute-sanitizer's memory checker
   racecheck  The same, less those of billions of elements, under its race checker
@@ -24,6 +25,9 @@ A stage that fails does not stop the later ones, unless it is a build. Variables
   CTEST_ARGS, PYTEST_ARGS   More arguments for the test runners, such as "-k reductions"
   SANITIZER_SECONDS         The time limit of each test program or file under a sanitizer (300)
   SANITIZER_FILES           The files of Python tests to run under it (all)
+  PACKAGE                   A folder that holds a built `cutwater` package, for the stages that need no more
+                            (build/gpu/python)
+  PROGRAMS_ARGS             Which random programs to check, and for how long (0:5000 --seconds 240)
   PEERS                     The libraries that the yardstick compares with (cupy torch)
 END
 }
@@ -32,9 +36,10 @@ cd "$(dirname "$0")/.." || exit
 
 build_dir=$PWD/build/gpu
 jobs=$(nproc)
-export PYTHONPATH=$build_dir/python${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
+export PYTHONPATH=${PACKAGE:-$build_dir/python}${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
 read -ra ctest_args <<<"${CTEST_ARGS:-}"
 read -ra pytest_args <<<"${PYTEST_ARGS:-}"
+read -ra programs_args <<<"${PROGRAMS_ARGS:-0:5000 --seconds 240}"
 read -ra peers <<<"${PEERS-cupy torch}"
 
 gather_java() {
@@ -84,6 +89,8 @@ python_tests=(env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -p xdist.pl
   --dist=worksteal)
 
 stage_python() { "${python_tests[@]}" "${pytest_args[@]}"; }
+
+stage_programs() { CUTWATER_DEVICE=cuda python3 tests/python/support/run_programs.py "${programs_args[@]}"; }
 
 stage_java() {
   local java=(.offline/java/runtime/bin/java --enable-native-access=ALL-UNNAMED
@@ -136,7 +143,7 @@ stage_yardstick() {
 }
 
 if [[ $* == all ]]; then
-  set -- build cpp python memcheck racecheck bench ${YARDSTICK:+yardstick}
+  set -- build cpp python programs memcheck racecheck bench ${YARDSTICK:+yardstick}
   [[ -d .offline/java ]] && set -- "$@" java
 fi
 for stage in "${@:-none}"; do

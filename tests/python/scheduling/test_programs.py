@@ -1,4 +1,4 @@
-"""Random programs give NumPy's results. CUTWATER_TEST_SEEDS=FIRST:END runs other, or more, seeds."""
+"""Random programs keep the promises in `programs`. CUTWATER_TEST_SEEDS=FIRST:END runs other seeds."""
 
 import os
 
@@ -7,43 +7,48 @@ import pytest
 
 import cutwater as cw
 
-from programs import Program, namespace
+from programs import Mismatch, check_program, numbered, write_program
+from programs.checks import Download, check_downloads, check_repeat, noise
 
-SEEDS = range(*map(int, os.environ.get("CUTWATER_TEST_SEEDS", "0:40").split(":")))
+SEEDS = range(*map(int, os.environ.get("CUTWATER_TEST_SEEDS", "0:100").split(":")))
 
 
 @pytest.mark.usefixtures("device")
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_random_program_leaves_every_variable_as_numpy_does(seed):
-    program = Program(seed, steps=20)
-    text = "\n".join(program.lines)
-    print(text)
-    variables = namespace(cw)
-    exec(text, variables)
-    # Bases are variables too, so whole storages are compared. The order decides what is fused with what.
-    for name in program.random.sample(program.names, len(program.names)):
-        np.testing.assert_array_equal(variables[name].numpy(), program.variables[name], name, strict=True)
+def test_a_random_program_agrees_with_numpy_shows_one_value_and_repeats(seed):
+    text = write_program(seed)
+    print(numbered(text))
+    check_program(text)
 
 
-@pytest.mark.usefixtures("device")
-@pytest.mark.parametrize("seed", SEEDS[::4])
-def test_each_replay_of_a_random_program_is_as_running_its_lines_again(seed):
-    program = Program(seed, steps=20)
-    cut = program.random.randrange(1, 10)
-    before = "\n".join(program.lines[:cut])
-    block = "\n".join(line for line in program.lines[cut:] if not line.endswith(".tolist()"))
-    print(before, "# The capture begins.", block, sep="\n")
-    variables, outside = namespace(cw), namespace(np)
-    exec(before, variables)
-    with cw.capture() as graph:
-        exec(block, variables)
-    with np.errstate(all="ignore"):
-        exec(before, outside)
-        for _ in range(2):
-            exec(block, expected := dict(outside))
-            graph.replay()
-    for name in program.names:
-        np.testing.assert_array_equal(variables[name].numpy(), expected[name], name, strict=True)
+def test_the_checks_allow_a_sum_any_order_but_only_one():
+    text = """
+        x = xp.asarray(noise(0, (40, 130), "float32"))
+        total = xp.sum(x, axis=1, keepdims=True)
+        see(x - total)
+        see(total)"""
+    x = noise(0, (40, 130), "float32")
+    forward, backward = (np.cumsum(terms, axis=1)[:, -1:] for terms in (x, x[:, ::-1]))
+
+    def downloads(subtracted, total):
+        return [Download(4, x - subtracted), Download(5, total)]
+
+    check_downloads(text, downloads(forward, forward))
+    check_downloads(text, downloads(backward, backward))
+    with pytest.raises(Mismatch, match="two values"):
+        check_downloads(text, downloads(forward, backward))
+    with pytest.raises(Mismatch, match="not NumPy's"):
+        check_downloads(text, downloads(forward - x[:, :1], forward - x[:, :1]))
+    with pytest.raises(Mismatch, match="Two runs differ"):
+        check_repeat(downloads(forward, forward), downloads(backward, backward))
+
+
+def test_the_checks_allow_arithmetic_no_error():
+    text = 'see(xp.asarray(noise(0, (9,), "float32")) * 1.1 + 0.3)'
+    right = noise(0, (9,), "float32") * 1.1 + 0.3
+    check_downloads(text, [Download(1, right)])
+    with pytest.raises(Mismatch, match="not NumPy's"):
+        check_downloads(text, [Download(1, np.nextafter(right, np.inf))])
 
 
 # Each with its chance.
@@ -73,7 +78,7 @@ def grow(rng, xp, leaves):
 
 
 @pytest.mark.usefixtures("device")
-@pytest.mark.parametrize("seed", SEEDS[::8])
+@pytest.mark.parametrize("seed", SEEDS[::20])
 def test_a_large_expression_agrees_with_numpy(seed):
     hosts = list(np.random.default_rng(seed).integers(-9, 9, (40, 6, 6), np.int32))
     got = grow(np.random.default_rng(seed), cw, [cw.asarray(host) for host in hosts])
