@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from types import ModuleType
 from typing import Any
 
 import cutwater as cw
 
-from beside_cupy import Work, compare, print_heading
+from harness.beside_cupy import Work, compare, print_heading
 
 RUNS = 7
 DRAWS = 1 << 26
@@ -41,13 +40,11 @@ SAMPLES: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def transform(
-    name: str, shape: tuple[int, ...], dtype: str, keywords: dict[str, int], xp: ModuleType
-) -> Work:
+def transform(name: str, shape: tuple[int, ...], dtype: str, keywords: dict[str, int], xp: Any) -> Work:
     return partial(getattr(xp.fft, name), xp.ones(shape, dtype), **keywords)
 
 
-def sample(work: Callable[[Any, Any], Any], xp: ModuleType) -> Work:
+def sample(work: Callable[[Any, Any], Any], xp: Any) -> Work:
     return partial(work, xp, xp.random.default_rng(0))
 
 

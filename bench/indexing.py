@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
-import cupy
 import numpy as np
 
 import cutwater as cw
+
+from harness.libraries import LIBRARIES, Library
 
 Case = Callable[[Any, dict[str, Any], Any], Any]
 
@@ -54,11 +54,11 @@ CASES: dict[str, Case] = {
 }
 
 
-class Library:
-    def __init__(self, xp: ModuleType, synchronize: Callable[[], None]) -> None:
-        self.xp, self.synchronize = xp, synchronize
-        self.arrays = {name: xp.asarray(values) for name, values in HOST.items()}
-        self.out = xp.zeros(COUNT, np.float32)
+class Timer:
+    def __init__(self, library: Library) -> None:
+        self.xp, self.wait = library.xp, library.wait
+        self.arrays = {name: library.upload(values) for name, values in HOST.items()}
+        self.out = self.xp.zeros(COUNT, np.float32)
 
     def seconds(self, case: Case, repeat: int) -> float:
         start = time.perf_counter()
@@ -66,7 +66,7 @@ class Library:
             result = case(self.xp, self.arrays, self.out)
             if isinstance(result, cw.Array):
                 result.eval()
-        self.synchronize()
+        self.wait(None)
         return (time.perf_counter() - start) / repeat
 
     def microseconds(self, case: Case) -> float:
@@ -75,7 +75,7 @@ class Library:
 
 
 if __name__ == "__main__":
-    ours, theirs = Library(cw, cw.synchronize), Library(cupy, cupy.cuda.runtime.deviceSynchronize)
+    ours, theirs = Timer(LIBRARIES["cutwater"]()), Timer(LIBRARIES["cupy"]())
     print(f"{cw.Device.current().model}, {COUNT} float32 elements")
     print(f"{'':28}{'cutwater':>12}{'CuPy':>12}")
     for name, case in {"copy": lambda xp, a, out: a["vector"] + 0, **CASES}.items():

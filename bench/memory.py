@@ -7,12 +7,9 @@ from collections.abc import Callable
 
 import cutwater as cw
 
+from cases.workloads import gelu, softmax
+
 SIDE = 8192
-
-
-def softmax(x: cw.Array, _: cw.Array) -> cw.Array:
-    e = cw.exp(x - cw.max(x, axis=1, keepdims=True))
-    return e / cw.sum(e, axis=1, keepdims=True)
 
 
 def nearest_centre(x: cw.Array, y: cw.Array) -> cw.Array:
@@ -21,11 +18,11 @@ def nearest_centre(x: cw.Array, y: cw.Array) -> cw.Array:
 
 
 WORKLOADS: dict[str, Callable[[cw.Array, cw.Array], cw.Array]] = {
-    "gelu": lambda x, _: 0.5 * x * (1 + cw.tanh(0.7978845608 * (x + 0.044715 * x * x * x))),
+    "gelu": lambda x, _: gelu(cw, x),
     "transposed_product": lambda x, y: x.T * y + 1,
     "squared_error": lambda x, y: cw.mean((x - y) ** 2),
     "column_variance": lambda x, y: cw.var(x * y, axis=0),
-    "softmax": softmax,
+    "softmax": lambda x, _: softmax(cw, x),
     "nearest_centre": nearest_centre,
 }
 

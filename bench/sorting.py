@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 import cutwater as cw
 
-from beside_cupy import Work, compare, print_heading
+from harness.beside_cupy import Work, compare, print_heading
 
 Function = Callable[..., Any]  # Of the library, and then the arrays.
 Inputs = tuple[np.ndarray[Any, Any], ...]
@@ -46,7 +45,7 @@ def cases(dtype: str) -> Iterator[tuple[str, Function, Inputs]]:
         yield f"cumsum along {matrix.shape}", lambda xp, x: xp.cumsum(x, axis=1), (matrix,)
 
 
-def with_inputs(function: Function, inputs: Inputs, xp: ModuleType) -> Work:
+def with_inputs(function: Function, inputs: Inputs, xp: Any) -> Work:
     return partial(function, xp, *map(xp.asarray, inputs))
 
 

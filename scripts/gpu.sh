@@ -16,31 +16,36 @@ ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdis
   java       Run the Java tests, example and launch benchmark, from .offline/java
   memcheck   Run the GPU's tests under compute-sanitizer's memory checker
   racecheck  The same, less those of billions of elements, under its race checker
-  bench      Run each program in bench/
-  yardstick  Run arrays.py, permutations.py and latency.py from the folder $YARDSTICK
-  all        From build to bench, java if it was gathered, and yardstick if $YARDSTICK is set
+  bench      Run the C++ programs in bench/, and its memory.py and soak.py
+  arrays     Run bench/arrays.py, permutations.py and latency.py, beside the peers
+  steps      Run bench/steps.py on both sets of programs, beside the peers
+  scaling    Run bench/scaling.py
+  all        From build to bench, and java if it was gathered
 
 A stage that fails does not stop the later ones, unless it is a build. Variables:
 
   CTEST_ARGS, PYTEST_ARGS   More arguments for the test runners, such as "-k reductions"
   SANITIZER_SECONDS         The time limit of each test program or file under a sanitizer (300)
   SANITIZER_FILES           The files of Python tests to run under it (all)
-  PACKAGE                   A folder that holds a built `cutwater` package, for the stages that need no more
-                            (build/gpu/python)
+  PACKAGE                   A folder that holds a built `cutwater` package (build/gpu/python). With it,
+                            programs, arrays, steps and scaling need no build
   PROGRAMS_ARGS             Which random programs to check, and for how long (0:5000 --seconds 240)
-  PEERS                     The libraries that the yardstick compares with (cupy torch)
+  PEERS                     The libraries to compare with (arrays: cupy torch; steps: torch_compile jax_jit)
+  STEPS_ARGS                More arguments for steps.py (--resources)
+  RESULTS                   The folder for the JSON files of arrays and steps (build/gpu)
 END
 }
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
 build_dir=$PWD/build/gpu
+results=${RESULTS:-$build_dir}
 jobs=$(nproc)
 export PYTHONPATH=${PACKAGE:-$build_dir/python}${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
 read -ra ctest_args <<<"${CTEST_ARGS:-}"
 read -ra pytest_args <<<"${PYTEST_ARGS:-}"
 read -ra programs_args <<<"${PROGRAMS_ARGS:-0:5000 --seconds 240}"
-read -ra peers <<<"${PEERS-cupy torch}"
+read -ra steps_args <<<"${STEPS_ARGS---resources}"
 
 gather_java() {
   local out=.offline/java junit=${JUNIT_JAR:-/usr/share/java/junit-platform-console-standalone.jar}
@@ -132,18 +137,32 @@ stage_bench() {
   return $status
 }
 
-stage_yardstick() {
-  local status=0
-  local scripts=${YARDSTICK:?Set it to the folder of the scripts.}
+stage_arrays() {
+  local status=0 peers
   local -x CUTWATER_DEVICE=cuda
-  python3 "$scripts/arrays.py" cutwater "${peers[@]}" --json "$build_dir/performance.json" || status=1
-  python3 "$scripts/permutations.py" cutwater || status=1
-  python3 "$scripts/latency.py" cutwater "${peers[@]}" || status=1
+  read -ra peers <<<"${PEERS-cupy torch}"
+  mkdir -p "$results"
+  python3 bench/arrays.py cutwater "${peers[@]}" --json "$results/performance.json" || status=1
+  python3 bench/permutations.py cutwater || status=1
+  python3 bench/latency.py cutwater "${peers[@]}" || status=1
   return $status
 }
 
+stage_steps() {
+  local programs status=0 peers
+  read -ra peers <<<"${PEERS-torch_compile jax_jit}"
+  mkdir -p "$results"
+  for programs in simulations applications; do
+    CUTWATER_DEVICE=cuda python3 bench/steps.py cutwater "${peers[@]}" --programs $programs \
+      --json "$results/$programs.json" "${steps_args[@]}" || status=1
+  done
+  return $status
+}
+
+stage_scaling() { CUTWATER_DEVICE=cuda python3 bench/scaling.py; }
+
 if [[ $* == all ]]; then
-  set -- build cpp python programs memcheck racecheck bench ${YARDSTICK:+yardstick}
+  set -- build cpp python programs memcheck racecheck bench
   [[ -d .offline/java ]] && set -- "$@" java
 fi
 for stage in "${@:-none}"; do

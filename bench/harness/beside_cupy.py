@@ -3,11 +3,10 @@
 import statistics
 import time
 from collections.abc import Callable
-from types import ModuleType
+from functools import partial
+from typing import Any
 
-import cupy
-
-import cutwater as cw
+from .libraries import LIBRARIES
 
 Work = Callable[[], object]
 
@@ -31,8 +30,8 @@ def print_heading() -> None:
     print(f"{'':{NAME_WIDTH}}{'cutwater':>10}{'CuPy':>10}  (ms)")
 
 
-def compare(name: str, prepare: Callable[[ModuleType], Work], runs: int) -> None:
+def compare(name: str, prepare: Callable[[Any], Work], runs: int) -> None:
     """`prepare` makes the inputs with the library that it is given, and returns the work to time."""
-    ours = median_seconds(prepare(cw), cw.synchronize, runs)
-    theirs = median_seconds(prepare(cupy), cupy.cuda.Device().synchronize, runs)
+    both = LIBRARIES["cutwater"](), LIBRARIES["cupy"]()
+    ours, theirs = (median_seconds(prepare(each.xp), partial(each.wait, None), runs) for each in both)
     print(f"{name:{NAME_WIDTH}}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{theirs / ours:7.2f}x", flush=True)

@@ -1,0 +1,1 @@
+"""What the benchmarks share: an adapter for each library, inputs, and timers."""

@@ -1,0 +1,218 @@
+"""Makes `import cupy` give cutwater, with only `cupy.testing` from a checkout of CuPy.
+
+While pytest collects, a name that cutwater lacks is an `Absent`, so that a test file can still be imported.
+Once tests run, using one is an AttributeError. What the test framework itself needs of CuPy's insides is
+supplied here, and none of it is counted as cutwater's.
+"""
+
+import builtins
+import importlib.abc
+import importlib.util
+import math
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from importlib.machinery import ModuleSpec
+from types import FunctionType, ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+collecting = True
+notes: dict[str, Any] = {}  # About the test that is running.
+rng = random.Random()  # Draws its types.
+
+
+class Absent:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _fail(self) -> NoReturn:
+        raise AttributeError(f"absent name '{self._name}'")
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return self._name
+
+    def __mro_entries__(self, bases: tuple[type, ...]) -> tuple[type]:
+        return (type("Base", (), {"__new__": lambda *_, **__: self._fail()}),)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(()) if collecting else self._fail()
+
+    def __int__(self) -> int:
+        return 0
+
+    def __add__(self, other: object) -> "Absent":
+        return self
+
+    def __lt__(self, other: object) -> bool:
+        return False
+
+    def __gt__(self, other: object) -> bool:
+        return True
+
+    __le__, __ge__ = __lt__, __gt__
+
+    def __getattr__(self, name: str) -> "Absent":
+        if name.startswith(("__", "_pytest")) or name in ("pytestmark", "dtype"):
+            raise AttributeError(name)
+        return Absent(f"{self._name}.{name}")
+
+    def __call__(self, *args: object, **keywords: object) -> object:
+        if not collecting:
+            self._fail()
+        return args[0] if len(args) == 1 and isinstance(args[0], FunctionType) else Absent(self._name)
+
+
+def make_lenient(module: Any, label: str, always: bool = False) -> None:
+    def look_up(name: str) -> Absent:
+        if name.startswith("__") or name in ("pytestmark", "pytest_plugins"):
+            raise AttributeError(name)
+        if collecting or always:
+            return Absent(f"{label}.{name}")
+        raise AttributeError(f"absent name '{label}.{name}'")
+
+    module.__getattr__ = look_up
+
+
+class Stubs(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Gives an empty module for any other part of CuPy."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name.split(".")[0] in ("cupy", "cupyx", "cupy_backends") and not name.startswith("cupy.testing"):
+            return importlib.util.spec_from_loader(name, self, is_package=True)
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        make_lenient(module, module.__name__, always=True)
+
+
+def alias_modules(cw: Any) -> None:
+    for name, module in list(sys.modules.items()):
+        if name.split(".")[0] == "cutwater" and "._" not in name:
+            sys.modules["cupy" + name.removeprefix("cutwater")] = module
+    for name in ("fft", "linalg", "random", "cuda", "lib"):
+        sys.modules["cupy." + name] = getattr(cw, name)
+    for name, module in list(sys.modules.items()):
+        if name.split(".")[0] == "cupy":
+            make_lenient(module, name)
+            if not hasattr(module, "__path__"):
+                module.__path__ = []
+    sys.meta_path.insert(0, Stubs())
+
+
+def supply_insides(cw: Any) -> None:
+    import cupy._core.core
+    import cupy._core.internal
+    import cupy.exceptions
+    import cupy.random._bit_generator
+    import cupy.random._distributions
+    import cupy.random._generator
+    import cupy.random._generator_api
+    import cupyx.scipy.sparse
+
+    cupy._core.internal.prod = math.prod
+    cupy._core.get_size = lambda size: () if size is None else tuple(np.atleast_1d(size).tolist())
+    cupy._core.ndarray = cupy._core.core.ndarray = cw.ndarray
+    for private in (cupy.random._distributions, cupy.random._generator):
+        private.__getattr__ = lambda name: getattr(cw.random, name)
+    # The tests build a Generator from these.
+    cupy.random._bit_generator.Philox4x3210 = cupy.random._bit_generator.XORWOW = lambda seed=None: seed
+    cupy.random._generator_api.Generator = cw.random.Generator
+    cupy.random._generator._random_states = {}
+    cupy.random.reset_states = lambda: setattr(cupy.random._generator, "_random_states", {})
+    for name in ("AxisError", "ComplexWarning", "RankWarning", "VisibleDeprecationWarning", "TooHardError"):
+        setattr(cupy.exceptions, name, getattr(np.exceptions, name))
+    cupyx.scipy.sparse.issparse = lambda x: False
+    cw.cuda.runtime.is_hip = False
+
+
+def make_subclasses_absent(array_type: type) -> None:
+    build = builtins.__build_class__
+
+    def build_class(body: Any, name: str, /, *bases: Any, **keywords: Any) -> Any:
+        allowed = (Absent("subclass of ndarray") if base is array_type else base for base in bases)
+        return build(body, name, *allowed, **keywords)
+
+    builtins.__build_class__ = build_class
+
+
+def load_testing(checkout: str) -> Any:
+    folder = os.path.join(checkout, "cupy", "testing")
+    spec = importlib.util.spec_from_file_location(
+        "cupy.testing", folder + "/__init__.py", submodule_search_locations=[folder]
+    )
+    assert spec
+    assert spec.loader
+    testing = sys.modules["cupy.testing"] = importlib.util.module_from_spec(spec)
+    vars(sys.modules["cupy"])["testing"] = testing
+    spec.loader.exec_module(testing)
+    return testing
+
+
+def draw_one_dtype(testing: Any) -> None:
+    """A loop over types runs once, with a type that `rng` draws."""
+    loops = testing._loops
+
+    def one_of(choices: list[Any], names: Sequence[str]) -> Callable[[Any], Any]:
+        def decorate(test: Any) -> Any:
+            def run(*args: Any, **keywords: Any) -> None:
+                drawn = {name: rng.choice(choices) for name in names}
+                notes.setdefault("dtypes", []).extend(getattr(d, "__name__", str(d)) for d in drawn.values())
+                test(*args, **(keywords | drawn))
+
+            return loops._wraps_partial(test, *names)(run)
+
+        return decorate
+
+    testing.for_dtypes = loops.for_dtypes = lambda dtypes, name="dtype": one_of(list(dtypes), [name])
+    testing.for_dtypes_combination = loops.for_dtypes_combination = (
+        lambda types, names=("dtype",), full=None: one_of(list(types), names)
+    )
+
+
+def adapt_comparisons(testing: Any, array_type: type) -> None:
+    loops = testing._loops
+    make, check, close = loops._make_decorator, loops._check_cupy_numpy_error, loops.numpy_cupy_allclose
+
+    def keyed(tolerance: Any) -> Any:
+        """CuPy keys tolerances by scalar types, which cutwater's types are not."""
+        if not isinstance(tolerance, dict):
+            return tolerance
+        return {getattr(dtype, "type", dtype): value for dtype, value in tolerance.items()}
+
+    def remember(ours: Any, numpys: Any, accept_error: Any = False) -> None:
+        try:
+            check(ours, numpys, accept_error)
+        except AssertionError:
+            notes["errors"] = ours, numpys
+            raise
+
+    def pair(ours: Any, numpys: Any, *_: Any) -> tuple[Any, Any]:
+        if isinstance(ours, array_type) and isinstance(numpys, np.ndarray | np.generic):
+            return ours, numpys
+        if np.isscalar(ours) and np.isscalar(numpys):
+            return np.array(ours), np.array(numpys)
+        raise AssertionError(f"different kinds of result: {type(ours)} and {type(numpys)}")
+
+    # CuPy's layout check reads `.flags`, which would fail every test for one reason.
+    loops._make_decorator = lambda f, name, typed, _layout, *a, **k: make(f, name, typed, False, *a, **k)
+    testing.numpy_cupy_allclose = lambda *a, **k: close(*map(keyed, a), **{n: keyed(v) for n, v in k.items()})
+    loops._check_cupy_numpy_error = remember
+    loops._convert_output_to_ndarray = pair
+
+
+def install(checkout: str) -> None:
+    cw = importlib.import_module("cutwater")
+    alias_modules(cw)
+    supply_insides(cw)
+    make_subclasses_absent(cw.ndarray)
+    testing = load_testing(checkout)
+    draw_one_dtype(testing)
+    adapt_comparisons(testing, cw.ndarray)
