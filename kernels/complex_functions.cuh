@@ -19,18 +19,8 @@ struct Limits {
   static constexpr T half_pi = 1.5707963267948966;
 };
 
-template <class T>
-CUTWATER_INLINE T not_a_number() {
-  return __uint_as_float(0x7fc00000);
-}
-
 CUTWATER_COMPLEX_UNARY(T, larger_part) { return ::fmax(::fabs(z.real), ::fabs(z.imag)); }
 CUTWATER_COMPLEX_UNARY(Complex<T>, swapped) { return {z.imag, z.real}; }
-
-template <class T>
-CUTWATER_INLINE Complex<T> scaled(Complex<T> z, T factor) {
-  return {z.real * factor, z.imag * factor};
-}
 
 /// 1, or what brings a number that is near an end of the range well within it: `large` or its reciprocal.
 CUTWATER_COMPLEX_UNARY(T, safe_scale) {
@@ -93,18 +83,21 @@ CUTWATER_COMPLEX_UNARY(Complex<T>, expm1) {
   return {::expm1(z.real) * (1 - dip) - dip + T{0}, whole.imag};
 }
 
-CUTWATER_COMPLEX_UNARY(T, log_abs) {
-  const T scale = safe_scale(z);
-  const T size = op::abs(scaled(z, scale));
-  if (scale != 1 || !(size > T{0.75} && size < T{1.25})) return ::log(size) - (scale == 1 ? 0 : ::log(scale));
-  const T major = larger_part(z);
-  const T minor = ::fmin(::fabs(z.real), ::fabs(z.imag));
-  return ::log1p(::fma(minor, minor, (major - 1) * (major + 1))) / 2;
+/// The natural logarithm of the size of `z`, times `factor`.
+template <class T>
+CUTWATER_INLINE T log_abs(Complex<T> z, Extended<T> factor = {1, 0}) {
+  if (!op::isfinite(z)) return op::isinf(z) ? infinity<T>() : not_a_number<T>();
+  return larger_part(z) == 0 ? -infinity<T>() : (extended_log_abs(z) * factor).rounded();
 }
 
-CUTWATER_COMPLEX_UNARY(Complex<T>, log) { return {log_abs(z), ::atan2(z.imag, z.real)}; }
-CUTWATER_COMPLEX_UNARY(Complex<T>, log2) { return scaled(op::log(z), static_cast<T>(1.4426950408889634)); }
-CUTWATER_COMPLEX_UNARY(Complex<T>, log10) { return scaled(op::log(z), static_cast<T>(0.4342944819032518)); }
+template <class T>
+CUTWATER_INLINE Complex<T> scaled_log(Complex<T> z, Extended<T> factor) {
+  return {log_abs(z, factor), ::atan2(z.imag, z.real) * factor.high};
+}
+
+CUTWATER_COMPLEX_UNARY(Complex<T>, log) { return scaled_log(z, Extended<T>{1, 0}); }
+CUTWATER_COMPLEX_UNARY(Complex<T>, log2) { return scaled_log(z, Constants<T>::log2_e()); }
+CUTWATER_COMPLEX_UNARY(Complex<T>, log10) { return scaled_log(z, Constants<T>::log10_e()); }
 
 CUTWATER_COMPLEX_UNARY(Complex<T>, log1p) {
   const Complex<T> rough = op::log(Complex<T>{1 + z.real, z.imag});
@@ -112,18 +105,43 @@ CUTWATER_COMPLEX_UNARY(Complex<T>, log1p) {
   return {::log1p(::fma(z.imag, z.imag, z.real * (2 + z.real))) / 2, rough.imag};
 }
 
+/// An exponent that is the nearest number to 1/n gives a whole nth root exactly, as NumPy's often does here.
+template <class T>
+CUTWATER_INLINE T power_or_root(T x, T y) {
+  const T power = rounded_pow(x, y);
+  const T n = ::rint(1 / y);
+  return n > 2 && 1 / n == y && rounded_pow(::rint(power), n) == x ? ::rint(power) : power;
+}
+
+/// Any power. It is long, so a kernel's lanes share one copy of it.
+template <class T>
+__device__ __noinline__ Complex<T> polar_power(Complex<T> z, Complex<T> w) {
+  if (z.real == 0 && z.imag == 0 && w.real > 0) return {0, 0};
+  if (!op::isfinite(z) || !op::isfinite(w) || larger_part(z) == 0) return op::exp(multiply(w, op::log(z)));
+  if (w.imag == 0 && w.real == T{0.5}) return op::sqrt(z);
+  if (w.imag == 0 && z.imag == 0 && (z.real > 0 || ::trunc(w.real) == w.real))
+    return {power_or_root(z.real, w.real), z.imag * w.real};
+  const Extended<T> log_size = extended_log_abs(z);
+  const T angle = ::atan2(z.imag, z.real);
+  const T size = rounded_exp(log_size * w.real + Extended<T>{-angle, 0} * w.imag);
+  return scaled(on_circle(angle * w.real + log_size.rounded() * w.imag), size);
+}
+
 /// Small whole powers multiply out, so that they are exact where they can be.
 CUTWATER_COMPLEX_BINARY(Complex<T>, pow) {
   if (w.imag == 0 && ::fabs(w.real) < 100 && ::trunc(w.real) == w.real) {
     Complex<T> result{1, 0};
+    Complex<T> factor = z;
     bool started = false;
-    for (int n = static_cast<int>(::fabs(w.real)); n != 0; n >>= 1, z = square(z)) {
-      if ((n & 1) != 0) result = started ? multiply(result, z) : z, started = true;
+    for (int n = static_cast<int>(::fabs(w.real)); n != 0; n >>= 1, factor = square(factor)) {
+      if ((n & 1) != 0) result = started ? multiply(result, factor) : factor, started = true;
     }
-    return w.real < 0 ? reciprocal(result) : result;
+    if (w.real >= 0) return result;
+    // A reciprocal may be in range where the product is not, and is exact more often from a real power.
+    const bool in_range = ::abs(exponent_of(result)) < Format<T>::most_exponent;
+    if ((in_range && z.imag != 0) || !op::isfinite(z) || larger_part(z) == 0) return reciprocal(result);
   }
-  if (z.real == 0 && z.imag == 0 && w.real > 0) return {0, 0};
-  return op::exp(multiply(w, op::log(z)));
+  return polar_power(z, w);
 }
 
 /// With `cosine` the hyperbolic cosine, and otherwise the sine.

@@ -4,7 +4,7 @@
 // and half types as float unless they are named here; the caller casts the result to its type. Nothing here
 // traps, since lanes past the end of an array are computed too.
 
-#include "types.cuh"
+#include "extended.cuh"
 
 namespace cutwater::kernels::op {
 
@@ -100,7 +100,7 @@ CUTWATER_BINARY(floor_divide) {
 /// An integer to a negative power truncates towards zero.
 CUTWATER_BINARY(pow) {
   if constexpr (is_real<T>) {
-    return ::pow(x, y);
+    return rounded_pow(x, y);
   } else {
     if (op::signbit(y)) return (y & 1) != 0 ? reciprocal(x) : op::abs(reciprocal(x));
     T result = 1;
@@ -166,8 +166,6 @@ CUTWATER_LIBRARY_FUNCTION(exp)
 CUTWATER_LIBRARY_FUNCTION(expm1)
 CUTWATER_LIBRARY_FUNCTION(log)
 CUTWATER_LIBRARY_FUNCTION(log1p)
-CUTWATER_LIBRARY_FUNCTION(log2)
-CUTWATER_LIBRARY_FUNCTION(log10)
 CUTWATER_LIBRARY_FUNCTION(sin)
 CUTWATER_LIBRARY_FUNCTION(cos)
 CUTWATER_LIBRARY_FUNCTION(tan)
@@ -181,9 +179,12 @@ CUTWATER_LIBRARY_FUNCTION(tanh)
 CUTWATER_LIBRARY_FUNCTION(asinh)
 CUTWATER_LIBRARY_FUNCTION(acosh)
 CUTWATER_LIBRARY_FUNCTION(atanh)
-CUTWATER_LIBRARY_FUNCTION(hypot)
 CUTWATER_LIBRARY_FUNCTION(copysign)
 CUTWATER_LIBRARY_FUNCTION(erf)
+
+CUTWATER_UNARY(log2) { return rounded_log(x, Constants<T>::log2_e()); }
+CUTWATER_UNARY(log10) { return rounded_log(x, Constants<T>::log10_e()); }
+CUTWATER_BINARY(hypot) { return rounded_abs(Complex<T>{x, y}); }
 
 CUTWATER_BINARY(logaddexp) {
   // Equal infinities have no difference.

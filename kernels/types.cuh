@@ -63,6 +63,19 @@ struct Choose<false, Then, Else> {
   using Type = Else;
 };
 
+template <class T>
+struct RealTypeOf {
+  using Type = T;
+};
+template <class T>
+struct RealTypeOf<Complex<T>> {
+  using Type = T;
+};
+
+/// The type of a complex type's parts. Any other type is its own.
+template <class T>
+using RealType = typename RealTypeOf<T>::Type;
+
 /// The unsigned type of `size` bytes.
 template <int size>
 using Unsigned = typename Choose<(size > 2), typename Choose<size == 8, u64, u32>::Type,

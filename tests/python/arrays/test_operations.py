@@ -18,9 +18,19 @@ pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.filterwarnings("ign
 TABLE = (ROOT / "include" / "cutwater" / "operations.def").read_text()
 ARITY = {name: int(arity) for name, arity in re.findall(r"^CUTWATER_OPERATION\((\w+), ([12])", TABLE, re.M)}
 
-# The most ulps by which CUDA's library may miss, in float32 or float64. All other operations are exact.
-INEXACT = {"pow": 4, "tan": 4, "hypot": 3, "logaddexp": 4, "exp": 2, "expm1": 1, "erf": 2}
-INEXACT |= {"log": 1, "log1p": 1, "log2": 1, "log10": 2, "sin": 2, "cos": 2, "tanh": 2, "sinh": 3, "cosh": 2}
+# The most ulps by which a function may miss, in float32 or float64. All other operations are exact.
+INEXACT = {"pow": 0.4, "tan": 4, "hypot": 0.4, "logaddexp": 4, "exp": 2, "expm1": 1, "erf": 2}
+INEXACT |= {
+    "log": 1,
+    "log1p": 1,
+    "log2": 0.01,
+    "log10": 0.01,
+    "sin": 2,
+    "cos": 2,
+    "tanh": 2,
+    "sinh": 3,
+    "cosh": 2,
+}
 INEXACT |= {"asin": 2, "acos": 2, "atan": 2, "atan2": 3, "asinh": 3, "acosh": 4, "atanh": 3}
 
 
