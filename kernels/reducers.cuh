@@ -134,41 +134,6 @@ struct ExtremePosition : Monoid<ExtremePosition<T, Index, greatest>, Pair<T, Ind
   static CUTWATER_INLINE Index result(const State& state) { return state.second; }
 };
 
-template <class T>
-struct Moments {
-  T count;
-  T mean;
-  T squares;
-};
-
-/// The sum of squared deviations from the mean, in one pass over memory. Each batch is centred on its own
-/// mean, and batches are merged by Chan's formula, so a large mean costs no accuracy.
-template <class T>
-struct Deviations : Monoid<Deviations<T>, Moments<T>> {
-  using Input = T;
-  using State = Moments<T>;
-
-  static CUTWATER_INLINE State identity() { return {0, 0, 0}; }
-
-  static CUTWATER_INLINE State combine(const State& a, const State& b) {
-    if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;
-    const T count = a.count + b.count;
-    const T gap = b.mean - a.mean;
-    const T shift = gap * (b.count / count);
-    return {count, a.mean + shift, a.squares + b.squares + gap * shift * a.count};
-  }
-
-  template <int count, class InputAt, class Live>
-  static CUTWATER_INLINE State batch(const InputAt& input, const Live& live) {
-    const T size = Sum<int>::batch<count>([](int) { return 1; }, live);
-    const T mean = Sum<T>::template batch<count>(input, live) / max(size, T{1});
-    return {size, mean,
-            Sum<T>::template batch<count>([&](int k) { return op::square(input(k) - mean); }, live)};
-  }
-
-  static CUTWATER_INLINE T result(const State& state) { return state.squares; }
-};
-
 /// Two reductions in one pass.
 template <class A, class B>
 struct Both {

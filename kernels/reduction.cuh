@@ -3,7 +3,7 @@
 // What the reduction kernels share.
 
 #include "cursor.cuh"
-#include "reducers.cuh"
+#include "scaled_reducers.cuh"
 
 namespace cutwater::kernels {
 

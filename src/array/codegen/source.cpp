@@ -102,16 +102,8 @@ class BodyWriter {
   }
 
   std::string reducer(const Instruction& reduction) const {
-    const std::string_view type = type_name(code_[reduction.a].dtype);
-    switch (static_cast<Reducer>(reduction.op)) {
-      case Reducer::sum: return cat("Sum<", type, '>');
-      case Reducer::product: return cat("Product<", type, '>');
-      case Reducer::min: return cat("Extreme<", type, ", false>");
-      case Reducer::max: return cat("Extreme<", type, ", true>");
-      case Reducer::argmin: return cat("ExtremePosition<", type, ", Index, false>");
-      case Reducer::argmax: return cat("ExtremePosition<", type, ", Index, true>");
-      default: return cat("Deviations<", type, '>');
-    }
+    const ReducerInfo info = info_of(static_cast<Reducer>(reduction.op));
+    return cat(info.name, '<', type_name(code_[reduction.a].dtype), info.arguments, '>');
   }
 
   /// `<Reducer>(before, lambda)` for several reductions, which nest as pairs to the left.

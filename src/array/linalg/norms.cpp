@@ -5,7 +5,9 @@
 #include "array/layout.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/conversion.hpp"
+#include "array/operations/primitives/reductions.hpp"
 #include "core/text.hpp"
+#include "cutwater/dtype_info.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/linalg.hpp"
@@ -27,14 +29,25 @@ Array extreme(const Array& magnitudes, const Over& over, bool greatest) {
   return magnitudes.size() == 0 ? sum(magnitudes, over) : max(magnitudes, over);
 }
 
+/// Where the powers would overflow or underflow, the magnitudes are first divided by the one that counts
+/// most.
+Array norm_by_powers(const Array& magnitudes, const Over& over, double order) {
+  if (magnitudes.size() == 0) return pow(sum(magnitudes, over), 1 / order);
+  const Array peak = extreme(magnitudes, {over.axes, true}, order > 0);
+  const double limit = std::log2(finfo(peak.dtype()).max) / 2 / std::abs(order);
+  const Array octaves = abs(log2(peak));
+  const Array unit = where(isfinite(octaves) & (octaves > limit), peak, 1);
+  const Array norms = pow(sum(pow(magnitudes / unit, order), over), 1 / order);
+  return norms * reshape(unit, norms.shape());
+}
+
 /// These two take an array of a working type.
 Array norm_of_vectors(const Array& x, const Over& over, double order) {
-  if (order == 2)
-    return sqrt(sum(is_complex(x.dtype()) ? square(real(x)) + square(imag(x)) : square(x), over));
+  if (order == 2) return length(x, over);
   if (order == 1) return sum(abs(x), over);
   if (order == 0) return sum(x != 0, over);
   if (std::isinf(order)) return extreme(abs(x), over, order > 0);
-  return pow(sum(pow(abs(x), order), over), 1 / order);
+  return norm_by_powers(abs(x), over, order);
 }
 
 Array norm_of_matrices(const Array& x, NormOrder order) {

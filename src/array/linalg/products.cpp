@@ -230,8 +230,12 @@ Array linalg::cross(const Array& a, const Array& b, std::int64_t axis) {
   }
   const Array x = moveaxis(a, {axis}, {-1});
   const Array y = moveaxis(b, {axis}, {-1});
+  const DType dtype = shared_type("cross", a, b);
+  const auto product = [&](std::int64_t i, std::int64_t j) {
+    return as_type(x[{ellipsis, i}], accumulator_for(dtype)) * y[{ellipsis, j}];
+  };
   const auto minor = [&](std::int64_t i, std::int64_t j) {
-    return x[{ellipsis, i}] * y[{ellipsis, j}] - x[{ellipsis, j}] * y[{ellipsis, i}];
+    return as_type(product(i, j) - product(j, i), dtype);
   };
   return fused([&] { return stack(std::array{minor(1, 2), minor(2, 0), minor(0, 1)}, axis); });
 }

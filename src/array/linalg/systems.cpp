@@ -84,25 +84,21 @@ Array invert(std::string_view operation, const Array& array, DType dtype) {
   return as_dense(solve_stacks(operation, array, identity, dtype), dtype);
 }
 
-/// In double precision, so that the exponential of a float32 matrix's logarithm has all its digits.
-SignedLog signed_log(std::string_view operation, const Array& array) {
+/// For each matrix, in double precision, a row of numbers whose product is its determinant.
+Array determinant_factors(std::string_view operation, const Array& array) {
   expect_square(operation, array);
-  const Shape stack = stack_of(array);
+  const Shape shape = joined(stack_of(array), {rows_of(array)});
   const DType wide = promote_types(array.dtype(), DType::float64);
-  if (array.size() == 0) return {filled(array, stack, 1, wide), filled(array, stack, 0, DType::float64)};
+  if (array.size() == 0) return filled(array, shape, 1, wide);
 
   const Elimination lu = eliminate(*Solver::for_array(operation, array), array, array.dtype());
   const Array& pivots = lu.pivoting.rows;
-  const Over each{Axes{-1}};
   const Array values = as_type(diagonal(lu.factors.transposed, 0, 1, 2), wide);
   const Array unmoved = arange(1, rows_of(array) + 1, 1, pivots.dtype(), Stream::current(array.device()));
-  SignedLog result{prod(sign(where(pivots == unmoved, values, -values)), each), sum(log(abs(values)), each)};
-  if (lu.pivoting.singular) {  // What follows a zero pivot may not be finite.
-    const Array is_zero = any(values == 0, each);
-    result = {where(is_zero, 0, result.sign),
-              where(is_zero, -std::numeric_limits<double>::infinity(), result.logabsdet)};
-  }
-  return {reshape(lu.with_nans(result.sign), stack), reshape(lu.with_nans(result.logabsdet), stack)};
+  Array factors = where(pivots == unmoved, values, -values);
+  // What follows a zero pivot may not be finite.
+  if (lu.pivoting.singular) factors = where(any(values == 0, {Axes{-1}, true}), 0, factors);
+  return reshape(lu.with_nans(factors), shape);
 }
 
 }  // namespace
@@ -135,14 +131,14 @@ Array matrix_power(const Array& array, std::int64_t exponent) {
 }
 
 Array det(const Array& array) {
-  const auto [sign, logabsdet] = signed_log("det", array);
-  return as_type(sign * exp(logabsdet), inexact_type(array.dtype()));
+  return as_type(prod(determinant_factors("det", array), {Axes{-1}}), inexact_type(array.dtype()));
 }
 
 SignedLog slogdet(const Array& array) {
   const DType dtype = inexact_type(array.dtype());
-  const auto [sign, logabsdet] = signed_log("slogdet", array);
-  return {as_type(sign, dtype), as_type(logabsdet, real_type(dtype))};
+  const Array factors = determinant_factors("slogdet", array);
+  return {as_type(prod(sign(factors), {Axes{-1}}), dtype),
+          as_type(sum(log(abs(factors)), {Axes{-1}}), real_type(dtype))};
 }
 
 // The upper factor is the transpose of the transpose's lower one.

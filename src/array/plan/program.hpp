@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "array/plan/reducers.hpp"
 #include "cutwater/dtype.hpp"
 #include "cutwater/shape.hpp"
 
@@ -14,12 +15,6 @@ class ElementSource;
 }
 
 namespace cutwater::detail {
-
-enum class Reducer : std::uint8_t { sum, product, min, max, argmin, argmax, deviations };
-
-constexpr bool takes_position(Reducer reducer) {
-  return reducer == Reducer::argmin || reducer == Reducer::argmax;
-}
 
 /// What a plain copy takes elements of 1, 2, 4 or 8 bytes as, so that types of one size share a kernel.
 constexpr DType bits_type(std::size_t size) {

@@ -22,13 +22,8 @@ std::int64_t state_bytes(const Program& program) {
   std::int64_t bytes = 0;
   for (const Instruction& instruction : program.instructions) {
     if (instruction.code != Instruction::Code::reduce) continue;
-    const auto size = std::max<std::int64_t>(size_of(instruction.dtype), 4);
-    switch (static_cast<Reducer>(instruction.op)) {
-      case Reducer::argmin:
-      case Reducer::argmax: bytes += 16; break;
-      case Reducer::deviations: bytes += 3 * size; break;
-      default: bytes += size;
-    }
+    const auto size = static_cast<std::int64_t>(size_of(program.instructions[instruction.a].dtype));
+    bytes += info_of(static_cast<Reducer>(instruction.op)).state_bytes(size);
     if (program.reductions > 1) bytes = round_up(bytes, 8);
   }
   return bytes;

@@ -1,6 +1,7 @@
 #include "cutwater/differences.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "array/operations/conversion.hpp"
 #include "array/operations/parts.hpp"
@@ -13,6 +14,15 @@
 namespace cutwater {
 
 using detail::part_along;
+
+namespace {
+
+Array slope(const Array& from, const Array& to, double distance) {
+  // The rise may overflow where the slope does not.
+  return std::abs(distance) > 1 ? (to * 0.5 - from * 0.5) / (distance / 2) : (to - from) / distance;
+}
+
+}  // namespace
 
 Array diff(const Array& array, std::int64_t axis, std::int64_t order) {
   if (array.ndim() == 0) throw ValueError("diff: a 0-d array has no axis to take differences along.");
@@ -39,18 +49,19 @@ Array gradient(const Array& array, std::int64_t axis, double spacing, std::int64
     throw ValueError(cat("gradient: axis ", along, " of shape ", array.shape(), " needs at least ",
                          edge_order + 1, " elements."));
   }
+  const DType dtype = detail::inexact_type(array.dtype());
   const auto values = [&](std::int64_t start, std::int64_t count = 1) {
-    return detail::as_type(part_along(array, along, start, count), detail::inexact_type(array.dtype()));
+    return detail::as_type(part_along(array, along, start, count), detail::accumulator_for(dtype));
   };
   const auto edge = [&](std::int64_t end, std::int64_t inwards) {
     const double step = spacing * static_cast<double>(inwards);
     if (edge_order == 1)
-      return (values(end + (inwards > 0 ? 1 : 0)) - values(end - (inwards > 0 ? 0 : 1))) / spacing;
+      return slope(values(end - (inwards > 0 ? 0 : 1)), values(end + (inwards > 0 ? 1 : 0)), spacing);
     return -1.5 / step * values(end) + 2 / step * values(end + inwards) -
            0.5 / step * values(end + 2 * inwards);
   };
-  const Array inside = (values(2, length - 2) - values(0, length - 2)) / (2 * spacing);
-  return concat(std::array{edge(0, 1), inside, edge(length - 1, -1)}, along);
+  const Array inside = slope(values(0, length - 2), values(2, length - 2), 2 * spacing);
+  return detail::as_type(concat(std::array{edge(0, 1), inside, edge(length - 1, -1)}, along), dtype);
 }
 
 }  // namespace cutwater

@@ -7,6 +7,7 @@
 
 #include "array/internals.hpp"
 #include "array/operations/conversion.hpp"
+#include "array/operations/type_rules.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
@@ -100,6 +101,11 @@ struct Term {
   Labels labels;
 };
 
+/// Half types are multiplied and summed in float32, and rounded only at the end.
+Array accumulating(const Array& array) {
+  return detail::as_type(array, detail::accumulator_for(array.dtype()));
+}
+
 class Contraction {
  public:
   Term term_of(const Array& array, const Labels& labels) {
@@ -139,7 +145,9 @@ class Contraction {
     for (std::size_t axis = kept.size(); axis < all.size(); ++axis)
       axes.push_back(static_cast<std::int64_t>(axis));
     const Array values = aligned(term, all);
-    return {axes.empty() ? values : sum(values, {axes}, values.dtype()), kept};
+    return {
+        axes.empty() ? values : sum(accumulating(values), {axes}, detail::accumulator_for(values.dtype())),
+        kept};
   }
 
   Term product(const Term& left, const Term& right, const Labels& needed) const {
@@ -151,7 +159,7 @@ class Contraction {
     const Labels columns = without(b.labels, a.labels);
     if (rows.empty() || inner.empty() || columns.empty()) {
       const Labels all = a.labels + columns;
-      return reduced({aligned(a, all) * aligned(b, all), all}, needed);
+      return reduced({accumulating(aligned(a, all)) * aligned(b, all), all}, needed);
     }
     const Labels labels = batch + rows + columns;
     return {reshape(matmul(matrices(a, batch, rows, inner), matrices(b, batch, inner, columns)),
@@ -192,9 +200,11 @@ Array einsum(std::string_view subscripts, std::span<const Array> arrays) {
   for (std::size_t next = 1; next < terms.size(); ++next) {
     Labels needed = output;
     for (const Term& later : std::span(terms).subspan(next + 1)) needed += later.labels;
+    if (next + 1 < terms.size()) result.array = accumulating(result.array);
     result = contraction.product(result, terms[next], needed);
   }
-  return contraction.aligned(contraction.reduced(result, output), output);
+  result = contraction.reduced(result, output);
+  return contraction.aligned({detail::as_type(result.array, dtype), result.labels}, output);
 }
 
 }  // namespace cutwater

@@ -1,8 +1,12 @@
 #include "cutwater/statistics.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "array/layout.hpp"
+#include "array/operations/conversion.hpp"
+#include "array/operations/primitives/reductions.hpp"
 #include "array/operations/type_rules.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -11,29 +15,15 @@
 #include "cutwater/views.hpp"
 
 namespace cutwater {
+
+using detail::as_type;
+using detail::Nans;
+using detail::Spread;
+
 namespace {
 
 Array with_nan_as(double value, const Array& array) {
   return is_inexact(array.dtype()) ? where(isnan(array), value, array) : array;
-}
-
-/// Totals of half types would overflow.
-Array widened(const Array& array, DType dtype) { return astype(array, promote_types(dtype, DType::float32)); }
-
-Array count_numbers(const Array& array, const Over& over) {
-  return astype(sum(~isnan(array), over), real_type(array.dtype()));
-}
-
-Array mean_of_numbers(const Array& array, const Over& over) {
-  return nansum(array, over) / count_numbers(array, over);
-}
-
-/// In at least float32.
-Array variance_of_numbers(const Array& array, const Over& over, double correction) {
-  const Array values = widened(array, array.dtype());
-  const Array deviations = where(isnan(values), 0, values - mean_of_numbers(values, {over.axes, true}));
-  const Array freedom = count_numbers(values, over) - correction;
-  return where(freedom > 0, sum(square(abs(deviations)), over) / freedom, NAN);
 }
 
 Array extreme_number(Array (*extreme)(const Array&, const Over&), double loser, const Array& array,
@@ -59,6 +49,16 @@ Array placed_weights(const Array& array, const Array& weights, const Over& over)
   return moveaxis(at_least(weights, array.ndim()), last_axes, axes);
 }
 
+/// The weights over a power of two, which leaves the sum of their sizes between an eighth and one. No sum of
+/// their products with finite numbers then overflows.
+Array as_shares(const Array& weights, const Over& over) {
+  const Array typical = mean(abs(weights), {over.axes, true});
+  const std::int64_t count = weights.size() / std::max<std::int64_t>(typical.size(), 1);
+  const int halvings = 1 + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count)));
+  const Array unit = pow(2.0, clip(floor(log2(typical)), -1022, 1023));
+  return weights / unit * std::ldexp(1.0, -halvings);
+}
+
 }  // namespace
 
 Array nansum(const Array& array, const Over& over, std::optional<DType> dtype) {
@@ -75,24 +75,29 @@ Array nanmax(const Array& array, const Over& over) { return extreme_number(max, 
 
 Array nanmean(const Array& array, const Over& over) {
   if (!is_inexact(array.dtype())) return mean(array, over);
-  return astype(mean_of_numbers(widened(array, array.dtype()), over), array.dtype());
+  return as_type(detail::mean_of("nanmean", array, over, Nans::skipped), array.dtype());
 }
 
 Array nanvar(const Array& array, const Over& over, double correction) {
   if (!is_inexact(array.dtype())) return var(array, over, correction);
-  return astype(variance_of_numbers(array, over, correction), real_type(array.dtype()));
+  return as_type(detail::spread_of("nanvar", array, over, Spread::variance, correction, Nans::skipped),
+                 real_type(array.dtype()));
 }
 
 Array nanstd(const Array& array, const Over& over, double correction) {
   if (!is_inexact(array.dtype())) return stddev(array, over, correction);
-  return astype(sqrt(variance_of_numbers(array, over, correction)), real_type(array.dtype()));
+  return as_type(detail::spread_of("nanstd", array, over, Spread::deviation, correction, Nans::skipped),
+                 real_type(array.dtype()));
 }
 
 Array ptp(const Array& array, const Over& over) { return max(array, over) - min(array, over); }
 
 Array average(const Array& array, const Array& weights, const Over& over) {
   const DType dtype = promote_types(detail::inexact_type(array.dtype()), weights.dtype());
-  const Array shares = widened(placed_weights(array, weights, over), dtype);
+  // Products of narrower types, and of integers, are far inside a double's range.
+  const auto is_wide = [](const Array& operand) { return real_type(operand.dtype()) == DType::float64; };
+  Array shares = as_type(placed_weights(array, weights, over), promote_types(dtype, DType::float64));
+  if (is_wide(array) || is_wide(weights)) shares = as_shares(shares, over);
   return astype(sum(array * shares, over) / sum(shares, over), dtype);
 }
 

@@ -1,12 +1,13 @@
-#include "cutwater/reductions.hpp"
+#include "array/operations/primitives/reductions.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "array/graph/builder.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/reduced_axes.hpp"
 #include "array/operations/type_rules.hpp"
-#include "array/plan/program.hpp"
+#include "array/plan/reducers.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -19,7 +20,9 @@ namespace cutwater {
 using detail::accumulator_for;
 using detail::as_type;
 using detail::inexact_type;
+using detail::Nans;
 using detail::Reducer;
+using detail::Spread;
 
 namespace {
 
@@ -34,7 +37,9 @@ class Reduction {
   /// `of_nothing` is the result over no elements; without one, that is an error.
   Array run(Reducer reducer, DType read_as, std::optional<Scalar> of_nothing = {}) const {
     detail::StreamState& stream = detail::stream_for(array_);
-    const DType dtype = takes_position(reducer) ? DType::int64 : read_as;
+    const DType dtype = takes_position(reducer) ? DType::int64
+                        : gives_size(reducer)   ? real_type(read_as)
+                                                : read_as;
     if (axes_.count == 0 && !of_nothing) {
       throw ValueError(cat(name_, ": an array of shape ", array_.shape(),
                            " has no elements along the reduced axes, so there is no result."));
@@ -43,9 +48,10 @@ class Reduction {
       return full(axes_.result_shape, of_nothing.value_or(0), dtype, detail::Internals::handle(stream));
     }
     if (axes_.count == 1) {
-      const Array values = reshape(astype(array_, dtype), axes_.result_shape);
+      const Array values = reshape(astype(array_, read_as), axes_.result_shape);
+      if (!gives_size(reducer)) return values;
       // A lone value deviates by zero, or by NaN if it is not finite.
-      return reducer == Reducer::deviations ? square(values * 0) : values;
+      return abs(reducer == Reducer::length ? values : values * 0);
     }
     const Array source = permute_dims(array_, axes_.order);
     detail::NodeBuilder builder(stream, detail::Node::Kind::reduce, dtype, source.shape(),
@@ -66,9 +72,9 @@ Array total(std::string_view name, Reducer reducer, const Array& array, const Ov
             std::optional<DType> dtype) {
   const DType type = dtype.value_or(detail::total_type(array.dtype()));
   const Array source = dtype ? as_type(array, type) : array;
-  return as_type(
-      Reduction(name, source, over).run(reducer, accumulator_for(type), reducer == Reducer::sum ? 0 : 1),
-      type);
+  const int of_nothing = reducer == Reducer::sum ? 0 : 1;
+  if (reducer == Reducer::product && is_inexact(type)) reducer = Reducer::scaled_product;
+  return as_type(Reduction(name, source, over).run(reducer, accumulator_for(type), of_nothing), type);
 }
 
 Array extreme(std::string_view name, Reducer reducer, const Array& array, const Over& over) {
@@ -78,16 +84,49 @@ Array extreme(std::string_view name, Reducer reducer, const Array& array, const 
   return takes_position(reducer) ? result : as_type(result, array.dtype());
 }
 
-/// In the accumulator's type.
-Array variance(std::string_view name, const Array& array, const Over& over, double correction) {
-  if (is_complex(array.dtype()))
-    return variance(name, real(array), over, correction) + variance(name, imag(array), over, correction);
-  const Reduction reduction(name, array, over);
-  const Array squares = reduction.run(Reducer::deviations, accumulator_for(inexact_type(array.dtype())), 0);
-  return squares / std::max(static_cast<double>(reduction.count()) - correction, 0.0);
+Reducer spread_reducer(Spread spread, bool of_sample, Nans nans) {
+  constexpr Reducer reducers[2][2][2] = {
+      {{Reducer::variance, Reducer::sample_variance}, {Reducer::deviation, Reducer::sample_deviation}},
+      {{Reducer::nan_variance, Reducer::nan_sample_variance},
+       {Reducer::nan_deviation, Reducer::nan_sample_deviation}}};
+  return reducers[static_cast<int>(nans)][static_cast<int>(spread)][of_sample ? 1 : 0];
 }
 
+DType real_result(const Array& array) { return real_type(inexact_type(array.dtype())); }
+
 }  // namespace
+
+Array detail::length(const Array& array, const Over& over) {
+  return Reduction("norm", array, over).run(Reducer::length, accumulator_for(inexact_type(array.dtype())), 0);
+}
+
+Array detail::mean_of(std::string_view name, const Array& array, const Over& over, Nans nans) {
+  const DType dtype = array.dtype();
+  const DType working = accumulator_for(inexact_type(dtype));
+  const Reduction reduction(name, array, over);
+  if (is_inexact(dtype) && (dtype != DType::float16 || nans == Nans::skipped))
+    return reduction.run(nans == Nans::kept ? Reducer::mean : Reducer::nan_mean, working, NAN);
+  // These totals cannot overflow. Narrow integers sum exactly, and much faster, as integers.
+  const bool exact = !is_floating(dtype) && size_of(dtype) <= 2;
+  return reduction.run(Reducer::sum, exact ? DType::int64 : working, 0) / reduction.count();
+}
+
+Array detail::spread_of(std::string_view name, const Array& array, const Over& over, Spread spread,
+                        double correction, Nans nans) {
+  const Reduction reduction(name, array, over);
+  const bool of_sample = correction == 1 && reduction.count() > 1;
+  Array result = reduction.run(spread_reducer(spread, of_sample, nans),
+                               accumulator_for(inexact_type(array.dtype())), NAN);
+  if (correction == 0 || of_sample) return result;
+  if (nans == Nans::kept) {
+    const auto count = static_cast<double>(reduction.count());
+    const double factor = count / std::max(count - correction, 0.0);
+    return result * (spread == Spread::variance ? factor : std::sqrt(factor));
+  }
+  const Array count = astype(sum(~isnan(array), over), result.dtype());
+  const Array factor = where(count > correction, count / (count - correction), NAN);
+  return result * (spread == Spread::variance ? factor : sqrt(factor));
+}
 
 Array sum(const Array& array, const Over& over, std::optional<DType> dtype) {
   return total("sum", Reducer::sum, array, over, dtype);
@@ -114,21 +153,17 @@ Array all(const Array& array, const Over& over) {
 }
 
 Array mean(const Array& array, const Over& over) {
-  const DType dtype = inexact_type(array.dtype());
-  const Reduction reduction("mean", array, over);
-  // Narrow integers sum exactly, and much faster, as integers.
-  const bool exact = !is_floating(array.dtype()) && size_of(array.dtype()) <= 2;
-  return as_type(
-      reduction.run(Reducer::sum, exact ? DType::int64 : accumulator_for(dtype), 0) / reduction.count(),
-      dtype);
+  return as_type(detail::mean_of("mean", array, over, Nans::kept), inexact_type(array.dtype()));
 }
 
 Array var(const Array& array, const Over& over, double correction) {
-  return as_type(variance("var", array, over, correction), real_type(inexact_type(array.dtype())));
+  return as_type(detail::spread_of("var", array, over, Spread::variance, correction, Nans::kept),
+                 real_result(array));
 }
 
 Array stddev(const Array& array, const Over& over, double correction) {
-  return as_type(sqrt(variance("std", array, over, correction)), real_type(inexact_type(array.dtype())));
+  return as_type(detail::spread_of("std", array, over, Spread::deviation, correction, Nans::kept),
+                 real_result(array));
 }
 
 }  // namespace cutwater
