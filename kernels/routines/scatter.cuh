@@ -49,7 +49,20 @@ template <class T>
 struct Add {
   static constexpr int size = sizeof(T);
   static CUTWATER_INLINE void write(u64 address, const u32* bits) {
-    atomicAdd(global_pointer<T>(address), from_bits<T>(bits[0] | static_cast<u64>(bits[1]) << 32));
+    const T value = from_bits<T>(bits[0] | static_cast<u64>(bits[1]) << 32);
+    if constexpr (is_same<T, float>) {
+      // The atomic sum takes subnormal numbers as zero. Beside a greater value, they are lost to rounding
+      // anyway.
+      if (::fabsf(value) < 0x1p-100F) {
+        for (u32 expected = 1, seen = 0; value != 0 && seen != expected;) {
+          expected = seen;
+          seen =
+              atomicCAS(global_pointer<u32>(address), expected, to_bits(from_bits<float>(expected) + value));
+        }
+        return;
+      }
+    }
+    atomicAdd(global_pointer<T>(address), value);
   }
 };
 
