@@ -4,7 +4,7 @@
 // parameters. Those with a rejection loop are long, so a kernel's lanes share one copy of them.
 
 #include "philox.hpp"
-#include "types.cuh"
+#include "scaling.cuh"
 
 namespace cutwater::kernels::random {
 
@@ -44,14 +44,24 @@ CUTWATER_INLINE T uniform(u64 key, u64 place, T low, T high) {
   return low + (high - low) * below_one<T>(Source{key, place}.next().low);
 }
 
+/// A standard draw is zero only by rounding, so an infinite scale leaves it infinite.
+template <class T>
+CUTWATER_INLINE T stretched(T draw, T scale) {
+  return scale * (::isinf(scale) && draw == 0 ? 1 : draw);
+}
+
 template <class T>
 CUTWATER_INLINE T normal(u64 key, u64 place, T mean, T deviation) {
-  return mean + deviation * standard_normal<T>(Source{key, place}.next());
+  // The product may overflow where the sum does not. No draw is as far as 16 deviations from the mean.
+  const T unit = exponent_of(deviation) > Format<T>::most_exponent - 4 ? 16 : 1;
+  const T shrink = unit == 1 ? 1 : T{0.0625};
+  return unit *
+         (mean * shrink + stretched(standard_normal<T>(Source{key, place}.next()), deviation * shrink));
 }
 
 template <class T>
 CUTWATER_INLINE T exponential(u64 key, u64 place, T scale) {
-  return scale * ::fabs(::log(above_zero<T>(Source{key, place}.next().low)));
+  return stretched(::fabs(::log(above_zero<T>(Source{key, place}.next().low))), scale);
 }
 
 /// Scales a fraction of 128 bits, so no value is likelier than another by more than one part in 2^64.
@@ -78,10 +88,10 @@ __device__ __noinline__ inline u64 shuffled(u64 key, u64 place, u64 start, u64 c
   return number;
 }
 
-/// A gamma variate is `factor * exp(exponent)`. They stay apart since a small shape's underflows.
+/// A gamma variate is `factor * exp(logarithm / shape)`. They stay apart since a small shape's underflows.
 struct Gamma {
   double factor;
-  double exponent;
+  double logarithm;
 };
 
 /// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000). NaN passes the first test.
@@ -96,13 +106,18 @@ __device__ __noinline__ inline Gamma standard_gamma(Source source, double shape)
     const double u = above_zero<double>(bits.low);
     const double v = root * root * root;
     if (u < 1 - 0.0331 * (x * x) * (x * x) || ::log(u) < x * x / 2 + d * (1 - v + ::log(v)))
-      return {d * v, shape < 1 ? ::log(above_zero<double>(bits.high)) / shape : 0};
+      return {d * v, shape < 1 ? ::log(above_zero<double>(bits.high)) : 0};
   }
 }
 
 CUTWATER_INLINE double gamma(u64 key, u64 place, double shape, double scale) {
   const Gamma x = standard_gamma({key, place}, shape);
-  return shape == 0 ? 0 : scale * x.factor * ::exp(x.exponent);
+  if (shape == 0 || scale == 0) return ::isnan(shape + scale) ? shape + scale : 0;
+  if (::isinf(scale) && !::isnan(shape)) return scale;
+  // The exponential may underflow by itself, and the scale overflow with the factor, where the whole does
+  // not.
+  const double root = shape < 1 ? ::exp(x.logarithm / shape / 2) : 1;
+  return scale * root * (x.factor * root);
 }
 
 CUTWATER_INLINE double chisquare(u64 key, u64 place, double degrees) {
@@ -110,9 +125,13 @@ CUTWATER_INLINE double chisquare(u64 key, u64 place, double degrees) {
 }
 
 CUTWATER_INLINE double beta(u64 key, u64 place, double a, double b) {
+  if (::isinf(a) || ::isinf(b)) return a == b ? 0.5 : 1 / (1 + b / a);
   const Gamma x = standard_gamma({key, place}, a);
   const Gamma y = standard_gamma({key, place, u64{1} << 32}, b);
-  return x.factor / (x.factor + y.factor * ::exp(y.exponent - x.exponent));
+  // With tiny shapes both exponents may be infinite, so they are subtracted in units of the smaller's.
+  const double least = ::fmin(a, b);
+  const double gap = (y.logarithm * (least / b) - x.logarithm * (least / a)) / least;
+  return x.factor / 2 / (x.factor / 2 + y.factor / 2 * ::exp(gap));  // Halves have a finite sum.
 }
 
 /// The logarithm of a Poisson probability. Stirling's series lets the large terms cancel before rounding.

@@ -33,13 +33,13 @@ class Generator {
     std::uint64_t children = 0;  ///< How many generators have been spawned.
   };
 
-  /// Takes its seed from the system's entropy.
+  /// Takes its seed from the system's entropy, and another in each forked child, as do its copies.
   Generator();
   explicit Generator(std::uint64_t seed) : state_{.key = seed} {}
   /// A longer seed. One word is the same as that number.
   explicit Generator(std::span<const std::uint64_t> seed);
 
-  Generator(const Generator& other) : state_(other.state()) {}
+  Generator(const Generator& other) { *this = other; }
   Generator& operator=(const Generator& other);
 
   State state() const;
@@ -86,8 +86,13 @@ class Generator {
  private:
   class Draw;
 
+  /// The state, with a new seed if a fork has copied one that came from entropy. The mutex must be held.
+  State& own_state() const;
+
   mutable std::mutex mutex_;
-  State state_;
+  mutable State state_;
+  mutable std::optional<unsigned>
+      entropy_generation_;  ///< The fork generation that took it, if no seed was given.
 };
 
 }  // namespace cutwater::random

@@ -48,8 +48,8 @@ Generator seeded(nb::handle seed) {
 }
 
 /// The array itself, or host data uploaded to the device of `beside` if that is an array.
-Array on_device(nb::handle values, nb::handle beside) {
-  return is_array(beside) ? to_array(values, array_in(beside).device()) : to_array(values);
+Array on_device(nb::handle values, nb::handle beside, std::optional<DType> dtype = {}) {
+  return to_array(values, is_array(beside) ? array_in(beside).device() : in_call(Device::current), dtype);
 }
 
 /// A distribution's parameter. As in NumPy, it may be a list or a host array.
@@ -57,7 +57,9 @@ class Parameter {
  public:
   explicit Parameter(nb::handle object, nb::handle other = nb::none(), DType kind = DType::float64)
       : number_(find_number_for(object, kind)) {
-    if (!number_) array_ = on_device(object, other);
+    const bool is_list = PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
+    if (!number_)
+      array_ = on_device(object, other, is_list && is_inexact(kind) ? std::optional(kind) : std::nullopt);
   }
 
   operator Operand() const { return number_ ? Operand(*number_) : Operand(*array_); }
@@ -139,6 +141,8 @@ Array choice(Generator& self, nb::handle items, const Size& size, bool replace, 
              std::int64_t axis, bool /*shuffle*/) {
   random::Choosing how{.replace = replace};
   if (!p.is_none()) how.p = on_device(p, items);
+  if (PyLong_Check(items.ptr()) && !plain_number(items.ptr()))
+    throw OverflowError("choice: the number of items does not fit int64. Draw with `integers` instead.");
   if (const std::optional<std::int64_t> count = find_integer(items))
     return in_call([&] { return self.choice(*count, size.value_or(Shape{}), how); });
   const Array array = on_device(items, p);
@@ -225,8 +229,8 @@ void bind_random_state(nb::module_& module) {
                                           "A Generator that also has the names of NumPy's older interface.");
   bind_state(type);
   type.def(
-          "seed", [](RandomState& self, nb::handle seed) { self.set_state(seeded(seed).state()); },
-          "seed"_a = nb::none(), "Starts again from `seed`.")
+          "seed", [](Generator& self, nb::handle seed) { self = seeded(seed); }, "seed"_a = nb::none(),
+          "Starts again from `seed`.")
       .def("rand", with_lengths<&Generator::random>, "size"_a, dtype,
            "Uniform in [0, 1), with one argument for each axis.")
       .def("randn", with_lengths<&Generator::standard_normal>, "size"_a, dtype,

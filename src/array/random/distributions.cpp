@@ -22,7 +22,8 @@ constexpr DType u64 = DType::uint64;
 constexpr Domain not_negative{"0 or more", 0};
 constexpr Domain positive{"more than 0", Limits::denorm_min()};
 constexpr Domain probability{"from 0 to 1", 0, 1, false};
-constexpr Domain countable{"from 0 to 9.2e18", 0, 9.2e18, false};
+/// Ten deviations short of the end of int64, as in NumPy.
+constexpr Domain countable{"from 0 to 9.2e18", 0, 9.223372006484771e18, false};
 
 DType real(std::string_view method, DType dtype) {
   if (dtype == DType::float32 || dtype == f64) return dtype;
@@ -175,7 +176,10 @@ Array Generator::poisson(const Operand& lam, const Size& size) {
 Array Generator::binomial(const Operand& n, const Operand& p, const Size& size) {
   Draw draw(*this, "binomial", size, {n, p});
   const Operand trials = whole("binomial", n);
-  draw.check("n", trials, countable);
+  const Array* const each = trials.array();
+  const bool is_unsigned = (each != nullptr ? each->dtype() : trials.number().held_as()) == u64;
+  if (is_unsigned ? any_below(INT64_MAX, trials) : any_below(trials, 0))
+    throw ValueError("binomial: `n` must be from 0 to 9.2e18, which is the end of int64.");
   draw.check("p", p, probability);
   return draw.of("binomial", DType::int64, {{trials, DType::int64}, {p, f64}});
 }

@@ -84,7 +84,7 @@ void Generator::Draw::check(std::string_view name, const Operand& parameter, con
 std::uint64_t Generator::Draw::start() {
   if (!origin_) {
     const ForkSafeLock lock(generator_.mutex_);
-    origin_ = generator_.state_;
+    origin_ = generator_.own_state();
     generator_.state_.position += element_count(shape_);
   }
   return origin_->position;

@@ -12,6 +12,7 @@ import cutwater as cw
 from cutwater.random import default_rng
 
 from expect import INTEGERS, counts, refused, same
+from processes import output_of_code
 
 DRAWS = 20_000
 
@@ -296,3 +297,72 @@ def test_the_older_names_draw_from_a_generator(device):
         same(older.randint(3, 9, 8), rng.integers(3, 9, 8).numpy())
         same(older.random_sample(), rng.random().numpy())
         same(older.choice(5, 8), rng.choice(5, 8).numpy())
+
+
+SIZES = [5e-324, 1e-309, 1e-3, 1, 1e300, 1.7e308, np.inf]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    ("method", "first", "second"),
+    [
+        ("beta", SIZES, SIZES),
+        ("gamma", [0, *SIZES], [0, *SIZES]),
+        ("normal", [0, -1e38], [0, *SIZES]),
+        ("lognormal", [0, -1e38], [0, *SIZES]),
+        ("exponential", [0, *SIZES], None),
+        ("chisquare", SIZES, None),
+    ],
+)
+def test_no_draw_is_nan_at_the_edges_of_the_parameters(device, method, first, second, dtype):
+    parameters = [np.array(first)[:, None], *([second] if second else [])]
+    draws = getattr(default_rng(0), method)(
+        *parameters, size=(200, len(first), len(second or [0])), dtype=dtype
+    )
+    assert not cw.isnan(draws).any()
+
+
+@pytest.mark.parametrize(("a", "b"), [(4e-309, 1e-309), (5e-324, 1.5e-323), (1.7e308, 1e308), (1e-3, 2e-3)])
+def test_beta_keeps_its_mean_at_the_edges(device, a, b):
+    assert default_rng(0).beta(a, b, DRAWS).mean().item() == pytest.approx(1 / (1 + b / a), abs=0.015)
+
+
+def test_a_draw_that_fits_does_not_overflow_or_underflow_on_the_way(device):
+    same(
+        default_rng(0).normal(-(2.0**1023), 2.0**1023, 100),
+        (2.0**1023 * default_rng(0).normal(-1, 1, 100)).numpy(),
+    )
+    # Below its scale, the logarithm of a small shape's draw is exponential, with a mean of -1 / shape.
+    draws = default_rng(0).gamma(1e-3, 1e300, DRAWS)
+    assert (draws == 0).mean().item() == pytest.approx(np.exp(-1e-3 * (745.1 + np.log(1e300))), abs=0.015)
+
+
+def test_counts_reach_the_end_of_int64(device):
+    most = 2**63 - 1
+    assert default_rng(0).binomial(most, [0, 1]).tolist() == [0, most]
+    assert default_rng(0).poisson(9.22e18).item() == pytest.approx(9.22e18, rel=1e-8)
+    assert default_rng(0).normal([10**20], 0).tolist() == [1e20]
+    with refused(OverflowError, "choice"):
+        default_rng(0).choice(2**64)
+
+
+def test_a_forked_child_draws_its_own_numbers_unless_a_seed_was_given():
+    printed = output_of_code(
+        """
+        import multiprocessing
+        unseeded, seeded = cw.random.default_rng(), cw.random.default_rng(1)
+        reseeded = cw.random.RandomState(1)
+        reseeded.seed()
+        def work(_):
+            generators = cw.random, unseeded.spawn(1)[0], unseeded, reseeded, seeded
+            return [each.random().item() for each in generators]
+        def distinct():
+            with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+                return [len(set(draws)) for draws in zip(*pool.map(work, range(2), 1))]
+        print(distinct())
+        cw.random.seed(1)
+        print(distinct()[0])
+        """,
+        device="cpu",
+    )
+    assert printed.splitlines() == ["[2, 2, 2, 2, 1]", "1"]
