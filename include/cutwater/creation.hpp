@@ -34,7 +34,8 @@ Array full(const Shape& shape, Scalar value, std::optional<DType> dtype = {},
            const Stream& stream = Stream::current());
 
 /// `start`, `start + step` and so on, short of `stop`. The type is by default int64 if all three are
-/// integers, else float64.
+/// integers, else float64. For an integer type, the first two elements are truncated and the rest keep their
+/// spacing, as in NumPy.
 Array arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dtype = {},
              const Stream& stream = Stream::current());
 

@@ -39,7 +39,8 @@ DType promote_types(DType a, DType b);
 /// The type that an array of `dtype` and the number promote to.
 DType promote_types(DType dtype, const Scalar& number);
 
-/// Limits each element to the bounds that are given. The result has the array's type.
+/// Limits each element to the bounds that are given. A floating array keeps its type. Any other promotes with
+/// its bounds, so that none loses a fraction or wraps.
 Array clip(const Array& array, const std::optional<Operand>& min, const std::optional<Operand>& max);
 
 namespace detail {

@@ -87,6 +87,8 @@ DType promote_types(DType dtype, const Scalar& number) {
   return raises_kind ? number.held_as() : dtype;
 }
 
+TypeRule detail::rule_of(Op op) { return rows[static_cast<int>(op)].rule; }
+
 DType detail::common_type(std::span<const Operand> operands) {
   DType common = DType::bool_;
   for (const Operand& operand : operands)

@@ -23,6 +23,8 @@ enum class TypeRule {
   selection,   ///< Takes the first operand as bool, and promotes the others.
 };
 
+TypeRule rule_of(Op op);
+
 struct Signature {
   std::array<DType, 3> operands;
   DType result;

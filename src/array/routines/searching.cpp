@@ -85,8 +85,15 @@ Array searchsorted(const Array& array, const Operand& values, Side side, const s
   }
   const auto [sorted, sought] =
       detail::as_arrays("searchsorted", sorter ? take(array, *sorter) : array, values);
-  return detail::search_sorted(sorted, sought, promote_types(sorted.dtype(), sought.dtype()),
-                               side == Side::left ? kernels::Sought::left : kernels::Sought::right);
+  const kernels::Sought place = side == Side::left ? kernels::Sought::left : kernels::Sought::right;
+  const DType dtype = promote_types(sorted.dtype(), sought.dtype());
+  if (is_integer(dtype) || !is_integer(sorted.dtype()) || !is_integer(sought.dtype()))
+    return detail::search_sorted(sorted, sought, dtype, place);
+  // No type holds both uint64 and a signed one. What only one of them holds lies beyond an end of the other.
+  const bool is_unsigned = sorted.dtype() == DType::uint64;
+  const Array places =
+      detail::search_sorted(sorted, sought, is_unsigned ? DType::uint64 : DType::int64, place);
+  return is_unsigned ? where(sought < 0, 0, places) : where(sought > INT64_MAX, sorted.size(), places);
 }
 
 }  // namespace cutwater

@@ -40,6 +40,31 @@ Array build(Op op, std::span<const Operand> operands, const Signature& signature
              [op](Node& node) { node.op = static_cast<std::uint8_t>(op); });
 }
 
+/// The `maximum` or the `minimum` of an array and a bound of `clip`. Integers stay integers.
+Array limited(Op op, const Array& array, Operand bound) {
+  const auto with = [&](const Array& values, const Operand& limit) {
+    const Operand operands[] = {values, limit};
+    return cutwater::apply(op, operands);
+  };
+  if (!is_integer(array.dtype())) return with(array, bound);
+  // Where no integer type holds both, the bound takes the nearest value of the array's kind.
+  const DType wide = array.dtype() == DType::uint64 ? DType::uint64 : DType::int64;
+  if (const Array* limits = bound.array()) {
+    if (!is_integer(limits->dtype()) || is_integer(promote_types(array.dtype(), limits->dtype())))
+      return with(array, bound);
+    return with(array,
+                astype(wide == DType::uint64 ? maximum(*limits, 0) : minimum(*limits, INT64_MAX), wide));
+  }
+  const Scalar number = bound.number();
+  if (!is_integer(number.held_as())) return with(array, bound);
+  const bool mixes_kinds = !is_integer(promote_types(array.dtype(), number));
+  Array values = mixes_kinds ? detail::as_type(array, wide) : array;
+  if (mixes_kinds) bound = Scalar::from_bits(bits_as(number, number.held_as()), number.held_as());
+  // A whole number beyond the type's range on the far side limits nothing.
+  const bool beyond = !bound.number().dtype() && !number.to_bits(values.dtype());
+  return beyond && (number.to_double() < 0) == (op == Op::maximum) ? values : with(values, bound);
+}
+
 }  // namespace
 
 Array apply(Op op, std::span<const Operand> operands) {
@@ -79,19 +104,9 @@ void apply_in_place(Op op, const Array& target, const Operand& operand) {
 
 Array clip(const Array& array, const std::optional<Operand>& min, const std::optional<Operand>& max) {
   Array result = array;
-  const auto limit = [&](Op op, const std::optional<Operand>& bound) {
-    if (!bound) return;
-    // A whole number beyond the type's range on the far side limits nothing.
-    const Scalar& number = bound->number();
-    const bool beyond =
-        bound->array() == nullptr && is_integer(number.held_as()) && !number.to_bits(array.dtype());
-    if (beyond && (number.to_double() < 0) == (op == Op::maximum)) return;
-    const Operand operands[] = {result, *bound};
-    result = apply(op, operands);
-  };
-  limit(Op::maximum, min);
-  limit(Op::minimum, max);
-  return astype(result, array.dtype());
+  if (min) result = limited(Op::maximum, result, *min);
+  if (max) result = limited(Op::minimum, result, *max);
+  return astype(result, is_floating(array.dtype()) ? array.dtype() : result.dtype());
 }
 
 }  // namespace cutwater
