@@ -20,9 +20,11 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/base/conversions.cpp
   src/base/dtypes.cpp
   src/base/errors.cpp
+  src/base/huge_integers.cpp
   src/base/keys.cpp
   src/base/numpy.cpp
   src/base/operands.cpp
+  src/base/orders.cpp
   src/base/output.cpp
   src/devices/devices.cpp
   src/devices/graphs.cpp

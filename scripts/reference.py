@@ -37,7 +37,7 @@ def rows_of(owner: object, node: ast.stmt) -> Iterator[tuple[str, str, str]]:
         owner_name = getattr(owner, "__name__", "")
         text = description(getattr(owner, node.name), node.name) or "Makes one."
         yield "", signature(node).replace(node.name, owner_name), text
-    elif isinstance(node, ast.FunctionDef):
+    elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
         is_property = any(ast.unparse(each).endswith(("property", "setter")) for each in node.decorator_list)
         text = description(getattr(owner, node.name), node.name)
         yield node.name, node.name if is_property else signature(node), text
@@ -92,7 +92,8 @@ def page() -> Iterator[str]:
     package = Path(cutwater.__file__).parent
     yield from sections("cutwater", cutwater, package / "_core.pyi")
     yield "## NumPy's names"
-    yield from table(cutwater, ast.parse((package / "_numpy_names.py").read_text()).body)
+    sources = (package / name for name in ("_numpy_names.py", "_numpy_views.py"))
+    yield from table(cutwater, [node for source in sources for node in ast.parse(source.read_text()).body])
     yield from sections("cutwater.cuda", cutwater.cuda, package / "cuda" / "__init__.py")
     for stubs in sorted(package.glob("[!_]*.pyi")):
         yield from sections(f"cutwater.{stubs.stem}", getattr(cutwater, stubs.stem), stubs)

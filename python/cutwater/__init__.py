@@ -16,12 +16,14 @@ from ._core import __array_namespace_info__ as __array_namespace_info__
 from ._core import __version__ as __version__
 from ._core import _load_array as _load_array
 from ._numpy_names import *  # noqa: F403
+from ._numpy_views import *  # noqa: F403
 from .errors import ArgumentError as ArgumentError
 from .errors import CaptureError as CaptureError
 from .errors import ClosedError as ClosedError
 from .errors import CompileError as CompileError
 from .errors import DeviceError as DeviceError
 from .errors import Error as Error
+from .errors import HostFallbackWarning as HostFallbackWarning
 from .errors import KernelFault as KernelFault
 from .errors import LoadError as LoadError
 from .errors import OutOfMemoryError as OutOfMemoryError

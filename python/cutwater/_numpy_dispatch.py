@@ -12,33 +12,33 @@ import numpy as np
 import cutwater
 from cutwater import Array, errors
 
+from ._numpy_host import replace_arrays, run_on_host
+from ._numpy_meanings import MEANINGS
+
 Function = Callable[..., Any]
 
-_REDUCTIONS = {
-    np.add: "sum",
-    np.multiply: "prod",
-    np.maximum: "max",
-    np.minimum: "min",
-    np.logical_or: "any",
-    np.logical_and: "all",
+_UFUNC_METHODS: dict[tuple[np.ufunc, str], Function] = {
+    (np.add, "reduce"): cutwater.sum,
+    (np.multiply, "reduce"): cutwater.prod,
+    (np.maximum, "reduce"): cutwater.max,
+    (np.minimum, "reduce"): cutwater.min,
+    (np.logical_or, "reduce"): cutwater.any,
+    (np.logical_and, "reduce"): cutwater.all,
+    (np.add, "accumulate"): cutwater.cumulative_sum,
+    (np.multiply, "accumulate"): cutwater.cumulative_prod,
 }
 
-# Functions that need only the types and shapes, and those that write their first argument.
+# Functions that need only the types and shapes, that write their first argument, and that compare.
 _INSPECTING = {np.can_cast, np.iscomplexobj, np.isrealobj, np.ndim, np.result_type, np.shape, np.size}
 _WRITING = {np.copyto, np.fill_diagonal, np.place, np.put, np.put_along_axis, np.putmask}
+_ORDERING = {np.greater, np.greater_equal, np.less, np.less_equal, np.maximum, np.minimum}
 # Dask learns from their TypeError that an array cannot hold a type.
 _NEVER_ON_HOST = {np.empty_like, np.full_like, np.ones_like, np.zeros_like}
 
 
-def _clip(array: Array, *bounds: Any, **named: Any) -> Array:
-    """NumPy's promotes with its bounds, where ours keeps the array's type."""
-    dtype = cutwater.result_type(array, *(each for each in (*bounds, *named.values()) if each is not None))
-    return cutwater.clip(cutwater.astype(array, dtype, copy=False), *bounds, **named)
-
-
 def _find(function: Function) -> Function | None:
-    if function is np.clip:
-        return _clip
+    if function in MEANINGS:
+        return MEANINGS[function]
     package, *path = (getattr(function, "__module__", None) or "").split(".")
     if package != "numpy" and getattr(np, function.__name__, None) is not function:
         return None
@@ -46,33 +46,6 @@ def _find(function: Function) -> Function | None:
     for name in [*path, function.__name__]:
         found = getattr(found, name, None)
     return found if callable(found) else None
-
-
-def _replace(value: Any, convert: Callable[[Array], Any]) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(_replace(item, convert) for item in value)
-    if type(value) is dict:
-        return {name: _replace(item, convert) for name, item in value.items()}
-    return convert(value) if isinstance(value, Array) else value
-
-
-def _on_host(
-    function: Function, args: Sequence[Any], kwargs: Mapping[str, Any], written: Sequence[Any] = ()
-) -> Any:
-    """Calls NumPy on downloads, and copies back into those of the arguments that are `written`."""
-    downloads: dict[int, Any] = {}
-
-    def download(array: Array) -> Any:
-        if id(array) not in downloads:
-            downloads[id(array)] = array.numpy()
-        return downloads[id(array)]
-
-    result = function(*_replace(args, download), **_replace(kwargs, download))
-    for target in written:
-        if isinstance(target, Array):
-            target[...] = cutwater.asarray(downloads[id(target)], device=target.device)
-            result = target if result is downloads[id(target)] else result
-    return result
 
 
 def _into(out: Array | None, result: Array) -> Array:
@@ -86,22 +59,30 @@ def _into(out: Array | None, result: Array) -> Array:
     return out
 
 
-def _apply(ours: Function, operands: Sequence[Any], dtype: Any = None, out: Array | None = None) -> Array:
+def _apply(ours: Function, operands: Sequence[Any], dtype: Any = None, out: Array | None = None) -> Any:
     # NumPy makes a 0-d array of its scalar on the way to a comparison.
     operands = [each[()] if isinstance(each, np.ndarray) and each.ndim == 0 else each for each in operands]
-    if dtype is not None:
-        # It names the type to compute in, where the operands can be cast to that, and the result's type.
-        castable = [
-            hasattr(each, "dtype") and np.can_cast(each.dtype, dtype, "same_kind") for each in operands
-        ]
-        operands = [
-            each.astype(dtype, copy=False) if casts else each
-            for each, casts in zip(operands, castable, strict=True)
-        ]
+    if dtype is None:
+        return (
+            _into(out, ours(*operands))
+            if out is None or not _takes(ours, "out")
+            else ours(*operands, out=out)
+        )
+    # It names the type to compute in, where the operands can be cast to that, and the result's type.
+    castable = [hasattr(each, "dtype") and np.can_cast(each.dtype, dtype, "same_kind") for each in operands]
+    operands = [
+        each.astype(dtype, copy=False) if casts else each
+        for each, casts in zip(operands, castable, strict=True)
+    ]
     result = ours(*operands)
-    if dtype is not None and not np.can_cast(result.dtype, dtype, "same_kind"):
+    if not np.can_cast(result.dtype, dtype, "same_kind"):
         raise errors.TypeError(f"A {result.dtype} result cannot be had as {np.dtype(dtype)}. Use astype.")
-    return _into(out, result if dtype is None else result.astype(dtype, copy=False))
+    return _into(out, result.astype(dtype, copy=False))
+
+
+def _orders_complex_numbers(ufunc: np.ufunc, operands: Sequence[Any]) -> bool:
+    """NumPy orders them by their real parts first, where the standard refuses."""
+    return ufunc in _ORDERING and any(np.iscomplexobj(each) for each in operands)
 
 
 def call_ufunc(_array: Array, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
@@ -114,6 +95,7 @@ def call_ufunc(_array: Array, ufunc: np.ufunc, method: str, *inputs: Any, **opti
         method == "__call__"
         and options.keys() <= {"dtype", "out"}
         and ufunc.nout == 1
+        and not _orders_complex_numbers(ufunc, inputs)
         and (ours := _find(ufunc))
     ):
         if outputs and not isinstance(outputs[0], Array):
@@ -121,11 +103,16 @@ def call_ufunc(_array: Array, ufunc: np.ufunc, method: str, *inputs: Any, **opti
                 f"{ufunc.__name__}: the result cannot go into a host array. Download with .numpy()."
             )
         return _apply(ours, inputs, options.get("dtype"), *outputs)
-    if method == "reduce" and ufunc in _REDUCTIONS:
+    if ours := _UFUNC_METHODS.get((ufunc, method)):
         given = {name: value for name, value in options.items() if name == "axis" or value is not None}
-        if given.keys() <= {"axis", "keepdims"}:
-            return getattr(cutwater, _REDUCTIONS[ufunc])(*inputs, **{"axis": 0} | given)
-    return _on_host(getattr(ufunc, method), inputs, options, inputs[:1] if method == "at" else outputs)
+        result = _attempt(ours, inputs, {"axis": 0} | given | {"out": outputs[0] if outputs else None})
+        if result is not NotImplemented:
+            return result
+    name = f"numpy.{ufunc.__name__}" if hasattr(np, ufunc.__name__) else ufunc.__name__
+    name += "" if method == "__call__" else f".{method}"
+    return run_on_host(
+        name, getattr(ufunc, method), inputs, options, inputs[:1] if method == "at" else outputs
+    )
 
 
 @functools.cache
@@ -134,6 +121,11 @@ def _signature(function: Function) -> inspect.Signature | None:
         return inspect.signature(function)
     except ValueError:  # Before NumPy 2.4, its functions in C have none.
         return None
+
+
+def _takes(ours: Function, name: str) -> bool:
+    signature = _signature(ours)
+    return signature is not None and name in signature.parameters
 
 
 def _by_name(
@@ -170,14 +162,35 @@ def _attempt(ours: Function, required: Sequence[Any], named: Mapping[str, Any]) 
     """Our function's result, or NotImplemented where NumPy's must answer."""
     try:
         return ours(*required, **named)
-    except TypeError:  # An option, a type or a host array that ours does not take.
+    except (TypeError, errors.ValueError, errors.OverflowError):
+        # An option, a type, a value or a host array that ours does not take. NumPy's may, and if not, the
+        # caller is ready for NumPy's own error.
         return NotImplemented
-    except errors.LinAlgError:  # The caller is ready for NumPy's own.
-        return NotImplemented
-    except errors.ValueError:
-        if any(isinstance(value, str) for value in named.values()):  # It may be a mode that ours lacks.
+    except errors.IndexError:
+        # For a missing axis, likewise. Any other may be a bad index that only this wait reports.
+        if _names_missing_axis(required[0], named.get("axis")):
             return NotImplemented
         raise
+
+
+def _names_missing_axis(array: Any, axis: Any) -> bool:
+    axes = axis if isinstance(axis, tuple) else (axis,)
+    return isinstance(array, Array) and any(
+        isinstance(each, int) and not -array.ndim <= each < array.ndim for each in axes
+    )
+
+
+def _on_device(ours: Function, required: Sequence[Any], named: Mapping[str, Any], out: Array | None) -> Any:
+    if named.get("axis", 0) is None and not _takes(ours, "axis"):  # Ours always flattens.
+        named = {name: value for name, value in named.items() if name != "axis"}
+    if out is None:
+        return _attempt(ours, required, named)
+    if _takes(ours, "out"):
+        return _attempt(ours, required, {**named, "out": out})
+    result = _attempt(ours, required, named)
+    return (
+        _into(out, result) if result is not NotImplemented and out.shape == result.shape else NotImplemented
+    )
 
 
 def call_function(
@@ -186,22 +199,29 @@ def call_function(
     """`Array.__array_function__`."""
     if not all(issubclass(each, Array | np.ndarray) for each in types):
         return NotImplemented
+    name = f"{function.__module__}.{function.__name__}"
     plain = getattr(function, "_implementation", None)
     if plain is None:  # A function that makes an array, which was called with `like=`.
         if function in (np.asarray, np.asanyarray) and isinstance(args[0], Array) and not args[1:]:
             return cutwater.asarray(args[0], kwargs.get("dtype"))
-        return cutwater.asarray(_on_host(function, args, kwargs), device=array.device)
+        return cutwater.asarray(run_on_host(name, function, args, kwargs), device=array.device)
     if function in _INSPECTING:
-        hollow = _replace((args, kwargs), lambda each: np.broadcast_to(np.empty((), each.dtype), each.shape))
+        hollow = replace_arrays(
+            (args, kwargs), lambda each: np.broadcast_to(np.empty((), each.dtype), each.shape)
+        )
         return plain(*hollow[0], **hollow[1])
 
     required, named = _by_name(function, args, kwargs)
     if function in _NEVER_ON_HOST:
-        named.pop("subok", None)
-        return getattr(cutwater, function.__name__)(*required, **named)
+        return MEANINGS[function](*required, **named)
     out = named.pop("out", None)
-    if (ours := _find(function)) and function not in _WRITING and isinstance(out, Array | None):
-        result = _attempt(ours, required, named)
-        if result is not NotImplemented and (out is None or out.shape == result.shape):
-            return _into(out, result)
-    return _on_host(plain, args, kwargs, required[:1] if function in _WRITING else [out])
+    # This only allows NumPy to spoil the input, and a download is read-only.
+    may_spoil = named.pop("overwrite_input", False)
+    if (ours := _find(function)) and isinstance(out, Array | None):
+        result = _on_device(ours, required, named, out)
+        if result is not NotImplemented:
+            return result
+    if may_spoil:
+        args, kwargs = required, {**named, "out": out}
+    writes_first = function in _WRITING or (function is np.nan_to_num and not named.get("copy", True))
+    return run_on_host(name, plain, args, kwargs, required[:1] if writes_first else [out])

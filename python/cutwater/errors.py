@@ -1,6 +1,6 @@
-"""The errors that cutwater raises.
+"""The errors that cutwater raises, and its warning.
 
-Each derives from `Error` and from the built-in class that Python code would catch. Those that share a
+Each error derives from `Error` and from the built-in class that Python code would catch. Those that share a
 built-in's name are only here, so that `from cutwater import *` hides none.
 """
 
@@ -76,3 +76,7 @@ class KernelFault(Error, RuntimeError):
     line: int
     block: tuple[int, int, int]
     thread: tuple[int, int, int]
+
+
+class HostFallbackWarning(UserWarning):
+    """One of NumPy's functions ran on a download of an array. It is given once for each function."""

@@ -1,5 +1,6 @@
 #include "base/array_likes.hpp"
 
+#include "base/huge_integers.hpp"
 #include "base/numpy.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -56,7 +57,8 @@ Array to_array(nb::handle object, const Device& device, std::optional<DType> dty
 }
 
 Array array_beside(nb::handle object, const Array& other) {
-  const std::optional<Scalar> number = is_inexact(other.dtype()) ? find_number(object) : std::nullopt;
+  const bool is_weak = is_huge_integer(object) || (is_inexact(other.dtype()) && !is_host_array(object));
+  const std::optional<Scalar> number = is_weak ? find_number_for(object, DType::float64) : std::nullopt;
   if (!number) return to_array(object, other.device());
   return in_call([&] {
     const DType dtype = number->dtype().value_or(promote_types(other.dtype(), *number));

@@ -47,7 +47,12 @@ std::optional<Scalar> find_number_for(nb::handle object, DType dtype) {
     return find_number(object[nb::tuple()]);
   const std::optional<Scalar> number = find_number(object);
   if (number || !PyLong_Check(object.ptr())) return number;
-  if (is_inexact(dtype)) return find_number(checked(PyNumber_Float(object.ptr())));
+  if (is_inexact(dtype)) {
+    const double value = PyLong_AsDouble(object.ptr());
+    if (PyErr_Occurred() == nullptr) return value;
+    PyErr_Clear();
+    throw OverflowError("The integer is beyond the range of float64. Use a smaller one, or an infinity.");
+  }
   throw OverflowError("The integer does not fit in 64 bits. Write it as a float.");
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/array_object.hpp"
 #include "base/conversions.hpp"
+#include "base/huge_integers.hpp"
 #include "base/numpy.hpp"
 #include "core/text.hpp"
 #include "cutwater/elementwise.hpp"
@@ -60,7 +61,7 @@ DType result_type(const nb::args& items) {
   }
   for (const nb::handle item : items) {
     if (!is_number(item)) continue;
-    const auto number = from_python<Scalar>(item);
+    const Scalar number = is_huge_integer(item) ? 0 : from_python<Scalar>(item);  // Only its kind counts.
     result = promote_types(result.value_or(DType::bool_), number);
   }
   if (!result) throw ValueError("result_type: give at least one array, dtype or number.");

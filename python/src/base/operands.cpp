@@ -30,6 +30,17 @@ Operand expect_operand(std::string_view operation, nb::handle object, DType besi
   return *operand;
 }
 
+Operand expect_operand(Op op, std::string_view operation, nb::handle object, DType beside) {
+  const std::optional<Operand> operand = find_operand(op, operation, object.ptr(), beside);
+  if (!operand) refuse(operation, object);
+  return *operand;
+}
+
+Scalar expect_number(nb::handle object, DType dtype) {
+  const std::optional<Scalar> number = find_number_for(object, dtype);
+  return number ? *number : from_python<Scalar>(object);
+}
+
 std::int64_t expect_integer(std::string_view what, nb::handle object) {
   if (const std::optional<std::int64_t> value = find_integer(object)) return *value;
   throw TypeError(cat(what, " must be an integer, got ", describe(object), '.'));

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string_view>
 
-#include "base/choices.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/views.hpp"
 
@@ -16,17 +15,30 @@ enum class Order : std::uint8_t { any, row_major, column_major };
 using OrderName = std::optional<std::string_view>;
 
 /// For where the order decides only how the elements lie in memory.
-inline Order memory_order(OrderName name) {
-  constexpr std::pair<std::string_view, Order> orders[] = {
-      {"C", Order::row_major}, {"F", Order::column_major}, {"K", Order::any}, {"A", Order::any}};
-  return name ? choose("`order`", *name, orders) : Order::any;
+Order memory_order(OrderName name);
+
+/// For where the order decides which element is next: 'C', 'F', or 'A' for the one that the array lies in.
+Order reading_order(const Array& array, OrderName name);
+
+/// The model's axes from the slowest to the fastest, where 'A' and 'K' follow its layout. Empty if that is
+/// plainly row-major.
+std::optional<Axes> axis_order(const Array& model, OrderName name);
+
+/// Undoes `permute_dims`.
+Array with_axes_restored(const Array& permuted, const Axes& axes);
+
+/// A view whose row-major order is the array's named order.
+inline Array in_reading_order(const Array& array, OrderName name) {
+  const std::optional<Axes> axes = axis_order(array, name);
+  return axes ? permute_dims(array, *axes) : array;
 }
 
-/// For where the order decides which element is next.
-inline Order reading_order(OrderName name) {
-  constexpr std::pair<std::string_view, Order> orders[] = {{"C", Order::row_major},
-                                                           {"F", Order::column_major}};
-  return name ? choose("`order`", *name, orders) : Order::row_major;
+/// What `make` gives for the model, with its elements in the named order. `make` gives a row-major array of
+/// its argument's shape.
+template <class Make>
+Array made_like(const Array& model, OrderName name, const Make& make) {
+  const std::optional<Axes> axes = axis_order(model, name);
+  return axes ? with_axes_restored(make(permute_dims(model, *axes)), *axes) : make(model);
 }
 
 /// The array itself if its elements lie in that order, else a copy in which they do.

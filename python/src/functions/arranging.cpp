@@ -1,5 +1,6 @@
 #include "cutwater/arranging.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/bindings.hpp"
@@ -57,7 +58,8 @@ Array padded(const Array& array, nb::handle widths, std::string_view mode_name, 
   margins.reserve(array.ndim());
   for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
     margins.push_back({to_width(width_pairs[axis][0]), to_width(width_pairs[axis][1]),
-                       from_python<Scalar>(value_pairs[axis][0]), from_python<Scalar>(value_pairs[axis][1])});
+                       expect_number(value_pairs[axis][0], array.dtype()),
+                       expect_number(value_pairs[axis][1], array.dtype())});
   }
   return in_call([&] { return pad(array, margins, mode); });
 }
@@ -67,6 +69,20 @@ nb::tuple grids(const nb::args& objects, std::string_view indexing, bool sparse)
   const GridOrder order = choose("meshgrid: `indexing`", indexing, orders);
   const auto vectors = from_python<std::vector<Array>>(objects);
   return nb::tuple(to_list(in_call([&] { return meshgrid(vectors, order, sparse); })));
+}
+
+/// A shift may have any size, since only its remainder counts.
+Array rolled(const Array& array, nb::handle shift, const std::optional<Axes>& axes) {
+  const nb::int_ whole_turns(std::max<std::int64_t>(array.size(), 1));  // Along any axis.
+  const auto shortened = [&](nb::handle each) {
+    return PyLong_Check(each.ptr()) ? checked(PyNumber_Remainder(each.ptr(), whole_turns.ptr()))
+                                    : nb::borrow(each);
+  };
+  nb::list items;
+  for (const nb::handle each : has_items(shift) ? nb::tuple(shift) : nb::make_tuple(shift))
+    items.append(shortened(each));
+  const auto shifts = from_python<Shape>(items);
+  return in_call([&] { return roll(array, shifts, axes); });
 }
 
 Array ones_on_diagonal(std::int64_t rows, std::optional<std::int64_t> columns, nb::handle k,
@@ -126,7 +142,7 @@ void bind_diagonals(nb::module_& module) {
 
 void bind_arranging(nb::module_& module) {
   const auto x = "x"_a;
-  module.def("roll", roll, x, "shift"_a, "axis"_a = nb::none(), as_call,
+  module.def("roll", rolled, x, "shift"_a, "axis"_a = nb::none(),
              "Moves elements along the axes, or through the flattened array, and round at the ends.");
   module.def("tile", tile, x, "reps"_a, as_call, "The array repeated `reps` times along each axis.");
   module.def("repeat", repeated, x, "repeats"_a, "axis"_a = nb::none(),

@@ -16,12 +16,11 @@ nb::object convert(nb::handle object, DType dtype, OrderName order_name, bool co
   if (!copy && dtype == array.dtype() && target == array.device() &&
       in_call([&] { return lies_in(array, order); }))
     return nb::borrow(object);
-  return nb::steal(new_array([&] { return laid_out(to_device(astype(array, dtype), target), order); }));
+  const auto converted = [&](const Array& source) { return to_device(astype(source, dtype), target); };
+  return nb::steal(new_array([&] { return made_like(array, order_name, converted); }));
 }
 
-Array copy_in_order(const Array& array, OrderName order) {
-  return laid_out(copy(array), memory_order(order));
-}
+Array copy_in_order(const Array& array, OrderName order) { return made_like(array, order, copy); }
 
 void copy_into(const Array& dst, nb::handle src, nb::handle chosen) {
   const Array* const mask = chosen.is_none() ? nullptr : &expect_array(chosen);
@@ -29,7 +28,7 @@ void copy_into(const Array& dst, nb::handle src, nb::handle chosen) {
   in_call([&] {
     const DType given =
         value.array() != nullptr ? value.array()->dtype() : promote_types(dst.dtype(), value.number());
-    check_kind("copyto", given, dst.dtype());
+    check_kind("copyto", given, "`dst`", dst.dtype());
     if (mask == nullptr) return dst.assign(value);
     if (value.array() == nullptr) return dst.assign(where(*mask, value.number().typed(dst.dtype()), dst));
     dst.assign(where(*mask, astype(*value.array(), dst.dtype()), dst));
@@ -61,8 +60,9 @@ void copy_block(const Array& dst, const Array& src, std::int64_t rows, std::int6
 void bind_copies(nb::module_& module) {
   const auto order = "order"_a = nb::none();
   const auto out = "out"_a = nb::none();
-  module.def("copy", copy_in_order, "x"_a, order, as_call,
-             "A deferred copy: column-major if `order` is 'F', else row-major.");
+  module.def(
+      "copy", copy_in_order, "x"_a, order, as_call,
+      "A deferred copy: row-major, column-major for the order 'F', or for 'K' laid out like the array.");
   module.def(
       "asfortranarray", [](const Array& array) { return laid_out(array, Order::column_major); }, "x"_a,
       as_call, "A view of the array if it is column-major, else a deferred copy that is.");

@@ -1,7 +1,9 @@
 #include "cutwater/creation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "base/array_likes.hpp"
 #include "base/bindings.hpp"
@@ -9,6 +11,7 @@
 #include "base/operands.hpp"
 #include "base/orders.hpp"
 #include "cutwater/copies.hpp"
+#include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 #include "interop/imports.hpp"
 
@@ -95,11 +98,23 @@ Array with_shape(const Shape& shape, std::optional<DType> dtype, OrderName order
   });
 }
 
+/// What `make` gives for the model's shape or `other`, in an order that may follow the model's.
+template <class Make>
+Array shaped_like(const Array& model, const std::optional<Shape>& other, OrderName order, const Make& make) {
+  const Shape& shape = other ? *other : model.shape();
+  const std::optional<Axes> axes = shape.size() == model.ndim() ? axis_order(model, order) : std::nullopt;
+  if (!axes) return in_order(shape, order, make);
+  Shape permuted;
+  for (const std::int64_t axis : *axes) permuted.push_back(shape[axis]);
+  return with_axes_restored(make(permuted), *axes);
+}
+
 template <Maker make>
 Array like(const Array& model, std::optional<DType> dtype, OrderName order, const std::optional<Shape>& shape,
            MaybeDevice device, MaybeStream stream) {
-  return with_shape<make>(shape.value_or(model.shape()), dtype.value_or(model.dtype()), order, {},
-                          stream_beside(model, device, stream));
+  return shaped_like(model, shape, order, [&](const Shape& lengths) {
+    return make(lengths, dtype.value_or(model.dtype()), stream_beside(model, device, stream));
+  });
 }
 
 Array filled(const Shape& shape, nb::handle fill_value, std::optional<DType> dtype, OrderName order,
@@ -121,17 +136,54 @@ Array filled(const Shape& shape, nb::handle fill_value, std::optional<DType> dty
 
 Array filled_like(const Array& model, nb::handle fill_value, std::optional<DType> dtype, OrderName order,
                   const std::optional<Shape>& shape, MaybeDevice device, MaybeStream stream) {
-  return filled(shape.value_or(model.shape()), fill_value, dtype.value_or(model.dtype()), order, {},
-                in_call([&] { return stream_beside(model, device, stream); }));
+  const DType type = dtype.value_or(model.dtype());
+  const Operand value = expect_operand("full", fill_value, type);
+  return in_call([&] {
+    const Stream chosen = stream_beside(model, device, stream);
+    const StreamScope scope(chosen);
+    Array result =
+        shaped_like(model, shape, order, [&](const Shape& lengths) { return empty(lengths, type, chosen); });
+    result.assign(value.array() != nullptr ? Operand(to_device(*value.array(), chosen.device())) : value);
+    return result;
+  });
 }
 
-Array stepped(Scalar start, std::optional<Scalar> stop, Scalar step, std::optional<DType> dtype,
+/// A range of integers whose end or step is beyond 64 bits, though its elements are not.
+Array wide_range(const nb::object& range, std::optional<DType> dtype, MaybeDevice device,
+                 MaybeStream stream) {
+  const auto count = static_cast<std::int64_t>(nb::len(range));
+  const Scalar first = count == 0 ? 0 : from_python<Scalar>(range[nb::int_(0)]);
+  const Scalar last = count == 0 ? 0 : from_python<Scalar>(range[nb::int_(-1)]);
+  const DType type = dtype.value_or(first.held_as() == DType::uint64 ? DType::uint64 : last.held_as());
+  last.typed(type);
+  // Arithmetic wraps, so the step's low bits serve.
+  const auto step =
+      static_cast<std::int64_t>(PyLong_AsUnsignedLongLongMask(nb::getattr(range, "step").ptr()));
+  return in_call([&] {
+    const Stream chosen = choose_stream(device, stream);
+    const StreamScope scope(chosen);
+    return astype(arange(0, count, 1, {}, chosen) * step, type) + first;
+  });
+}
+
+Array stepped(nb::object start, nb::object stop, const nb::object& step, std::optional<DType> dtype,
               MaybeDevice device, MaybeStream stream) {
-  return arange(stop ? start : Scalar(0), stop.value_or(start), step, dtype, choose_stream(device, stream));
+  if (stop.is_none()) stop = std::exchange(start, nb::int_(0));
+  const std::array<nb::handle, 3> given{start, stop, step};
+  const bool is_whole =
+      std::ranges::all_of(given, [](nb::handle each) { return PyIndex_Check(each.ptr()) != 0; });
+  if (is_whole && is_integer(dtype.value_or(DType::int64)) && std::ranges::any_of(given, is_huge_integer))
+    return wide_range(nb::handle(&PyRange_Type)(start, stop, step), dtype, device, stream);
+  const auto number = [](nb::handle object) { return expect_number(object, DType::float64); };
+  const std::array<Scalar, 3> numbers{number(start), number(stop), number(step)};
+  return in_call(
+      [&] { return arange(numbers[0], numbers[1], numbers[2], dtype, choose_stream(device, stream)); });
 }
 
-nb::object spaced(Scalar start, Scalar stop, std::int64_t count, bool endpoint, bool with_step,
+nb::object spaced(nb::handle from, nb::handle to, std::int64_t count, bool endpoint, bool with_step,
                   std::optional<DType> dtype, MaybeDevice device, MaybeStream stream) {
+  const Scalar start = expect_number(from, DType::float64);
+  const Scalar stop = expect_number(to, DType::float64);
   nb::object values = nb::steal(new_array(
       [&] { return linspace(start, stop, count, endpoint, dtype, choose_stream(device, stream)); }));
   if (!with_step) return values;
@@ -174,7 +226,7 @@ void bind_creation(nb::module_& module) {
   module.def("full_like", filled_like, "x"_a, "fill_value"_a, dtype, order, nb::kw_only(), other_shape,
              device, stream, "One value, with the shape, type and device of `x`.");
   module.def("arange", stepped, "start"_a, "stop"_a = nb::none(), "step"_a = 1, dtype, nb::kw_only(), device,
-             stream, as_call, "`start`, `start + step` and so on, short of `stop`. A lone number is `stop`.");
+             stream, "`start`, `start + step` and so on, short of `stop`. A lone number is `stop`.");
   module.def("linspace", spaced, "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, "retstep"_a = false,
              dtype, nb::kw_only(), device, stream,
              "`num` evenly spaced values from `start` to `stop`, which is the last of them if `endpoint`.\n\n"

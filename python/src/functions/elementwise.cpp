@@ -2,6 +2,8 @@
 
 #include <nanobind/stl/vector.h>
 
+#include <array>
+#include <cmath>
 #include <utility>
 
 #include "base/bindings.hpp"
@@ -26,7 +28,8 @@ PyObject* apply_operator(Op op, PyObject* left, PyObject* right) noexcept {
   return as_slot([&] {
     const bool reflected = !is_array(left);
     const Array& self = array_in(reflected ? right : left);
-    const std::optional<Operand> other = find_operand(name_of(op), reflected ? left : right, self.dtype());
+    const std::optional<Operand> other =
+        find_operand(op, name_of(op), reflected ? left : right, self.dtype());
     if (!other) return Py_NewRef(Py_NotImplemented);
     const Operand operands[] = {reflected ? *other : self, reflected ? self : *other};
     return new_array([&] { return cutwater::apply(op, operands); });
@@ -36,7 +39,7 @@ PyObject* apply_operator(Op op, PyObject* left, PyObject* right) noexcept {
 PyObject* apply_operator_in_place(Op op, PyObject* self, PyObject* right) noexcept {
   return as_slot([&] {
     const Array& target = array_in(self);
-    const std::optional<Operand> other = find_operand(name_of(op), right, target.dtype());
+    const std::optional<Operand> other = find_operand(op, name_of(op), right, target.dtype());
     if (!other) return Py_NewRef(Py_NotImplemented);
     in_call([&] { apply_in_place(op, target, *other); });
     return Py_NewRef(self);
@@ -48,7 +51,7 @@ PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_s
   return as_slot([&] {
     const DType beside = type_beside(objects);
     const auto operand = [&](PyObject* object) {
-      return is_array(object) ? Operand(array_in(object)) : expect_operand(name_of(op), object, beside);
+      return is_array(object) ? Operand(array_in(object)) : expect_operand(op, name_of(op), object, beside);
     };
     const Operand operands[] = {operand(objects[index])...};
     return new_array([&] { return cutwater::apply(op, operands); });
@@ -60,6 +63,9 @@ PyObject* function(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t co
                    PyObject* keywords) noexcept {
   if (count != arity || keywords != nullptr) [[unlikely]] {
     return apply_with_options(op, objects, count, keywords);
+  }
+  if constexpr (op == Op::real || op == Op::imag) {
+    if (is_array(objects[0])) return PyObject_GetAttrString(objects[0], op == Op::real ? "real" : "imag");
   }
   return apply_function(op, {objects, arity}, std::make_index_sequence<arity>());
 }
@@ -111,14 +117,18 @@ PyMethodDef elementwise_functions[] = {
 
 nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::handle out, nb::handle a_min,
                         nb::handle a_max) {
-  const auto bound = [&](nb::handle given, nb::handle by_older_name) {
+  const DType beside = type_beside(std::array{min.ptr(), max.ptr(), a_min.ptr(), a_max.ptr()}, array.dtype());
+  const auto bound = [&](nb::handle given, nb::handle by_older_name,
+                         double no_limit) -> std::optional<Operand> {
     if (!given.is_none() && !by_older_name.is_none())
       throw TypeError("clip: `a_min` and `a_max` are NumPy's names for `min` and `max`. Give each once.");
     const nb::handle object = given.is_none() ? by_older_name : given;
-    return object.is_none() ? std::nullopt : std::optional(expect_operand("clip", object, array.dtype()));
+    const std::optional<Scalar> end = find_stand_in_to_compare(object, beside);
+    if (object.is_none() || (end && end->to_double() == no_limit)) return {};
+    return expect_operand("clip", object, beside);
   };
-  const std::optional<Operand> lower = bound(min, a_min);
-  const std::optional<Operand> upper = bound(max, a_max);
+  const std::optional<Operand> lower = bound(min, a_min, -INFINITY);
+  const std::optional<Operand> upper = bound(max, a_max, INFINITY);
   return deliver(
       "clip", out, [&] { return clip(array, lower, upper); }, Fit::broadcast);
 }
@@ -165,10 +175,16 @@ void bind_elementwise(nb::module_& module) {
   elementwise_functions[static_cast<std::size_t>(Op::where)].ml_doc =
       "where($module, condition, x1=None, x2=None, /, out=None)\n--\n\n"
       "`x1` where the condition holds and `x2` elsewhere, deferred. Of a condition alone, its `nonzero`.";
+  elementwise_functions[static_cast<std::size_t>(Op::real)].ml_doc =
+      "real($module, x, /, out=None)\n--\n\nA view of the real parts.";
+  elementwise_functions[static_cast<std::size_t>(Op::imag)].ml_doc =
+      "imag($module, x, /, out=None)\n--\n\nA view of the imaginary parts. Of real numbers, zeros that "
+      "cannot be written.";
   if (PyModule_AddFunctions(module.ptr(), elementwise_functions) != 0) throw nb::python_error();
-  module.def("clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), "out"_a = nb::none(),
-             nb::kw_only(), "a_min"_a = nb::none(), "a_max"_a = nb::none(),
-             "Limits each element to the bounds that are given. The result has the array's type.");
+  module.def(
+      "clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), "out"_a = nb::none(),
+      nb::kw_only(), "a_min"_a = nb::none(), "a_max"_a = nb::none(),
+      "Limits each element to the bounds that are given. A floating array keeps its type; others promote.");
   also_as_method(module, "clip");
   nb::class_<ElementFunction>(module, "ElementFunction", "What `elementwise` gives.")
       .def("__call__", call_function, "A deferred result. Operands are arrays or numbers, and broadcast.");

@@ -42,7 +42,7 @@ Options read_options(const OpInfo& info, std::span<PyObject* const> positional, 
 nb::object apply_with(const OpInfo& info, std::span<PyObject* const> objects, const Options& options) {
   const DType beside = type_beside(objects);
   std::vector<Operand> operands;
-  for (PyObject* object : objects) operands.push_back(expect_operand(info.name, object, beside));
+  for (PyObject* object : objects) operands.push_back(expect_operand(info.op, info.name, object, beside));
   const std::int64_t decimals = options.decimals ? expect_integer("round: `decimals`", options.decimals) : 0;
   const bool takes_outs_device = !options.out.is_none() && std::ranges::none_of(objects, is_array);
   const Array* const out = takes_outs_device ? &expect_output(info.name, options.out) : nullptr;
@@ -66,6 +66,8 @@ PyObject* apply_with_options(Op op, PyObject* const* arguments, Py_ssize_t count
       return nb::module_::import_("cutwater").attr("nonzero")(nb::handle(positional[0])).release().ptr();
     const OpInfo& info = operations()[static_cast<std::size_t>(op)];
     const Options options = read_options(info, positional, keywords);
+    if ((op == Op::real || op == Op::imag) && is_array(positional[0]) && options.out.is_none())
+      return PyObject_GetAttrString(positional[0], info.name.data());
     return apply_with(info, positional.first(info.arity), options).release().ptr();
   });
 }

@@ -124,8 +124,9 @@ void set(const Array& array, nb::handle values, MaybeStream stream) {
 }
 
 nb::bytes to_bytes(const Array& array, OrderName order) {
-  const bool by_columns = reading_order(order) == Order::column_major;
-  const HostMemory memory = in_call([&] { return (by_columns ? transpose(array) : array).to_host(); });
+  const HostMemory memory = in_call([&] {
+    return (reading_order(array, order) == Order::column_major ? transpose(array) : array).to_host();
+  });
   return nb::bytes(memory.get(), bytes_of(array.shape(), array.dtype()));
 }
 

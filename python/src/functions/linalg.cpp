@@ -22,7 +22,8 @@ Triangle triangle_of(std::string_view name) {
 
 std::optional<NormOrder> order_of(nb::handle order) {
   if (order.is_none()) return {};
-  if (!nb::isinstance<nb::str>(order)) return from_python<Scalar>(order).typed(DType::float64).to_double();
+  if (!nb::isinstance<nb::str>(order))
+    return expect_number(order, DType::float64).typed(DType::float64).to_double();
   return choose<NamedNorm>("`ord`", nb::cast<std::string_view>(order),
                            {{"fro", NamedNorm::frobenius}, {"nuc", NamedNorm::nuclear}});
 }

@@ -12,7 +12,9 @@ namespace cutwater::python {
 namespace {
 
 Array imaginary_parts(const Array& array) {
-  return is_complex(array.dtype()) ? imag_view(array) : imag(array);
+  if (is_complex(array.dtype())) return imag_view(array);
+  // One zero stands for all, so a write, which could not reach the array, is refused.
+  return array.size() == 0 ? imag(array) : broadcast_to(imag(as_strided(array, {}, {})), array.shape());
 }
 
 void fill(const Array& array, nb::handle value) {
@@ -34,7 +36,7 @@ void def_part(const char* name, const char* doc) {
 }
 
 bool contains(const Array& array, nb::handle value) {
-  const std::optional<Operand> operand = find_operand("in", value.ptr(), array.dtype());
+  const std::optional<Operand> operand = find_operand(Op::equal, "in", value.ptr(), array.dtype());
   return operand && in_call([&] { return detail::holds_anywhere(array == *operand); });
 }
 
@@ -53,7 +55,8 @@ nb::object divide_with_remainder(const Array& array, nb::handle other) {
 
 void bind_methods(nb::module_& module) {
   def_part<real_view, real_view>("real", "A view of the real parts.");
-  def_part<imaginary_parts, imag_view>("imag", "A view of the imaginary parts. Of real numbers, new zeros.");
+  def_part<imaginary_parts, imag_view>(
+      "imag", "A view of the imaginary parts. Of real numbers, zeros that cannot be written.");
   also_as_method(module, "round");
   also_as_method(module, "conj");
   nb::handle(array_type).attr("conjugate") = checked(PyInstanceMethod_New(module.attr("conj").ptr()));

@@ -4,6 +4,7 @@
 
 #include "base/array_likes.hpp"
 #include "base/bindings.hpp"
+#include "base/operands.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/differences.hpp"
@@ -27,6 +28,10 @@ auto within(nb::handle a, nb::handle b, double relative, double absolute, bool e
 }
 
 bool are_equal(nb::handle a, nb::handle b, bool equal_nan) {
+  const auto is_beyond = [](nb::handle number, nb::handle other) {
+    return is_array(other) && find_stand_in_to_compare(number, array_in(other).dtype());
+  };
+  if (is_beyond(a, b) || is_beyond(b, a)) return false;
   const std::array<Array, 2> pair = to_compare(a, b);
   return in_call([&] { return array_equal(pair[0], pair[1], equal_nan); });
 }
@@ -69,7 +74,8 @@ nb::object slopes(const Array& array, const nb::args& spacings, const std::optio
   nb::list results;
   for (std::size_t i = 0; i < count; ++i) {
     const double spacing =
-        spacings.empty() ? 1 : from_python<Scalar>(spacings[spacings.size() == 1 ? 0 : i]).to_double();
+        spacings.empty() ? 1
+                         : expect_number(spacings[spacings.size() == 1 ? 0 : i], DType::float64).to_double();
     const std::int64_t axis = chosen ? (*chosen)[i] : static_cast<std::int64_t>(i);
     results.append(in_call([&] { return gradient(array, axis, spacing, edge_order); }));
   }

@@ -62,8 +62,18 @@ Array tensordot_over(const Array& a, const Array& b, nb::handle axes) {
 
 nb::object contract(std::string_view subscripts, const nb::args& operands, nb::handle out,
                     nb::handle /*optimize*/) {
-  const auto arrays = from_python<std::vector<Array>>(operands);
-  return deliver("einsum", out, [&] { return einsum(subscripts, arrays); });
+  auto arrays = from_python<std::vector<Array>>(operands);
+  if (arrays.empty()) return deliver("einsum", out, [&] { return einsum(subscripts, arrays); });
+  return deliver_reduced("einsum", out, arrays[0], [&](const Array& first) {
+    arrays[0] = first;  // The others promote with it.
+    return einsum(subscripts, arrays);
+  });
+}
+
+nb::object sum_diagonal(const Array& array, std::int64_t offset, std::int64_t axis1, std::int64_t axis2,
+                        std::optional<DType> dtype, nb::handle out) {
+  const auto of = [&](const Array& values) { return trace(values, offset, axis1, axis2, dtype); };
+  return dtype ? deliver("trace", out, [&] { return of(array); }) : deliver_reduced("trace", out, array, of);
 }
 
 }  // namespace
@@ -92,8 +102,9 @@ void bind_products(nb::module_& module) {
              "optimize"_a.none() = false,
              "Sums products as NumPy's subscripts say, as in `einsum('bij,bjk->bik', a, b)`.\n\n"
              "Whatever `optimize` is, the arrays are taken in pairs, from the left.");
-  module.def("trace", trace, "x"_a, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1, "dtype"_a = nb::none(),
-             as_call, "The sum along a diagonal of the matrices in two axes.");
+  module.def("trace", sum_diagonal, "x"_a, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1,
+             "dtype"_a = nb::none(), "out"_a = nb::none(),
+             "The sum along a diagonal of the matrices in two axes.");
   also_as_method(module, "dot");
   also_as_method(module, "trace");
 }

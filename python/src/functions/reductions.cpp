@@ -5,6 +5,7 @@
 #include "base/output.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/sorting.hpp"
 #include "cutwater/statistics.hpp"
 
 // Each takes its arguments in NumPy's order.
@@ -15,10 +16,13 @@ namespace {
 using MaybeAxes = const std::optional<Axes>&;
 using MaybeType = std::optional<DType>;
 
-/// Applies `reduce` to the array as `dtype`, and gives the result as that too.
+/// Applies `reduce` to the array as `dtype`, and gives the result as that too. Without one, `out` may widen
+/// it.
 template <class Reduce>
-Array computed_as(MaybeType dtype, const Array& array, const Reduce& reduce) {
-  return dtype ? astype(reduce(astype(array, *dtype)), *dtype) : reduce(array);
+nb::object computed_as(const char* name, const Array& array, MaybeType dtype, nb::handle out,
+                       const Reduce& reduce) {
+  if (!dtype) return deliver_reduced(name, out, array, reduce);
+  return deliver(name, out, [&] { return astype(reduce(astype(array, *dtype)), *dtype); });
 }
 
 /// Adds the functions whose parameters start with `x` and `axis`.
@@ -33,10 +37,21 @@ class Binder {
     def(name, function, doc, out_, keepdims_);
   }
 
+  /// As `plain`, for one that does arithmetic.
+  void widening(const char* name, Array (*reduce)(const Array&, const Over&), const char* doc) const {
+    const auto function = [=](const Array& array, MaybeAxes axes, nb::handle out, bool keepdims) {
+      return deliver_reduced(name, out, array, [&](const Array& values) {
+        return reduce(values, {axes, keepdims});
+      });
+    };
+    def(name, function, doc, out_, keepdims_);
+  }
+
   void total(const char* name, Array (*reduce)(const Array&, const Over&, MaybeType), const char* doc) const {
     const auto function = [=](const Array& array, MaybeAxes axes, MaybeType dtype, nb::handle out,
                               bool keepdims) {
-      return deliver(name, out, [&] { return reduce(array, {axes, keepdims}, dtype); });
+      const auto of = [&](const Array& values) { return reduce(values, {axes, keepdims}, dtype); };
+      return dtype ? deliver(name, out, [&] { return of(array); }) : deliver_reduced(name, out, array, of);
     };
     def(name, function, doc, dtype_, out_, keepdims_);
   }
@@ -45,7 +60,7 @@ class Binder {
     const auto function = [=](const Array& array, MaybeAxes axes, MaybeType dtype, nb::handle out,
                               bool keepdims) {
       const auto of = [&](const Array& values) { return reduce(values, {axes, keepdims}); };
-      return deliver(name, out, [&] { return computed_as(dtype, array, of); });
+      return computed_as(name, array, dtype, out, of);
     };
     def(name, function, doc, dtype_, out_, keepdims_);
   }
@@ -58,7 +73,7 @@ class Binder {
       const auto of = [&](const Array& values) {
         return reduce(values, {axes, keepdims}, ddof + correction);
       };
-      return deliver(name, out, [&] { return computed_as(dtype, array, of); });
+      return computed_as(name, array, dtype, out, of);
     };
     def(name, function, doc, dtype_, out_, "ddof"_a = 0.0, keepdims_, nb::kw_only(), "correction"_a = 0.0);
   }
@@ -108,7 +123,9 @@ void bind_reductions(nb::module_& module) {
   function.centre("nanmean", nanmean, "As `mean`, leaving NaN out.");
   function.spread("nanvar", nanvar, "As `var`, leaving NaN out.");
   function.spread("nanstd", nanstd, "As `std`, leaving NaN out.");
-  function.plain("ptp", ptp, "The greatest element less the least, over the axes.");
+  function.widening("ptp", ptp, "The greatest element less the least, over the axes.");
+  function.widening("median", median,
+                    "The middle element over the axes, or the mean of the middle two. NaN wins.");
   module.def("average", weighted_mean, "x"_a, "axis"_a = nb::none(), "weights"_a = nb::none(), nb::kw_only(),
              "keepdims"_a = false,
              "The weighted mean. `weights` has the array's shape, or the lengths of the axes.");

@@ -14,7 +14,7 @@ nb::tuple coordinates(const Array& array) {
 Array find_places(const Array& array, nb::handle object, std::string_view side, nb::handle order) {
   const Side chosen =
       choose<Side>("searchsorted: `side`", side, {{"left", Side::left}, {"right", Side::right}});
-  const Operand values = expect_operand("searchsorted", object, array.dtype());
+  const Operand values = expect_operand(Op::less, "searchsorted", object, array.dtype());
   const auto sorter = order.is_none() ? std::nullopt : std::optional(expect_array(order));
   return in_call([&] { return searchsorted(array, values, chosen, sorter); });
 }

@@ -26,7 +26,8 @@ nb::object unique_as_numpy(const Array& array, bool indices, bool inverse_indice
 
 Array is_in(nb::handle elements, nb::handle candidates, bool invert) {
   const auto operand = [](nb::handle object, nb::handle other) {
-    return expect_operand("isin", object, is_array(other) ? array_in(other).dtype() : DType::int64);
+    return expect_operand(Op::equal, "isin", object,
+                          is_array(other) ? array_in(other).dtype() : DType::int64);
   };
   const Operand first = operand(elements, candidates);
   const Operand second = operand(candidates, elements);

@@ -36,13 +36,6 @@ void bind_sorting(nb::module_& module) {
              "A copy sorted along an axis, or flattened if it is None. It is always stable, with NaN last.");
   module.def("argsort", sorted<argsort>, "x"_a, "axis"_a.none() = -1, kind, nb::kw_only(), descending, stable,
              as_call, "The positions along the axis that `sort` takes its elements from.");
-  module.def(
-      "median",
-      [](const Array& array, const std::optional<Axes>& axes, bool keepdims) {
-        return median(array, {axes, keepdims});
-      },
-      "x"_a, "axis"_a = nb::none(), nb::kw_only(), "keepdims"_a = false, as_call,
-      "The middle element over the axes, or the mean of the middle two. NaN wins.");
   def_method("sort", sort_in_place, "axis"_a = -1, kind, nb::kw_only(), descending, stable, as_call,
              "Sorts this array in place along an axis.");
   also_as_method(module, "argsort");

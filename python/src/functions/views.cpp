@@ -15,7 +15,7 @@ Shape spread_shape(const nb::args& lengths) {
 }
 
 Array reshape_in_order(const Array& array, Shape shape, OrderName order, std::optional<bool> copy) {
-  if (reading_order(order) == Order::row_major) return reshape(array, shape, copy);
+  if (reading_order(array, order) == Order::row_major) return reshape(array, shape, copy);
   std::ranges::reverse(shape);
   return transpose(reshape(transpose(array), shape, copy));
 }
@@ -25,11 +25,11 @@ Array reshape_method(const Array& array, const nb::args& lengths, OrderName orde
   return in_call([&] { return reshape_in_order(array, shape, order, copy); });
 }
 
-Array ravel_in_order(const Array& array, OrderName order) {
-  return ravel(reading_order(order) == Order::row_major ? array : transpose(array));
-}
+Array ravel_in_order(const Array& array, OrderName order) { return ravel(in_reading_order(array, order)); }
 
-Array flatten(const Array& array, OrderName order) { return reshape_in_order(array, {-1}, order, true); }
+Array flatten(const Array& array, OrderName order) {
+  return reshape(in_reading_order(array, order), {-1}, true);
+}
 
 Array transposed(const Array& array, const std::optional<Axes>& axes) {
   return axes ? permute_dims(array, *axes) : transpose(array);

@@ -1,7 +1,9 @@
 // The methods by which NumPy and Dask treat an Array as one of their own. Their work is done in Python, and
 // imported when it is first needed.
 
+#include "array/internals.hpp"
 #include "base/bindings.hpp"
+#include "runtime/memory/storage.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -18,6 +20,14 @@ void bind_numpy_protocols() {
   forward("__array_ufunc__", "cutwater._numpy_dispatch", "call_ufunc");
   forward("__array_function__", "cutwater._numpy_dispatch", "call_function");
   forward("__dask_tokenize__", "cutwater._dask", "tokenize");
+  // Only for comparing: unlike a raw pointer, it tells the device of no access.
+  def_method(
+      "_address",
+      [](const Array& array) {
+        using detail::ArrayInternals;
+        return ArrayInternals::storage(array.eval()).address + ArrayInternals::offset(array);
+      },
+      as_call);
   // Above NumPy's arrays, below those that wrap them.
   nb::handle(array_type).attr("__array_priority__") = 10.0;
   def_method("__sizeof__",

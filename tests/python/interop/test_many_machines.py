@@ -54,6 +54,7 @@ def test_chunks_stay_our_arrays(device, da, call):
     check(call(da.from_array(array, chunks=(2, 3), asarray=False)), call(host), device)
 
 
+@pytest.mark.filterwarnings("ignore::cutwater.HostFallbackWarning")  # Dask joins our percentiles to its own.
 def test_host_chunks_are_uploaded_rechunked_and_downloaded(device, da):
     host, array = numbered((4, 6), "float64")
     lazy = da.from_array(host, chunks=(2, 3)).map_blocks(cw.asarray)
