@@ -67,7 +67,7 @@ PyObject* apply_with_options(Op op, PyObject* const* arguments, Py_ssize_t count
     const OpInfo& info = operations()[static_cast<std::size_t>(op)];
     const Options options = read_options(info, positional, keywords);
     if ((op == Op::real || op == Op::imag) && is_array(positional[0]) && options.out.is_none())
-      return PyObject_GetAttrString(positional[0], info.name.data());
+      return PyObject_GetAttrString(positional[0], op == Op::real ? "real" : "imag");
     return apply_with(info, positional.first(info.arity), options).release().ptr();
   });
 }

@@ -48,7 +48,7 @@ class Reduction {
       return full(axes_.result_shape, of_nothing.value_or(0), dtype, detail::Internals::handle(stream));
     }
     if (axes_.count == 1) {
-      const Array values = reshape(astype(array_, read_as), axes_.result_shape);
+      Array values = reshape(astype(array_, read_as), axes_.result_shape);
       if (!gives_size(reducer)) return values;
       // A lone value deviates by zero, or by NaN if it is not finite.
       return abs(reducer == Reducer::length ? values : values * 0);
