@@ -51,7 +51,7 @@ std::string Recipe::operations() const {
   for (const Instruction& step : instructions) {
     const bool reduces = step.code == Code::reduce || step.code == Code::reduce_inner;
     if (!reduces && step.code != Code::apply && step.code != Code::gather) continue;
-    const std::string_view name = reduces                     ? name_of(static_cast<Reducer>(step.op))
+    const std::string_view name = reduces ? info_of(static_cast<Reducer>(step.op)).function
                                   : step.code == Code::gather ? "take"
                                                               : cutwater::operations()[step.op].name;
     if (std::ranges::count(names, name) == 0) names.push_back(name);

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "array/plan/reducers.hpp"
 #include "cutwater/dtype.hpp"
 #include "cutwater/shape.hpp"
 
@@ -14,17 +14,6 @@ class ElementSource;
 }
 
 namespace cutwater::detail {
-
-enum class Reducer : std::uint8_t { sum, product, min, max, argmin, argmax, deviations };
-
-constexpr std::string_view name_of(Reducer reducer) {
-  constexpr std::string_view names[] = {"sum", "prod", "min", "max", "argmin", "argmax", "var"};
-  return names[static_cast<int>(reducer)];
-}
-
-constexpr bool takes_position(Reducer reducer) {
-  return reducer == Reducer::argmin || reducer == Reducer::argmax;
-}
 
 /// What a plain copy takes elements of 1, 2, 4 or 8 bytes as, so that types of one size share a kernel.
 constexpr DType bits_type(std::size_t size) {
