@@ -1,7 +1,7 @@
 cutwater_layer(cpu
   device.cpp module.cpp stream.cpp
   check/checker.cpp check/history.cpp check/ordering.cpp check/unwritten.cpp
-  memory/address_space.cpp memory/written.cpp
+  memory/address_space.cpp memory/region_set.cpp memory/slabs.cpp memory/written.cpp
   queue/queue.cpp queue/thread_pool.cpp
   lanes/versions.cpp
   execute/atomic.cpp execute/barriers.cpp execute/block.cpp execute/compute.cpp execute/control.cpp

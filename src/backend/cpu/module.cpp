@@ -97,7 +97,8 @@ class CpuModule final : public Module {
 
   void allocate(const ptx::Variable& variable) {
     const Use use = variable.space == Space::constant ? Use::constant : Use::variable;
-    const Address address = memory_->allocate(variable.bytes, use, source_name(variable.name));
+    const Address address =
+        memory_->allocate(variable.bytes, use, source_name(variable.name), variable.alignment);
     if (address == 0) {
       throw OutOfMemoryError(
           cat("The CPU device has no room for `", variable.name, "` (", variable.bytes, " bytes)."));

@@ -22,6 +22,10 @@ std::byte* reserve_pages(std::size_t bytes) noexcept {
 
 void prefer_huge_pages(std::byte* pages, std::size_t bytes) noexcept { madvise(pages, bytes, MADV_HUGEPAGE); }
 
+void avoid_huge_pages(std::byte* pages, std::size_t bytes) noexcept {
+  madvise(pages, bytes, MADV_NOHUGEPAGE);
+}
+
 void discard_pages(std::byte* pages, std::size_t bytes) noexcept { madvise(pages, bytes, MADV_DONTNEED); }
 
 std::size_t physical_memory() noexcept {

@@ -11,6 +11,7 @@ void unmap_pages(std::byte* pages, std::size_t bytes) noexcept;
 /// Zeroed pages that take no memory until they are touched, or null. `unmap_pages` gives them back.
 std::byte* reserve_pages(std::size_t bytes) noexcept;
 void prefer_huge_pages(std::byte* pages, std::size_t bytes) noexcept;
+void avoid_huge_pages(std::byte* pages, std::size_t bytes) noexcept;
 
 /// Gives back the memory behind pages, and keeps their addresses.
 void discard_pages(std::byte* pages, std::size_t bytes) noexcept;

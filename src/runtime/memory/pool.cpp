@@ -4,6 +4,7 @@
 #include <bit>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "core/best_effort.hpp"
 #include "core/numbers/round_up.hpp"
@@ -94,8 +95,40 @@ void Pool::give_back(Block& block, std::size_t bytes) noexcept {
   if (bytes != 0) device_.backend().set_extent(block.address, 0);
   in_use_ -= bytes;
   taken_ -= block.capacity;
+  cache(block);
+}
+
+void Pool::cache(Block& block) noexcept {
+  Bin& bin = bins_[std::bit_width(block.capacity)];
   block.released_at = ++releases_;
-  bins_[std::bit_width(block.capacity)].push_back(&block);
+  block.older = bin.newest;
+  block.newer = nullptr;
+  (bin.newest != nullptr ? bin.newest->newer : bin.oldest) = &block;
+  bin.newest = &block;
+}
+
+void Pool::uncache(Block& block) noexcept {
+  Bin& bin = bins_[std::bit_width(block.capacity)];
+  (block.older != nullptr ? block.older->newer : bin.oldest) = block.newer;
+  (block.newer != nullptr ? block.newer->older : bin.newest) = block.older;
+}
+
+/// Merges the bins by age, until `visit` gives false. It may free the block that it is given.
+template <class Visit>
+void Pool::visit_oldest_first(const Visit& visit) {
+  SmallVector<Block*, 16> fronts;
+  for (const Bin& bin : bins_) {
+    if (bin.oldest != nullptr) fronts.push_back(bin.oldest);
+  }
+  while (!fronts.empty()) {
+    Block*& front = *std::ranges::min_element(fronts, {}, &Block::released_at);
+    Block& block = *std::exchange(front, front->newer);
+    if (front == nullptr) {
+      front = fronts.back();
+      fronts.pop_back();
+    }
+    if (!visit(block)) return;
+  }
 }
 
 void Pool::make_room(std::size_t bytes, StreamState& stream) {
@@ -105,7 +138,7 @@ void Pool::make_room(std::size_t bytes, StreamState& stream) {
     if (is_last_try) device_.release_retired();
     trim(is_last_try ? 0 : limit - std::min(limit, capacity));
     if (Block* block = allocator ? allocate_outside(capacity, stream, is_last_try) : allocate(capacity)) {
-      return bins_[std::bit_width(capacity)].push_back(block);
+      return cache(*block);
     }
   }
   refuse(bytes);
@@ -117,17 +150,16 @@ void Pool::refuse(std::size_t bytes) {
 
 void Pool::trim(std::size_t keep) {
   do {
-    std::vector<Block*> blocks = cached_blocks();
-    std::ranges::sort(blocks, {}, &Block::released_at);
     std::vector<History> busy;
-    for (Block* block : blocks) {
-      if (reserved_ <= keep) break;
-      if (block->history.ended()) {
-        free(*block);
+    visit_oldest_first([&](Block& block) {
+      if (reserved_ <= keep) return false;
+      if (block.history.ended()) {
+        free(block);
       } else {
-        busy.push_back(block->history);
+        busy.push_back(block.history);
       }
-    }
+      return true;
+    });
     if (reserved_ > keep) {
       for (const History& history : busy) history.wait();
     }
@@ -138,9 +170,10 @@ void Pool::trim(std::size_t keep) {
 void Pool::return_outside_blocks() noexcept {
   if (outside_blocks_ == 0) return;
   best_effort([this] {
-    for (Block* block : cached_blocks()) {
-      if (block->source && block->history.ended()) free(*block);
-    }
+    visit_oldest_first([this](Block& block) {
+      if (block.source && block.history.ended()) free(block);
+      return true;
+    });
   });
 }
 
@@ -151,10 +184,9 @@ Block* Pool::find_cached(std::size_t capacity, StreamState& stream) {
   int busy = 0;
   const std::size_t first = std::bit_width(capacity);
   for (std::size_t width = first; width <= first + 1 && best == nullptr; ++width) {
-    const Bin& bin = bins_[width];
-    const auto end = bin.rbegin() + std::min<std::ptrdiff_t>(most_probes, std::ssize(bin));
-    for (auto next = bin.rbegin(); next != end && (best == nullptr || best->capacity != capacity); ++next) {
-      Block* block = *next;
+    int probes = 0;
+    for (Block* block = bins_[width].newest; block != nullptr; block = block->older) {
+      if (++probes > most_probes || (best != nullptr && best->capacity == capacity)) break;
       const std::size_t bound = best != nullptr ? best->capacity : std::max<std::size_t>(2 * capacity, 1);
       if (block->capacity < capacity || block->capacity >= bound) continue;
       if (block->history.ended(&stream)) {
@@ -166,10 +198,7 @@ Block* Pool::find_cached(std::size_t capacity, StreamState& stream) {
     }
   }
   if (best == nullptr && busy >= most_busy) best = oldest_busy;
-  if (best != nullptr) {
-    Bin& bin = bins_[std::bit_width(best->capacity)];
-    bin.erase(std::find(bin.rbegin(), bin.rend(), best).base() - 1);
-  }
+  if (best != nullptr) uncache(*best);
   return best;
 }
 
@@ -209,7 +238,7 @@ Block* Pool::allocate_outside(std::size_t capacity, StreamState& stream, bool is
     block->history.record(asked->count_operation(), true);  // Stands for its last user's work.
     if (asked.get() != &stream) block->history.wait();
   } catch (...) {
-    bins_[std::bit_width(capacity)].push_back(block.release());
+    cache(*block.release());
     throw;
   }
   return block.release();
@@ -219,15 +248,16 @@ Block* Pool::allocate_outside(std::size_t capacity, StreamState& stream, bool is
 void Pool::shed(std::size_t wanted) {
   const std::size_t bound = 2 * std::max(most_taken_, taken_ + wanted) + slack;
   if (reserved_ + wanted <= bound) return;
-  std::vector<Block*> blocks = cached_blocks();
-  std::ranges::sort(blocks, {}, &Block::released_at);
-  for (Block* block : blocks) {
-    if (reserved_ + wanted > bound && block->history.ended()) free(*block);
-  }
+  int busy = 0;  // Those released after so many busy ones are most likely busy too.
+  visit_oldest_first([&](Block& block) {
+    if (!block.history.ended()) return ++busy < most_probes;
+    free(block);
+    return reserved_ + wanted > bound;
+  });
 }
 
 void Pool::free(Block& block) noexcept {
-  std::erase(bins_[std::bit_width(block.capacity)], &block);
+  uncache(block);
   outside_blocks_ -= block.source ? 1 : 0;
   // The driver waits for all the device's work, and an allocator is the user's code.
   device_.lock.postpone([&device = device_.backend(), region = backend::Region{block.address, block.capacity},
@@ -241,12 +271,6 @@ void Pool::free(Block& block) noexcept {
   });
   reserved_ -= block.capacity;
   delete &block;
-}
-
-std::vector<Block*> Pool::cached_blocks() const {
-  std::vector<Block*> blocks;
-  for (const Bin& bin : bins_) blocks.insert(blocks.end(), bin.begin(), bin.end());
-  return blocks;
 }
 
 }  // namespace cutwater::detail

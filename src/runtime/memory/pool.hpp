@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <vector>
 
 #include "backend/backend.hpp"
 #include "cutwater/memory_pool.hpp"
@@ -22,6 +21,8 @@ struct Block {
   std::uint64_t released_at = 0;
   int sharers = 0;  ///< Owners beside the first. The last to give it back returns it to the pool.
   std::shared_ptr<const Allocator> source;  ///< Null for the backend.
+  Block* older = nullptr;                   ///< Its neighbours in a bin, while it is cached.
+  Block* newer = nullptr;
 };
 
 /// Keeps released blocks for reuse, so that a steady program never calls the backend to allocate. Blocks are
@@ -56,15 +57,22 @@ class Pool {
   std::shared_ptr<const Allocator> allocator;
 
  private:
-  using Bin = std::vector<Block*>;  // Oldest first.
+  /// Cached blocks, in the order of their release. The list runs through them, so caching one cannot fail.
+  struct Bin {
+    Block* oldest = nullptr;
+    Block* newest = nullptr;
+  };
 
+  void cache(Block& block) noexcept;
+  void uncache(Block& block) noexcept;
+  template <class Visit>
+  void visit_oldest_first(const Visit& visit);
   Block* find_cached(std::size_t capacity, StreamState& stream);
   Block* allocate(std::size_t capacity);
   Block* allocate_outside(std::size_t capacity, StreamState& stream, bool is_last_try);
   [[noreturn]] void refuse(std::size_t bytes);
   void shed(std::size_t wanted);
   void free(Block& block) noexcept;
-  std::vector<Block*> cached_blocks() const;
 
   DeviceState& device_;
   std::array<Bin, 65> bins_;  // By the bit width of the capacity.

@@ -32,3 +32,25 @@ def test_an_interrupt_stops_an_endless_kernel_and_the_device_goes_on():
         device="cpu",
     )
     assert printed == "7"
+
+
+def test_a_hundred_thousand_tiny_arrays_take_little_address_space():
+    printed = output_of_code(
+        """
+        def mapped():
+            with open("/proc/self/statm") as pages:
+                return int(pages.read().split()[0]) * resource.getpagesize()
+        import resource
+        first = cw.asarray([7.0, 8.0])
+        assert first[0].item() == 7
+        before = mapped()
+        kept = [cw.empty(3) for _ in range(100_000)]
+        print((mapped() - before) // len(kept), first.tolist())
+        del kept
+        cw.memory_pool().trim()
+        print(cw.stats().bytes_reserved)
+        """,
+        device="cpu",
+    )
+    each, rest = printed.split(maxsplit=1)
+    assert (int(each) < 5000, rest) == (True, "[7.0, 8.0]\n512")

@@ -3,32 +3,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/numbers/round_up.hpp"
 #include "core/settings.hpp"
-#include "core/system/host_pages.hpp"
 #include "core/threads/fork.hpp"
 #include "cutwater/settings.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
 
-constexpr u64 any_page = u64{1} << 16;  // A multiple of the page size on every system.
-constexpr u64 large_page = u64{1} << 21;
-constexpr u64 widest_gap = u64{1} << 28;
 constexpr u64 least_heap_block = 128;
 constexpr std::size_t most_retired = 1024;
-constexpr u64 most_retired_bytes = u64{1} << 32;
-
-bool holds(Address address, u64 bytes, Region region) {
-  return region.address >= address && region.bytes <= bytes &&
-         region.address - address <= bytes - region.bytes;
-}
+constexpr u64 most_retired_bytes = u64{1} << 31;
 
 }  // namespace
-
-AddressSpace::~AddressSpace() {
-  for (auto& [address, allocation] : allocations_) unmap_pages(allocation.mapping, allocation.mapping_bytes);
-}
 
 Extent AddressSpace::Allocation::at(Address address, Epoch epoch) const {
   auto state = states.upper_bound(epoch);
@@ -48,20 +34,14 @@ std::shared_ptr<Written> AddressSpace::track(u64 bytes) noexcept {
   }
 }
 
-Address AddressSpace::allocate(u64 bytes, Use use, std::string name) {
+Address AddressSpace::allocate(u64 bytes, Use use, std::string name, u64 alignment) {
   const ForkSafeLock lock(mutex_);
-  if (bytes > physical_memory() - allocated_bytes_) return 0;
+  if (bytes > total_bytes_ - allocated_bytes_) return 0;
   if (use == Use::heap && heap_bytes_ + std::max(bytes, least_heap_block) > heap_limit_) return 0;
-  const bool large = bytes >= large_page;
-  const u64 alignment = large ? large_page : any_page;
-  const u64 gap = round_up(std::clamp(bytes, any_page, widest_gap), any_page);
-  const u64 mapping_bytes = round_up(bytes, alignment) + 2 * gap + alignment;
-  std::byte* mapping = reserve_pages(mapping_bytes);
-  if (mapping == nullptr) return 0;
-  const Address address = round_up(reinterpret_cast<Address>(mapping) + gap, alignment);
-  if (large) prefer_huge_pages(reinterpret_cast<std::byte*>(address), bytes / large_page * large_page);
+  const Address address = slabs_.take(bytes, alignment);
+  if (address == 0) return 0;
 
-  Allocation& allocation = allocations_[address] = {mapping, mapping_bytes, bytes, use, std::move(name)};
+  Allocation& allocation = allocations_[address] = {bytes, use, std::move(name)};
   allocation.states[0] = {bytes, false, use == Use::buffer || use == Use::heap ? track(bytes) : nullptr};
   allocated_bytes_ += bytes;
   if (use == Use::heap) heap_bytes_ += std::max(bytes, least_heap_block);
@@ -72,17 +52,17 @@ void AddressSpace::retire(Allocations::iterator allocation) noexcept {
   auto& [address, freed] = *allocation;
   const u64 bytes = freed.states.rbegin()->second.bytes;
   freed.states = {{0, {bytes, true}}};
-  discard_pages(freed.mapping, freed.mapping_bytes);
+  slabs_.discard(address);
   allocated_bytes_ -= freed.capacity;
   retired_.emplace_back(address, ++epoch_);
-  retired_bytes_ += freed.mapping_bytes;
+  retired_bytes_ += freed.capacity;
 
   // A kernel that started before the free may still hold a pointer that has passed its check.
   while ((retired_.size() > most_retired || retired_bytes_ > most_retired_bytes) &&
          retired_.front().second <= oldest_pinned()) {
     const auto oldest = allocations_.find(retired_.front().first);
-    unmap_pages(oldest->second.mapping, oldest->second.mapping_bytes);
-    retired_bytes_ -= oldest->second.mapping_bytes;
+    slabs_.release(oldest->first);
+    retired_bytes_ -= oldest->second.capacity;
     allocations_.erase(oldest);
     retired_.pop_front();
   }
@@ -106,7 +86,7 @@ bool AddressSpace::free_from_heap(Address address) {
 
 u64 AddressSpace::free_bytes() const {
   const ForkSafeLock lock(mutex_);
-  return physical_memory() - allocated_bytes_;
+  return total_bytes_ - allocated_bytes_;
 }
 
 void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
@@ -123,20 +103,17 @@ void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
 
 void AddressSpace::attach(Region region) {
   const ForkSafeLock lock(mutex_);
-  attached_.emplace(region.address, region.bytes);
+  attached_.add(region);
   auto owner = allocations_.upper_bound(region.address);
   if (owner == allocations_.begin()) return;
   --owner;
   const Extent extent = owner->second.at(owner->first, epoch_);
-  if (extent.written && holds(extent.address, extent.bytes, region)) extent.written->give_up();
+  if (extent.written && holds({extent.address, extent.bytes}, region)) extent.written->give_up();
 }
 
 void AddressSpace::detach(Region region) noexcept {
   const ForkSafeLock lock(mutex_);
-  const auto [first, end] = attached_.equal_range(region.address);
-  const auto found =
-      std::find_if(first, end, [&](const auto& entry) { return entry.second == region.bytes; });
-  if (found != end) attached_.erase(found);
+  attached_.remove(region);
 }
 
 Epoch AddressSpace::pin() {
@@ -155,12 +132,9 @@ std::optional<Extent> AddressSpace::find(Region region, Epoch epoch) const {
   if (auto own = allocations_.upper_bound(region.address); own != allocations_.begin()) {
     --own;
     Extent extent = own->second.at(own->first, epoch);
-    if (!extent.freed && holds(extent.address, extent.bytes, region)) return extent;
+    if (!extent.freed && holds({extent.address, extent.bytes}, region)) return extent;
   }
-  for (auto other = attached_.upper_bound(region.address); other != attached_.begin();) {
-    --other;
-    if (holds(other->first, other->second, region)) return Extent{other->first, other->second};
-  }
+  if (const std::optional<Region> other = attached_.find(region)) return Extent{other->address, other->bytes};
   return std::nullopt;
 }
 
@@ -176,8 +150,10 @@ std::optional<Extent> AddressSpace::nearest(Address address, Epoch epoch) const 
     least = distance;
     best = std::move(extent);
   };
-  for (const auto& [start, bytes] : attached_) consider({start, bytes});
-  for (const auto& [start, allocation] : allocations_) consider(allocation.at(start, epoch));
+  attached_.for_each([&](Region region) { consider({region.address, region.bytes}); });
+  const auto after = allocations_.upper_bound(address);
+  if (after != allocations_.begin()) consider(std::prev(after)->second.at(std::prev(after)->first, epoch));
+  if (after != allocations_.end()) consider(after->second.at(after->first, epoch));
   return best;
 }
 

@@ -9,7 +9,10 @@
 #include <string>
 
 #include "backend/backend.hpp"
+#include "backend/cpu/memory/region_set.hpp"
+#include "backend/cpu/memory/slabs.hpp"
 #include "backend/cpu/memory/written.hpp"
+#include "core/system/host_pages.hpp"
 
 namespace cutwater::backend::cpu {
 
@@ -28,17 +31,11 @@ struct Extent {
   std::shared_ptr<Written> written;  ///< Null where nobody keeps track.
 };
 
-/// The global memory of one device. Each allocation has unused addresses on both sides, at least as many as
-/// it has bytes, so that an overrun does not reach another. Any thread may use it.
+/// The global memory of one device. Any thread may use it.
 class AddressSpace {
  public:
-  AddressSpace() = default;
-  AddressSpace(const AddressSpace&) = delete;
-  AddressSpace& operator=(const AddressSpace&) = delete;
-  ~AddressSpace();
-
   /// Zeroed memory, or 0 if there is not enough.
-  Address allocate(u64 bytes, Use use, std::string name = {});
+  Address allocate(u64 bytes, Use use, std::string name = {}, u64 alignment = 1);
   void free(Address address) noexcept;
   u64 free_bytes() const;
 
@@ -71,8 +68,6 @@ class AddressSpace {
   };
 
   struct Allocation {
-    std::byte* mapping = nullptr;
-    u64 mapping_bytes = 0;
     u64 capacity = 0;
     Use use = Use::buffer;
     std::string name;
@@ -88,8 +83,10 @@ class AddressSpace {
   void retire(Allocations::iterator allocation) noexcept;
 
   mutable std::mutex mutex_;
+  const u64 total_bytes_ = physical_memory();
+  Slabs slabs_;
   Allocations allocations_;
-  std::multimap<Address, u64> attached_;
+  RegionSet attached_;
   std::map<Epoch, int> pins_;
   std::deque<std::pair<Address, Epoch>> retired_;  // Freed, but still mapped, so that a late access is known.
   u64 retired_bytes_ = 0;
