@@ -34,6 +34,8 @@ struct Properties {
   std::size_t max_shared_per_block = 0;  ///< Static and dynamic together, after opting in.
   std::size_t total_memory = 0;
   int max_cluster = 1;  ///< In blocks.
+  /// Otherwise the host may touch no managed memory while any kernel runs, as on Windows and Jetson.
+  bool concurrent_managed_access = true;
 };
 
 struct FunctionAttributes {

@@ -8,6 +8,7 @@
 #include "compile/digest.hpp"
 #include "compile/nvrtc.hpp"
 #include "core/log.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
@@ -15,6 +16,10 @@
 
 namespace cutwater::compiler {
 namespace {
+
+/// NVRTC's libraries take 120 MB of addresses, and a thread's heap 128 MB while it is being made.
+constexpr std::size_t room_for_first_compile = std::size_t{320} << 20;
+constexpr std::size_t room_for_later_compile = std::size_t{160} << 20;
 
 std::atomic<std::uint64_t> compiles{0};
 
@@ -64,6 +69,9 @@ void begin_compile(std::string_view name) {
             "), and the cache_only setting (CUTWATER_CACHE_ONLY) forbids compiling it. Warm the "
             "cache with this work, the same NVRTC and the same kind of GPU, or clear the setting."));
   }
+  // Not every part of the compiler survives an allocation that fails.
+  require_addresses(compile_count() == 0 ? room_for_first_compile : room_for_later_compile,
+                    cat("compile ", name));
   ++compiles;
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/system/address_limit.hpp"
 #include "core/system/files.hpp"
 #include "core/system/shared_library.hpp"
 #include "core/text.hpp"
@@ -20,7 +21,13 @@ namespace {
 using Program = struct OpaqueProgram*;
 
 /// `nvrtcResult`.
-enum class Result : int { success = 0, invalid_option = 5, compilation_error = 6, builtins_failure = 7 };
+enum class Result : int {
+  success = 0,
+  out_of_memory = 1,
+  invalid_option = 5,
+  compilation_error = 6,
+  builtins_failure = 7
+};
 
 /// The two calls that fetch one of a program's products.
 struct Getter {
@@ -93,6 +100,10 @@ class Nvrtc {
       Output output;
       const Result result = compile(attempt, output);
       if (result == Result::invalid_option && drop_dispensable(attempt.options, output.log)) continue;
+      const bool may_be_short = result == Result::compilation_error && addresses_left();
+      if (result == Result::out_of_memory ||
+          (may_be_short && output.log.find("error: out of memory") != npos))
+        throw OutOfMemoryError(cat("There is no room to compile ", job.name, ". ", explain_host_shortage()));
       if (result != Result::compilation_error) check(result, output.log);
       return output;
     }

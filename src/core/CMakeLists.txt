@@ -2,6 +2,7 @@ cutwater_layer(core
   settings.cpp text.cpp
   formats/demangle.cpp formats/demangled_size.cpp formats/json.cpp formats/npy.cpp
   numbers/dtype.cpp numbers/half.cpp numbers/scalar.cpp
-  system/files.cpp system/host_pages.cpp system/nvtx.cpp system/process.cpp system/shared_library.cpp
+  system/address_limit.cpp system/files.cpp system/host_pages.cpp system/nvtx.cpp system/process.cpp
+  system/shared_library.cpp
   threads/blocking.cpp threads/cores.cpp threads/deep_stack.cpp threads/exit_guard.cpp threads/fork.cpp
   threads/parallel_copy.cpp)

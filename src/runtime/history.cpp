@@ -24,6 +24,7 @@ void History::wait() const {
 void History::poll(DeviceState& device) const {
   const std::lock_guard lock(device.lock);
   while (!ended()) {
+    device.wait_for_unmarked_borrowers();
     const Unlocked unlocked(device.lock);
     std::this_thread::sleep_for(std::chrono::microseconds(50));
   }

@@ -33,6 +33,10 @@ std::string IndexedAxis::refusal(std::int64_t index) const {
 
 /// A bad index. Those that meet in one array are raised as one.
 struct IndexChecks::Fault {
+  ~Fault() {  // One link at a time, since the chain may be long.
+    while (earlier.use_count() == 1) earlier = std::exchange(earlier->earlier, nullptr);
+  }
+
   Fault& first() noexcept { return earlier ? earlier->first() : *this; }
   bool was_raised() noexcept { return first().raised; }
 

@@ -115,6 +115,19 @@ TEST_P(Foreign, NativeStreamCanBeAdoptedWhereThereAreAny) {
   EXPECT_EQ(buffer.to_vector(), (Ints{6, 6}));
 }
 
+TEST_P(Foreign, ALongChainOfBorrowersIsReleasedInOrder) {
+  constexpr int links = 60'000;
+  int released = 0;
+  Buffer<int> last = Buffer<int>::borrow(theirs, 2, [] {});
+  for (int link = 1; link <= links; ++link) {
+    last = Buffer<int>::borrow(theirs, 2,
+                               [&released, link, lender = last] { released += released + link == links; });
+  }
+  synchronize();
+  last = {};
+  EXPECT_EQ(released, links);
+}
+
 ON_EACH_DEVICE(Foreign);
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "commands.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/system/files.hpp"
 #include "core/system/process.hpp"
 #include "core/text.hpp"
@@ -95,7 +96,8 @@ int main(std::vector<std::string> line) {
     if (!std::cout.flush()) throw Error("Cannot write the output.");
     return 0;
   } catch (const std::exception& error) {
-    const std::string message = is<std::bad_alloc>(error) ? "The host is out of memory." : error.what();
+    const std::string message =
+        is<std::bad_alloc>(error) ? "The host is out of memory. " + explain_host_shortage() : error.what();
     std::cerr << "cutwater: " << message << (is<UsageError>(error) ? " See `cutwater --help`.\n" : "\n");
     if (as_json)
       std::cout << Report::object({{"error", message}, {"status", exit_status(error)}}).json() << '\n';

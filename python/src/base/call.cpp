@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/best_effort.hpp"
 #include "core/threads/exit_guard.hpp"
 #include "core/threads/fork.hpp"
 #include "runtime/device/disposal.hpp"
@@ -151,8 +152,8 @@ void release_soon(PyObject* owner, PyObject* callback) noexcept {
   ReleaseQueue& queue = releases();
   {
     const ForkSafeLock lock(queue.mutex);
-    if (queue.closed) return;
-    queue.items.push_back({owner, callback});
+    // With no memory to note them in, the references are kept.
+    if (queue.closed || !best_effort([&] { queue.items.push_back({owner, callback}); })) return;
     const bool scheduled = queue.pending.exchange(true);
     if (PyGILState_Check() == 0) {
       // If Python's own queue is full, the next call that blocks runs the releases.

@@ -6,6 +6,8 @@
 #include <stdexcept>
 
 #include "base/numpy.hpp"
+#include "core/best_effort.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -74,11 +76,14 @@ void set_python_error(const std::exception_ptr& error) noexcept {
   } catch (const Interrupted&) {
     return;
   } catch (const Error& ours) {
-    set_library_error(ours);
+    if (!best_effort([&] { set_library_error(ours); })) PyErr_NoMemory();
   } catch (nb::python_error& pythons) {
     pythons.restore();
   } catch (const std::bad_alloc&) {
-    set_library_error(OutOfMemoryError("The host is out of memory."));
+    const auto explain = [] {
+      set_library_error(OutOfMemoryError(cat("The host is out of memory. ", explain_host_shortage())));
+    };
+    if (!best_effort(explain)) PyErr_NoMemory();
   } catch (const std::length_error&) {
     set_library_error(OutOfMemoryError("The host cannot hold that many items. Ask for fewer."));
   } catch (const nb::cast_error&) {

@@ -11,11 +11,16 @@
 #include "cutwater/error.hpp"
 #include "runtime/device/disposal.hpp"
 #include "runtime/index_checks.hpp"
+#include "runtime/memory/host_visible.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/stream/foreign_stream.hpp"
 
 namespace cutwater::detail {
 namespace {
+
+/// Where a loan's end could not be marked by an event, its memory is neither reused nor released until the
+/// host has waited for the whole GPU. A new loan does that once this many have ended so.
+constexpr std::uint64_t most_unmarked_loans = 16;
 
 /// Gives the storage its values, evaluates what still reads them, and orders `stream` after all of that.
 void expose(Storage& storage, StreamState& stream) {
@@ -33,15 +38,11 @@ void expose(Storage& storage, StreamState& stream) {
 /// Orders the storage's later uses after the borrower's work so far. It needs the device's lock.
 void take_back(Storage& storage, const Borrower& borrower, bool writes) {
   StreamState& stand_in = storage.device().stand_in();
-  if (borrower.stream_lasts) {
-    const ForeignStream theirs(storage.device(), borrower.stream);
-    if (theirs.is_capturing()) return;  // Its work from before the capture can no longer be marked.
-    theirs.precede(stand_in);
-  } else {
-    follow_every_stream(stand_in);
-  }
+  bool is_marked = false;
+  if (borrower.stream_lasts)
+    best_effort([&] { is_marked = ForeignStream(storage.device(), borrower.stream).try_precede(stand_in); });
   storage.history->order(stand_in, writes);
-  storage.history->record(stand_in.count_operation(), writes);
+  storage.history->record(is_marked ? stand_in.count_operation() : stand_in.count_unmarked(), writes);
 }
 
 }  // namespace
@@ -75,6 +76,7 @@ void Loan::hand_over(StreamState& stream) {
   }
 
   const std::lock_guard lock(device.lock);
+  device.wait_for_unmarked_borrowers(most_unmarked_loans);
   // One who orders its own work cannot know of work that only this export enqueues.
   const bool enqueues = storage.deferred || storage.readers != nullptr;
   expose(storage, stream);
@@ -82,6 +84,7 @@ void Loan::hand_over(StreamState& stream) {
   if (borrower_.kind == Borrower::Kind::unordered && !enqueues) return;
   stream.wait_all();  // The whole stream, since that reports a fault even in work that was seen to end.
   IndexChecks::vouch_for(storage);
+  if (borrower_.kind == Borrower::Kind::host) admit_host(storage);
 }
 
 Loan::~Loan() {

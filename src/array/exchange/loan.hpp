@@ -19,7 +19,7 @@ struct Borrower {
   std::uintptr_t stream = 0;
 
   /// Whether the stream is known to outlive the loan, if need be by `keeper`. Otherwise the loan's end cannot
-  /// ask that stream, and is ordered after every stream.
+  /// ask that stream, and what follows it waits for every stream.
   bool stream_lasts = false;
   std::shared_ptr<void> keeper;
 };

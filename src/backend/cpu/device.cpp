@@ -5,6 +5,7 @@
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "backend/cpu/stream.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/system/host_pages.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
@@ -77,6 +78,9 @@ class CpuDevice final : public Device {
  private:
   Address allocate_for(std::size_t bytes, Use use) {
     if (const Address address = memory_->allocate(bytes, use)) return address;
+    if (bytes <= memory_->free_bytes())
+      throw OutOfMemoryError(
+          cat("The CPU device cannot allocate ", bytes, " bytes. ", explain_host_shortage()));
     throw OutOfMemoryError(cat("The CPU device cannot allocate ", bytes, " bytes: ", memory_->free_bytes(),
                                " of ", properties_.total_memory, " are free."));
   }

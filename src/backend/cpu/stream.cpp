@@ -230,7 +230,7 @@ class CpuStream final : public Stream {
   void keep(std::function<void(Stream&)> call) { graph_->calls.push_back(std::move(call)); }
 
   Piece piece(Address address, u64 bytes) const {
-    const std::optional<Extent> extent = memory_->find({address, bytes}, ~Epoch{0});
+    const std::optional<Extent> extent = memory_->find({address, bytes}, latest_epoch);
     if (!extent) {
       throw ValueError(cat("The ", count_bytes(bytes), " at ", hexadecimal(address),
                            " are not all inside one live allocation of the CPU device."));

@@ -17,9 +17,9 @@ struct Discovery {
 /// Opens and starts the driver. A device's context starts when the device is first used.
 Discovery discover();
 
-/// Records the work so far of every stream in the GPU's context, whoever made it, and says whether the driver
-/// can. It spoils any capture that is open there.
-bool record_all_work(Device& gpu, Event& event);
+/// Blocks until the work so far of every stream in the GPU's context has ended, whoever made it. Captures
+/// that are open there stay whole. It cannot be interrupted.
+void wait_for_all_work(Device& gpu);
 
 /// The number of the GPU that holds the address, as any GPU's driver knows it. Throws ValueError for none.
 int find_holder(Device& gpu, Address address);

@@ -183,12 +183,13 @@ std::vector<std::unique_ptr<Device>> start(const SharedLibrary& library) {
 
 Context& context_of(Device& device) noexcept { return static_cast<GpuDevice&>(device).context(); }
 
-bool record_all_work(Device& gpu, Event& event) {
+// The calls that are meant for this, cuCtxSynchronize and cuCtxRecordEvent, spoil every open capture, and no
+// call tells whether there is one. But the driver also waits before it frees memory, since it cannot know
+// which work uses that, and in the relaxed mode a free leaves captures alone.
+void wait_for_all_work(Device& gpu) {
   Context& context = context_of(gpu);
-  if (context.driver().context_record == nullptr) return false;
-  context.call("record its work", context.driver().context_record, context.handle(),
-               static_cast<GpuEvent&>(event).handle());
-  return true;
+  about_to_block();
+  context.call_relaxed("finish its work", context.driver().free, DevicePointer{gpu.allocate(1)});
 }
 
 int find_holder(Device& gpu, Address address) {

@@ -21,7 +21,6 @@ Driver::Driver(const SharedLibrary& library) {
 #define CUTWATER_RESOLVE(name, symbol, ...) resolve(name, library, #symbol);
   CUTWATER_DRIVER_FUNCTIONS(CUTWATER_RESOLVE)
 #undef CUTWATER_RESOLVE
-  context_record = library.find<Status(ContextHandle, EventHandle)>("cuCtxRecordEvent");
 }
 
 std::string Driver::describe(Status status) const {

@@ -71,6 +71,7 @@ enum class DeviceAttribute : int {
   max_threads_per_multiprocessor = 39,
   capability_major = 75,
   capability_minor = 76,
+  concurrent_managed_access = 89,
   max_shared_per_block_opt_in = 97,
   cluster_launch = 120,
 };
@@ -222,8 +223,6 @@ struct Driver {
 #define CUTWATER_DECLARE(name, symbol, ...) Status (*name)(__VA_ARGS__) = nullptr;
   CUTWATER_DRIVER_FUNCTIONS(CUTWATER_DECLARE)
 #undef CUTWATER_DECLARE
-
-  Status (*context_record)(ContextHandle, EventHandle) = nullptr;  ///< Null before CUDA 12.5.
 };
 
 /// "13.0" for 13000.

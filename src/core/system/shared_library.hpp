@@ -8,7 +8,8 @@ namespace cutwater {
 /// A library opened at run time. It stays loaded until the process ends.
 class SharedLibrary {
  public:
-  /// Opens a path, or a bare name by the system's search. On failure, says why in `reason`.
+  /// Opens a path, or a bare name by the system's search. On failure, says why in `reason`. Throws
+  /// OutOfMemoryError if it is there, and does not fit in the process's address space.
   static std::optional<SharedLibrary> open(const std::string& name, std::string& reason);
 
   /// The library with this soname, if something in the process has loaded one.

@@ -2,7 +2,11 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+
+#include "core/system/address_limit.hpp"
 
 namespace cutwater {
 
@@ -13,7 +17,9 @@ void run_on_deep_stack(std::function<void()> work) {
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{256} << 20);  // Only the pages that it touches cost.
+  // Only the pages that it touches cost, unless addresses are limited: then the work needs most of them.
+  const std::size_t bytes = std::min(std::size_t{256} << 20, addresses_left().value_or(SIZE_MAX) / 8);
+  pthread_attr_setstacksize(&attributes, std::max(bytes, std::size_t{8} << 20));
   pthread_t thread{};
   const bool started = pthread_create(&thread, &attributes, run, &work) == 0;
   pthread_attr_destroy(&attributes);

@@ -78,7 +78,9 @@ class Team {
       delete fresh;
       return *team;
     }
-    for (int count = thread_count(); count > 1; --count) std::thread([fresh] { fresh->serve(); }).detach();
+    best_effort([fresh] {  // The caller takes the shares that no thread does.
+      for (int count = thread_count(); count > 1; --count) std::thread([fresh] { fresh->serve(); }).detach();
+    });
     return *fresh;
   }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "core/threads/blocking.hpp"
@@ -46,8 +47,15 @@ class DeviceLock {
     }
   }
 
-  /// Runs `action`, and destroys it, once this thread has let go of the lock.
-  void postpone(std::function<void()> action) { postponed_.push_back(std::move(action)); }
+  /// Runs `action`, and destroys it, once this thread has let go of the lock. If this throws, the caller
+  /// still has it.
+  void postpone(std::function<void()>&& action) { postponed_.emplace_back(std::move(action), false); }
+
+  /// The same for an action that gives memory back to its owner. That owner may have borrowed it from us in
+  /// turn, to any depth, so releases that nest too deeply wait for the outermost to return.
+  void postpone_release(std::function<void()>&& release) {
+    postponed_.emplace_back(std::move(release), true);
+  }
 
  private:
   friend class Unlocked;
@@ -56,7 +64,7 @@ class DeviceLock {
   std::mutex mutex_;
   std::atomic<std::thread::id> owner_;
   int depth_ = 0;
-  std::vector<std::function<void()>> postponed_;
+  std::vector<std::pair<std::function<void()>, bool>> postponed_;  // Each, and whether it is a release.
 };
 
 /// Lets go of a held lock, however deeply it is held, for a wait or a compile. Anything that the lock

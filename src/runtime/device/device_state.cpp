@@ -8,6 +8,17 @@
 #include "runtime/index_checks.hpp"
 
 namespace cutwater::detail {
+namespace {
+
+constexpr std::size_t few_retired = 64;
+
+/// Neither runs nor destroys it, since the device may still be using what it would release.
+void abandon(std::function<void()> release) noexcept {
+  alignas(decltype(release)) std::byte grave[sizeof release];
+  new (grave) std::function<void()>(std::move(release));
+}
+
+}  // namespace
 
 DeviceState::DeviceState(std::unique_ptr<backend::Device> device, DeviceKind kind, int index)
     : device_(std::move(device)),
@@ -75,8 +86,10 @@ StreamState& DeviceState::stand_in() {
   return *stand_in_;
 }
 
-bool DeviceState::is_capturing() const noexcept {
-  return std::ranges::any_of(recorders_, [](StreamState* s) { return s->recording() != nullptr; });
+void DeviceState::wait_for_unmarked_borrowers(std::uint64_t allowed) {
+  if (stand_in_ == nullptr || stand_in_->unmarked_count() <= allowed) return;
+  stand_in_->wait_for_unmarked();
+  release_retired();
 }
 
 StreamState& DeviceState::add_stream(std::unique_ptr<backend::Stream> stream) {
@@ -103,8 +116,9 @@ std::shared_ptr<void> DeviceState::keep_while_held(std::shared_ptr<void> object)
 
 void DeviceState::release_unheld() noexcept {
   std::erase_if(kept_, [this](Kept& kept) {
-    if (!kept.token.expired()) return false;
-    lock.postpone([object = std::move(kept.object)] {});
+    if (!kept.token.expired() || !best_effort([&] { lock.postpone([object = kept.object] {}); }))
+      return false;
+    kept.object = nullptr;
     return true;
   });
   last_held_ = kept_.size();
@@ -140,7 +154,10 @@ void DeviceState::synchronize() {
 }
 
 void DeviceState::retire(const History& history, std::function<void()> release) noexcept {
-  retired_.push_back({history, std::move(release)});
+  if (!best_effort([&] { retired_.push_back({history}); })) return abandon(std::move(release));
+  retired_.back().release = std::move(release);
+  // Looking at a long list only when it has doubled keeps the cost of each call flat.
+  if (retired_.size() > few_retired && retired_.size() < 2 * last_retired_) return;
   // To release, the driver may wait for all its work: for a callback that needs the lock of this destructor's
   // language, or for the endless kernel that the user is exiting to get away from.
   if (!callbacks_are_pending() && !is_exiting()) release_retired();
@@ -151,10 +168,9 @@ void DeviceState::release_retired() noexcept {
   std::erase_if(retired_, [&](Retired& retired) {
     bool ended = false;
     answers = answers && best_effort([&] { ended = retired.history.ended(); });
-    if (!ended) return false;
-    lock.postpone(std::move(retired.release));
-    return true;
+    return ended && best_effort([&] { lock.postpone_release(std::move(retired.release)); });
   });
+  last_retired_ = retired_.size();
   release_unheld();
   pool.return_outside_blocks();
 }

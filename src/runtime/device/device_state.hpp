@@ -64,12 +64,13 @@ class DeviceState {
   /// call of this. It needs the lock.
   std::shared_ptr<void> keep_while_held(std::shared_ptr<void> object);
 
-  /// Whether any recorder is recording. It needs the lock.
-  bool is_capturing() const noexcept;
-
   /// A stream that only waits, and so stands in histories for other libraries' streams. It is not among those
   /// in use, so it costs the others no marks. It needs the lock.
   StreamState& stand_in();
+
+  /// Waits for the borrowers that could not be followed by an event, if more than `allowed` have let go since
+  /// the last time. It needs the lock, and lets go of it meanwhile.
+  void wait_for_unmarked_borrowers(std::uint64_t allowed = 0);
 
   /// Those that may have work. It needs the lock.
   std::vector<StreamState*> active_streams();
@@ -116,6 +117,7 @@ class DeviceState {
   // work.
   int streams_in_use_ = 0;
   std::vector<Retired> retired_;
+  std::size_t last_retired_ = 0;  // How many of them were still in use at the latest look.
   std::vector<Kept> kept_;
   std::size_t last_held_ = 0;  // How many of them were held at the latest look.
 };

@@ -1,7 +1,10 @@
 // Pinned and managed memory. The host may change it at any time, so it is exposed for life.
 
+#include "runtime/memory/host_visible.hpp"
+
 #include <bit>
 
+#include "backend/cuda/cuda.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/memory.hpp"
@@ -38,13 +41,23 @@ DeviceState& tidy_device_of(const Stream& stream) {
 
 }  // namespace
 
+void detail::admit_host(const Storage& storage) {
+  DeviceState& device = storage.device();
+  // On such a device, only memory that another library lent is truly managed.
+  if (device.properties().concurrent_managed_access || storage.kind != MemoryKind::managed || !storage.shared)
+    return;
+  const Unlocked unlocked(device.lock);
+  backend::cuda::wait_for_all_work(device.backend());
+}
+
 Memory Memory::allocate(std::size_t bytes, MemoryKind kind, const Stream& stream) {
   if (kind == MemoryKind::device) return allocate(bytes, stream);
   DeviceState& device = tidy_device_of(stream);
   if (bytes >> 62 != 0) throw OutOfMemoryError(cat("No host has ", bytes, " bytes. Check the size."));
   backend::Device& source = device.backend();
   const std::size_t size = std::max<std::size_t>(bytes, 1);
-  if (kind == MemoryKind::pinned) {
+  // Without concurrent access, any later kernel would make a host's view of managed memory crash.
+  if (kind == MemoryKind::pinned || !device.properties().concurrent_managed_access) {
     void* host = source.allocate_pinned(size);
     return wrap(device, kind, {std::bit_cast<backend::Address>(host), bytes}, host,
                 [&source, host] { source.free_pinned(host); });
@@ -84,6 +97,7 @@ std::span<std::byte> Memory::host_view() const {
   }
   storage_->history->wait();
   detail::IndexChecks::vouch_for(*storage_);
+  detail::admit_host(*storage_);
   return {static_cast<ForeignStorage&>(*storage_).host + offset_, bytes_};
 }
 

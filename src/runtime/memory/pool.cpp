@@ -145,7 +145,10 @@ void Pool::make_room(std::size_t bytes, StreamState& stream) {
 }
 
 void Pool::refuse(std::size_t bytes) {
-  throw PoolExhausted(cat(device_.name(), " cannot give ", bytes, " bytes: ", describe_shortage(device_)));
+  const bool asked_backend =
+      !allocator && bytes <= device_.properties().total_memory && reserved_ + capacity_for(bytes) <= limit;
+  const std::string cause = asked_backend ? describe_refusal(device_, bytes) : describe_shortage(device_);
+  throw PoolExhausted(cat(device_.name(), " cannot give ", bytes, " bytes: ", cause));
 }
 
 void Pool::trim(std::size_t keep) {
@@ -256,12 +259,10 @@ void Pool::shed(std::size_t wanted) {
   });
 }
 
-void Pool::free(Block& block) noexcept {
-  uncache(block);
-  outside_blocks_ -= block.source ? 1 : 0;
+void Pool::free(Block& block) {
   // The driver waits for all the device's work, and an allocator is the user's code.
   device_.lock.postpone([&device = device_.backend(), region = backend::Region{block.address, block.capacity},
-                         source = std::move(block.source)] {
+                         source = block.source] {
     if (source) {
       device.detach(region);
       source->free(std::bit_cast<void*>(region.address));
@@ -269,6 +270,8 @@ void Pool::free(Block& block) noexcept {
       device.free(region.address);
     }
   });
+  uncache(block);
+  outside_blocks_ -= block.source ? 1 : 0;
   reserved_ -= block.capacity;
   delete &block;
 }

@@ -72,7 +72,7 @@ class Pool {
   Block* allocate_outside(std::size_t capacity, StreamState& stream, bool is_last_try);
   [[noreturn]] void refuse(std::size_t bytes);
   void shed(std::size_t wanted);
-  void free(Block& block) noexcept;
+  void free(Block& block);
 
   DeviceState& device_;
   std::array<Bin, 65> bins_;  // By the bit width of the capacity.

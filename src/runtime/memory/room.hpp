@@ -23,6 +23,9 @@ void empty_pool(DeviceState& device);
 /// lock.
 std::string describe_shortage(DeviceState& device);
 
+/// The same, where the backend has just refused `bytes`. If it has that many free, the host was the cause.
+std::string describe_refusal(DeviceState& device, std::size_t bytes);
+
 [[noreturn]] void refuse_for_memory(DeviceState& device, const OutOfMemoryError& cause);
 
 /// Runs `action`, and if the backend is out of memory, empties the pool and runs it once more.

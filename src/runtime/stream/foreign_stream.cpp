@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "backend/cuda/cuda.hpp"
+#include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "runtime/internals.hpp"
 
@@ -27,22 +28,25 @@ void ForeignStream::precede(StreamState& ours) const {
   event->synchronize();
 }
 
+bool ForeignStream::try_precede(StreamState& ours) const noexcept {
+  bool ordered = false;
+  best_effort([&] {
+    if (is_capturing()) return;
+    const std::unique_ptr<backend::Event> event = ours.device().backend().create_event(false);
+    stream_->record(*event);
+    if (is_capturing()) return;  // Another thread has just begun one, which a wait would join.
+    ours.backend().wait(*event);
+    ordered = true;
+  });
+  return ordered;
+}
+
 void ForeignStream::follow(StreamState& ours) const {
   const std::lock_guard lock(ours.device().lock);
   if (is_behind(ours) || ours.recording() != nullptr) return;
   const std::unique_ptr<backend::Event> event = ours.device().backend().create_event(false);
   ours.backend().record(*event);
   stream_->wait(*event);
-}
-
-void follow_every_stream(StreamState& ours) {
-  DeviceState& device = ours.device();
-  const std::lock_guard lock(device.lock);
-  const std::unique_ptr<backend::Event> event = device.backend().create_event(false);
-  if (!device.is_capturing() && backend::cuda::record_all_work(device.backend(), *event)) {
-    return ours.backend().wait(*event);
-  }
-  ForeignStream(device, ForeignStream::legacy).precede(ours);
 }
 
 Device gpu_holding(std::uintptr_t address) {

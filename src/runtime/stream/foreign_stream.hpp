@@ -24,16 +24,16 @@ class ForeignStream {
   /// Makes later work on `ours` wait for this stream's so far. In place of a recorder, the host waits.
   void precede(StreamState& ours) const;
 
+  /// The same for one that is no recorder, unless this stream is being captured or cannot be asked. Says
+  /// whether it did. It needs the device's lock.
+  bool try_precede(StreamState& ours) const noexcept;
+
   /// Makes later work on this stream wait for that of `ours` so far, of which a recorder has none.
   void follow(StreamState& ours) const;
 
  private:
   std::unique_ptr<backend::Stream> stream_;
 };
-
-/// Makes later work on `ours` wait for the work so far on all of its GPU's streams, whoever made them. Where
-/// that cannot be had, it waits for the legacy stream, and so for every blocking one. It takes the lock.
-void follow_every_stream(StreamState& ours);
 
 /// The GPU whose memory holds the address. Throws ValueError if there is none.
 Device gpu_holding(std::uintptr_t address);

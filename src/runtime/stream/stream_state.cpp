@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/cuda/cuda.hpp"
 #include "core/best_effort.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/device/device_state.hpp"
@@ -24,8 +25,24 @@ StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> s
   return latest();
 }
 
+Use StreamState::count_unmarked() noexcept {
+  ++unmarked_counted_;
+  return count_operation();
+}
+
+void StreamState::wait_for_unmarked() {
+  if (unmarked_count() == 0) return;
+  const std::uint64_t counted = unmarked_counted_;
+  {
+    const Unlocked unlocked(device_.lock);
+    backend::cuda::wait_for_all_work(device_.backend());
+  }
+  unmarked_ended_ = std::max(unmarked_ended_, counted);
+}
+
 bool StreamState::reached(std::uint64_t ticket) {
   if (ticket <= completed_) return true;
+  if (unmarked_count() != 0) return false;
   const Mark& mark = mark_after(ticket);
   if (!mark.event->done()) return false;
   complete(mark.ticket);
@@ -42,6 +59,10 @@ bool StreamState::catch_up() {
 
 void StreamState::follow(const Use& use) {
   if (use.ticket <= use.stream->completed_) return;
+  if (use.stream->unmarked_count() != 0) [[unlikely]] {
+    backend::cuda::wait_for_all_work(device_.backend());  // The caller is enqueuing, and must keep the lock.
+    use.stream->unmarked_ended_ = use.stream->unmarked_counted_;
+  }
   auto known = std::ranges::find(followed_, use.stream, &Use::stream);
   if (known == followed_.end()) known = followed_.insert(known, {use.stream, 0});
   if (use.ticket <= known->ticket) return;
@@ -54,6 +75,7 @@ void StreamState::wait_until(std::uint64_t ticket) {
   if (ticket <= completed_) return;
   refuse_in_callback();
   const Mark mark = mark_after(ticket);
+  wait_for_unmarked();
   {
     const Unlocked unlocked(device_.lock);
     mark.event->synchronize();
@@ -64,6 +86,7 @@ void StreamState::wait_until(std::uint64_t ticket) {
 void StreamState::wait_all() {
   const std::uint64_t ticket = enqueued_;
   const std::shared_ptr<backend::Stream> stream = stream_;
+  wait_for_unmarked();
   {
     const Unlocked unlocked(device_.lock);
     stream->synchronize();

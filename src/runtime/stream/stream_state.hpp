@@ -35,6 +35,15 @@ class StreamState final : public Counted {
   /// Numbers the operation that was just enqueued.
   Use count_operation() noexcept;
 
+  /// Numbers an operation that stands for all the work that the GPU has been given so far, by any library. No
+  /// event can mark that, so nothing here counts as ended until something needs it, and the host has waited
+  /// for the whole GPU.
+  Use count_unmarked() noexcept;
+  std::uint64_t unmarked_count() const noexcept { return unmarked_counted_ - unmarked_ended_; }
+
+  /// That wait. It lets go of the device's lock meanwhile.
+  void wait_for_unmarked();
+
   /// Whether enqueuing may block, because so much may be queued already.
   bool may_be_full() { return enqueued_ - completed_ >= queue_depth && !catch_up(); }
 
@@ -99,6 +108,8 @@ class StreamState final : public Counted {
   bool counted_ = true;  // Among the device's streams in use. A default stream is not, until it has work.
   std::uint64_t enqueued_ = 0;
   std::uint64_t completed_ = 0;
+  std::uint64_t unmarked_counted_ = 0;
+  std::uint64_t unmarked_ended_ = 0;
   std::deque<Mark> marks_;
   std::vector<std::shared_ptr<backend::Event>> spare_events_;
   std::vector<Use> followed_;  // The latest use waited for on each other stream.

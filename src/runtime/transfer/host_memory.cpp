@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/numbers/round_up.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/system/host_pages.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -87,8 +88,8 @@ HostMemory allocate_host(std::size_t bytes) {
     block.memory = map_pages(rounded);
   }
   if (block.memory == nullptr) {
-    throw OutOfMemoryError(
-        cat("The host has no room for a download of ", bytes, " bytes. Download it in slices."));
+    throw OutOfMemoryError(cat("The host has no room for a download of ", bytes,
+                               " bytes. Download it in slices. ", explain_host_shortage()));
   }
   return {block.memory, [block](std::byte*) { spare_blocks().give_back(block); }};
 }

@@ -57,7 +57,7 @@ TEST(CpuMemory, ReusedAddressesAreZeroedAndNeverShared) {
       std::swap(live[random() % live.size()], live.back());
       ASSERT_TRUE(is_filled(live.back(), 1));
       memory.free(live.back().address);
-      EXPECT_FALSE(memory.find(live.back(), ~Epoch{0}));
+      EXPECT_FALSE(memory.find(live.back(), latest_epoch));
       live.pop_back();
     }
   }

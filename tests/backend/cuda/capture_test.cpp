@@ -2,12 +2,16 @@
 
 #include <thread>
 
+#include "array/exchange/borrowing.hpp"
+#include "array/exchange/loan.hpp"
+#include "array/internals.hpp"
 #include "cutwater/buffer.hpp"
 #include "cutwater/event.hpp"
 #include "cutwater/graph.hpp"
 #include "cutwater/memory_pool.hpp"
 #include "fixture.hpp"
 #include "runtime/internals.hpp"
+#include "support/new_process.hpp"
 
 namespace cutwater {
 namespace {
@@ -106,7 +110,117 @@ TEST_F(OwnersCapture, ThatRefusesOurTokenDoesNotKeepIt) {
   calls.executable_destroy(end());
 }
 
+/// Another library borrows an array of two ones.
+class Lending : public OwnersCapture {
+ protected:
+  static Array ones() { return {Buffer<int>::from_host(Ints{1, 1}).memory(), DType::int32, {2}}; }
+
+  /// The borrower lets go at once, and its read, into `seen`, is still to run.
+  void lend(const Array& array, void* stream, bool stream_lasts) {
+    const detail::Loan loan(
+        array, Stream::current(),
+        {detail::Borrower::Kind::stream, std::bit_cast<std::uintptr_t>(stream), stream_lasts});
+    driver.slow_work.emplace_back(
+        [this, data = std::bit_cast<const int*>(loan.address())] { seen.push_back(*data); });
+  }
+
+  void TearDown() override { synchronize(); }
+
+  const std::unique_ptr<backend::Stream> stranger = gpu().create_stream();
+  Ints seen;
+};
+
+TEST_F(Lending, EndsWithoutWaitingAndOurNextWriteFollowsAStreamThatMayBeGone) {
+  const Array array = ones();
+  lend(array, stranger->native_handle(), false);
+  EXPECT_EQ(seen, Ints{});
+  Buffer<int>(array.memory()).fill(2);
+  EXPECT_EQ(seen, Ints{1});
+}
+
+TEST_F(Lending, KeepsThePoolFromReusingWhatIsStillRead) {
+  for (int round = 0; round < 100; ++round) {
+    lend(ones(), stranger->native_handle(), false);
+    Buffer<int>::zeros(2);
+  }
+  EXPECT_GT(seen.size(), 80U);
+  synchronize();
+  EXPECT_EQ(seen, Ints(100, 1));
+}
+
+TEST_F(Lending, GivesBorrowedMemoryBackInAProgramThatNeverWaits) {
+  const Array owner = ones();
+  void* const pointer = std::bit_cast<void*>(detail::ArrayInternals::storage(owner).address);
+  int released = 0;
+  for (int round = 0; round < 100; ++round) {
+    const auto release = [&] { EXPECT_LT(released++, std::ssize(seen)); };
+    lend({Memory::borrow(pointer, 8, release), DType::int32, {2}}, stranger->native_handle(), false);
+  }
+  EXPECT_GT(released, 80);
+  synchronize();
+}
+
+TEST_F(Lending, EndsInsideAnotherLibrarysCaptureAndLeavesItWhole) {
+  for (const bool on_the_captured_stream : {false, true}) {
+    const Array array = ones();
+    std::optional<detail::Loan> loan;
+    void* const stream = on_the_captured_stream ? handle : stranger->native_handle();
+    loan.emplace(array, Stream::current(),
+                 detail::Borrower{detail::Borrower::Kind::stream, std::bit_cast<std::uintptr_t>(stream),
+                                  on_the_captured_stream});
+    driver.slow_work.emplace_back(
+        [this, data = std::bit_cast<const int*>(loan->address())] { seen = {*data}; });
+    seen.clear();
+    begin();
+    loan.reset();
+    Buffer<int>(array.memory()).fill(2);
+    EXPECT_EQ(seen, Ints{1});
+    calls.executable_destroy(end());
+  }
+}
+
+TEST_F(Lending, ThatHasEndedDoesNotHoldUpACaptureOfTheSameMemory) {
+  const Array array = ones();
+  lend(array, stranger->native_handle(), false);
+  begin();
+  Buffer<int>(array.memory()).fill(2, adopted);
+  calls.executable_destroy(end());
+  EXPECT_EQ(seen, Ints{1});
+}
+
+TEST_F(Lending, OnAStreamThatLastsIsOrderedByAnEventAlone) {
+  const Array array = ones();
+  lend(array, stranger->native_handle(), true);
+  driver.calls.clear();
+  Buffer<int>(array.memory()).fill(2);
+  EXPECT_EQ(calls_of("cuStreamWaitEvent"), 1);
+  EXPECT_EQ(calls_of("cuMemFree_v2"), 0);
+  driver.slow_work.clear();
+}
+
 using Runtime = cuda::FakeGpu;
+
+TEST_F(Runtime, WithoutConcurrentAccessTheHostNeverMeetsAKernelInManagedMemory) {
+  testing::in_new_process([this] {
+    driver.concurrent_managed_access = false;
+    const DeviceScope scope{Device("cuda:0")};
+    const auto ours = Buffer<int>::uninitialized(2, MemoryKind::managed);
+    ours.fill(3);
+    EXPECT_EQ(ours.host_view()[1], 3);
+    EXPECT_EQ(calls_of("cuMemAllocManaged"), 0);
+
+    const Array theirs = detail::borrow_array(
+        {.address = gpu().allocate_managed(8), .dtype = DType::int32, .shape = {2}, .managed = true}, [] {},
+        Stream::current(), {});
+    int ended = 0;
+    driver.slow_work.emplace_back([&] { ++ended; });
+    theirs.memory().host_view();
+    EXPECT_EQ(ended, 1);
+    driver.slow_work.emplace_back([&] { ++ended; });
+    const detail::Loan to_the_host(theirs, Stream::current(), {});
+    EXPECT_EQ(ended, 2);
+  });
+}
 
 TEST_F(Runtime, ReplayIsOneLaunchInTheDriver) {
   const DeviceScope scope{Device("cuda:0")};

@@ -94,6 +94,11 @@ int spoil(GraphHandle capture) {
   return capture_unsupported;
 }
 
+int spoil_every_capture() {
+  std::ranges::for_each(global_captures, spoil);
+  return global_captures.empty() ? 0 : capture_unsupported;
+}
+
 /// For the calls that a capture in the global mode forbids to every thread that has not relaxed.
 int begin_unsafe(const char* name) {
   if (const int failure = begin_in_context(name)) return failure;
@@ -214,6 +219,7 @@ ANYWHERE(cuDeviceGetAttribute, (int* value, int attribute, int), {
                                   {39, 2048},
                                   {75, state().architecture / 10},
                                   {76, state().architecture % 10},
+                                  {89, state().concurrent_managed_access},
                                   {97, most_shared},
                                   {120, state().architecture >= 90}};
   return values.contains(attribute) ? give(value, values.at(attribute)) : invalid_value;
@@ -232,6 +238,7 @@ UNSAFE(cuMemAlloc_v2, (DevicePointer * address, std::size_t bytes), {
 
 UNSAFE(cuMemFree_v2, (DevicePointer address), {
   if (allocations.erase(address) == 0) return invalid_value;
+  for (const auto& work : std::exchange(state().slow_work, {})) work();
   std::free(as_pointer(address));
   --state().live_objects;
   return 0;
@@ -312,8 +319,11 @@ IN_CONTEXT(cuEventCreate, (EventHandle * event, unsigned flags),
            return create(event, {current_context()}, flags))
 IN_CONTEXT(cuEventDestroy_v2, (EventHandle event), return destroy(event))
 IN_CONTEXT(cuEventRecord, (EventHandle event, StreamHandle stream),
-           return event->context == stream->context ? give(&event->captured, stream->capture != nullptr)
-                                                    : invalid_handle)
+           return stream == as_pointer(1) || event->context == stream->context
+                      ? give(&event->captured, capture_of(stream) != nullptr)
+                      : invalid_handle)
+IN_CONTEXT(cuCtxRecordEvent, (ContextHandle, EventHandle), return spoil_every_capture())
+IN_CONTEXT(cuCtxSynchronize, (), return spoil_every_capture())
 UNSAFE(cuEventQuery, (EventHandle event), return event->captured ? 907 : query())
 IN_CONTEXT(cuEventElapsedTime, (float* milliseconds, EventHandle, EventHandle),
            return give(milliseconds, 250))

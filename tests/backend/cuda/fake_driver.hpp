@@ -4,6 +4,7 @@
 // refuses what the real one documents that it refuses.
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,6 +25,9 @@ struct LaunchRecord {
 struct State {
   int version = 13000;
   int architecture = 90;
+  bool concurrent_managed_access = true;
+  /// Of a stream that nothing of ours knows. It runs when a call waits for the whole GPU.
+  std::vector<std::function<void()>> slow_work;
   std::map<std::string, int> failures;  ///< What the next call of each function returns.
   int sticky = 0;                       ///< What every call that needs a context returns.
   int busy_queries = 0;                 ///< How many more queries find work pending; negative for ever.

@@ -361,6 +361,24 @@ def test_an_export_keeps_its_memory_until_a_native_thread_deletes_it(device):
     assert cw.stats().bytes_in_use == before
 
 
+@pytest.mark.parametrize("ending", ["del last; print(first() is None)", "print(True)"], ids=["dropped", "exit"])
+def test_a_long_chain_of_round_trips_is_released_on_a_small_stack(ending):
+    printed = output_of_code(
+        f"""
+        import resource, weakref
+        import numpy as np
+        last = np.ones(4)
+        first = weakref.ref(last)
+        for _ in range(10_000):
+            last = np.from_dlpack(cw.from_dlpack(last))
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 19, resource.getrlimit(resource.RLIMIT_STACK)[1]))
+        {ending}
+        """,
+        device="cpu",
+    )
+    assert printed == "True"
+
+
 def test_a_process_exits_quietly_with_tensors_on_loan(device):
     code = """
         import numpy as np

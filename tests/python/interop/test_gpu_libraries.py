@@ -97,6 +97,34 @@ def test_our_next_write_waits_for_an_unknown_consumer_that_has_let_go(gpu):
     assert read.tolist() == [2] * 4
 
 
+def test_the_pool_waits_for_an_unknown_consumer_that_has_let_go(gpu):
+    consumer, delay, reads = cw.Stream(), cw.empty(4, cw.float32), []
+    for value in range(40):
+        tensor = exported(filled_late(value, 0), stream=consumer.native_handle)
+        kernel("slow_fill")(delay, 0, 4, SLOW // 4, threads=4, stream=consumer)
+        reads.append(read_on(consumer, tensor.data))
+        del tensor
+        filled_late(-1, 0)
+    assert [read.tolist() for read in reads] == [[2 * value] * 4 for value in range(40)]
+
+
+@pytest.mark.parametrize("consumer", ["unknown", "default", "captured"])
+def test_dropping_an_export_and_writing_it_leave_pytorchs_capture_whole(torch, consumer):
+    array, counter = filled_late(1, 0), torch.zeros(4, device="cuda")
+    unknown, side, graph = cw.Stream(), torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    with torch.cuda.stream(side):
+        handles = {"unknown": unknown.native_handle, "default": 1, "captured": side.cuda_stream}
+        tensor = exported(array, stream=handles[consumer])
+        counter += 1
+    with torch.cuda.graph(graph, stream=side):
+        counter += 1
+        del tensor
+        kernel("fill")(array, 2, 4, threads=4)
+        counter += 1
+    graph.replay()
+    assert (counter.tolist(), array.tolist()) == ([3] * 4, [2] * 4)
+
+
 def test_the_interface_is_absent_on_the_cpu_device(cpu):
     assert not hasattr(cw.empty(2), "__cuda_array_interface__")
 

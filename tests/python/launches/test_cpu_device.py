@@ -1,5 +1,7 @@
 """What only the CPU device does."""
 
+import pytest
+
 import cutwater as cw
 
 from processes import output_of_code
@@ -54,3 +56,56 @@ def test_a_hundred_thousand_tiny_arrays_take_little_address_space():
     )
     each, rest = printed.split(maxsplit=1)
     assert (int(each) < 5000, rest) == (True, "[7.0, 8.0]\n512")
+
+
+LIMIT = """
+import resource
+import numpy as np
+def limit_addresses(megabytes):
+    with open("/proc/self/statm") as pages:
+        mapped = int(pages.read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (mapped + (megabytes << 20), resource.RLIM_INFINITY))
+"""
+
+
+@pytest.mark.parametrize(
+    "make", ["cw.ones(3)", "(x + 1).eval()", "x + 1", "cw.asarray([1.0])", "cw.empty(1 << 20)"]
+)
+def test_running_out_of_addresses_names_the_limit_and_the_program_goes_on(make):
+    printed = output_of_code(
+        LIMIT
+        + f"""
+x = cw.asarray([1.0, 2.0])
+(x + 1).tolist()
+limit_addresses(40)
+for _ in range(2):  # The second round's arrays are alive at exit.
+    kept = []
+    assert (x + 1).tolist() == [2, 3]
+    try:
+        while True:
+            kept.append({make})
+    except cw.OutOfMemoryError as error:
+        assert "ulimit -v" in str(error), error
+        print("refused")
+    except MemoryError:  # Python's own list was the first to meet the limit.
+        print("refused")
+""",
+        device="cpu",
+    )
+    assert printed.split() == ["refused"] * 2
+
+
+def test_a_compile_without_addresses_is_an_error_that_names_the_limit(tmp_path):
+    printed = output_of_code(
+        LIMIT
+        + """
+limit_addresses(50)
+try:
+    cw.compile("__global__ void k() {}")
+except cw.OutOfMemoryError as error:
+    print(error)
+""",
+        device="cpu",
+        CUTWATER_CACHE_DIR=tmp_path,
+    )
+    assert "ulimit -v" in printed

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/best_effort.hpp"
 #include "core/settings.hpp"
 #include "core/threads/fork.hpp"
 #include "cutwater/settings.hpp"
@@ -19,7 +20,7 @@ constexpr u64 most_retired_bytes = u64{1} << 31;
 Extent AddressSpace::Allocation::at(Address address, Epoch epoch) const {
   auto state = states.upper_bound(epoch);
   if (state != states.begin()) --state;
-  return {address, state->second.bytes, state->second.freed, use, name, state->second.written};
+  return {address, state->second.bytes, epoch >= state->second.freed_at, use, name, state->second.written};
 }
 
 std::shared_ptr<Written> AddressSpace::track(u64 bytes) noexcept {
@@ -38,11 +39,20 @@ Address AddressSpace::allocate(u64 bytes, Use use, std::string name, u64 alignme
   const ForkSafeLock lock(mutex_);
   if (bytes > total_bytes_ - allocated_bytes_) return 0;
   if (use == Use::heap && heap_bytes_ + std::max(bytes, least_heap_block) > heap_limit_) return 0;
-  const Address address = slabs_.take(bytes, alignment);
-  if (address == 0) return 0;
-
-  Allocation& allocation = allocations_[address] = {bytes, use, std::move(name)};
-  allocation.states[0] = {bytes, false, use == Use::buffer || use == Use::heap ? track(bytes) : nullptr};
+  // What can throw comes before the addresses are taken.
+  Allocations staged;
+  Allocation& allocation = staged[0] = {bytes, use, std::move(name)};
+  allocation.states[0] = {bytes, use == Use::buffer || use == Use::heap ? track(bytes) : nullptr};
+  Address address = slabs_.take(bytes, alignment);
+  if (address == 0) {
+    while (release_oldest_retired()) {
+    }
+    address = slabs_.take(bytes, alignment);
+    if (address == 0) return 0;
+  }
+  auto node = staged.extract(staged.begin());
+  node.key() = address;
+  allocations_.insert(std::move(node));
   allocated_bytes_ += bytes;
   if (use == Use::heap) heap_bytes_ += std::max(bytes, least_heap_block);
   return address;
@@ -50,22 +60,28 @@ Address AddressSpace::allocate(u64 bytes, Use use, std::string name, u64 alignme
 
 void AddressSpace::retire(Allocations::iterator allocation) noexcept {
   auto& [address, freed] = *allocation;
-  const u64 bytes = freed.states.rbegin()->second.bytes;
-  freed.states = {{0, {bytes, true}}};
+  freed.states.erase(freed.states.begin(), std::prev(freed.states.end()));
+  State& last = freed.states.begin()->second;
+  last = {last.bytes, nullptr, 0};
   slabs_.discard(address);
   allocated_bytes_ -= freed.capacity;
-  retired_.emplace_back(address, ++epoch_);
-  retired_bytes_ += freed.capacity;
-
-  // A kernel that started before the free may still hold a pointer that has passed its check.
+  // With no memory to note it in, it keeps its addresses for good.
+  if (best_effort([&] { retired_.emplace_back(allocation->first, ++epoch_); }))
+    retired_bytes_ += freed.capacity;
   while ((retired_.size() > most_retired || retired_bytes_ > most_retired_bytes) &&
-         retired_.front().second <= oldest_pinned()) {
-    const auto oldest = allocations_.find(retired_.front().first);
-    slabs_.release(oldest->first);
-    retired_bytes_ -= oldest->second.capacity;
-    allocations_.erase(oldest);
-    retired_.pop_front();
+         release_oldest_retired()) {
   }
+}
+
+bool AddressSpace::release_oldest_retired() noexcept {
+  // A kernel that started before the free may still hold a pointer that has passed its check.
+  if (retired_.empty() || retired_.front().second > oldest_pinned()) return false;
+  const auto oldest = allocations_.find(retired_.front().first);
+  slabs_.release(oldest->first);
+  retired_bytes_ -= oldest->second.capacity;
+  allocations_.erase(oldest);
+  retired_.pop_front();
+  return true;
 }
 
 void AddressSpace::free(Address address) noexcept {
@@ -95,8 +111,16 @@ void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
   if (found == allocations_.end()) return;
   auto& states = found->second.states;
   bytes = std::min(bytes, found->second.capacity);
-  State state = bytes == 0 ? State{states.rbegin()->second.bytes, true} : State{bytes, false, track(bytes)};
-  states.emplace_hint(states.end(), ++epoch_, std::move(state));
+  State& latest = states.rbegin()->second;
+  ++epoch_;
+  if (bytes == 0) {
+    latest.freed_at = std::min(latest.freed_at, epoch_);
+    if (pins_.empty()) latest.written = nullptr;
+  } else if (pins_.empty()) {
+    latest = {bytes, track(bytes)};
+  } else if (!best_effort([&] { states.emplace_hint(states.end(), epoch_, State{bytes, track(bytes)}); })) {
+    latest = {std::max(bytes, latest.bytes)};  // One state must then serve old work and new.
+  }
   while (states.size() > 1 && std::next(states.begin())->first <= oldest_pinned())
     states.erase(states.begin());
 }

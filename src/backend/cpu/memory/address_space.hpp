@@ -19,6 +19,9 @@ namespace cutwater::backend::cpu {
 /// A count of the changes to an address space. Queued work sees the space as it was at its own epoch.
 using Epoch = u64;
 
+/// For seeing the space as it is now.
+inline constexpr Epoch latest_epoch = ~Epoch{0} - 1;
+
 enum class Use : u8 { buffer, pinned, variable, constant, heap };
 
 /// An allocation, or attached memory, as it is at one epoch.
@@ -61,10 +64,13 @@ class AddressSpace {
   u64 heap_version() const { return heap_version_.load(std::memory_order_relaxed); }
 
  private:
+  static constexpr Epoch never = latest_epoch + 1;
+
+  /// One owner's use of an allocation. Ending it takes no memory, so a drop works when there is none.
   struct State {
-    u64 bytes = 0;  // Once it is freed, what it last had.
-    bool freed = false;
+    u64 bytes = 0;
     std::shared_ptr<Written> written;
+    Epoch freed_at = never;
   };
 
   struct Allocation {
@@ -81,6 +87,7 @@ class AddressSpace {
   Epoch oldest_pinned() const { return pins_.empty() ? epoch_ : pins_.begin()->first; }
   std::shared_ptr<Written> track(u64 bytes) noexcept;
   void retire(Allocations::iterator allocation) noexcept;
+  bool release_oldest_retired() noexcept;
 
   mutable std::mutex mutex_;
   const u64 total_bytes_ = physical_memory();

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "backend/cpu/queue/thread_pool.hpp"
+#include "core/best_effort.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/threads/blocking.hpp"
 #include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
@@ -45,6 +47,7 @@ class Scheduler {
     for (serve_ready(); !changed_->wait_for(lock, poll_period, [&] { return marker.reached; });
          serve_ready()) {
       if (!ready_.empty() && served_.empty() && !forking_) {
+        require_addresses(least_room_for_a_thread, "start a thread for the CPU device");
         throw DeviceError(
             "The CPU device could not start a thread. Raise the limit on threads or on memory.");
       }
@@ -64,6 +67,7 @@ class Scheduler {
   static constexpr std::chrono::milliseconds poll_period{30};
   static constexpr std::chrono::seconds longest_fork_delay{5};
   static constexpr std::size_t most_failures = 64;
+  static constexpr std::size_t least_room_for_a_thread = std::size_t{16} << 20;
 
   void poll(const Marker& marker) {
     try {
@@ -109,13 +113,14 @@ class Scheduler {
 
   /// Takes a queue, and those that wait for it, as far as they go without running any work.
   void advance(const std::shared_ptr<Queue>& first) {
-    std::vector<std::shared_ptr<Queue>> open{first};
-    while (!open.empty()) {
-      const std::shared_ptr<Queue> queue = std::move(open.back());
-      open.pop_back();
-      if (queue->working_ || queue->stalled_on_) continue;
-      pass_markers(queue, open);
-      if (has_work(*queue) && !queue->served_) ready_.insert(queue);
+    std::vector<std::shared_ptr<Queue>> open;
+    for (std::shared_ptr<Queue> queue = first;; open.pop_back()) {
+      if (!queue->working_ && !queue->stalled_on_) {
+        pass_markers(queue, open);
+        if (has_work(*queue) && !queue->served_) ready_.insert(queue);
+      }
+      if (open.empty()) return;
+      queue = std::move(open.back());
     }
   }
 
@@ -127,7 +132,9 @@ class Scheduler {
   void serve_ready() {
     while (!ready_.empty() && !forking_) {
       const std::shared_ptr<Queue> queue = *ready_.begin();
-      if (!try_in_background([this, queue] { serve(queue); })) return;
+      bool started = false;
+      best_effort([&] { started = try_in_background([this, queue] { serve(queue); }); });
+      if (!started) return;
       queue->served_ = true;
       served_.insert(ready_.extract(ready_.begin()));
     }
@@ -146,6 +153,9 @@ class Scheduler {
       std::exception_ptr error;
       try {
         work();
+      } catch (const std::bad_alloc&) {
+        release_address_reserve();  // Nobody could catch a failure to note this one.
+        error = std::current_exception();
       } catch (...) {
         error = std::current_exception();
       }
