@@ -96,6 +96,15 @@ struct Label {
   std::string_view name;
 };
 
+/// An allocation that work reads, or may write.
+struct Touched {
+  Address address = 0;
+  bool writes = false;
+};
+
+/// What line information calls a user's code inside one of the library's kernels.
+inline constexpr std::string_view users_code_file = "elementwise";
+
 /// One launch. Nothing that it points to is needed once `Stream::launch` returns, except the function.
 struct Launch {
   Function* function = nullptr;
@@ -105,6 +114,7 @@ struct Launch {
   std::span<const std::byte> parameters;  ///< Laid out as the kernel declares them.
   std::string_view name;                  ///< For fault reports; empty means the linker name.
   std::span<const Label> labels;
+  std::span<const Touched> touched;  ///< For a device that can stop a launch halfway.
   /// A global read that needs part of an aligned 16-byte word may read the whole word, even where the
   /// rest is unwritten or outside the allocation. Hardware allows this; array kernels rely on it.
   bool reads_whole_words = false;
@@ -221,6 +231,10 @@ class Device {
   /// the allocation at `address`, as memory that nothing has written, or none of it if `bytes` is zero.
   /// Work that is already queued keeps the extent that it had. The pool calls this as it reuses blocks.
   virtual void set_extent(Address address, std::size_t bytes) noexcept = 0;
+
+  /// Throws what stopped the work that was to write the allocation holding `address`, on a device that goes
+  /// on after such a stop.
+  virtual void require_unpoisoned(Address /*address*/) {}
 
   /// Admits memory that someone else owns, until a matching `detach`. Regions may overlap each other and
   /// our own allocations. Throws ValueError if the device can tell that it cannot reach the memory.

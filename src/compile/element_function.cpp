@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/backend.hpp"
 #include "compile/compile.hpp"
 #include "compile/signature/spelling.hpp"
 #include "compile/tokens.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 using Tokens = std::vector<std::string_view>;
 
-constexpr std::string_view first_line = "#line 1 \"elementwise\"\n";
+std::string first_line() { return cat("#line 1 \"", backend::users_code_file, "\"\n"); }
 
 bool is_name(std::string_view text) {
   return is_identifier(text) && std::ranges::all_of(text, is_word_character);
@@ -124,8 +125,8 @@ void ElementSource::read_expression(std::string_view text, std::vector<std::stri
     parameter.insert(0, "T ");
   }
   arity_ = parameters.size();
-  code_ =
-      cat("template <class T> auto call(", join(parameters), ") { return (\n", first_line, text, "\n); }\n");
+  code_ = cat("template <class T> auto call(", join(parameters), ") { return (\n", first_line(), text,
+              "\n); }\n");
 }
 
 void ElementSource::read_definitions(std::string_view text, std::string name) {
@@ -141,7 +142,7 @@ void ElementSource::read_definitions(std::string_view text, std::string name) {
   is_generic_ = definitions.size() != 1 || definitions[0].is_generic;
   if (definitions.size() == 1) arity_ = definitions[0].arity;
 
-  code_ = first_line;
+  code_ = first_line();
   for (const std::string_view line : split_at(text, '\n')) {
     const Tokens words = split_tokens(line);
     const bool is_directive = words.size() > 2 && words[0] == "#";

@@ -30,7 +30,7 @@ void Operation::start_timing(Activity activity) const {
 
 void Operation::record(backend::Launch launch) const {
   launch.starts_early = false;  // Graphs have it only from CUDA 12.3 on.
-  stream_.backend().launch(launch);
+  enqueue_launch(stream_, launch, accesses_);
   ++stream_.recording()->kernels;
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/device/device_state.hpp"
+#include "runtime/launch/touched.hpp"
 #include "runtime/measure/activity.hpp"
 #include "runtime/memory/storage.hpp"
 
@@ -67,7 +68,7 @@ class Operation {
     if (on_slow_path_ && stream_.recording() != nullptr) [[unlikely]] {
       return record(launch);
     }
-    stream_.backend().launch(launch);
+    enqueue_launch(stream_, launch, accesses_);
     ++stream_.device().launches;
   }
 

@@ -84,6 +84,7 @@ void Loan::hand_over(StreamState& stream) {
   if (borrower_.kind == Borrower::Kind::unordered && !enqueues) return;
   stream.wait_all();  // The whole stream, since that reports a fault even in work that was seen to end.
   IndexChecks::vouch_for(storage);
+  require_unpoisoned(storage);
   if (borrower_.kind == Borrower::Kind::host) admit_host(storage);
 }
 

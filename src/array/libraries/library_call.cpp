@@ -65,7 +65,8 @@ void LibraryCall::on_gpu_waiting(const Enqueue& enqueue) const {
 void LibraryCall::on_host(std::function<void()> work) const {
   const Operation operation(stream_, accesses_.all());
   announce(operation);
-  backend::cpu::run_on_host(stream_.backend(), std::move(work), written_);
+  const TouchedList touched = list_touched(accesses_.all());
+  backend::cpu::run_on_host(stream_.backend(), std::move(work), written_, {touched.data(), touched.size()});
 }
 
 void LibraryCall::announce(const Operation& operation) const {

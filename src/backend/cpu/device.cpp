@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "backend/cpu/cpu.hpp"
+#include "backend/cpu/memory/poison.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "backend/cpu/stream.hpp"
@@ -25,6 +26,13 @@ class CpuDevice final : public Device {
   void free(Address address) noexcept override { memory_->free(address); }
   void set_extent(Address address, std::size_t bytes) noexcept override {
     memory_->set_extent(address, bytes);
+  }
+
+  void require_unpoisoned(Address address) override {
+    const std::optional<Extent> extent =
+        any_poison() ? memory_->find({address, 1}, latest_epoch) : std::nullopt;
+    if (const std::shared_ptr<Poison> found = extent ? poison_in(*extent) : nullptr)
+      std::rethrow_exception(found->cause);
   }
 
   void attach(Region region) override {

@@ -34,6 +34,12 @@ bool is_in_global_memory(const ptx::Variable& variable) {
   return (variable.space == Space::global || variable.space == Space::constant) && !variable.is_extern;
 }
 
+bool is_in_users_code(const Site& site) {
+  return std::ranges::any_of(site.lines, [](const SourceLine& at) {
+    return std::string_view(*at.file).substr(at.file->rfind('/') + 1) == users_code_file;
+  });
+}
+
 class CpuModule final : public Module {
  public:
   explicit CpuModule(std::shared_ptr<AddressSpace> memory) : memory_(std::move(memory)) {}
@@ -68,7 +74,8 @@ class CpuModule final : public Module {
     const auto entry = std::ranges::find(linkage_.module.entries, name, &ptx::Function::name);
     if (entry == linkage_.module.entries.end()) return nullptr;
     const DefaultArithmetic arithmetic;
-    const auto program = std::make_shared<const Program>(decode_kernel(linkage_, *entry));
+    const auto program = std::make_shared<Program>(decode_kernel(linkage_, *entry));
+    program->has_users_code = std::ranges::any_of(program->sites, is_in_users_code);
     const Routine& body = program->routines[0];
     const Dim3 bound = entry->required_threads.value_or(entry->max_threads.value_or(Dim3(most_threads)));
     const FunctionAttributes attributes{

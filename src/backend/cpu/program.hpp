@@ -121,6 +121,7 @@ struct Program {
   std::size_t static_shared = 0;
   std::optional<Area> reserved_shared;  ///< CUDA's own, where it is used. It starts as zeros.
   bool loops = false;
+  bool has_users_code = false;  ///< See `users_code_file`.
 };
 
 /// Where each state space appears among generic addresses: far above any that the host uses.

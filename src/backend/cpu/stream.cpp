@@ -6,6 +6,7 @@
 #include "backend/cpu/cpu.hpp"
 #include "backend/cpu/execute/fault.hpp"
 #include "backend/cpu/execute/grid.hpp"
+#include "backend/cpu/memory/poison.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/queue.hpp"
 #include "core/text.hpp"
@@ -56,21 +57,34 @@ class CpuEvent final : public Event {
 struct Piece {
   std::shared_ptr<AddressSpace> memory;
   std::byte* data;
-  std::shared_ptr<Written> written;
+  Extent extent;
   u64 offset;
   u64 bytes;
 
   void mark_written() const {
-    if (written) written->mark(offset, bytes);
+    if (extent.written) extent.written->mark(offset, bytes);
+    mark_rewritten();
+  }
+
+  void mark_rewritten() const {
+    if (const std::shared_ptr<Poison> found = poison_in(extent)) found->rewritten.mark(offset, bytes);
+  }
+
+  /// Takes the place of a write whose source is poisoned.
+  void inherit(const Poison& source) const {
+    if (!poison({&extent, 1}, source.cause)) std::rethrow_exception(source.cause);
   }
 };
 
 /// What is unwritten in the source leaves the target as it was.
 void carry_written(const Piece& target, const Piece& source) {
-  if (!target.written) return;
-  if (!source.written || source.written->all(source.offset, source.bytes)) return target.mark_written();
+  Written* const to = target.extent.written.get();
+  const Written* const from = source.extent.written.get();
+  if (to == nullptr || from == nullptr || from->all(source.offset, source.bytes))
+    return target.mark_written();
+  target.mark_rewritten();
   for (u64 i = 0; i < source.bytes; ++i) {
-    if (source.written->any(source.offset + i, 1)) target.written->mark(target.offset + i, 1);
+    if (from->any(source.offset + i, 1)) to->mark(target.offset + i, 1);
   }
 }
 
@@ -90,7 +104,10 @@ struct CpuGraph final : Executable {
 class RecordedLaunch {
  public:
   explicit RecordedLaunch(const Launch& launch)
-      : launch_(launch), parameters_(launch.parameters.begin(), launch.parameters.end()), name_(launch.name) {
+      : launch_(launch),
+        parameters_(launch.parameters.begin(), launch.parameters.end()),
+        name_(launch.name),
+        touched_(launch.touched.begin(), launch.touched.end()) {
     for (const Label& label : launch.labels) labels_.emplace_back(label.address, label.name);
   }
 
@@ -102,6 +119,7 @@ class RecordedLaunch {
     launch.parameters = parameters_;
     launch.name = name_;
     launch.labels = labels;
+    launch.touched = touched_;
     stream.launch(launch);
   }
 
@@ -109,6 +127,7 @@ class RecordedLaunch {
   Launch launch_;
   std::vector<std::byte> parameters_;
   std::string name_;
+  std::vector<Touched> touched_;
   std::vector<std::pair<Address, std::string>> labels_;
 };
 
@@ -138,13 +157,19 @@ class CpuStream final : public Stream {
     if (bytes == 0) return;
     if (graph_) return keep([=](Stream& stream) { stream.copy(target, source, bytes); });
     queue_->push([to = piece(target, bytes), from = piece(source, bytes)] {
+      if (const std::shared_ptr<Poison> found = poison_in(from.extent)) return to.inherit(*found);
       std::memmove(to.data, from.data, to.bytes);
       carry_written(to, from);
     });
   }
 
   void copy_from_peer(Address target, Device& /*peer*/, Address source, std::size_t bytes) override {
-    upload(target, reinterpret_cast<const void*>(source), bytes);  // All CPU devices' memory is the host's.
+    if (bytes == 0) return;
+    queue_->push([to = piece(target, bytes), source] {
+      if (const std::shared_ptr<Poison> found = poison_at(source)) return to.inherit(*found);
+      std::memcpy(to.data, reinterpret_cast<const void*>(source), to.bytes);  // All of it is the host's.
+      to.mark_written();
+    });
   }
 
   void fill(Address target, std::span<const std::byte> pattern, std::size_t count) override {
@@ -170,27 +195,34 @@ class CpuStream final : public Stream {
     check_limits(launch, *function.program());
     if (graph_) return keep(RecordedLaunch(launch));
     auto grid = std::make_shared<Grid>(function.program(), memory_, launch);
-    std::function<void()> stop;
-    // An array kernel always ends, and an array that it left half done would pass for a result.
-    if (!launch.reads_whole_words) {
-      stop = [running = std::weak_ptr(grid)] {
-        if (const std::shared_ptr<Grid> alive = running.lock()) alive->stop();
-      };
-    }
-    queue_->push([grid = std::move(grid)] { grid->run(); }, std::move(stop));
+    auto interrupt = [queued = std::weak_ptr(grid)](bool is_running) {
+      if (const std::shared_ptr<Grid> alive = queued.lock()) alive->interrupt(is_running);
+    };
+    queue_->push([grid = std::move(grid)] { grid->run(); }, std::move(interrupt));
   }
 
   void call(std::function<void()> callback) override { queue_->push(std::move(callback)); }
 
-  void run_on_host(std::function<void()> work, std::span<const Region> written) {
+  void run_on_host(std::function<void()> work, std::span<const Region> written,
+                   std::span<const Touched> touched) {
     if (graph_) {
-      return keep([work = std::move(work), regions = std::vector(written.begin(), written.end())](
-                      Stream& stream) { cpu::run_on_host(stream, work, regions); });
+      return keep([work = std::move(work), regions = std::vector(written.begin(), written.end()),
+                   named = std::vector(touched.begin(), touched.end())](Stream& stream) {
+        cpu::run_on_host(stream, work, regions, named);
+      });
     }
-    std::vector<Piece> pieces;
-    for (const Region& region : written) pieces.push_back(piece(region.address, region.bytes));
-    queue_->push([work = std::move(work), pieces = std::move(pieces)] {
-      for (const Piece& target : pieces) target.mark_written();
+    std::vector<Piece> targets;
+    for (const Region& region : written) targets.push_back(piece(region.address, region.bytes));
+    std::vector<Extent> sources;  // With the targets, since a library may work in place.
+    for (const Touched& each : touched) sources.push_back(piece(each.address, 1).extent);
+    queue_->push([work = std::move(work), targets = std::move(targets), sources = std::move(sources)] {
+      for (const Extent& source : sources) {
+        const std::shared_ptr<Poison> found = poison_in(source);
+        if (!found) continue;
+        for (const Piece& target : targets) target.inherit(*found);
+        return;
+      }
+      for (const Piece& target : targets) target.mark_written();
       work();
     });
   }
@@ -235,8 +267,7 @@ class CpuStream final : public Stream {
       throw ValueError(cat("The ", count_bytes(bytes), " at ", hexadecimal(address),
                            " are not all inside one live allocation of the CPU device."));
     }
-    return {memory_, reinterpret_cast<std::byte*>(address), extent->written, address - extent->address,
-            bytes};
+    return {memory_, reinterpret_cast<std::byte*>(address), *extent, address - extent->address, bytes};
   }
 
   void check_limits(const Launch& launch, const Program& program) const {
@@ -276,8 +307,9 @@ std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, cons
   return std::make_unique<CpuStream>(std::move(memory), properties, priority);
 }
 
-void run_on_host(Stream& stream, std::function<void()> work, std::span<const Region> written) {
-  static_cast<CpuStream&>(stream).run_on_host(std::move(work), written);
+void run_on_host(Stream& stream, std::function<void()> work, std::span<const Region> written,
+                 std::span<const Touched> touched) {
+  static_cast<CpuStream&>(stream).run_on_host(std::move(work), written, touched);
 }
 
 std::unique_ptr<Event> create_event() { return std::make_unique<CpuEvent>(); }

@@ -1,3 +1,3 @@
 cutwater_layer(launch
   argument.cpp binding.cpp compound.cpp generated.cpp geometry.cpp kernel.cpp module.cpp module_state.cpp names.cpp
-  pointer_table.cpp refusal.cpp)
+  pointer_table.cpp refusal.cpp touched.cpp)

@@ -39,6 +39,7 @@ void wait_until(StreamState& stream, std::uint64_t ticket, const Storage& source
   stream.wait_until(ticket);
   stream.device().release_retired();
   IndexChecks::vouch_for(source);
+  require_unpoisoned(source);
 }
 
 /// The values go to the device now, into memory that the graph keeps, and each replay copies them from there.
@@ -116,6 +117,9 @@ void copy_apart(const Operation& operation, Place target, Place source, std::siz
     return operation->copy(on_device(target), on_device(source), bytes);
   }
   operation.time([&] { return Activity{to_host ? "download" : "upload", bytes}; });
+  // Unlike a transfer through staging memory, a copy carries poison along.
+  if (target.storage.device().kind() == DeviceKind::cpu)
+    return operation->copy(on_device(target), on_device(source), bytes);
   if (to_host) return operation->download(on_host(target), on_device(source), bytes);
   operation->upload(on_device(target), on_host(source), bytes);
 }

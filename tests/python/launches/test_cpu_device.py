@@ -1,5 +1,10 @@
 """What only the CPU device does."""
 
+import signal
+import threading
+from contextlib import contextmanager
+
+import numpy as np
 import pytest
 
 import cutwater as cw
@@ -109,3 +114,115 @@ except cw.OutOfMemoryError as error:
         CUTWATER_CACHE_DIR=tmp_path,
     )
     assert "ulimit -v" in printed
+
+
+# It never returns for a negative number.
+ENDLESS = "double f(double a) { volatile double b = a; while (b < 0) {} return b; }"
+
+
+@pytest.fixture
+def time_limit(cpu):
+    before = cw.settings().time_limit
+    yield lambda seconds: cw.configure(time_limit=seconds)
+    cw.configure(time_limit=before)
+
+
+@contextmanager
+def interrupted_soon():
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    with pytest.raises(KeyboardInterrupt):
+        yield
+    signal.signal(signal.SIGALRM, before)
+
+
+def fault_kind(read):
+    with pytest.raises(cw.KernelFault) as fault:
+        read()
+    return fault.value.kind
+
+
+def test_the_time_limit_stops_an_element_function_and_no_other_array_kernel(time_limit):
+    endless, values = cw.elementwise(ENDLESS), np.ones(1 << 18)
+    values[-1] = -1
+    x = cw.asarray(values)
+    time_limit(0.2)
+    total = endless(x).sum()
+    assert fault_kind(total.item) == fault_kind(total.item) == "time_limit"
+    time_limit(1e-9)
+    assert x.sum().item() == values.sum()  # The stopped reduction's blocks have left no count behind.
+
+
+def test_what_an_interrupted_kernel_was_writing_is_never_read_as_a_result(cpu):
+    endless, x = cw.elementwise(ENDLESS), cw.asarray([[1.0, -2.0], [3.0, 4.0]])
+    lost = endless(x).eval()
+    unrelated = (x * 2).eval()
+    with interrupted_soon():
+        lost.numpy()
+    cw.synchronize()
+    assert unrelated.tolist() == [[2, -4], [6, 8]]
+
+    def updated_in_place():
+        lost[0] += 1
+        return lost
+
+    def copied_to_pinned_memory():
+        pinned = cw.empty_pinned((2, 2))
+        pinned[...] = lost
+        cw.synchronize()
+
+    read = cw.compile("__global__ void k(double* a) { a[0] += a[1]; }").kernel("k")
+    uses = [
+        lost.tolist,
+        (lost + 1).sum().item,
+        lost.copy().tolist,
+        cw.sort(lost).tolist,
+        (lost @ x).tolist,
+        lambda: cw.fft.fft(lost).tolist(),
+        lambda: cw.linalg.inv(lost).tolist(),
+        lambda: lost.to_device("cpu:1").tolist(),
+        lambda: updated_in_place().tolist(),
+        lambda: (read(lost, threads=1), cw.synchronize()),
+        copied_to_pinned_memory,
+    ]
+    assert [fault_kind(use) for use in uses] == ["interrupted"] * len(uses)
+    lost[0] = x[1]
+    assert fault_kind(lost.tolist) == "interrupted"
+    lost[1] = x[0] + 1
+    assert lost.tolist() == [[3, 4], [2, -1]]
+
+
+def test_the_memory_of_an_interrupted_result_serves_its_next_owner(cpu):
+    lost = cw.elementwise(ENDLESS)(cw.full(777, -1.0)).eval()
+    with interrupted_soon():
+        cw.synchronize()
+    assert fault_kind(lambda: np.from_dlpack(lost)) == "interrupted"
+    lost = cw.elementwise(ENDLESS)(cw.full(777, -1.0)).eval()
+    with interrupted_soon():
+        cw.synchronize()
+    del lost
+    fresh = [cw.empty(777) for _ in range(4)]
+    for array in fresh:
+        array[:2] = 5
+    assert [array[:2].tolist() for array in fresh] == [[5, 5]] * 4
+
+
+def test_an_interrupt_stops_a_long_kernel_of_the_librarys(cpu):
+    row = cw.arange(1 << 20, dtype=cw.float32).eval()
+    total = cw.sin(row[:, None] * row).sum(axis=1).eval()  # Hours of work.
+    with interrupted_soon():
+        cw.synchronize()
+    assert row[5].item() == 5
+    assert fault_kind(total.tolist) == "interrupted"
+
+
+def test_an_interrupt_loses_nothing_of_short_kernels(cpu):
+    x, gate = cw.zeros(4).eval(), threading.Event()
+    cw.Stream.current().call(gate.wait)
+    for _ in range(20):
+        x += 1
+        x.eval()
+    with interrupted_soon():
+        cw.synchronize()
+    gate.set()
+    assert x.tolist() == [20] * 4

@@ -199,6 +199,8 @@ void load(Block& block, const Op& op) {
   const int first = registers.threads().first;
   const Span& first_span = resolve_for(block, op, first, Intent::read);
   if (op.strong) block.note_poll();
+  if (const Outputs& written = block.grid().outputs(); written.are_watched())
+    written.note(block, op, Intent::read);
   if (registers[op.source(0)].form == Value::uniform) {
     return load_uniform(block, op, first_span, address_of(registers, op, first) - first_span.address);
   }
@@ -236,6 +238,8 @@ void store(Block& block, const Op& op) {
   Registers& registers = block.registers();
   const int first = registers.threads().first;
   const Span& first_span = resolve_for(block, op, first, Intent::write);
+  if (const Outputs& written = block.grid().outputs(); written.are_watched())
+    written.note(block, op, Intent::write);
   if (first_span.space != Space::local) {
     if (block.barriers().in_use()) block.barriers().note_store(block, op);
   } else if (registers[op.source(0)].form == Value::uniform && op.bytes >= 4) {

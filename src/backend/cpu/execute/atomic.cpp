@@ -30,6 +30,8 @@ void update_atomically(Block& block, const Op& op) {
   const auto update_one = op.bytes == 2 ? update<u16> : op.bytes == 4 ? update<u32> : update<u64>;
   if (op.results != 0) block.note_poll();
   if (block.barriers().in_use()) block.barriers().note_store(block, op);
+  if (const Outputs& written = block.grid().outputs(); written.are_watched())
+    written.note(block, op, Intent::update);
   Span span;
   registers.for_each_thread([&](int thread) {
     const Address address = address_of(registers, op, thread);

@@ -11,6 +11,7 @@
 #include "backend/cpu/execute/fault.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "core/text.hpp"
+#include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"
 
 namespace cutwater::backend::cpu {
@@ -23,6 +24,9 @@ constexpr u64 most_resident_warps = gpu_multiprocessors * warps_per_multiprocess
 constexpr u64 least_work_to_share = 20000;
 
 constexpr u64 largest_batch = 64;
+
+/// An interrupt lets the library's kernels end within this time, so that it loses no data in a loop of them.
+constexpr double seconds_of_grace = 0.25;
 
 /// Unwinds a block that is no longer wanted.
 struct Abandoned {};
@@ -84,7 +88,7 @@ class Grid::Crew {
     current_ = next_++;
     std::unique_ptr<Block> block = idle_ ? std::move(idle_) : std::make_unique<Block>(grid_, worker_);
     block->start(current_);
-    if (grid_.time_limit_ > 0) grid_.check_progress(*block, grid_.program().routines[0].ops[0]);
+    if (grid_.is_timed()) grid_.check_progress(*block, grid_.program().routines[0].ops[0]);
     return block;
   }
 
@@ -111,13 +115,15 @@ Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace>
       parameters_(launch.parameters.begin(), launch.parameters.end()),
       reads_whole_words_(launch.reads_whole_words),
       cooperative_(launch.cooperative),
+      outputs_(*memory_, launch.touched),
       blocks_(static_cast<u64>(size_.x) * size_.y * size_.z),
       end_(blocks_) {
   for (const Label& label : launch.labels) labels_.emplace_back(label.address, label.name);
   Settings chosen = settings();
   instructions_ = choose_instruction_set(chosen.cpu_vectors);
   checked_ = chosen.check;
-  time_limit_ = reads_whole_words_ ? 0 : chosen.time_limit;  // An array kernel always ends.
+  // The library's own code always ends.
+  time_limit_ = reads_whole_words_ && !program_->has_users_code ? 0 : chosen.time_limit;
   printer_ = std::move(chosen.print);
   epoch_ = memory_->pin();
 }
@@ -127,7 +133,28 @@ Grid::~Grid() {
   memory_->unpin(epoch_);
 }
 
+void Grid::interrupt(bool is_running) {
+  if (reads_whole_words_) {
+    ++interrupts_;
+  } else if (is_running) {
+    end_ = 0;
+  }
+}
+
+// What the user has been told of already is reported only to those who read the outputs.
 void Grid::run() {
+  try {
+    outputs_.begin(epoch_);
+    run_blocks();
+  } catch (const ReadPoison& read) {
+    if (!outputs_.abandon(epoch_, read.cause) || !reads_whole_words_) std::rethrow_exception(read.cause);
+  } catch (const KernelFault& fault) {
+    if (!reads_whole_words_) throw;
+    if (!outputs_.abandon(epoch_, std::current_exception()) || fault.site().kind != "interrupted") throw;
+  }
+}
+
+void Grid::run_blocks() {
   started_ = std::chrono::steady_clock::now();
   if (block_size_.x != threads_) {
     for (int thread = 0; thread < threads_; ++thread) {
@@ -193,9 +220,15 @@ void Grid::record_fault(u64 block, std::exception_ptr fault) {
 
 void Grid::check_progress(const Block& block, const Op& op) const {
   if (block.index() >= end_) throw Abandoned{};
-  if (time_limit_ <= 0) return;
-  if (std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count() < time_limit_)
-    return;
+  if (!is_timed()) return;
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+  if (interrupts_ > 1 || (interrupts_ == 1 && seconds >= seconds_of_grace)) {
+    fail(block, op, block.registers().threads().first,
+         {"interrupted", "was stopped by an interrupt",
+          "The arrays that it was writing, and those computed from them, have no values. Compute them "
+          "again."});
+  }
+  if (time_limit_ <= 0 || seconds < time_limit_) return;
   fail(block, op, block.registers().threads().first,
        {"time_limit", cat("was still running after ", time_limit_, " seconds"),
         "Look for a loop that never ends, or raise the time_limit setting (CUTWATER_TIME_LIMIT)."});

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/cpu/execute/outputs.hpp"
 #include "backend/cpu/execute/span.hpp"
 #include "backend/cpu/program.hpp"
 
@@ -33,8 +34,9 @@ class Grid : public std::enable_shared_from_this<Grid> {
   /// Runs every block, on this thread and others. Throws the fault of the lowest block that had one.
   void run();
 
-  /// Makes `run` return soon, with blocks left unfinished. Any thread may call it.
-  void stop() { end_ = 0; }
+  /// A user's kernel that is running stops where it is. One of the library's is stopped, and its outputs are
+  /// lost, only if it proves slow or is interrupted again. Any thread may call it.
+  void interrupt(bool is_running);
 
   /// Throws if the block should go no further.
   void check_progress(const Block& block, const Op& op) const;
@@ -54,6 +56,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   bool reads_whole_words() const { return reads_whole_words_; }
   AddressSpace& memory() const { return *memory_; }
   Epoch epoch() const { return epoch_; }
+  Outputs& outputs() { return outputs_; }
   Checker* checker() const { return checker_.get(); }
 
   /// The name that the launch gave to something in `region`, or nothing.
@@ -68,7 +71,9 @@ class Grid : public std::enable_shared_from_this<Grid> {
  private:
   class Crew;
 
+  void run_blocks();
   void help();
+  bool is_timed() const { return time_limit_ > 0 || interrupts_ != 0; }
   void work();
   void record_fault(u64 block, std::exception_ptr fault);
 
@@ -89,6 +94,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   double time_limit_;
   std::function<void(std::string_view)> printer_;
   Epoch epoch_;
+  Outputs outputs_;
 
   std::array<std::vector<u32>, 3> thread_indices_;
   std::unique_ptr<Checker> checker_;
@@ -96,6 +102,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   u64 blocks_;
   u64 batch_ = 1;         // How many blocks a worker takes at a time.
   std::atomic<u64> end_;  // No block from this one on needs to run.
+  std::atomic<int> interrupts_{0};
   std::atomic<u64> suspended_{0};
   std::atomic<bool> lacked_workspace_{false};
   alignas(64) std::atomic<u64> next_block_{0};

@@ -165,6 +165,8 @@ Span resolve_global(Block& block, const Op& op, int thread, const Access& access
   if (const Extent* extent = find_global(block, {access.address, access.bytes})) {
     if (access.intent != Intent::read && extent->written && block.checker() == nullptr)
       extent->written->give_up();
+    if (access.intent == Intent::update && block.grid().reads_whole_words())
+      block.grid().outputs().note_update(*extent);
     return span_of(*extent);
   }
   if (access.intent == Intent::read && block.grid().reads_whole_words()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/cpu/memory/poison.hpp"
 #include "core/best_effort.hpp"
 #include "core/settings.hpp"
 #include "core/threads/fork.hpp"
@@ -20,7 +21,16 @@ constexpr u64 most_retired_bytes = u64{1} << 31;
 Extent AddressSpace::Allocation::at(Address address, Epoch epoch) const {
   auto state = states.upper_bound(epoch);
   if (state != states.begin()) --state;
-  return {address, state->second.bytes, epoch >= state->second.freed_at, use, name, state->second.written};
+  const State& then = state->second;
+  return {address,
+          then.bytes,
+          epoch >= then.freed_at,
+          use,
+          name,
+          then.written,
+          true,
+          then.is_lent || use == Use::pinned,
+          then.since};
 }
 
 std::shared_ptr<Written> AddressSpace::track(u64 bytes) noexcept {
@@ -64,6 +74,7 @@ void AddressSpace::retire(Allocations::iterator allocation) noexcept {
   State& last = freed.states.begin()->second;
   last = {last.bytes, nullptr, 0};
   slabs_.discard(address);
+  forget_poison(address);
   allocated_bytes_ -= freed.capacity;
   // With no memory to note it in, it keeps its addresses for good.
   if (best_effort([&] { retired_.emplace_back(allocation->first, ++epoch_); }))
@@ -117,9 +128,12 @@ void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
     latest.freed_at = std::min(latest.freed_at, epoch_);
     if (pins_.empty()) latest.written = nullptr;
   } else if (pins_.empty()) {
-    latest = {bytes, track(bytes)};
-  } else if (!best_effort([&] { states.emplace_hint(states.end(), epoch_, State{bytes, track(bytes)}); })) {
-    latest = {std::max(bytes, latest.bytes)};  // One state must then serve old work and new.
+    latest = {bytes, track(bytes), never, epoch_};
+  } else if (!best_effort([&] {
+               states.emplace_hint(states.end(), epoch_, State{bytes, track(bytes), never, epoch_});
+             })) {
+    latest = {std::max(bytes, latest.bytes), nullptr, never,
+              epoch_};  // One state must then serve old work and new.
   }
   while (states.size() > 1 && std::next(states.begin())->first <= oldest_pinned())
     states.erase(states.begin());
@@ -131,8 +145,10 @@ void AddressSpace::attach(Region region) {
   auto owner = allocations_.upper_bound(region.address);
   if (owner == allocations_.begin()) return;
   --owner;
-  const Extent extent = owner->second.at(owner->first, epoch_);
-  if (extent.written && holds({extent.address, extent.bytes}, region)) extent.written->give_up();
+  State& state = owner->second.states.rbegin()->second;
+  if (!holds({owner->first, state.bytes}, region)) return;
+  state.is_lent = true;
+  if (state.written) state.written->give_up();
 }
 
 void AddressSpace::detach(Region region) noexcept {

@@ -32,6 +32,9 @@ struct Extent {
   Use use = Use::buffer;
   std::string name;                  ///< Of a module's variable.
   std::shared_ptr<Written> written;  ///< Null where nobody keeps track.
+  bool is_ours = false;              ///< Otherwise it is attached.
+  bool host_sees = false;            ///< It is pinned, or has been lent.
+  Epoch since = 0;                   ///< Tells this owner of a reused allocation from the others.
 };
 
 /// The global memory of one device. Any thread may use it.
@@ -71,6 +74,8 @@ class AddressSpace {
     u64 bytes = 0;
     std::shared_ptr<Written> written;
     Epoch freed_at = never;
+    Epoch since = 0;
+    bool is_lent = false;
   };
 
   struct Allocation {

@@ -74,11 +74,23 @@ class Scheduler {
       poll_interrupt();
     } catch (...) {
       const std::lock_guard lock(mutex_);
-      for (const Marker* ahead = &marker; ahead != nullptr && !ahead->reached;
-           ahead = ahead->queue->stalled_on_.get()) {
-        if (ahead->queue->stop_running_) ahead->queue->stop_running_();
-      }
+      interrupt_work_before(marker);
       throw;
+    }
+  }
+
+  static void interrupt_work_before(const Marker& marker) {
+    std::set<const Marker*> seen;
+    for (std::vector open{&marker}; !open.empty();) {
+      const Marker* const end = open.back();
+      open.pop_back();
+      if (end->reached || !seen.insert(end).second) continue;
+      if (end->queue->interrupt_running_) end->queue->interrupt_running_(true);
+      for (const Queue::Item& item : end->queue->items_) {
+        if (item.waits) open.push_back(item.marker.get());
+        if (item.marker.get() == end) break;
+        if (item.interrupt) item.interrupt(false);
+      }
     }
   }
 
@@ -144,7 +156,7 @@ class Scheduler {
     std::unique_lock lock(mutex_);
     while (has_work(*queue) && !forking_) {
       std::function<void()> work = std::move(queue->items_.front().work);
-      queue->stop_running_ = std::move(queue->items_.front().stop);
+      queue->interrupt_running_ = std::move(queue->items_.front().interrupt);
       const bool had_room = has_room(*queue);
       queue->items_.pop_front();
       if (!had_room && has_room(*queue)) changed_->notify_all();
@@ -170,7 +182,7 @@ class Scheduler {
 
   void finish_work(const std::shared_ptr<Queue>& queue, const std::exception_ptr& error) {
     if (error) add_failure(*queue, std::make_shared<Failure>(Failure{error}));
-    queue->stop_running_ = nullptr;
+    queue->interrupt_running_ = nullptr;
     queue->working_ = false;
     advance(queue);
   }
@@ -232,8 +244,8 @@ bool is_reached(const Marker& marker) { return Scheduler::instance().is_reached(
 
 void wait_for(Marker& marker) { Scheduler::instance().wait_for(marker); }
 
-void Queue::push(std::function<void()> work, std::function<void()> stop) {
-  Scheduler::instance().add(shared_from_this(), {std::move(work), std::move(stop)});
+void Queue::push(std::function<void()> work, Interrupt interrupt) {
+  Scheduler::instance().add(shared_from_this(), {std::move(work), std::move(interrupt)});
 }
 
 std::shared_ptr<Marker> Queue::mark() {

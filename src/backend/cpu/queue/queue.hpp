@@ -29,7 +29,7 @@ struct Marker {
 bool is_reached(const Marker& marker);
 
 /// Blocks until `marker` is reached, and throws the first unreported failure before it. If the user
-/// interrupts the wait, it stops whatever is running ahead of the marker.
+/// interrupts the wait, so is the work ahead of the marker.
 void wait_for(Marker& marker);
 
 /// Work that runs in order, on a thread of the pool. A queue has a thread only while it has work to do.
@@ -39,8 +39,11 @@ class Queue : public std::enable_shared_from_this<Queue> {
   /// memory.
   static constexpr std::size_t full_length = 16384;
 
-  /// `stop`, if given, makes `work` end early. It is called on another thread, and must not block.
-  void push(std::function<void()> work, std::function<void()> stop = {});
+  /// Tells work, which may have begun, that a wait for it was interrupted. It is called on another thread,
+  /// and must not block.
+  using Interrupt = std::function<void(bool is_running)>;
+
+  void push(std::function<void()> work, Interrupt interrupt = {});
   std::shared_ptr<Marker> mark();
   void stall_until(std::shared_ptr<Marker> marker);
 
@@ -50,14 +53,14 @@ class Queue : public std::enable_shared_from_this<Queue> {
   /// Work, or else a marker to reach or to wait for.
   struct Item {
     std::function<void()> work;
-    std::function<void()> stop;
+    Interrupt interrupt;
     std::shared_ptr<Marker> marker;
     bool waits = false;
   };
 
   std::deque<Item> items_;
   std::vector<std::shared_ptr<Failure>> failures_;
-  std::function<void()> stop_running_;
+  Interrupt interrupt_running_;
   std::shared_ptr<Marker> stalled_on_;
   bool served_ = false;   // A thread is on its way to it, or at it.
   bool working_ = false;  // That thread is inside an item's work.

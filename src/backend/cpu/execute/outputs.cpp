@@ -1,0 +1,58 @@
+#include "backend/cpu/execute/outputs.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cpu/execute/access.hpp"
+#include "backend/cpu/execute/block.hpp"
+
+namespace cutwater::backend::cpu {
+
+void Outputs::begin(Epoch epoch) {
+  if (!any_poison()) return;
+  for (const auto& [address, writes] : touched_) {
+    const std::optional<Extent> extent = memory_.find({address, 1}, epoch);
+    std::shared_ptr<Poison> found = extent ? poison_in(*extent) : nullptr;
+    if (!found) continue;
+    if (!writes) throw ReadPoison{found->cause};
+    watched_.push_back(std::move(found));
+  }
+}
+
+void Outputs::note(Block& block, const Op& op, Intent intent) const {
+  if (op.space != Space::global && op.space != Space::generic) return;
+  const u64 bytes = u64{op.bytes} * std::max<u64>(op.elements, 1);
+  block.registers().for_each_thread([&](int thread) {
+    const Address address = address_of(block.registers(), op, thread);
+    for (const std::shared_ptr<Poison>& poison : watched_) {
+      if (!holds(poison->region, {address, 1})) continue;
+      const u64 offset = address - poison->region.address;
+      if (intent == Intent::write) {
+        poison->rewritten.mark(offset, bytes);
+      } else if (!poison->rewritten.any(offset, bytes)) {
+        throw ReadPoison{poison->cause};
+      }
+    }
+  });
+}
+
+void Outputs::note_update(const Extent& buffer) {
+  const Region region{buffer.address, buffer.bytes};
+  const auto is_inside = [&](const Touched& named) { return holds(region, {named.address, 1}); };
+  if (touched_.empty() || buffer.use != Use::buffer || std::ranges::any_of(touched_, is_inside)) return;
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::count(counters_, region.address, &Region::address) == 0) counters_.push_back(region);
+}
+
+bool Outputs::abandon(Epoch epoch, const std::exception_ptr& cause) const {
+  for (const Region& region : counters_)
+    std::memset(reinterpret_cast<void*>(region.address), 0, region.bytes);
+  std::vector<Extent> written;
+  for (const auto& [address, writes] : touched_) {
+    if (std::optional<Extent> extent = writes ? memory_.find({address, 1}, epoch) : std::nullopt)
+      written.push_back(std::move(*extent));
+  }
+  return poison(written, cause);
+}
+
+}  // namespace cutwater::backend::cpu

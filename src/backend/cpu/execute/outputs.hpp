@@ -1,0 +1,48 @@
+#pragma once
+
+#include <exception>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "backend/cpu/execute/span.hpp"
+#include "backend/cpu/memory/poison.hpp"
+
+namespace cutwater::backend::cpu {
+
+/// Unwinds a launch that has read poisoned memory.
+struct ReadPoison {
+  std::exception_ptr cause;
+};
+
+/// What one launch is said to read and write, and what becomes of that if it does not finish.
+class Outputs {
+ public:
+  Outputs(AddressSpace& memory, std::span<const Touched> touched)
+      : memory_(memory), touched_(touched.begin(), touched.end()) {}
+
+  /// Call it before the first block. Throws ReadPoison if an input is poisoned.
+  void begin(Epoch epoch);
+
+  /// Whether some are poisoned, so that each access must be shown to `note`.
+  bool are_watched() const noexcept { return !watched_.empty(); }
+
+  /// A store cleans the bytes that it writes. Any other access to the rest throws ReadPoison.
+  void note(Block& block, const Op& op, Intent intent) const;
+
+  /// The library's kernels count their blocks' arrivals in a buffer that they do not name, and leave zeros
+  /// there for the next launch. Show this each buffer that one of them updates atomically.
+  void note_update(const Extent& buffer);
+
+  /// Call it once every block has stopped. Puts those zeros back, and returns what `poison` does.
+  [[nodiscard]] bool abandon(Epoch epoch, const std::exception_ptr& cause) const;
+
+ private:
+  AddressSpace& memory_;
+  std::vector<Touched> touched_;
+  std::vector<std::shared_ptr<Poison>> watched_;
+  std::mutex mutex_;
+  std::vector<Region> counters_;
+};
+
+}  // namespace cutwater::backend::cpu

@@ -1,0 +1,73 @@
+#include "backend/cpu/memory/poison.hpp"
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "core/threads/fork.hpp"
+
+namespace cutwater::backend::cpu {
+namespace {
+
+struct PoisonedMemory {
+  std::mutex mutex;
+  std::map<Address, std::shared_ptr<Poison>> by_start;
+};
+
+PoisonedMemory& poisoned_memory() {
+  static auto* const instance = new PoisonedMemory;  // Never destroyed: threads may outlive main.
+  return *instance;
+}
+
+std::atomic<std::size_t> poisoned_count{0};
+
+std::shared_ptr<Poison> find_poison(Address address, std::optional<Epoch> since) {
+  if (!any_poison()) return nullptr;
+  auto& [mutex, by_start] = poisoned_memory();
+  const ForkSafeLock lock(mutex);
+  auto found = by_start.upper_bound(address);
+  if (found == by_start.begin()) return nullptr;
+  const Poison& poison = *(--found)->second;
+  if (!holds(poison.region, {address, 1})) return nullptr;
+  if (since.value_or(poison.since) == poison.since && !poison.rewritten.all(0, poison.region.bytes))
+    return found->second;
+  by_start.erase(found);
+  poisoned_count = by_start.size();
+  return nullptr;
+}
+
+}  // namespace
+
+bool any_poison() noexcept { return poisoned_count.load(std::memory_order_relaxed) != 0; }
+
+std::shared_ptr<Poison> poison_in(const Extent& extent) {
+  return extent.is_ours ? find_poison(extent.address, extent.since) : nullptr;
+}
+
+std::shared_ptr<Poison> poison_at(Address address) { return find_poison(address, {}); }
+
+bool poison(std::span<const Extent> targets, const std::exception_ptr& cause) {
+  auto& [mutex, by_start] = poisoned_memory();
+  const ForkSafeLock lock(mutex);
+  bool is_enough = true;
+  for (const Extent& target : targets) {
+    // The host's own writes would go unseen, and the mark would never clear.
+    if (!target.is_ours || target.host_sees) {
+      is_enough = false;
+    } else {
+      by_start[target.address] = std::make_shared<Poison>(target, cause);
+      poisoned_count = by_start.size();
+    }
+  }
+  return is_enough;
+}
+
+void forget_poison(Address address) noexcept {
+  if (!any_poison()) return;
+  auto& [mutex, by_start] = poisoned_memory();
+  const ForkSafeLock lock(mutex);
+  by_start.erase(address);
+  poisoned_count = by_start.size();
+}
+
+}  // namespace cutwater::backend::cpu
