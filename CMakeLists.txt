@@ -10,7 +10,7 @@ option(CUTWATER_INSTALL "Install the C++ library and its CMake package" ${PROJEC
 set(CUTWATER_PYTHON OFF CACHE STRING "Build the Python package: ON, OFF, or AUTO for wherever nanobind is")
 set(CUTWATER_JAVA OFF CACHE STRING "Build the jar: ON, OFF, or AUTO for wherever JDK 22 or later is")
 option(CUTWATER_UNITY "Compile sources in batches, which takes a third of the time" ON)
-option(CUTWATER_WERROR "Treat warnings as errors" OFF)
+option(CUTWATER_WERROR "Treat warnings as errors" $ENV{CUTWATER_WERROR})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

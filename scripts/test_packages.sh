@@ -47,6 +47,14 @@ expect "1.0 + 2.0 = 3.0" $python embedded_ptx.py
 expect "[400. 400. 400. 400. 400.   0.]" $python add_and_square.py
 expect "2 launches" $python strided_copies.py
 
+expect 8.14 $python -c 'import cutwater as cw
+out = cw.zeros(1)
+cw.compile("""#include <algorithm>
+#include <iostream>
+#include <thrust/complex.h>
+__global__ void k(double* o) { *o = thrust::abs(thrust::complex<double>(3, std::min(uint(4), 9u))) + M_PI; }""").kernel("k")(out, threads=1)
+print(out.item())'
+
 environment/bin/pip install --quiet pytest
 expect cutwater_device $python -m pytest --fixtures strided_copies.py
 

@@ -39,7 +39,8 @@ class Module {
 
   /// The code, with the templates' instances so far, for a compute capability such as 90; by default the
   /// device's. A module that was loaded or linked has only the form that it came in, and throws ValueError
-  /// for any other.
+  /// for any other. The code carries the kernels' signatures, so it keeps its launch checks when it is
+  /// loaded.
   std::string ptx(std::optional<int> architecture = {}) const;
   std::string cubin(std::optional<int> architecture = {}) const;
 
@@ -70,9 +71,23 @@ struct LoadOptions {
   bool line_info = false;            ///< For profilers and compute-sanitizer.
 };
 
-/// Compiles CUDA C++ with NVRTC, or finds it in the cache. Throws CompileError.
+/// Compiles CUDA C++ with NVRTC, or finds it in the cache. Text that is only a name ending in ".cu" or ".cuh"
+/// is taken as a path. Throws CompileError.
 Module compile(std::string_view source, const CompileOptions& options = {},
                const Device& device = Device::current());
+
+/// Compiles a file's bytes as they are. Its folder is searched for headers, and messages use its name unless
+/// `options` has another.
+Module compile_file(const std::string& path, const CompileOptions& options = {},
+                    const Device& device = Device::current());
+
+/// The same for a `std::filesystem::path`.
+template <class Path>
+requires requires(const Path& path) { path.native(); }
+Module compile(const Path& path, const CompileOptions& options = {},
+               const Device& device = Device::current()) {
+  return compile_file(path.string(), options, device);
+}
 
 /// Compiles sources, given as text by name, and links them with link-time optimisation, so that each can use
 /// the others' functions and variables. Templates must be instantiated in the sources. Throws CompileError.

@@ -239,7 +239,7 @@ class Module:
     def __exit__(self, *exception: object) -> None: ...
 
 def compile(
-    source: str,
+    source: _Path | bytes,
     options: Sequence[str] = (),
     headers: Mapping[str, str] | None = None,
     *,

@@ -1,14 +1,19 @@
 #include "compile/compile.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <optional>
 
+#include "backend/backend.hpp"
 #include "compile/compiler.hpp"
 #include "compile/signature/declarations.hpp"
 #include "compile/signature/members.hpp"
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
 #include "compile/standard_headers.hpp"
+#include "compile/tokens.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"
@@ -27,13 +32,40 @@ std::string_view clean(std::string_view text, std::string_view what) {
 }
 
 /// NVRTC writes file names into the code that it generates.
+bool is_odd_in_a_name(unsigned char c) { return c < ' ' || c == '"' || c == '\\'; }
+
 void check_file_name(std::string_view name) {
-  const auto is_odd = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-  if (name.empty() || std::ranges::any_of(name, is_odd)) {
+  if (name.empty() || std::ranges::any_of(name, is_odd_in_a_name)) {
     throw CompileError(cat("\"", name,
                            "\" cannot name a source or a header. Choose a name that is not empty, ",
                            "with no quotes, backslashes or control characters."));
   }
+}
+
+/// A function or a variable that names no side is the host's to nvcc, which lets device code use it in
+/// constant expressions. NVRTC refuses it, unless it is taken as the device's.
+void add_nvccs_options(Job& job) {
+  const auto add = [&](std::string_view option, std::string_view short_form) {
+    if (std::ranges::none_of(job.options,
+                             [&](const auto& given) { return given == option || given == short_form; }))
+      job.options.emplace_back(option);
+  };
+  add("--device-as-default-execution-space", "-default-device");
+  add("--device-int128", "-device-int128");
+}
+
+bool has_ambiguous_call(const Output& failure) {
+  return failure.log.find("more than one instance of overloaded function") != npos;
+}
+
+/// Of two failures, the one in the dialect that the source was written for.
+const Output& likelier_failure(const Output& as_nvrtc, const Output& as_nvcc) {
+  const auto errors_in = [](const Output& output) {
+    return std::ranges::count_if(split_at(output.log, '\n'),
+                                 [](auto line) { return line.find("error") != npos; });
+  };
+  const bool was_cut_short = as_nvrtc.log.find("catastrophic error") != npos;
+  return was_cut_short || errors_in(as_nvcc) < errors_in(as_nvrtc) ? as_nvcc : as_nvrtc;
 }
 
 /// The compile of one source, and the work of learning its kernels' types.
@@ -43,28 +75,30 @@ void check_file_name(std::string_view name) {
 /// the only one. A second asks about the kernels that macros or conditions hid.
 class Build {
  public:
-  Build(const Source& source, const Target& target, Product product = {})
+  Build(const Source& source, const Target& target, Dialect dialect, Product product = {})
       : compiler_(target, Compiler::Reach::disk) {
     check_file_name(source.name);
     for (const auto& [name, text] : source.headers) {
       check_file_name(name);
-      headers_.push_back({name, clean(text, name)});
+      included_.emplace_back(texts_.emplace_back(with_universal_names(clean(text, name))));
+      headers_.push_back({name, included_.back()});
     }
-    add_standard_headers(headers_);
     for (const std::string& option : source.options) clean(option, "An option");
     job_ = {.name = source.name,
-            .source = std::string(clean(source.text, source.name)),
-            .headers = headers_,
+            .source = with_universal_names(clean(source.text, source.name)),
             .options = source.options};
     job_.product = product;
     supply_view();
+    const std::size_t given = headers_.size();
+    add_standard_headers(headers_, Dialect::nvrtc);
+    job_.headers = headers_;
     includes_ = compiler_.prepare(job_);
+    if (dialect != Dialect::nvrtc) take_nvccs_dialect(given, dialect);
 
     declarations_ = find_declarations(job_.source);
     for (const Declaration& declaration : declarations_) {
       if (declaration.is_certain) guesses_.push_back(declaration.name);
     }
-    for (const auto& header : source.headers) included_.emplace_back(header.second);
     for (const Includes::File& file : includes_.files) {
       if (!file.is_toolkits) included_.emplace_back(file.text);
     }
@@ -74,35 +108,38 @@ class Build {
       full_names_.try_emplace(last_name(declaration.name), declaration.name);
   }
 
-  /// The compiler's output, with nothing of ours in it.
-  std::string run_bare(const std::vector<std::string>& instances) {
+  /// The compiler's output, with nothing of ours in it or in its errors.
+  Output attempt_bare(const std::vector<std::string>& instances) {
     job_.expressions = instances;
-    return compiler_.run(job_, includes_).image;
+    return compiler_.attempt(job_, includes_);
   }
 
-  Image run(const std::vector<std::string>& instances) {
-    job_.expressions = instances;
+  /// One run that also asks about the kernels that the text names. Empty if it fails, for whatever reason.
+  std::optional<Image> attempt_probed(const std::vector<std::string>& instances) {
     std::vector<std::string> named = instances;
     named.insert(named.end(), guesses_.begin(), guesses_.end());
-    Output output = named.empty() ? Output{} : compiler_.attempt(with_probes(job_, named), includes_);
-    const bool probed = output.compiled;
-    // Errors are reported from the source alone, so that they mention nothing of ours.
-    if (!probed) output = compiler_.run(job_, includes_);
+    if (named.empty()) return {};
+    Output output = compiler_.attempt(with_probes(job_, named), includes_);
+    return output.compiled ? std::optional(describe(std::move(output), instances, named.size()))
+                           : std::nullopt;
+  }
+
+  /// `probed` is how many kernels the run asked about, of which the instances are the first.
+  Image describe(Output output, const std::vector<std::string>& instances, std::size_t probed) const {
     if (output.image.empty()) {
       throw CompileError(cat(job_.name,
                              " compiled to nothing that the device can load. Leave out the options ",
                              "that change the kind of output, such as -arch=compute_90 or -dlto."));
     }
-
     Image image = read_own_image(std::move(output.image));
     image.log = output.log;
     std::map<std::string_view, Signature*> by_linker_name;
     for (Signature& kernel : image.kernels) by_linker_name[kernel.linker_name] = &kernel;
-    for (std::size_t i = 0; i < (probed ? named.size() : instances.size()); ++i) {
-      Signature* kernel = by_linker_name[output.linker_names[probed ? i * probes_per_kernel : i]];
+    for (std::size_t i = 0; i < std::max(probed, instances.size()); ++i) {
+      Signature* kernel = by_linker_name[output.linker_names[probed != 0 ? i * probes_per_kernel : i]];
       if (kernel == nullptr) continue;
       if (i < instances.size()) kernel->aliases.push_back(instances[i]);
-      if (probed) apply_probes(*kernel, output, i);
+      if (probed != 0) apply_probes(*kernel, output, i);
     }
     probe_the_rest(image);
     probe_members(image);
@@ -110,14 +147,43 @@ class Build {
     return image;
   }
 
+  [[noreturn]] void refuse(const Output& failure) const { compiler_.refuse(job_, failure); }
+
  private:
+  /// The first `given` headers are the user's.
+  void take_nvccs_dialect(std::size_t given, Dialect dialect) {
+    std::vector<std::string_view> users = included_;
+    users.emplace_back(job_.source);
+    std::vector<std::string_view> paths;
+    for (const Includes::File& file : includes_.files) {
+      if (file.is_toolkits) continue;
+      users.emplace_back(file.text);
+      paths.emplace_back(file.path);
+    }
+    headers_.resize(given);
+    add_standard_headers(headers_, Dialect::nvcc);
+    // A header in memory would hide a user's file of its name.
+    const auto hides = [&](const Header& header) {
+      return std::ranges::any_of(paths,
+                                 [end = cat('/', header.name)](auto path) { return path.ends_with(end); });
+    };
+    headers_.erase(
+        std::remove_if(headers_.begin() + static_cast<std::ptrdiff_t>(given), headers_.end(), hides),
+        headers_.end());
+    std::string& prelude = texts_.emplace_back(write_prelude(users));
+    if (dialect == Dialect::nvcc_with_narrow_std) narrow_using_std(job_.source, prelude);
+    headers_.push_back({prelude_name, prelude});
+    job_.headers = headers_;
+    job_.options.insert(job_.options.begin(), cat("--pre-include=", prelude_name));
+    add_nvccs_options(job_);
+    includes_ = compiler_.includes_of(job_);
+  }
+
   /// A source that names `View` needs no `#include` for it.
   void supply_view() {
     const auto mentions = [&](std::string_view word) {
       const auto has_it = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
-      return has_it(job_.source) || std::ranges::any_of(headers_, [&](const Header& header) {
-               return !header.name.starts_with("cutwater/") && has_it(header.text);
-             });
+      return has_it(job_.source) || std::ranges::any_of(headers_, has_it, &Header::text);
     };
     if (!mentions("cutwater") || !mentions("View")) return;
     job_.options.emplace_back("--pre-include=cutwater/view.cuh");
@@ -177,6 +243,7 @@ class Build {
   }
 
   Compiler compiler_;
+  std::deque<std::string> texts_;  // Of those headers that are not static.
   std::vector<Header> headers_;
   Job job_;
   Includes includes_;
@@ -210,29 +277,80 @@ Image compile_source(const Source& source, const std::vector<std::string>& insta
                              " nested brackets."));
     }
   }
-  return Build(source, target).run(instances);
+  Build plain(source, target, Dialect::nvrtc);
+  if (std::optional<Image> image = plain.attempt_probed(instances)) return *std::move(image);
+  Build lenient(source, target, Dialect::nvcc);
+  if (std::optional<Image> image = lenient.attempt_probed(instances)) return *std::move(image);
+  Output first = plain.attempt_bare(instances);
+  if (first.compiled) return plain.describe(std::move(first), instances, 0);
+  Output second = lenient.attempt_bare(instances);
+  if (second.compiled) return lenient.describe(std::move(second), instances, 0);
+  if (has_ambiguous_call(second)) {
+    Build narrow(source, target, Dialect::nvcc_with_narrow_std);
+    Output third = narrow.attempt_bare(instances);
+    if (third.compiled) return narrow.describe(std::move(third), instances, 0);
+  }
+  plain.refuse(likelier_failure(first, second));
 }
 
 std::string compile_bare(const Source& source, const std::vector<std::string>& instances,
                          const Target& target, Product product) {
-  return Build(source, target, product).run_bare(instances);
+  Build plain(source, target, Dialect::nvrtc, product);
+  Output first = plain.attempt_bare(instances);
+  if (first.compiled) return std::move(first.image);
+  Output second = Build(source, target, Dialect::nvcc, product).attempt_bare(instances);
+  if (second.compiled) return std::move(second.image);
+  if (has_ambiguous_call(second)) {
+    Output third = Build(source, target, Dialect::nvcc_with_narrow_std, product).attempt_bare(instances);
+    if (third.compiled) return std::move(third.image);
+  }
+  plain.refuse(likelier_failure(first, second));
 }
 
 std::string compile_generated(const std::string& name, const std::string& source,
                               std::span<const Header> headers, const Target& target) {
-  // Only a user's element function can bring in an #include with angle brackets.
-  const bool plain = source.find("#include <") == std::string::npos;
-  std::vector<Header> all;
-  add_included(source, headers, all);
-  if (!plain) add_standard_headers(all);
-  const Compiler compiler(target, plain ? Compiler::Reach::memory : Compiler::Reach::disk);
   Job job{.name = name,
           .source = source,
-          .headers = all,
           .options = {"--std=c++17", "--fmad=false", "--device-as-default-execution-space"}};
-  if (plain) job.options.emplace_back("--minimal");
-  const Includes includes = compiler.prepare(job);
-  return compiler.run(job, includes).image;
+  std::vector<Header> included;
+  add_included(source, headers, included);
+
+  // Only a user's element function can bring in an #include with angle brackets.
+  const bool plain = source.find("#include <") == npos;
+  std::vector<Header> all = included;
+  if (!plain) add_standard_headers(all, Dialect::nvrtc);
+  const Compiler compiler(target, plain ? Compiler::Reach::memory : Compiler::Reach::disk);
+  Job first_job = job;
+  first_job.headers = all;
+  if (plain) first_job.options.emplace_back("--minimal");
+  const Includes includes = compiler.prepare(first_job);
+  if (source.find(cat('"', backend::users_code_file, '"')) == npos)
+    return compiler.run(first_job, includes).image;
+  Output first = compiler.attempt(first_job, includes);
+  if (first.compiled) return std::move(first.image);
+
+  // The function includes the prelude itself, after our own code, whose calls it must not change.
+  const std::string prelude = write_prelude(std::array<std::string_view, 1>{source});
+  included.push_back({prelude_name, prelude});
+  add_standard_headers(included, Dialect::nvcc);
+  job.headers = included;
+  add_nvccs_options(job);
+  const Compiler lenient(target, Compiler::Reach::disk);
+  Output second = lenient.attempt(job, lenient.prepare(job));
+  if (second.compiled) return std::move(second.image);
+  lenient.refuse(job, likelier_failure(first, second));
+}
+
+Source read_source(const std::string& path) {
+  std::string reason;
+  std::optional<std::string> text = read_file(path, largest_image, reason);
+  if (!text)
+    throw CompileError(cat("Cannot read ", path, ": ", reason, ". Give the path of CUDA C++, or its text."));
+  // NVRTC looks for a header first in the folder of the source's name, so that is the whole path.
+  const std::string folder = real_path(parent_folder(path));
+  std::string name = cat(folder, '/', path.substr(path.rfind('/') + 1));
+  std::ranges::replace_if(name, is_odd_in_a_name, '_');
+  return {.name = std::move(name), .text = *std::move(text), .options = {"--include-path=" + folder}};
 }
 
 }  // namespace cutwater::compiler

@@ -18,6 +18,9 @@ struct Source {
   std::vector<std::string> options;
 };
 
+/// A file's bytes as they are, with its folder on the include path. Throws CompileError.
+Source read_source(const std::string& path);
+
 /// Compiles `source`, with the template kernels that `instances` name, or finds it in the cache. The image's
 /// signatures have full C++ types. Throws CompileError.
 Image compile_source(const Source& source, const std::vector<std::string>& instances, const Target& target);

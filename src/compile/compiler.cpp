@@ -36,6 +36,14 @@ void raise_dialect(std::string& option) {
     option.replace(option.size() - 2, 2, "14");
 }
 
+bool lacks_cudas_header(std::string_view log) {
+  constexpr std::string_view starts[] = {"cuda/",       "cuda_",   "crt/",           "nv/",
+                                         "cub/",        "thrust/", "mma.h",          "cooperative_groups",
+                                         "cuComplex.h", "curand_", "vector_types.h", "math_constants.h"};
+  return std::ranges::any_of(starts,
+                             [&](auto start) { return log.find(cat("open source file \"", start)) != npos; });
+}
+
 std::string architecture_option(bool cubin, int architecture) {
   return cat("--gpu-architecture=", cubin ? "sm_" : "compute_", architecture);
 }
@@ -104,14 +112,15 @@ Includes Compiler::includes_of(const Job& job) const {
 
 Output Compiler::run(const Job& job, const Includes& includes) const {
   Output output = find_or_compile(job, includes, false);
-  if (output.compiled) return output;
-  std::string message = cat(job.name, " did not compile:\n", output.log);
-  const std::string_view missing =
-      include_folders_.empty() ? "open source file" : "open source file \"cuda/std/";
-  if (reach_ == Reach::disk && message.find(missing) != std::string::npos) {
-    message +=
-        "\nCUDA's headers were not all found. Get them with the CUDA toolkit, or with `pip install "
-        "nvidia-cuda-runtime nvidia-cuda-cccl nvidia-cuda-crt`.";
+  if (!output.compiled) refuse(job, output);
+  return output;
+}
+
+void Compiler::refuse(const Job& job, const Output& failure) const {
+  std::string message = cat(job.name, " did not compile:\n", failure.log);
+  if (reach_ == Reach::disk && lacks_cudas_header(failure.log)) {
+    message += cat("\nCUDA's headers were not all found. Get them with ",
+                   install_command(toolkit_.major_version), ", or with the CUDA toolkit.");
   }
   throw CompileError(message);
 }

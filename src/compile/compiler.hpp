@@ -32,14 +32,20 @@ class Compiler {
   /// Runs a prepared job. Throws CompileError, with the log, if the source does not compile.
   Output run(const Job& job, const Includes& includes) const;
 
-  /// The same for a job that guesses at names: its failure is an Output, and is remembered like any other.
+  /// The same for a job that may be a wrong guess: its failure is an Output, and is remembered like any
+  /// other.
   Output attempt(const Job& job, const Includes& includes) const;
+
+  /// Throws the CompileError for such a failure.
+  [[noreturn]] void refuse(const Job& job, const Output& failure) const;
+
+  /// For a prepared job that has been changed.
+  Includes includes_of(const Job& job) const;
 
  private:
   Output find_or_compile(const Job& job, const Includes& includes, bool keeps_failure) const;
   std::optional<std::string> key_for(const Job& job, const Includes& includes) const;
   std::string without_toolkit_folder(std::string text) const;
-  Includes includes_of(const Job& job) const;
 
   Target target_;
   Reach reach_;

@@ -5,6 +5,7 @@
 #include "backend/backend.hpp"
 #include "compile/compile.hpp"
 #include "compile/signature/spelling.hpp"
+#include "compile/standard_headers.hpp"
 #include "compile/tokens.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -74,6 +75,43 @@ std::vector<Definition> find_definitions(const Tokens& tokens) {
   return found;
 }
 
+/// Whether the tokens define a function of this name.
+bool defines(const Tokens& tokens, std::string_view name) {
+  for (auto at = tokens.begin(); (at = std::find(at, tokens.end(), name)) != tokens.end();) {
+    if (++at == tokens.end() || *at != "(") continue;
+    int depth = 0;
+    auto next = at;
+    do {
+      depth += *next == "(" ? 1 : *next == ")" ? -1 : 0;
+    } while (++next != tokens.end() && depth != 0);
+    if (next != tokens.end() && is_among(*next, {"{", "noexcept"})) return true;
+  }
+  return false;
+}
+
+/// A name with C linkage is one name in every namespace, and so would be shared by the functions of a kernel.
+/// Only the declaration of a function that is defined elsewhere keeps that linkage.
+std::string without_c_linkage(std::string_view source) {
+  const std::string code = blank_comments(source);
+  Tokens tokens = split_tokens(code);
+  std::erase_if(tokens, [](std::string_view token) { return token == "\n" || token == "\\"; });
+  std::string text(source);
+  for (std::size_t i = tokens.size(); i-- > 1;) {
+    if (tokens[i - 1] != "extern" || tokens[i] != "\"C\"") continue;
+    const bool is_block = i + 1 < tokens.size() && tokens[i + 1] == "{";
+    std::string_view called;  // The last name before a bracket, outside other brackets.
+    int depth = 0;
+    std::size_t end = i + (is_block ? 2 : 1);
+    for (; end < tokens.size() && !is_among(tokens[end], {is_block ? "}" : ";", "{", "="}); ++end) {
+      if (tokens[end] == "(" && depth++ == 0) called = tokens[end - 1];
+      if (tokens[end] == ")") --depth;
+    }
+    const bool only_declares = end < tokens.size() && is_among(tokens[end], {";", "}"}) && !called.empty();
+    if (!only_declares || defines(tokens, called)) text.insert(tokens[i].data() - code.data() + 2, "++");
+  }
+  return text;
+}
+
 std::string_view operand_type(DType dtype) {
   return cpp_name(is_floating(dtype) && size_of(dtype) == 2 ? DType::float32 : dtype);
 }
@@ -81,7 +119,8 @@ std::string_view operand_type(DType dtype) {
 }  // namespace
 
 ElementSource::ElementSource(std::string_view text, std::vector<std::string> parameters, std::string name) {
-  text = without_byte_order_mark(text);
+  const std::string own = without_c_linkage(with_universal_names(without_byte_order_mark(text)));
+  text = own;
   const std::string code = strip_comments(text);
   const Tokens tokens = code_tokens(code);
   if (tokens.empty()) throw ValueError("elementwise: there is no code. Give an expression or a function.");
@@ -118,15 +157,16 @@ void ElementSource::read_expression(std::string_view text, std::vector<std::stri
   }
   if (parameters.empty())
     throw ValueError("elementwise: the expression has no single-letter operands. List its `parameters`.");
+  const std::string_view type = std::ranges::count(parameters, "T") == 0 ? "T" : "_Tp";
   for (std::string& parameter : parameters) {
     if (!is_name(parameter))
       throw ValueError(
           cat("elementwise: \"", parameter, "\" cannot name a parameter. Use a C++ identifier."));
-    parameter.insert(0, "T ");
+    parameter.insert(0, cat(type, ' '));
   }
   arity_ = parameters.size();
-  code_ = cat("template <class T> auto call(", join(parameters), ") { return (\n", first_line(), text,
-              "\n); }\n");
+  code_ = cat("template <class ", type, "> auto call(", join(parameters), ") { return (\n", first_line(),
+              text, "\n); }\n");
 }
 
 void ElementSource::read_definitions(std::string_view text, std::string name) {
@@ -142,7 +182,8 @@ void ElementSource::read_definitions(std::string_view text, std::string name) {
   is_generic_ = definitions.size() != 1 || definitions[0].is_generic;
   if (definitions.size() == 1) arity_ = definitions[0].arity;
 
-  code_ = first_line();
+  // In a namespace of its own, a helper may have any name, even that of the entry.
+  code_ = "namespace __own {\n" + first_line();
   for (const std::string_view line : split_at(text, '\n')) {
     const Tokens words = split_tokens(line);
     const bool is_directive = words.size() > 2 && words[0] == "#";
@@ -156,11 +197,14 @@ void ElementSource::read_definitions(std::string_view text, std::string name) {
     }
     code_ += '\n';
   }
-  code_ += cat("\ntemplate <class... _Tp> auto call(_Tp... __x) { return ", name, "(__x...); }\n");
+  code_ += cat("\ntemplate <class... _Tp> auto __call(_Tp... __x) { return ", name, "(__x...); }\n}\n",
+               "template <class... _Tp> auto call(_Tp... __x) { return __own::__call(__x...); }\n");
 }
 
 std::string ElementSource::wrapped_in(std::string_view space) const {
-  std::string text = cat(includes_, "namespace ", space, " {\n", code_, "}\n");
+  std::string text =
+      cat("#if __has_include(\"", prelude_name, "\")\n#include \"", prelude_name, "\"\n#endif\n", includes_);
+  text += cat("namespace ", space, " {\n", code_, "}\n");
   for (const std::string& macro : macros_) text += cat("#undef ", macro, '\n');
   return text + "#line 1 \"cutwater\"\n";
 }

@@ -122,8 +122,10 @@ class Scanner {
     const bool is_toolkits = std::ranges::any_of(
         toolkit_folders_, [&](const std::string& root) { return file.starts_with(root + '/'); });
     read_directives(*text, folder, is_toolkits);
-    if (const std::string_view bare = without_byte_order_mark(*text); bare.size() != text->size())
-      includes_.stand_ins[file] = bare;
+    if (!is_toolkits) {
+      std::string readable = with_universal_names(without_byte_order_mark(*text));
+      if (readable != *text) includes_.stand_ins[file] = std::move(readable);
+    }
     // The path as it was spelled says which folder of the search it stands in.
     includes_.files.push_back({path, std::move(*text), is_toolkits});
     return file;

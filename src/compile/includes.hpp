@@ -20,7 +20,8 @@ struct Includes {
   std::vector<File> files;
   bool complete = true;  ///< False where a user's `#include` names a macro, which only compiling can expand.
 
-  /// NVRTC reads a byte-order mark as code. These headers, by name, stand in for the files that have one.
+  /// NVRTC reads a byte-order mark as code, and refuses letters outside ASCII in names. These headers, by
+  /// name, stand in for the files that have either.
   std::map<std::string, std::string> stand_ins;
 };
 

@@ -6,6 +6,7 @@
 
 #include "compile/cache.hpp"
 #include "compile/compiler.hpp"
+#include "compile/signature/notes.hpp"
 #include "core/system/shared_library.hpp"
 #include "core/text.hpp"
 #include "core/threads/deep_stack.hpp"
@@ -115,18 +116,6 @@ std::string find_or_link(const LinkJob& job, const Toolkit& toolkit) {
   return output.image;
 }
 
-/// The linked image has the layout, and each source's own has the types and names.
-void take_types(Signature& kernel, const Image& unit) {
-  const auto twin = std::ranges::find(unit.kernels, kernel.linker_name, &Signature::linker_name);
-  if (twin == unit.kernels.end() || twin->parameters.size() != kernel.parameters.size()) return;
-  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-    const std::size_t offset = kernel.parameters[i].offset;
-    kernel.parameters[i] = twin->parameters[i];
-    kernel.parameters[i].offset = offset;
-  }
-  kernel.has_types = twin->has_types;
-}
-
 }  // namespace
 
 Image link_sources(const std::vector<Source>& sources, const Target& target) {
@@ -154,8 +143,13 @@ Image link_sources(const std::vector<Source>& sources, const Target& target) {
   Image image = read_own_image(std::move(linked));
   for (const Image& unit : units) {
     if (!unit.log.empty()) image.log += cat(image.log.empty() ? "" : "\n", unit.log);
-    for (Signature& kernel : image.kernels) take_types(kernel, unit);
+    // The linked image has the layout, and each source's own has the types and names.
+    for (Signature& kernel : image.kernels) {
+      const auto twin = std::ranges::find(unit.kernels, kernel.linker_name, &Signature::linker_name);
+      if (twin != unit.kernels.end()) take_types(kernel, *twin);
+    }
   }
+  image.bytes = with_notes(image.bytes, image.kernels);
   return image;
 }
 

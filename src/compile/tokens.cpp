@@ -45,6 +45,14 @@ std::size_t length_through(std::string_view text, std::string_view closer, std::
   return found == npos ? text.size() : found + closer.size();
 }
 
+/// The length of the comment or the raw literal that `text` starts with, or 0.
+std::size_t skipped_length(std::string_view text) {
+  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
+  if (text.starts_with("/*")) return length_through(text, "*/", 2);
+  const std::size_t open = text.starts_with("R\"") ? text.substr(0, 19).find('(') : npos;
+  return open == npos ? 0 : length_through(text, ')' + std::string(text.substr(2, open - 2)) + '"', open);
+}
+
 }  // namespace
 
 std::string strip_comments(std::string_view source) {
@@ -52,23 +60,45 @@ std::string strip_comments(std::string_view source) {
   std::string text;
   text.reserve(joined.size());
   for (std::string_view rest = joined; !rest.empty();) {
-    std::size_t length = 0;
-    if (rest.starts_with("//")) {
-      length = std::min(rest.find('\n'), rest.size());
-    } else if (rest.starts_with("/*")) {
-      length = length_through(rest, "*/", 2);
-      text += ' ';
-    } else if (const std::size_t open = rest.starts_with("R\"") ? rest.substr(0, 19).find('(') : npos;
-               open != npos) {
-      length = length_through(rest, ')' + std::string(rest.substr(2, open - 2)) + '"', open);
-      text += "\"\"";
-    } else {
-      length = token_length(rest);
-      text += rest.substr(0, length);
-    }
+    const std::size_t skipped = skipped_length(rest);
+    const std::size_t length = skipped != 0 ? skipped : token_length(rest);
+    text += skipped == 0 ? rest.substr(0, length) : rest[0] == 'R' ? "\"\"" : rest[1] == '*' ? " " : "";
     rest.remove_prefix(length);
   }
   return text;
+}
+
+std::string blank_comments(std::string_view source) {
+  std::string text(source);
+  for (std::size_t at = 0; at < source.size();) {
+    const std::size_t skipped = skipped_length(source.substr(at));
+    text.replace(at, skipped, skipped, ' ');
+    at += skipped != 0 ? skipped : token_length(source.substr(at));
+  }
+  return text;
+}
+
+std::string with_universal_names(std::string_view source) {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  if (std::ranges::all_of(source, is_ascii)) return std::string(source);
+  const std::string code = blank_comments(source);
+  std::string text;
+  std::size_t copied = 0;
+  bool is_prose = false;  // Up to the end of the line.
+  std::string_view before;
+  for (const std::string_view token : split_tokens(code)) {
+    is_prose =
+        token != "\n" && (is_prose || (before == "#" && is_among(token, {"include", "error", "warning"})));
+    before = token;
+    const auto at = static_cast<std::size_t>(token.data() - code.data());
+    const Character letter =
+        is_prose || is_ascii(token[0]) ? Character{} : first_character(source.substr(at));
+    if (letter.bytes == 0) continue;
+    text += cat(source.substr(copied, at - copied), "\\U");
+    for (int shift = 28; shift >= 0; shift -= 4) text += "0123456789abcdef"[letter.code >> shift & 15];
+    copied = at + letter.bytes;
+  }
+  return text += source.substr(copied);
 }
 
 std::string_view take_token(std::string_view& text) {

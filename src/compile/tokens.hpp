@@ -12,6 +12,13 @@ namespace cutwater::compiler {
 /// Each literal in quotes stays as it is; a raw one is emptied.
 std::string strip_comments(std::string_view source);
 
+/// The text with blanks over its comments and raw literals, so that each token keeps its place.
+std::string blank_comments(std::string_view source);
+
+/// The text with each letter outside ASCII written as a universal character name, except in comments,
+/// literals and the names of headers. nvcc takes such letters in names, and NVRTC only in this form.
+std::string with_universal_names(std::string_view source);
+
 /// Takes the first token off such text: a word, a literal, `::`, a line end or a single mark. Empty at the
 /// end.
 std::string_view take_token(std::string_view& text);

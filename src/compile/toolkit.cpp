@@ -29,13 +29,6 @@ Search& search() {
   return *instance;
 }
 
-/// The major versions that can serve, best first. A driver loads no cubin from a later major version, and
-/// NVRTC 13 has dropped the architectures before sm_75.
-Versions versions_for(const Target& target) {
-  if ((target.driver_version != 0 && target.driver_version < 13000) || target.architecture < 75) return {12};
-  return {13, 12};
-}
-
 std::string library_name(int version) { return cat("libnvrtc.so.", version); }
 
 /// Where the system's loader finds a library, or "". Only opening it tells, so each search tries this last.
@@ -68,10 +61,10 @@ Toolkit find_chosen(const std::string& chosen, const Versions& versions) {
       continue;
     if (auto toolkit = identify(file, version)) return *toolkit;
   }
-  throw CompileError(cat("The nvrtc setting (CUTWATER_NVRTC) is \"", chosen,
-                         "\", but this device needs NVRTC ", join(versions, " or "),
-                         ", which is not there. Name ", library_name(versions.front()),
-                         " or its folder, or clear the setting."));
+  throw CompileError(
+      cat("The nvrtc setting (CUTWATER_NVRTC) is \"", chosen, "\", but this device needs NVRTC ",
+          join(versions, " or "), ", which is not there. Name ", library_name(versions.front()),
+          " or its folder, or clear the setting. ", install_command(versions.front()), " brings it."));
 }
 
 Toolkit look_for(const Versions& versions) {
@@ -84,9 +77,10 @@ Toolkit look_for(const Versions& versions) {
     if (auto toolkit = identify(ask_the_loader(library_name(version)), version)) return *toolkit;
   }
   throw CompileError(
-      cat("Compiling needs NVRTC ", join(versions, " or "), ", which was not found. Get it with `pip ",
-          "install ", versions.front() == 12 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc",
-          "`, with `conda install cuda-nvrtc` or with the CUDA toolkit; if it is installed, set ",
+      cat("Compiling needs NVRTC ", join(versions, " or "), ", which was not found. Get it with ",
+          install_command(versions.front()), ", alone with `pip install nvidia-cuda-nvrtc",
+          versions.front() == 12 ? "-cu12" : "", "`, with `conda install cuda-nvrtc=", versions.front(),
+          "` or with the CUDA toolkit; if it is installed, set ",
           "CUTWATER_NVRTC to its folder. Searched: ", join(folders), " and the system's folders."));
 }
 
@@ -126,8 +120,14 @@ Paths headers_beside(const std::string& folder) {
 
 }  // namespace
 
+// A driver loads no cubin from a later major version, and CUDA 13 has dropped the architectures before sm_75.
+Versions cuda_versions_for(const Target& target) {
+  if ((target.driver_version != 0 && target.driver_version < 13000) || target.architecture < 75) return {12};
+  return {13, 12};
+}
+
 const Toolkit& find_toolkit(Target target) {
-  const Versions versions = versions_for(target);
+  const Versions versions = cuda_versions_for(target);
   {
     const ForkSafeLock lock(search().mutex);
     if (const auto known = search().found.find(versions); known != search().found.end()) return known->second;
@@ -135,6 +135,10 @@ const Toolkit& find_toolkit(Target target) {
   Toolkit toolkit = look_for(versions);
   const ForkSafeLock lock(search().mutex);
   return search().found.try_emplace(versions, std::move(toolkit)).first->second;
+}
+
+std::string install_command(int major_version) {
+  return cat("`pip install 'cutwater[cuda", major_version, "]'`");
 }
 
 // The first page has the build's identifier and the size of each segment.
@@ -152,9 +156,8 @@ std::string find_linker(const Toolkit& toolkit) {
     if (std::string path = cat(folder, '/', name); file_status(path)) return path;
   }
   if (std::string path = ask_the_loader(name); !path.empty()) return path;
-  throw CompileError(cat("Linking needs ", name,
-                         ", which was not found. Get it with `pip install nvidia-nvjitlink",
-                         toolkit.major_version == 12 ? "-cu12" : "", "` or with the CUDA toolkit."));
+  throw CompileError(cat("Linking needs ", name, ", which was not found. Get it with ",
+                         install_command(toolkit.major_version), " or with the CUDA toolkit."));
 }
 
 // PyTorch's wheels bring NVRTC with only some of the headers. Another installation may have the rest.

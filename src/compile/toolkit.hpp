@@ -21,9 +21,15 @@ struct Toolkit {
   int major_version = 0;
 };
 
+/// The major versions of CUDA that can serve, best first.
+std::vector<int> cuda_versions_for(const Target& target);
+
 /// The first NVRTC that suits `target`; it stays the choice for the life of the process. Throws CompileError,
 /// saying how to get one, if there is none.
 const Toolkit& find_toolkit(Target target = {});
+
+/// The command, in backquotes, that installs NVRTC, its headers and the libraries of this version of CUDA.
+std::string install_command(int major_version);
 
 std::string identify_library(const std::string& path);
 

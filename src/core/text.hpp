@@ -50,6 +50,14 @@ std::string join(const Range& items, std::string_view separator = ", ") {
 /// The parts between separators. A separator at the very end starts no part, so empty text has none.
 std::vector<std::string_view> split_at(std::string_view text, char separator);
 
+struct Character {
+  char32_t code = 0;
+  std::size_t bytes = 0;
+};
+
+/// The UTF-8 character that `text`, which is not empty, starts with. It has no bytes if there is none.
+Character first_character(std::string_view text);
+
 /// Some editors start a UTF-8 file with a mark that is no part of its text.
 std::string_view without_byte_order_mark(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "core/text.hpp"
 #include "ptx/lexer.hpp"
 #include "ptx/operand.hpp"
 #include "ptx/parse.hpp"
@@ -11,9 +12,12 @@
 namespace cutwater::ptx {
 namespace {
 
+constexpr std::size_t longest_family_name = 200;
+
 class BodyParser {
  public:
-  explicit BodyParser(const Function& function) : lexer_(function.body, function.body_line) {}
+  explicit BodyParser(const Function& function)
+      : lexer_(function.body, function.body_line), targets_left_(function.body.size()) {}
 
   Body parse() && {
     parse_block(-1);
@@ -41,7 +45,7 @@ class BodyParser {
 
   void parse_directive(int scope) {
     const bool is_extern = lexer_.accept(".extern");
-    if (find_space(lexer_.peek().text)) {
+    if (at_variable(lexer_)) {
       for (Variable& variable : parse_variables(lexer_)) {
         variable.scope = scope;
         variable.is_extern = is_extern;
@@ -89,7 +93,17 @@ class BodyParser {
   void parse_label(Label label) {
     if (lexer_.accept(".branchtargets") || lexer_.accept(".calltargets")) {
       do {
-        label.targets.push_back(lexer_.expect(Token::Kind::name, "a target"));
+        const std::string_view name = lexer_.expect(Token::Kind::name, "a target");
+        if (!lexer_.accept("<")) {
+          label.targets.emplace_back(name);
+          continue;
+        }
+        // Each member of the family is a label somewhere in the body, which bounds their number.
+        const std::size_t count = parse_count(lexer_, targets_left_);
+        targets_left_ -= count;
+        for (std::size_t member = 0; member < count; ++member)
+          label.targets.push_back(cat(name.substr(0, longest_family_name), member));
+        lexer_.expect(">");
       } while (lexer_.accept(","));
       lexer_.expect(";");
     } else if (lexer_.at(".callprototype")) {
@@ -108,7 +122,10 @@ class BodyParser {
     if (instruction.guard.empty() && lexer_.accept(":")) {
       return parse_label({instruction.opcode, scope, instruction.line, body_.instructions.size()});
     }
-    while (lexer_.at(Token::Kind::directive)) instruction.modifiers.push_back(lexer_.take().text);
+    while (lexer_.at(Token::Kind::directive)) {
+      instruction.modifiers.push_back(lexer_.take().text);
+      if (instruction.modifiers.back() == ".const" && instruction.opcode == "ld") skip_bank(lexer_);
+    }
     if (!lexer_.at(";")) {
       instruction.operands.reserve(3);
       do {
@@ -120,6 +137,7 @@ class BodyParser {
   }
 
   Lexer lexer_;
+  std::size_t targets_left_;
   Body body_;
   int location_ = -1;
   std::map<Position, int> latest_;  // `inlined_at` means the latest location at its position.

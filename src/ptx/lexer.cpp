@@ -21,6 +21,12 @@ bool is_double_symbol(char first, char second) {
 
 }  // namespace
 
+bool is_ignored_line(std::string_view text) {
+  if (!text.starts_with('#')) return text.starts_with("@@DWARF");
+  text.remove_prefix(std::min(text.find_first_not_of(" \t", 1), text.size()));
+  return text.starts_with("line") || (!text.empty() && is_digit(text[0]));
+}
+
 void fail_at(int line, std::string_view problem) { throw LoadError(cat("PTX line ", line, ": ", problem)); }
 
 Lexer::Lexer(std::string_view text, int first_line) : text_(text), line_(first_line) { scan(); }
@@ -100,6 +106,8 @@ void Lexer::skip_blanks() {
       ++position_;
     } else if (c == '/' && (ahead(1) == '/' || ahead(1) == '*')) {
       skip_comment();
+    } else if ((c == '#' || c == '@') && is_ignored_line(text_.substr(position_))) {
+      position_ = std::min(text_.find('\n', position_), text_.size());
     } else {
       return;
     }
@@ -149,6 +157,9 @@ void Lexer::scan() {
   } else if (is_letter(c) || (c == '%' && is_word(ahead(1)))) {
     next_.kind = Token::Kind::name;
     skip_word();
+  } else if (c == '.' && is_digit(ahead(1)) && (start == 0 || !is_word(text_[start - 1]))) {
+    next_.kind = Token::Kind::number;  // As in `.5`, but not in `tex.2d`.
+    skip_number();
   } else if (c == '.' && is_word(ahead(1))) {
     next_.kind = Token::Kind::directive;
     skip_word();

@@ -18,6 +18,9 @@ struct Token {
 /// How much of a token a message repeats.
 constexpr std::size_t longest_quote = 60;
 
+/// Whether `text` starts with a preprocessor's line marker, or with the debug data of PTX 1.
+bool is_ignored_line(std::string_view text);
+
 /// Throws the LoadError for a mistake on `line`.
 [[noreturn]] void fail_at(int line, std::string_view problem);
 

@@ -30,9 +30,23 @@ int leading_number(std::string_view text) {
   return number;
 }
 
+/// Compilers write a byte that is not printable ASCII as a C escape, mostly in octal.
 std::string unquote(std::string_view quoted) {
+  constexpr std::string_view letters = "bfnrt";
+  constexpr std::string_view controls = "\b\f\n\r\t";
   std::string text;
-  for (std::size_t i = 1; i + 1 < quoted.size(); ++i) text += quoted[quoted[i] == '\\' ? ++i : i];
+  for (std::string_view rest = quoted.substr(1, quoted.size() - 2); !rest.empty();) {
+    std::size_t length = rest[0] == '\\' ? 2 : 1;
+    unsigned byte = static_cast<unsigned char>(rest[length - 1]);
+    if (length == 2 && rest[1] >= '0' && rest[1] <= '7') {
+      const std::string_view digits = rest.substr(1, 3);
+      length = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 8).ptr - rest.data();
+    } else if (length == 2 && letters.find(rest[1]) != npos) {
+      byte = static_cast<unsigned char>(controls[letters.find(rest[1])]);
+    }
+    text += static_cast<char>(byte);
+    rest.remove_prefix(length);
+  }
   return text;
 }
 
@@ -53,7 +67,8 @@ class ModuleParser {
     if (!lexer_.accept(".version")) lexer_.fail_expecting("`.version`, which starts every PTX module");
     if (lexer_.peek().text.find('.') == std::string_view::npos)
       lexer_.fail_expecting("a version such as 8.0");
-    lexer_.expect(Token::Kind::number, "a version such as 8.0");
+    const std::string_view version = lexer_.expect(Token::Kind::number, "a version such as 8.0");
+    module_.version = 10 * leading_number(version) + leading_number(version.substr(version.find('.') + 1));
     const int line = lexer_.peek().line;
     lexer_.expect(".target");
     parse_target();
@@ -109,7 +124,7 @@ class ModuleParser {
     }
     if (lexer_.accept(".entry")) return parse_function(module_.entries);
     if (lexer_.accept(".func")) return parse_function(module_.functions);
-    if (!find_space(lexer_.peek().text)) lexer_.fail_expecting("a kernel, a function or a variable");
+    if (!at_variable(lexer_)) lexer_.fail_expecting("a kernel, a function or a variable");
     for (Variable& variable : parse_variables(lexer_)) {
       variable.is_extern = is_extern;
       add_global(std::move(variable));
@@ -163,6 +178,11 @@ class ModuleParser {
     define(function.name, function.line);
     function.body_line = lexer_.peek().line;
     function.body = lexer_.skip_block();
+    if (module_.version < 14 && &definitions == &module_.entries) {  // Its body declares its parameters.
+      for (Variable& variable : parse_body(function).variables) {
+        if (variable.space == Space::param) function.parameters.push_back(std::move(variable));
+      }
+    }
     definitions.push_back(std::move(function));
   }
 

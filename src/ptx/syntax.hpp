@@ -115,8 +115,8 @@ struct Label {
   std::string_view name;
   int scope = 0;
   int line = 0;
-  std::size_t instruction = 0;            ///< The index of the one that follows it.
-  std::vector<std::string_view> targets;  ///< Of `.branchtargets` or `.calltargets`.
+  std::size_t instruction = 0;       ///< The index of the one that follows it.
+  std::vector<std::string> targets;  ///< Of `.branchtargets` or `.calltargets`.
 };
 
 struct Body {
@@ -141,8 +141,9 @@ struct Function {
 
 struct Module {
   std::shared_ptr<const std::string> text;
-  int architecture = 0;  ///< 90 for `.target sm_90a`.
-  int address_size = 32;
+  int architecture = 0;             ///< 90 for `.target sm_90a`.
+  int version = 0;                  ///< 87 for 8.7.
+  int address_size = 64;            ///< As today's assembler takes it, where the text does not say.
   std::vector<Function> entries;    ///< The kernels that it defines.
   std::vector<Function> functions;  ///< The device functions that it defines.
   std::vector<Variable> globals;    ///< Module-scope variables of every space, each once.

@@ -26,11 +26,12 @@ std::size_t parse_alignment(Lexer& lexer) {
 /// The state space and type that the names of one declaration share.
 Variable parse_specifiers(Lexer& lexer) {
   Variable variable{.line = lexer.peek().line};
+  std::size_t alignment = lexer.accept(".align") ? parse_alignment(lexer) : 0;
   const std::optional<Space> space = find_space(lexer.peek().text);
   if (!space) lexer.fail_expecting("a state space such as `.param`");
   variable.space = *space;
   lexer.take();
-  std::size_t alignment = 0;
+  if (*space == Space::constant) skip_bank(lexer);
   while (lexer.at(Token::Kind::directive)) {
     const std::string_view word = lexer.take().text;
     if (word == ".align") {
@@ -53,6 +54,10 @@ Variable parse_specifiers(Lexer& lexer) {
   if (variable.type.bytes == 0) lexer.fail_expecting("a type such as `.u32`");
   variable.bytes = variable.type.bytes * variable.vector_length;
   variable.alignment = alignment != 0 ? alignment : variable.bytes;
+  if (variable.space == Space::reg && variable.type.name == "b128" && variable.vector_length == 1) {
+    variable.type = {"b64", Type::Kind::bits, 8};  // It is only ever moved, so it may as well be two halves.
+    variable.vector_length = 2;
+  }
   return variable;
 }
 
@@ -162,6 +167,14 @@ void parse_declarator(Lexer& lexer, Variable& variable) {
 }
 
 }  // namespace
+
+bool at_variable(const Lexer& lexer) { return lexer.at(".align") || find_space(lexer.peek().text); }
+
+void skip_bank(Lexer& lexer) {
+  if (!lexer.accept("[")) return;
+  parse_count(lexer, 10);
+  lexer.expect("]");
+}
 
 void skip_attribute(Lexer& lexer) {
   lexer.expect("(");

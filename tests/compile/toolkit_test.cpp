@@ -98,8 +98,16 @@ TEST_F(ToolkitSearch, MissingNvrtcSaysHowToGetIt) {
   const std::string message = testing::message_of<CompileError>([&] { find_toolkit(old_driver); });
   if (!testing::mentions(message, {"Compiling needs"}))
     GTEST_SKIP() << "NVRTC 12 is installed, or one is chosen.";
-  EXPECT_TRUE(
-      testing::mentions(message, {"NVRTC 12", "pip install nvidia-cuda-nvrtc-cu12", "CUTWATER_NVRTC"}));
+  EXPECT_TRUE(testing::mentions(
+      message, {"NVRTC 12", "cutwater[cuda12]", "pip install nvidia-cuda-nvrtc-cu12", "CUTWATER_NVRTC"}));
+}
+
+TEST_F(ToolkitSearch, MissingHeadersNameTheExtraOfNvrtcsOwnVersion) {
+  const std::string extra = cat("cutwater[cuda", find_toolkit().major_version, ']');
+  for (const char* absent : {"crt/absent.h", "cuda/std/absent", "thrust/absent.h"})
+    EXPECT_ERROR(build(cat("#include <", absent, ">")), CompileError, extra);
+  EXPECT_FALSE(
+      testing::mentions(testing::message_of<CompileError>([&] { build("#include <mine.h>"); }), {extra}));
 }
 
 TEST_F(ToolkitSearch, NvrtcWithoutItsBuiltinsSaysWhatIsMissing) {

@@ -18,7 +18,8 @@ set(source ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS ${source}/ptx/*.cpp ${source}/compile/image/*.cpp ${source}/compile/signature/*.cpp
      ${source}/core/formats/*.cpp)
 add_library(parsers STATIC ${parsers} ${source}/compile/tokens.cpp ${source}/core/text.cpp
-            ${source}/core/numbers/dtype.cpp ${source}/core/numbers/half.cpp ${source}/core/system/shared_library.cpp)
+            ${source}/core/numbers/dtype.cpp ${source}/core/numbers/half.cpp ${source}/core/system/address_limit.cpp
+            ${source}/core/system/host_pages.cpp ${source}/core/system/shared_library.cpp)
 cutwater_configure(parsers)
 
 add_custom_target(fuzzers)

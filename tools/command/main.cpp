@@ -61,7 +61,9 @@ int exit_status(const std::exception& error) {
   return is<DeviceError>(error) ? 6 : 1;
 }
 
-Report dispatch(Words& words) {
+Report dispatch(Words& words, bool as_json) {
+  std::optional<OutputAsErrors> diversion;  // A GPU's driver prints a kernel's text itself.
+  if (as_json) diversion.emplace();
   if (const std::optional<std::string> device = words.take_value("--device")) {
     Settings chosen = settings();
     chosen.device = *device;
@@ -90,7 +92,7 @@ int main(std::vector<std::string> line) {
     } else if (words.take_flag("--version")) {
       std::cout << "cutwater " CUTWATER_VERSION "\n";
     } else {
-      const Report report = dispatch(words);
+      const Report report = dispatch(words, as_json);
       std::cout << (as_json ? report.json() + '\n' : report.outline());
     }
     if (!std::cout.flush()) throw Error("Cannot write the output.");

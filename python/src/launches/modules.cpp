@@ -20,12 +20,24 @@ CompileOptions to_options(std::vector<std::string> options, const std::optional<
   return all;
 }
 
-Module compile_source(std::string_view source, std::vector<std::string> options,
+Module compile_source(nb::handle source, std::vector<std::string> options,
                       const std::optional<Texts>& headers, const std::vector<nb::object>& folders,
                       std::string name, MaybeDevice device) {
   CompileOptions all = to_options(std::move(options), headers, folders);
   all.name = std::move(name);
-  return in_call([&] { return compile(source, all, device_or_current(device)); });
+  std::string_view text;
+  if (nb::bytes bytes; nb::try_cast(source, bytes, false)) {
+    text = {bytes.c_str(), bytes.size()};
+  } else if (!nb::try_cast(source, text)) {
+    if (nb::isinstance<nb::str>(source) &&
+        !nb::cast<bool>(source.attr("endswith")(nb::make_tuple(".cu", ".cuh"))))
+      throw TypeError("compile: the source is not valid Unicode. Pass its bytes, or its path.");
+    if (!is_path(source))
+      throw TypeError(cat("compile takes text, bytes or a path, got ", describe(source), '.'));
+    const std::string path = to_path(source);
+    return in_call([&] { return compile_file(path, all, device_or_current(device)); });
+  }
+  return in_call([&] { return compile(text, all, device_or_current(device)); });
 }
 
 Module link_sources(nb::handle sources, std::vector<std::string> options, const std::optional<Texts>& headers,
@@ -93,7 +105,7 @@ void bind_modules(nb::module_& module) {
       "compile", compile_source, "source"_a, "options"_a = nb::tuple(), "headers"_a = nb::none(),
       nb::kw_only(), "include_folders"_a = nb::tuple(), "name"_a = CompileOptions().name,
       "device"_a = nb::none(),
-      "Compiles CUDA C++ with NVRTC, or finds it in the cache.\n\n"
+      "Compiles CUDA C++, given as text, bytes or a path, with NVRTC, or finds it in the cache.\n\n"
       "`options` are NVRTC's, `headers` maps `#include` names to text, and messages call the source `name`.");
   module.def(
       "link", link_sources, "sources"_a, "options"_a = nb::tuple(), "headers"_a = nb::none(), nb::kw_only(),

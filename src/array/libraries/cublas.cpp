@@ -1,6 +1,9 @@
 #include "array/libraries/cublas.hpp"
 
+#include <atomic>
+
 #include "array/libraries/per_device.hpp"
+#include "core/log.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -26,15 +29,22 @@ const Library& Library::of(DeviceState& gpu) {
   return *once_per_device<const Library>(gpu, [&] { return new Library(gpu); });
 }
 
-const Library* Library::find(DeviceState& device) {
+const Library* Library::find(DeviceState& device, double multiplications) {
   if (device.kind() != DeviceKind::cuda) return nullptr;
-  return once_per_device<const Library>(device, [&]() -> const Library* {
+  const Library* const library = once_per_device<const Library>(device, [&]() -> const Library* {
     try {
       return &of(device);
     } catch (const LoadError&) {
       return nullptr;
     }
   });
+  constexpr double large_product = 512.0 * 512 * 512;
+  static std::atomic_flag told;
+  if (library == nullptr && multiplications >= large_product && !told.test_and_set()) {
+    log_line(cat("cuBLAS was not found, so large matrix products on ", device.name(),
+                 " run on a slower kernel. ", how_to_get(NvidiaLibrary::cublas, device.properties())));
+  }
+  return library;
 }
 
 void Library::run(LibraryCall& call, const std::function<void(Handle)>& enqueue) const {

@@ -70,8 +70,9 @@ class Library {
   /// Opens it on first need, so hold no lock. Throws LoadError if it is not installed.
   static const Library& of(DeviceState& gpu);
 
-  /// Null where `of` would throw LoadError, and for the CPU device. It searches once.
-  static const Library* find(DeviceState& device);
+  /// Null where `of` would throw LoadError, and for the CPU device. It searches once. The first time that a
+  /// GPU lacks it for a large product, it prints how to get it.
+  static const Library* find(DeviceState& device, double multiplications);
 
   /// Has `enqueue` use the handle, with the call's stream and a workspace from the pool.
   void run(LibraryCall& call, const std::function<void(Handle)>& enqueue) const;

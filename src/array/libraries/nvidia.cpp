@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compile/search_path.hpp"
+#include "compile/toolkit.hpp"
 #include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
@@ -33,15 +33,14 @@ constexpr File cufft{"cufft", "cufft", 11, 12};
 
 struct Product {
   const char* name;
-  const char* extra;  ///< Of our own wheel.
   File file;
   std::vector<File> dependencies;  ///< Each before those that need it.
 };
 
 Product product_of(NvidiaLibrary which) {
-  if (which == NvidiaLibrary::cublas) return {"cuBLAS", "linalg", cublas, {cublas_lt}};
-  if (which == NvidiaLibrary::cufft) return {"cuFFT", "fft", cufft, {linker}};
-  return {"cuSOLVER", "linalg", cusolver, {linker, cublas_lt, cublas, cusparse}};
+  if (which == NvidiaLibrary::cublas) return {"cuBLAS", cublas, {cublas_lt}};
+  if (which == NvidiaLibrary::cufft) return {"cuFFT", cufft, {linker}};
+  return {"cuSOLVER", cusolver, {linker, cublas_lt, cublas, cusparse}};
 }
 
 /// The wheels for CUDA 12 have a folder each, where the loader may not look. It takes what is loaded already.
@@ -56,14 +55,24 @@ void load_dependencies(const Product& product, int cuda, const std::string& fold
   }
 }
 
+std::vector<int> versions_on(const backend::Properties& device) {
+  return compiler::cuda_versions_for(
+      {.architecture = device.architecture, .driver_version = device.driver_version});
+}
+
 }  // namespace
+
+std::string how_to_get(NvidiaLibrary which, const backend::Properties& device) {
+  const int cuda = versions_on(device).front();
+  return cat("Get it with ", compiler::install_command(cuda), ", with `conda install lib",
+             product_of(which).file.stem, " cuda-version=", cuda, "` or with the toolkit of CUDA ", cuda,
+             '.');
+}
 
 SharedLibrary open_library(NvidiaLibrary which, const backend::Properties& device) {
   about_to_block();
   const Product product = product_of(which);
-  // CUDA 13 needs a driver of its own, and has dropped the architectures before sm_75.
-  const bool is_old = device.driver_version < 13000 || device.architecture < 75;
-  const std::vector<int> versions = is_old ? std::vector{12} : std::vector{13, 12};
+  const std::vector<int> versions = versions_on(device);
 
   for (const int cuda : versions) {
     if (const auto library = SharedLibrary::find_loaded(product.file.soname(cuda))) return *library;
@@ -84,12 +93,9 @@ SharedLibrary open_library(NvidiaLibrary which, const backend::Properties& devic
     std::string reason;
     if (const auto library = SharedLibrary::open(product.file.soname(cuda), reason)) return *library;
   }
-  const std::string wheel =
-      is_old ? cat("nvidia-", product.file.wheel, "-cu12") : cat("'cutwater[", product.extra, "]'");
   throw LoadError(cat("This needs ", product.name, " (", product.file.soname(versions.front()),
-                      "), which was not found. Get it with `pip install ", wheel,
-                      "`, with `conda install lib", product.file.stem, "` or with the CUDA toolkit.",
-                      failures, " Searched: ", join(folders), " and the system's folders."));
+                      "), which was not found. ", how_to_get(which, device), failures,
+                      " Searched: ", join(folders), " and the system's folders."));
 }
 
 void refuse_missing_symbol(const SharedLibrary& library, const char* symbol) {

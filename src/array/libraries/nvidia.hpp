@@ -12,6 +12,9 @@ enum class NvidiaLibrary { cublas, cusolver, cufft };
 /// result.
 SharedLibrary open_library(NvidiaLibrary which, const backend::Properties& device);
 
+/// A sentence on installing the version that suits the device.
+std::string how_to_get(NvidiaLibrary which, const backend::Properties& device);
+
 [[noreturn]] void refuse_missing_symbol(const SharedLibrary& library, const char* symbol);
 
 /// Sets `function` to the library's `symbol`. Throws LoadError if it has none.

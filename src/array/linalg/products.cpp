@@ -101,7 +101,8 @@ Array multiply_matrices(std::string_view operation, const Array& a, const Array&
 
   const bool is_dot = rows == 1 && columns == 1;
   const bool suits_blas = is_inexact(dtype) && !is_dot && std::max({rows, depth, columns}) > tiny_side;
-  const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a)) : nullptr;
+  const double multiplications = static_cast<double>(element_count(shape)) * static_cast<double>(depth);
+  const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a), multiplications) : nullptr;
   if (blas == nullptr && std::min(rows, columns) == 1 && depth >= long_depth) {
     return sum_of_products(expand_dims(a, {-2}), expand_dims(matrix_transpose(b), {-3}), dtype, false);
   }

@@ -49,8 +49,7 @@ class CpuModule final : public Module {
     const DefaultArithmetic arithmetic;
     const ptx::Module& module = linkage_.module = ptx::parse(text);
     if (module.address_size != 64) {
-      throw LoadError(
-          "The CPU device runs PTX with 64-bit addresses. Add `.address_size 64`, or compile for it.");
+      throw LoadError("The CPU device runs PTX with 64-bit addresses. Compile it with -m64.");
     }
     for (std::size_t i = 0; i < module.functions.size(); ++i)
       linkage_.functions[module.functions[i].name] = i;

@@ -58,11 +58,14 @@ void check_segments(const Bytes& file) {
   }
 }
 
+uint64_t count_sections(const Bytes& file) {
+  if (const uint64_t count = file.read<uint16_t>(60); count != 0) return count;
+  return file.part(file.read<uint64_t>(40), section_header_bytes)
+      .read<uint32_t>(32);  // Too many for 16 bits.
+}
+
 std::vector<Section> read_sections(const Bytes& file, Budget& budget) {
-  const auto start = file.read<uint64_t>(40);
-  uint64_t count = file.read<uint16_t>(60);
-  if (count == 0) count = file.part(start, section_header_bytes).read<uint32_t>(32);  // Too many for 16 bits.
-  const Bytes table = file.part(start, count * section_header_bytes);
+  const Bytes table = file.part(file.read<uint64_t>(40), count_sections(file) * section_header_bytes);
   const auto contents = [&](std::size_t at) {
     const auto type = table.read<uint32_t>(at + 4);
     if (type == 0 || type == no_contents || type > attribute_list) return file.part(0, 0);
@@ -181,6 +184,12 @@ void read_symbols(Image& image, const Bytes& file, const std::vector<Section>& s
 }
 
 }  // namespace
+
+std::string_view after_cubin(std::string_view bytes) {
+  const Bytes file(bytes, "cubin");
+  return bytes.substr(std::max(file.read<uint64_t>(32) + file.read<uint16_t>(56) * segment_header_bytes,
+                               file.read<uint64_t>(40) + count_sections(file) * section_header_bytes));
+}
 
 Image read_cubin(std::string bytes) {
   const Bytes file(bytes, "cubin");

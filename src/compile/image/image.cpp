@@ -6,6 +6,7 @@
 #include "compile/image/cubin.hpp"
 #include "compile/image/fatbin.hpp"
 #include "compile/image/ptx.hpp"
+#include "compile/signature/notes.hpp"
 #include "compile/signature/probe.hpp"
 #include "compile/signature/spelling.hpp"
 #include "core/text.hpp"
@@ -31,6 +32,8 @@ bool cubin_suits(int architecture, const Target& target) {
 
 Image with_names(Image image) {
   for (Signature& kernel : image.kernels) read_linker_name(kernel);
+  const std::string_view bytes = image.bytes;
+  apply_notes(is_elf(bytes) ? after_cubin(bytes) : bytes, image.kernels);
   for (Variable& variable : image.variables) variable.name = variable_name(variable.linker_name);
   return image;
 }
@@ -113,6 +116,10 @@ Image read_image(std::string bytes, const Target& target) {
                       bytes.find("__global__") != std::string::npos
                           ? "It looks like CUDA C++: give it to compile()."
                           : "Make one with nvcc -ptx, -cubin or -fatbin; PTX starts with `.version`."));
+}
+
+std::string with_notes(const std::string& bytes, std::span<const Signature> kernels) {
+  return is_elf(bytes) ? bytes + write_notes(kernels) : write_notes(kernels) + bytes;
 }
 
 Image read_own_image(std::string bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,9 @@ void check_image_size(std::size_t bytes);
 /// Reads PTX, a cubin or a fatbin, told apart by content. For a target that takes only PTX, a fatbin gives up
 /// its PTX. Throws LoadError if the bytes are none of these, are cut short, or hold nothing for `target`.
 Image read_image(std::string bytes, const Target& target);
+
+/// The compiler's own PTX or cubin, with notes from which reading it learns these signatures again.
+std::string with_notes(const std::string& bytes, std::span<const Signature> kernels);
 
 /// Reads the compiler's own PTX or cubin.
 Image read_own_image(std::string bytes);

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "ptx/lexer.hpp"
 #include "ptx/parse.hpp"
 
 namespace cutwater::compiler {
@@ -50,10 +51,10 @@ bool is_ptx(std::string_view bytes) {
   bytes = without_byte_order_mark(bytes);
   for (;;) {
     bytes.remove_prefix(std::min(bytes.size(), bytes.find_first_not_of(" \t\r\n\f\v")));
-    if (!bytes.starts_with("//") && !bytes.starts_with("/*")) {
+    if (!bytes.starts_with("//") && !bytes.starts_with("/*") && !ptx::is_ignored_line(bytes)) {
       return bytes.starts_with('.') && !bytes.starts_with("./") && !bytes.starts_with("..");
     }
-    const std::string_view closer = bytes[1] == '/' ? "\n" : "*/";
+    const std::string_view closer = bytes.starts_with("/*") ? "*/" : "\n";
     const std::size_t end = bytes.find(closer, 2);
     if (end == std::string_view::npos) return false;
     bytes.remove_prefix(end + closer.size());
@@ -65,8 +66,7 @@ Image read_ptx(std::string text) {
   text.resize(std::min(text.size(), text.find('\0')));
   const ptx::Module module = ptx::parse(text);
   if (module.address_size != 64) {
-    throw LoadError(
-        "The PTX has 32-bit addresses. Add `.address_size 64` after `.target`, or compile with -m64.");
+    throw LoadError("The PTX has 32-bit addresses. Compile it with -m64.");
   }
   Image image{.bytes = std::move(text), .architecture = module.architecture};
   for (const ptx::Function& entry : module.entries) image.kernels.push_back(read_kernel(entry));

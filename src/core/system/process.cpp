@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <stdexcept>
@@ -58,6 +59,17 @@ std::optional<Imports> read_imports(const std::string& path) {
   } catch (const std::out_of_range&) {
     return std::nullopt;
   }
+}
+
+OutputAsErrors::OutputAsErrors() : output_(dup(STDOUT_FILENO)) {
+  std::fflush(stdout);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+OutputAsErrors::~OutputAsErrors() {
+  std::fflush(stdout);
+  dup2(output_, STDOUT_FILENO);
+  close(output_);
 }
 
 std::string replace_process(std::vector<std::string> words,

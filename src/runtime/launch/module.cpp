@@ -34,6 +34,12 @@ compiler::Source to_source(std::string name, std::string_view text, const Compil
   return source;
 }
 
+Module compile_whole(compiler::Source source, const Device& device) {
+  detail::DeviceState& state = Internals::state(device);
+  compiler::Image image = compile_source(source, {}, target_of(state));
+  return ModuleState::create(state, std::move(image), std::move(source));
+}
+
 }  // namespace
 
 Kernel Module::kernel(std::string_view name) const { return Kernel({state_, &state_->kernel(name)}); }
@@ -60,14 +66,18 @@ void Module::save(const std::string& path, std::optional<int> architecture) cons
 void Module::close() const { state_->close(); }
 
 Module compile(std::string_view source, const CompileOptions& options, const Device& device) {
-  if (source.ends_with(".cu") && source.find_first_of(";}\n") == std::string_view::npos) {
-    throw CompileError(
-        cat("compile takes the text of a source, but '", source, "' is a file's name. Read the file first."));
-  }
-  detail::DeviceState& state = Internals::state(device);
-  compiler::Source whole = to_source(options.name, source, options);
-  compiler::Image image = compile_source(whole, {}, target_of(state));
-  return ModuleState::create(state, std::move(image), std::move(whole));
+  if ((source.ends_with(".cu") || source.ends_with(".cuh")) && source.find_first_of(";}\n") == npos)
+    return compile_file(std::string(source), options, device);
+  return compile_whole(to_source(options.name, source, options), device);
+}
+
+Module compile_file(const std::string& path, const CompileOptions& options, const Device& device) {
+  about_to_block();
+  const compiler::Source file = compiler::read_source(path);
+  compiler::Source whole =
+      to_source(options.name != CompileOptions().name ? options.name : file.name, file.text, options);
+  whole.options.insert(whole.options.begin(), file.options.begin(), file.options.end());
+  return compile_whole(std::move(whole), device);
 }
 
 Module link(const std::map<std::string, std::string>& sources, const CompileOptions& options,

@@ -227,8 +227,19 @@ std::string ModuleState::image(bool cubin, std::optional<int> architecture) {
   target.cubin = cubin;
   target.architecture = architecture.value_or(target.architecture);
   if (source_) {
-    std::string bytes = compile_bare(*source_, instances_, target);
-    if (!cubin || compiler::is_elf(bytes)) return bytes;
+    std::vector<compiler::Signature> kernels;
+    for (const Part& part : parts_) {
+      for (const compiler::Signature& kernel : part.image.kernels) {
+        const auto known = std::ranges::find(kernels, kernel.linker_name, &compiler::Signature::linker_name);
+        if (known == kernels.end()) {
+          kernels.push_back(kernel);
+        } else {
+          known->aliases.insert(known->aliases.end(), kernel.aliases.begin(), kernel.aliases.end());
+        }
+      }
+    }
+    const std::string bytes = compile_bare(*source_, instances_, target);
+    if (!cubin || compiler::is_elf(bytes)) return compiler::with_notes(bytes, kernels);
     throw CompileError(cat("This NVRTC makes no cubin for sm_", target.architecture,
                            ". Check that number, or install a newer NVRTC."));
   }

@@ -5,6 +5,7 @@
 #include "array/exchange/borrowing.hpp"
 #include "array/exchange/loan.hpp"
 #include "array/internals.hpp"
+#include "array/libraries/cublas.hpp"
 #include "cutwater/buffer.hpp"
 #include "cutwater/event.hpp"
 #include "cutwater/graph.hpp"
@@ -220,6 +221,34 @@ TEST_F(Runtime, WithoutConcurrentAccessTheHostNeverMeetsAKernelInManagedMemory) 
     const detail::Loan to_the_host(theirs, Stream::current(), {});
     EXPECT_EQ(ended, 2);
   });
+}
+
+TEST_F(Runtime, ALargeProductWithoutCublasSaysOnceHowToGetTheDriversVersion) {
+  testing::in_new_process([this] {
+    driver.version = 12040;
+    detail::DeviceState& device = detail::Internals::state(Device("cuda:0"));
+    const auto said_for = [&](double multiplications) {
+      ::testing::internal::CaptureStderr();
+      detail::cublas::Library::find(device, multiplications);
+      return ::testing::internal::GetCapturedStderr();
+    };
+    const std::string missing = testing::message_of<LoadError>(
+        [&] { detail::open_library(detail::NvidiaLibrary::cublas, device.properties()); });
+    if (testing::mentions(missing, {"nothing was thrown"})) return;  // This machine has cuBLAS 12.
+    EXPECT_TRUE(testing::mentions(missing, {"libcublas.so.12", "cutwater[cuda12]"}));
+    EXPECT_EQ(said_for(1e6), "");
+    EXPECT_TRUE(testing::mentions(said_for(1e9), {"cuBLAS", "pip install 'cutwater[cuda12]'"}));
+    EXPECT_EQ(said_for(1e9), "");
+  });
+}
+
+TEST(HowToGet, NamesTheExtraThatSuitsTheDriverAndTheGpu) {
+  for (const auto& [architecture, version, extra] :
+       {std::tuple{90, 13000, "[cuda13]"}, {90, 12080, "[cuda12]"}, {70, 13000, "[cuda12]"}}) {
+    EXPECT_TRUE(testing::mentions(
+        how_to_get(detail::NvidiaLibrary::cufft, {.architecture = architecture, .driver_version = version}),
+        {extra}));
+  }
 }
 
 TEST_F(Runtime, ReplayIsOneLaunchInTheDriver) {

@@ -76,6 +76,28 @@ def test_functions_in_one_kernel_keep_their_own_names_and_macros():
     same(second(first(cw.arange(2))).numpy(), np.float32([10, 20]))
 
 
+@pytest.mark.parametrize(
+    "helper",
+    [
+        'extern "C" int h(int a) { return %d; }',
+        'extern "C" int h(int);  // Declared first.\nextern "C" int h(int a) { return %d; }',
+        'extern "C" { int table[1] = {%d}; int h(int a) { return table[0]; } }',
+        "int call(int a) { return %d; }\n#define h call",
+        "#undef M_E\n#define M_E %d\nint h(int a) { return M_E; }",
+    ],
+)
+def test_functions_with_helpers_of_one_name_fuse_and_each_calls_its_own(helper):
+    first, second = (cw.elementwise(helper % n + "\nint f(int a) { return a + h(a); }") for n in (1, 50))
+    assert second(first(cw.arange(2, dtype=cw.int32))).tolist() == [51, 52]
+
+
+def test_a_function_may_use_what_nvcc_has_and_declare_a_c_function():
+    with_constant = cw.elementwise("uint(x) + M_PI * isless(x, INFINITY)")
+    declared = cw.elementwise('extern "C" double __nv_sqrt(double); double f(double α) { return __nv_sqrt(α); }')  # noqa: RUF001
+    same(with_constant(declared(cw.asarray([5.0]))).numpy(), np.array([2 + np.pi]))
+    assert cw.elementwise("2 * T", ["T"])(cw.ones(1)).item() == 2
+
+
 def test_wide_functions_are_split_over_kernels():
     names = [f"x{k}" for k in range(16)]
     total = cw.elementwise(" + ".join(names), names)

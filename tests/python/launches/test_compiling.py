@@ -1,6 +1,7 @@
 """Headers, warnings, linking, saving, and a cache that is shipped."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -34,9 +35,28 @@ def test_habitual_headers_need_no_options():
     assert result_of(cw.compile(source).kernel("k")) == 134
 
 
-def test_a_files_name_is_not_taken_for_source():
-    with refused(cw.CompileError, "kernels/blur.cu", "Read the file"):
+@pytest.mark.parametrize("given", [Path, str, Path.read_bytes], ids=["path", "name", "bytes"])
+def test_a_files_bytes_reach_the_compiler_as_they_are(tmp_path, given):
+    (tmp_path / "beside.h").write_text("constexpr int base = 1000;")
+    (tmp_path / 'é "1".cu').write_bytes(
+        b'#include "beside.h"\r\n// caf\xe9\r\n'
+        b'__global__ void k(int* out) { *out = base + (unsigned char)"\xe9"[0] + sizeof("\xe9"); }'
+    )
+    folders = [tmp_path] if given is Path.read_bytes else []
+    module = cw.compile(given(tmp_path / 'é "1".cu'), include_folders=folders)
+    assert result_of(module.kernel("k")) == 1000 + 0xE9 + 2
+
+
+def test_errors_name_the_file_that_was_given(tmp_path):
+    (tmp_path / "bad.cu").write_text("\n__global__ void k() { nothing(); }")
+    with refused(cw.CompileError, "bad.cu(2)"):
+        cw.compile(tmp_path / "bad.cu")
+    with refused(cw.CompileError, "other.cu(2)"):
+        cw.compile(tmp_path / "bad.cu", name="other.cu")
+    with refused(cw.CompileError, "Cannot read", "kernels/blur.cu"):
         cw.compile("kernels/blur.cu")
+    with refused(TypeError, "text, bytes or a path"):
+        cw.compile(5)
 
 
 def test_a_changed_header_in_an_include_folder_is_noticed(tmp_path):

@@ -226,3 +226,13 @@ def test_an_interrupt_loses_nothing_of_short_kernels(cpu):
         cw.synchronize()
     gate.set()
     assert x.tolist() == [20] * 4
+
+
+@pytest.mark.parametrize("name", ["é.cu", "日本 語.cu", "100%s.cu"])
+def test_a_fault_names_the_file_as_it_was_written(cpu, name):
+    module = cw.compile("__global__ void k(double* o) { o[100] = 1; }", name=name)
+    for each in (module, cw.load(module.ptx())):
+        each.kernel("k")(cw.zeros(1), grid=1, block=1)
+        with pytest.raises(cw.KernelFault, match=f"{name}:1") as fault:
+            cw.synchronize()
+        assert fault.value.file == name

@@ -63,6 +63,14 @@ def test_it_prints_its_help_and_its_version():
     assert output_of("-m", "cutwater", "--version") == f"cutwater {cw.__version__}"
 
 
+@pytest.mark.parametrize("options", [[], ["--time"]])
+def test_what_a_kernel_prints_stays_out_of_the_json(device, folder, options):
+    (folder / "k.cu").write_text('__global__ void k(float* o) { printf("h\\303\\251\\n"); *o = 1; }')
+    result = run("-m", "cutwater", "run", "k.cu", "k", "float32:1", "--json", *options, device=str(device))
+    assert json.loads(result.stdout)["outputs"][0]["values"] == [1]
+    assert result.stderr.startswith("hé\n")
+
+
 def test_info_says_what_was_found_and_why_not(device):
     info = report("info", "--device", device)
     assert info["default_device"] == str(device)

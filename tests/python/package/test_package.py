@@ -1,9 +1,11 @@
 """The package as a whole: its names, its stubs and its errors."""
 
 import ast
+import importlib
 import inspect
 import pickle
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -26,8 +28,26 @@ def test_import_starts_nothing():
     assert printed.split() == ["False", "False", "False", "1"]
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="it needs tomllib")
+def test_the_extras_for_both_versions_of_cuda_bring_the_same_parts():
+    project = importlib.import_module("tomllib").loads((ROOT / "pyproject.toml").read_text())["project"]
+
+    def parts(wheels):
+        return {re.match(r"nvidia-([a-z-]+?)(-cu12|>|$)", each)[1] for each in wheels if "nvidia" in each}
+
+    extras = project["optional-dependencies"]
+    for_13 = parts(project["dependencies"] + extras["cuda13"])
+    assert for_13 >= {"cublas", "cufft", "cusolver", "cuda-nvrtc", "cuda-cccl", "nvjitlink"}
+    assert parts(extras["cuda12"]) == for_13 - {"cuda-crt"} | {"cuda-nvcc"}
+
+
 def test_the_version_is_the_projects():
     assert f'version = "{cw.__version__}"' in (ROOT / "pyproject.toml").read_text()
+
+
+def public_names(owner):
+    """Where the package is installed, pytest rewrites it as a plugin's, and adds names such as `@pytest_ar`."""
+    return {name: value for name, value in vars(owner).items() if name.isidentifier() and name[0] != "_"}
 
 
 def parameters(node):
@@ -48,7 +68,7 @@ def compare_with_stubs(owner, nodes):
         if each.asname == each.name
     }
     assert {name for name in [*named, *values] if name[0] != "_"} == {
-        name for name, value in vars(owner).items() if name[0] != "_" and not inspect.ismodule(value)
+        name for name, value in public_names(owner).items() if not inspect.ismodule(value)
     }
     for name, node in named.items():
         if isinstance(node, ast.ClassDef) and name[0] == "_":  # Only a type checker has it.
@@ -87,7 +107,7 @@ def test_a_module_shows_nothing_that_it_only_imports(module):
     def home(value):
         return value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "cutwater")
 
-    shown = {name: home(value) for name, value in vars(module).items() if name[0] != "_"}
+    shown = {name: home(value) for name, value in public_names(module).items()}
     assert [name for name, where in shown.items() if not where.startswith("cutwater")] == []
 
 

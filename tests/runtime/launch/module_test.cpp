@@ -1,5 +1,7 @@
 #include "cutwater/module.hpp"
 
+#include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "cutwater/error.hpp"
@@ -47,6 +49,19 @@ TEST_P(Modules, SymbolIsReadAndWrittenAndSeenByKernels) {
   module.symbol<int>("my_constant").fill(1000);
   module.symbol<int>("ns::table", 4).slice(0, 1).copy_from(Ints{20});
   EXPECT_EQ(result_of(module.kernel("get")), 1020);
+}
+
+TEST_P(Modules, AFileIsCompiledByItsPathWithTheHeadersBesideIt) {
+  const testing::ScratchFolder scratch;
+  const std::filesystem::path path = scratch / "get.cu";
+  std::ofstream(scratch / "value.h") << "constexpr int value = 5;";
+  std::ofstream(path)
+      << "#include \"value.h\"\n__global__ void get(int* out) { *out = value + MORE; } // \xe9";
+  const CompileOptions options{.options = {"-DMORE=2"}};
+  for (const Module& module :
+       {compile(path, options), compile(path.string(), options), compile_file(path, options)})
+    EXPECT_EQ(result_of(module.kernel("get")), 7);
+  EXPECT_ERROR(compile_file(scratch / "absent"), CompileError, "Cannot read", "absent");
 }
 
 TEST_P(Modules, SymbolIsNeverFreedAndKeepsItsModuleLoaded) {

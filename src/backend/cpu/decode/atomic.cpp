@@ -77,7 +77,7 @@ Slot emit_update(Draft& draft, const Reference& place, std::size_t bytes, const 
 
 /// Takes the ordering and its scope, and publishes earlier writes where it says so.
 void take_ordering(Decoder& d, bool releases_by_default) {
-  d.take_any({".cta", ".gpu", ".sys"});
+  d.take_any({".cta", ".cluster", ".gpu", ".sys"});
   const int ordering = d.take_any({".relaxed", ".acquire", ".release", ".acq_rel"});
   if (ordering >= 2 || (ordering < 0 && releases_by_default)) d.draft.emit(fence, {}, {});
 }

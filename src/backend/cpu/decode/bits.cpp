@@ -171,10 +171,17 @@ void decode_extend(Decoder& d) {
 
 void decode_look_up(Decoder& d) {
   d.take_one({".b32"});
-  d.write(0,
-          d.draft.apply(vectorised<look_up_bits>,
-                        {d.read(1, b32), d.read(2, b32), d.read(3, b32), d.read(4, b32)}),
-          b32);
+  Draft& draft = d.draft;
+  const Slot value =
+      draft.apply(vectorised<look_up_bits>, {d.read(1, b32), d.read(2, b32), d.read(3, b32), d.read(4, b32)});
+  const int logic = d.take_any({".and", ".or"});
+  const std::vector<Operand> targets = d.elements(0, logic < 0 ? 1 : 2);
+  if (logic >= 0) {
+    const Slot is_set = logical_not(draft, are_equal(draft, value, draft.constant(0)));
+    d.write(targets[1],
+            draft.apply(logic_formula(static_cast<Logic>(logic), false), {is_set, d.read(5, pred)}), pred);
+  }
+  d.write(targets[0], value, b32);
 }
 
 void decode_extract(Decoder& d) {

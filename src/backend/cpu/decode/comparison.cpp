@@ -106,7 +106,7 @@ std::vector<Slot> compare(Decoder& d, const Type& type) {
         compare_integers(draft, relation, type, d.read_extended(1, type), d.read_extended(2, type)))};
   Slot a = d.read(1, type);
   Slot b = d.read(2, type);
-  if (d.take(".ftz")) {
+  if (d.take_flush()) {
     a = flush_subnormal(draft, a, type);
     b = flush_subnormal(draft, b, type);
   }
@@ -158,7 +158,7 @@ void decode_select_by_sign(Decoder& d) {
   const Type type = d.take_type();
   const Type tested = d.take_type();
   const Slot zero = d.draft.constant(0);
-  const Slot c = d.take(".ftz") ? flush_subnormal(d.draft, d.read(3, tested), tested) : d.read(3, tested);
+  const Slot c = d.take_flush() ? flush_subnormal(d.draft, d.read(3, tested), tested) : d.read(3, tested);
   const Slot first = is_floating(tested) ? compare_reals<float>(d.draft, ge, c, zero)
                                          : compare_integers(d.draft, ge, tested, c, zero);
   d.write(0, select(d.draft, d.read(1, type), d.read(2, type), first), type);

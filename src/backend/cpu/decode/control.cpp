@@ -1,5 +1,7 @@
 #include "backend/cpu/execute/control.hpp"
 
+#include <algorithm>
+
 #include "backend/cpu/decode/families.hpp"
 #include "backend/cpu/execute/system_calls.hpp"
 #include "core/text.hpp"
@@ -7,7 +9,12 @@
 namespace cutwater::backend::cpu {
 namespace {
 
-Reference place_of(RoutineScope& scope, u32 local) { return {Space::local, scope.address_of_local(local)}; }
+/// A GPU's thread has 1 KiB of stack unless the program asks for more.
+constexpr u64 alloca_bytes = 8192;
+
+Reference place_of(RoutineScope& scope, u32 local, std::size_t offset = 0) {
+  return {Space::local, scope.address_of_local(local), static_cast<s64>(offset)};
+}
 
 void decode_branch(Decoder& d) {
   d.take(".uni");
@@ -26,16 +33,21 @@ void decode_indexed_branch(Decoder& d) {
   d.draft.end(branch_by_index, {d.read(0, b32)}, targets);
 }
 
-/// The type of a register or a literal that a call passes without a parameter variable.
-Type type_of(Decoder& d, const Operand& operand) {
-  if (operand.kind == Operand::Kind::float32) return b32;
-  const std::optional<RoutineScope::Name> name = d.scope.find(operand.name, d.block());
-  return name ? name->variable->type : b64;
+/// The type in which a call passes a register or a literal. `formal` is the callee's, where that is known.
+Type type_of(Decoder& d, const Operand& operand, const ptx::Variable* formal) {
+  if (const std::optional<RoutineScope::Name> name = d.scope.find(operand.name, d.block()))
+    return name->variable->type;
+  if (formal != nullptr && !formal->is_array && operand.is_constant()) return formal->type;
+  return operand.kind == Operand::Kind::float32 ? b32 : b64;
 }
 
 u32 local_for(Decoder& d, const Operand& operand) {
+  constexpr u64 widest_register = 4 * sizeof(u64);
   const ptx::Variable* variable = d.variable(operand);
-  if (variable == nullptr) return d.scope.add_local(std::string(operand.name), sizeof(u64), sizeof(u64));
+  if (variable == nullptr) {
+    const u64 bytes = d.elements(operand).size() == 1 ? sizeof(u64) : widest_register;
+    return d.scope.add_local(std::string(operand.name), bytes, sizeof(u64));
+  }
   if (variable->space != Space::param || d.scope.kernel_parameter(*variable) != nullptr) {
     throw Refusal{cat('`', operand.name, "` cannot be passed in a call")};
   }
@@ -90,20 +102,32 @@ void decode_call(Decoder& d) {
     if (list.kind != Operand::Kind::name)
       arguments = list.kind == Operand::Kind::list ? list.items : std::vector{list};
   }
+  const Linkage& linkage = d.scope.program.linkage;
+  const auto known = linkage.functions.find(d.operand(at).name);
+  std::span<const ptx::Variable> formals;
+  if (known != linkage.functions.end()) formals = linkage.module.functions[known->second].parameters;
   CallSlots locals;
   for (const Operand& argument : arguments) {
+    const std::size_t position = locals.arguments.size();
     locals.arguments.push_back(local_for(d, argument));
     if (d.variable(argument) != nullptr) continue;
-    const Type type = type_of(d, argument);
-    emit_store(d.draft, place_of(d.scope, locals.arguments.back()), type.bytes, {d.read(argument, type)});
+    const Type type = type_of(d, argument, position < formals.size() ? &formals[position] : nullptr);
+    for (std::size_t offset = 0; const Operand& part : d.elements(argument)) {
+      emit_store(d.draft, place_of(d.scope, locals.arguments.back(), offset), type.bytes,
+                 {d.read(part, type)});
+      offset += type.bytes;
+    }
   }
   for (const Operand& result : results) locals.results.push_back(local_for(d, result));
   emit_call(d, d.operand(at), locals);
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (d.variable(results[i]) != nullptr) continue;
-    const Type type = type_of(d, results[i]);
-    if (type.bytes > sizeof(u64)) throw Refusal{"it has no 128-bit registers"};
-    d.write(results[i], emit_load(d.draft, place_of(d.scope, locals.results[i]), type.bytes, 1)[0], type);
+    const Type type = type_of(d, results[i], nullptr);
+    if (type.bytes > sizeof(u64)) throw Refusal{"it has no vectors of 128-bit registers"};
+    for (std::size_t offset = 0; const Operand& part : d.elements(results[i])) {
+      d.write(part, emit_load(d.draft, place_of(d.scope, locals.results[i], offset), type.bytes, 1)[0], type);
+      offset += type.bytes;
+    }
   }
 }
 
@@ -115,6 +139,21 @@ void decode_return(Decoder& d) {
 void decode_exit(Decoder& d) { d.draft.end(exit_thread, {}, {}); }
 void decode_trap(Decoder& d) { d.draft.end(trap, {}, {}); }
 
+void decode_stack(Decoder& d) {
+  Draft& draft = d.draft;
+  const Type type = d.take_type();
+  const auto [room, used] = d.scope.stack.value();
+  if (d.opcode() == "stacksave") return d.write(0, used, type);
+  if (d.opcode() == "stackrestore") return draft.assign(used, draft.resize(d.read(0, type), true));
+  const u64 alignment = d.count() > 2 ? std::max<u64>(d.operand(2).value, 1) : 8;
+  const Slot base = d.scope.address_of_local(room);
+  const Slot start = draft.apply(logic_formula(Logic::conjunction, true),
+                                 {add(draft, add(draft, base, used), draft.constant(alignment - 1, true)),
+                                  draft.constant(0 - alignment, true)});
+  draft.assign(used, add(draft, add(draft, start, d.read(1, type)), multiply(draft, base, ~u64{0})));
+  d.write(0, start, type);
+}
+
 void decode_sleep(Decoder& d) {
   d.take_one({".u32"});
   d.draft.emit(sleep, {}, {});
@@ -123,30 +162,43 @@ void decode_sleep(Decoder& d) {
 }  // namespace
 
 std::span<const Opcode> control_opcodes() {
-  static constexpr Opcode opcodes[] = {{"bra", decode_branch}, {"brx", decode_indexed_branch},
-                                       {"call", decode_call},  {"ret", decode_return},
-                                       {"exit", decode_exit},  {"trap", decode_trap},
-                                       {"brkpt", decode_trap}, {"nanosleep", decode_sleep}};
+  static constexpr Opcode opcodes[] = {
+      {"bra", decode_branch},      {"brx", decode_indexed_branch}, {"call", decode_call},
+      {"ret", decode_return},      {"exit", decode_exit},          {"trap", decode_trap},
+      {"brkpt", decode_trap},      {"nanosleep", decode_sleep},    {"alloca", decode_stack},
+      {"stacksave", decode_stack}, {"stackrestore", decode_stack}};
   return opcodes;
 }
 
-void emit_prologue(RoutineScope& scope) {
+void emit_prologue(RoutineScope& scope, const ptx::Body& body) {
+  const auto uses_stack = [](const ptx::Instruction& each) {
+    return each.opcode == "alloca" || each.opcode.starts_with("stack");
+  };
+  if (std::ranges::any_of(body.instructions, uses_stack)) {
+    scope.stack = {scope.add_local("alloca", alloca_bytes, 16), scope.draft.temporary(true)};
+    scope.draft.assign(scope.stack->used, scope.draft.constant(0, true));
+  }
   if (scope.is_kernel) return;
   for (const ptx::Variable& result : scope.function().results)
     scope.routine.signature.results.push_back(scope.local_of(result));
   for (const ptx::Variable& parameter : scope.function().parameters) {
     const u32 local = scope.routine.signature.arguments.emplace_back(scope.local_of(parameter));
     if (parameter.space != Space::reg) continue;
-    const Slot target = scope.register_of({&parameter});
-    scope.draft.assign(target, emit_load(scope.draft, place_of(scope, local), parameter.type.bytes, 1)[0]);
+    for (int part = 0; part < parameter.vector_length; ++part) {
+      const std::size_t bytes = parameter.type.bytes;
+      const Slot target = scope.register_of({&parameter}, part);
+      scope.draft.assign(target, emit_load(scope.draft, place_of(scope, local, part * bytes), bytes, 1)[0]);
+    }
   }
 }
 
 void emit_return(RoutineScope& scope) {
   for (const ptx::Variable& result : scope.function().results) {
     if (result.space != Space::reg) continue;
-    emit_store(scope.draft, place_of(scope, scope.local_of(result)), result.type.bytes,
-               {scope.register_of({&result})});
+    for (int part = 0; part < result.vector_length; ++part) {
+      emit_store(scope.draft, place_of(scope, scope.local_of(result), part * result.type.bytes),
+                 result.type.bytes, {scope.register_of({&result}, part)});
+    }
   }
   scope.draft.end(scope.is_kernel ? exit_thread : return_to_caller, {}, {});
 }

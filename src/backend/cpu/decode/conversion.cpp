@@ -215,13 +215,13 @@ void decode_convert(Decoder& d) {
   }
   const auto rounding = static_cast<Rounding>(std::max(d.take_any({".rn", ".rz", ".rm", ".rp"}), 0));
   if (!is_floating(from)) {
-    d.take(".ftz");
+    d.take_flush();
     if (!is_floating(to) || !d.take(".sat")) return d.write(0, from_integer(d, from, to, rounding), to);
     const Slot unit = saturate(draft, from_integer(d, from, f32, rounding));
     return d.write(0, real_to_real(draft, unit, to, rounding), to);
   }
   if (from.bytes == 4 && from.name != "f32") throw Refusal{"it does not convert from this type"};
-  const Treatment how{rounding, d.take_any({".rni", ".rzi", ".rmi", ".rpi"}), d.take(".ftz"), d.take(".sat"),
+  const Treatment how{rounding, d.take_any({".rni", ".rzi", ".rmi", ".rpi"}), d.take_flush(), d.take(".sat"),
                       from.name == "f32" && d.take(".relu")};
   Slot value = from_real(draft, d.read(1, from), from, to, how);
   if (to.name.ends_with("x2"))

@@ -25,6 +25,16 @@ u64 literal_bits(const Operand& literal, const Type& type) {
 
 }  // namespace
 
+Decoder::Decoder(RoutineScope& routine_scope, const ptx::Instruction& instruction)
+    : scope(routine_scope),
+      draft(routine_scope.draft),
+      instruction_(instruction),
+      modifiers_(instruction.modifiers) {
+  // The parser has made two halves of each such register.
+  if ((opcode() == "mov" || opcode() == "ld" || opcode() == "ldu" || opcode() == "st") && take(".b128"))
+    modifiers_.insert(modifiers_.end(), {".v2", ".b64"});
+}
+
 bool Decoder::has(std::string_view modifier) const { return std::ranges::count(modifiers_, modifier) != 0; }
 
 bool Decoder::take(std::string_view modifier) {
@@ -50,6 +60,14 @@ int Decoder::take_one(std::initializer_list<std::string_view> choices) {
 
 void Decoder::take_prefixed(std::string_view prefix) {
   std::erase_if(modifiers_, [&](std::string_view modifier) { return modifier.starts_with(prefix); });
+}
+
+bool Decoder::take_flush() {
+  const auto names = [&](std::string_view type) {
+    return std::ranges::count(instruction_.modifiers, type) != 0;
+  };
+  return take(".ftz") || (scope.program.linkage.module.architecture < 20 && names(".f32") && !names(".f64") &&
+                          !names(".f16"));
 }
 
 Type Decoder::take_type() {
@@ -88,34 +106,47 @@ const ptx::Variable* Decoder::variable(const Operand& operand) const {
   return name && name->variable->space != Space::reg ? name->variable : nullptr;
 }
 
-Slot Decoder::register_of(const Operand& operand, const RoutineScope::Name& name, const Type& type) {
+int Decoder::component_of(const Operand& operand, const RoutineScope::Name& name, const Type& type) {
   const ptx::Variable& declared = *name.variable;
   if ((declared.type.kind == Type::Kind::predicate) != (type.kind == Type::Kind::predicate) ||
       declared.type.bytes < type.bytes) {
     throw Refusal{cat('`', operand.name, "` is .", declared.type.name, ", where .", type.name, " is needed")};
   }
-  if (operand.suffix.empty() && declared.vector_length == 1) return scope.register_of(name);
+  if (operand.suffix.empty() && declared.vector_length == 1) return 0;
   const auto component =
       std::ranges::find(component_suffixes, operand.suffix) - std::begin(component_suffixes);
   if (component == std::ssize(component_suffixes) || component % 4 >= declared.vector_length) {
     throw Refusal{cat('`', operand.name, operand.suffix, "` is not one component of a vector")};
   }
-  return scope.register_of(name, static_cast<int>(component % 4));
+  return static_cast<int>(component % 4);
+}
+
+Slot Decoder::read_register(const Operand& operand, const RoutineScope::Name& name, const Type& type) {
+  const int component = component_of(operand, name, type);
+  const std::optional<Address> place = scope.shared_register(name, component);
+  if (!place) return scope.register_of(name, component);
+  return emit_load(draft, {Space::local, draft.constant(*place, true)}, is_wide(name.variable->type) ? 8 : 4,
+                   1)[0];
 }
 
 Slot Decoder::read_name(const Operand& operand, const Type& type) {
   if (const std::optional<RoutineScope::Name> name = scope.find(operand.name, block())) {
-    if (name->variable->space == Space::reg) return register_of(operand, *name, type);
+    if (name->variable->space == Space::reg) return read_register(operand, *name, type);
     const Slot address = scope.address_of(*name->variable);
     if (operand.kind != Kind::element) return address;
-    if (operand.items[0].kind != Kind::integer)
-      throw Refusal{"it takes only a literal index into a variable"};
-    return add(draft, address, draft.constant(operand.items[0].value * name->variable->type.bytes, true));
+    // The assembler takes 32 bits of a register, and a literal whole.
+    const Operand& index = operand.items[0];
+    const Slot elements = draft.resize(read(index, index.is_constant() ? b64 : b32), true);
+    return add(draft, address, multiply(draft, elements, name->variable->type.bytes));
   }
   const Linkage& linkage = scope.program.linkage;
   if (const auto function = linkage.functions.find(operand.name); function != linkage.functions.end()) {
     return draft.constant(function_window + function->second, true);
   }
+  // A kernel's address serves only to launch it, which no kernel can do here.
+  if (!operand.name.starts_with('%') &&
+      std::ranges::count(linkage.module.entries, operand.name, &ptx::Function::name) != 0)
+    return draft.constant(function_window + linkage.module.functions.size(), true);
   return read_special_register(scope, operand);
 }
 
@@ -146,21 +177,23 @@ void Decoder::write(const Operand& operand, Slot value, const Type& type, bool e
   if (operand.kind != Kind::name || !name || name->variable->space != Space::reg) {
     throw Refusal{cat("its destination `", operand.name, "` is not a declared register")};
   }
-  const Slot target = register_of(operand, *name, type);
+  const int component = component_of(operand, *name, type);
+  const bool wide = is_wide(name->variable->type);
   if (!extended && name->variable->type.bytes > type.bytes)
-    value = draft.extend(value, type.bytes, is_signed(type), draft.is_wide(target));
-  draft.assign(target, value);
+    value = draft.extend(value, type.bytes, is_signed(type), wide);
+  if (const std::optional<Address> place = scope.shared_register(*name, component))
+    return emit_store(draft, {Space::local, draft.constant(*place, true)}, wide ? 8 : 4, {value});
+  draft.assign(scope.register_of(*name, component), value);
 }
 
-std::vector<Operand> Decoder::elements(std::size_t index) const {
-  const Operand& whole = operand(index);
+std::vector<Operand> Decoder::elements(const Operand& whole) const {
   if (whole.kind == Kind::vector || whole.kind == Kind::pair) return whole.items;
   const std::optional<RoutineScope::Name> name = scope.find(whole.name, block());
-  if (!name || name->variable->space != Space::reg || name->variable->vector_length == 1 ||
-      !whole.suffix.empty()) {
-    return {whole};
-  }
-  std::vector<Operand> members(std::min(name->variable->vector_length, 4), whole);
+  const int length = !name                                 ? (is_special_vector(whole.name) ? 4 : 1)
+                     : name->variable->space == Space::reg ? name->variable->vector_length
+                                                           : 1;
+  if (length == 1 || !whole.suffix.empty()) return {whole};
+  std::vector<Operand> members(std::min(length, 4), whole);
   for (std::size_t i = 0; i < members.size(); ++i) members[i].suffix = component_suffixes[i];
   return members;
 }

@@ -33,11 +33,7 @@ struct Reference {
 /// understands, and the instruction is refused if any is left. All of these throw Refusal.
 class Decoder {
  public:
-  Decoder(RoutineScope& routine_scope, const ptx::Instruction& instruction)
-      : scope(routine_scope),
-        draft(routine_scope.draft),
-        instruction_(instruction),
-        modifiers_(instruction.modifiers) {}
+  Decoder(RoutineScope& routine_scope, const ptx::Instruction& instruction);
 
   std::string_view opcode() const { return instruction_.opcode; }
   int block() const { return instruction_.scope; }  ///< The braces that it stands in.
@@ -54,6 +50,9 @@ class Decoder {
   /// These take all the modifiers that start with `prefix`, and all that are left.
   void take_prefixed(std::string_view prefix);
   void take_rest() { modifiers_.clear(); }
+
+  /// Before sm_20, arithmetic on floats flushes subnormal numbers without saying so.
+  bool take_flush();
 
   Type take_type();
   Space take_space();
@@ -75,7 +74,8 @@ class Decoder {
   void write(std::size_t index, Slot value, const Type& type) { write(operand(index), value, type); }
 
   /// The members of `{a, b}`, of `a|b` or of a vector register; or else the operand alone.
-  std::vector<Operand> elements(std::size_t index) const;
+  std::vector<Operand> elements(const Operand& whole) const;
+  std::vector<Operand> elements(std::size_t index) const { return elements(operand(index)); }
   std::vector<Operand> elements(std::size_t index, std::size_t expected) const;
 
   Reference reference(std::size_t index, Space space);
@@ -91,7 +91,8 @@ class Decoder {
 
  private:
   Slot read_name(const Operand& operand, const Type& type);
-  Slot register_of(const Operand& operand, const RoutineScope::Name& name, const Type& type);
+  Slot read_register(const Operand& operand, const RoutineScope::Name& name, const Type& type);
+  static int component_of(const Operand& operand, const RoutineScope::Name& name, const Type& type);
 
   const ptx::Instruction& instruction_;
   std::vector<std::string_view> modifiers_;

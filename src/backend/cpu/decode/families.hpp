@@ -30,6 +30,7 @@ std::span<const Opcode> video_opcodes();
 // What one family lends to the others. Two operands have the width of the first.
 
 Slot add(Draft& draft, Slot a, Slot b);
+Slot multiply(Draft& draft, Slot wide, u64 factor);
 Slot shift_right(Draft& draft, Slot value, int bits);
 
 /// A count of bits after `.wrap`, or else after `.clamp`.
@@ -53,6 +54,7 @@ Slot flush_subnormal(Draft& draft, Slot value, const Type& type);
 Slot saturate(Draft& draft, Slot value);
 
 Slot special(Draft& draft, Special which, bool wide = false);
+bool is_special_vector(std::string_view name);
 Slot read_special_register(RoutineScope& scope, const Operand& operand);
 
 /// Moves `count` elements of `bytes` each between memory and values.
@@ -73,7 +75,7 @@ void mark_peeks(Draft& draft, const std::vector<u32>& order);
 void decode_arrive_after_copies(Decoder& decoder);
 
 /// Copies a function's parameters to the registers that stand for them, and its results back.
-void emit_prologue(RoutineScope& scope);
+void emit_prologue(RoutineScope& scope, const ptx::Body& body);
 void emit_return(RoutineScope& scope);
 
 /// Picks the formula for an integer type. A narrow type uses that of 32 bits.

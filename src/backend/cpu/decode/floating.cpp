@@ -56,6 +56,13 @@ T real_extreme(T a, T b) {
   return std::isnan(b) ? canonical(a) : other;
 }
 
+/// Of the magnitudes, with the sign of the product.
+template <bool larger>
+float extreme_size(float a, float b) {
+  const float size = real_extreme<float, larger>(std::fabs(a), std::fabs(b));
+  return std::isnan(size) || std::signbit(a) == std::signbit(b) ? size : -size;
+}
+
 float or_nan(float result, float a, float b) {
   return std::isunordered(a, b) ? from_lane<float>(canonical_nan) : result;
 }
@@ -100,7 +107,7 @@ void decode_with(Decoder& d, const Type& type, std::size_t count,
                  const std::function<Slot(std::vector<Slot>)>& compute) {
   Draft& draft = d.draft;
   if (!is_floating(type) || type.name == "tf32") throw Refusal{"it needs a floating type"};
-  const bool flushes = d.take(".ftz");
+  const bool flushes = d.take_flush();
   const bool saturates = d.take(".sat");
   const bool rectifies = is_half(type) && d.take(".relu");
   std::vector<Slot> sources;
@@ -137,7 +144,7 @@ void decode_exact(Decoder& d) {
 template <const Formula& formula>
 void decode_approximate(Decoder& d) {
   const Type type = d.take_type();
-  d.take_one({".approx"});
+  d.take(".approx");  // Before PTX 1.4 it goes without saying.
   if (is_wide(type)) throw Refusal{"it has no form for .f64"};
   decode_formula(d, type, 1, formula);
 }
@@ -170,10 +177,12 @@ void decode_real_extreme(Decoder& d) {
   const Type type = d.take_type();
   const bool keeps_nan = !is_wide(type) && d.take(".NaN");
   if (d.count() != 3) throw Refusal{"it compares two values at a time"};
+  const bool by_size = !is_wide(type) && d.take(".xorsign") && d.take(".abs");
   decode_with(d, type, 2, [&](const std::vector<Slot>& reals) {
-    const Slot result = d.draft.apply(
-        is_wide(type) ? vectorised<real_extreme<double, larger>> : vectorised<real_extreme<float, larger>>,
-        reals);
+    const Slot result = d.draft.apply(by_size         ? lane_by_lane<extreme_size<larger>>
+                                      : is_wide(type) ? vectorised<real_extreme<double, larger>>
+                                                      : vectorised<real_extreme<float, larger>>,
+                                      reals);
     return keeps_nan ? d.draft.apply(vectorised<or_nan>, {result, reals[0], reals[1]}) : result;
   });
 }

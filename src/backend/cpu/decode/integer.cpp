@@ -78,8 +78,8 @@ u32 carry_of_sum(T a, T b, u32 carry) {
   return static_cast<u32>((u128{a} + b + carry) >> 8 * sizeof(T));
 }
 template <class T>
-bool borrow_of_difference(T a, T b, u32 borrow) {
-  return u128{a} < u128{b} + borrow;
+u32 carry_of_difference(T a, T b, u32 carry) {
+  return carry_of_sum<T>(a, ~b, carry);
 }
 
 template <class T>
@@ -112,13 +112,13 @@ Slot accumulate(Decoder& d, Slot a, Slot b, bool subtracts, bool carries_in) {
   }
   const Formula& formula = subtracts ? difference_formula(wide) : sum_formula(wide);
   Slot result = draft.apply(formula, {a, b});
-  const Slot carry = carries_in ? d.scope.carry() : draft.constant(0);
-  if (carries_in) result = draft.apply(formula, {result, carry});
+  const Slot carry = carries_in ? d.scope.carry() : draft.constant(subtracts ? 1 : 0);
+  if (carries_in) result = draft.apply(formula, {result, subtracts ? logical_not(draft, carry) : carry});
   if (d.take(".cc")) {
-    const Formula& borrow =
-        wide ? lane_by_lane<borrow_of_difference<u64>> : lane_by_lane<borrow_of_difference<u32>>;
+    const Formula& no_borrow =
+        wide ? lane_by_lane<carry_of_difference<u64>> : lane_by_lane<carry_of_difference<u32>>;
     const Formula& overflow = wide ? lane_by_lane<carry_of_sum<u64>> : lane_by_lane<carry_of_sum<u32>>;
-    draft.assign(d.scope.carry(), draft.apply(subtracts ? borrow : overflow, {a, b, carry}));
+    draft.assign(d.scope.carry(), draft.apply(subtracts ? no_borrow : overflow, {a, b, carry}));
   }
   return result;
 }
@@ -189,9 +189,10 @@ void decode_divide(Decoder& d) {
 
 void decode_extreme(Decoder& d) {
   const Type type = d.take_type();
+  const Slot value = d.draft.apply(extreme_formula(type, d.opcode() == "max"),
+                                   {d.read_extended(1, type), d.read_extended(2, type)});
   d.write(0,
-          d.draft.apply(extreme_formula(type, d.opcode() == "max"),
-                        {d.read_extended(1, type), d.read_extended(2, type)}),
+          d.take(".relu") ? d.draft.apply(extreme_formula(type, true), {value, d.draft.constant(0)}) : value,
           type);
 }
 
@@ -259,6 +260,10 @@ const Formula& sum_formula(bool wide) {
 const Formula& extreme_formula(const Type& type, bool larger) {
   return larger ? by_type(type, maximum<u32>, maximum<s32>, maximum<u64>, maximum<s64>)
                 : by_type(type, minimum<u32>, minimum<s32>, minimum<u64>, minimum<s64>);
+}
+
+Slot multiply(Draft& draft, Slot wide, u64 factor) {
+  return draft.apply(vectorised<product<u64>, affine::multiply>, {wide, draft.constant(factor, true)});
 }
 
 Slot add(Draft& draft, Slot a, Slot b) { return draft.apply(sum_formula(draft.is_wide(a)), {a, b}); }

@@ -63,7 +63,7 @@ Routine decode_routine(ProgramScope& program, const ptx::Function& function, std
   RoutineScope scope(program, function, body, &function == program.functions[0]);
   scope.draft.site =
       program.add_site(body, {.line = function.line, .location = body.locations.empty() ? -1 : 0});
-  emit_prologue(scope);
+  emit_prologue(scope, body);
   auto label = body.labels.begin();
   for (std::size_t index = 0;; ++index) {
     for (; label != body.labels.end() && label->instruction == index; ++label)

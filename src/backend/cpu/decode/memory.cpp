@@ -16,7 +16,7 @@ void take_cache_hints(Decoder& d) {
 enum class Order { weak, strong, fenced };
 
 Order take_order(Decoder& d, std::string_view fenced) {
-  d.take_any({".cta", ".gpu", ".sys"});
+  d.take_any({".cta", ".cluster", ".gpu", ".sys"});
   d.take(".mmio");
   if (d.take(fenced)) return Order::fenced;
   return d.take_any({".weak", ".volatile", ".relaxed"}) > 0 ? Order::strong : Order::weak;

@@ -101,7 +101,8 @@ RoutineScope::RoutineScope(ProgramScope& outer, const ptx::Function& function, c
       families_(body.enclosing_scope.size()),
       labels_(body.enclosing_scope.size()),
       first_label_block_(static_cast<u32>(draft.blocks.size())) {
-  for (const auto* list : {&function.results, &function.parameters, &body.variables}) {
+  for (const auto* list :
+       {&body.variables, &function.results, &function.parameters}) {  // Old PTX has a parameter in two.
     for (const ptx::Variable& variable : *list) {
       (variable.family != 0 ? families_ : variables_)[variable.scope][variable.name] = &variable;
     }
@@ -112,6 +113,21 @@ RoutineScope::RoutineScope(ProgramScope& outer, const ptx::Function& function, c
     }
     draft.new_block();
   }
+  for (const ptx::Variable& variable : program.linkage.module.globals) {
+    if (!is_kernel || (variable.space != Space::reg && variable.space != Space::local)) continue;
+    const u64 bytes = variable.space == Space::local
+                          ? variable.bytes
+                          : std::max<u64>(variable.family, 1) * variable.vector_length * sizeof(u64);
+    const u32 local =
+        add_local(std::string(variable.name), bytes, std::max<u64>(variable.alignment, sizeof(u64)));
+    program.thread_variables[&variable] = (Address{1} << frame_shift) + routine.locals[local].address;
+  }
+}
+
+std::optional<Address> RoutineScope::shared_register(const Name& name, int component) const {
+  const auto found = program.thread_variables.find(name.variable);
+  if (found == program.thread_variables.end()) return std::nullopt;
+  return found->second + (name.member * name.variable->vector_length + component) * sizeof(u64);
 }
 
 std::optional<RoutineScope::Name> RoutineScope::find(std::string_view name, int scope) const {
@@ -129,8 +145,15 @@ std::optional<RoutineScope::Name> RoutineScope::find(std::string_view name, int 
     }
   }
   const auto global = program.linkage.variables.find(name);
-  if (global == program.linkage.variables.end()) return std::nullopt;
-  return Name{global->second};
+  if (global != program.linkage.variables.end()) return Name{global->second};
+  const auto family = program.linkage.variables.find(name.substr(0, digits));
+  std::size_t member = 0;
+  if (family == program.linkage.variables.end() ||
+      std::from_chars(name.data() + digits, name.data() + name.size(), member).ec != std::errc{} ||
+      member >= family->second->family) {
+    return std::nullopt;
+  }
+  return Name{family->second, member};
 }
 
 const ptx::Label& RoutineScope::label(std::string_view name, int scope) const {
@@ -182,6 +205,8 @@ Slot RoutineScope::address_of_local(u32 index) {
 Slot RoutineScope::address_of(const ptx::Variable& variable) {
   if (variable.space == Space::shared) return draft.constant(program.shared_variable(variable), true);
   if (const Area* parameter = kernel_parameter(variable)) return draft.constant(parameter->address, true);
+  if (const auto own = program.thread_variables.find(&variable); own != program.thread_variables.end())
+    return draft.constant(own->second, true);
   if (variable.space == Space::local || variable.space == Space::param)
     return address_of_local(local_of(variable));
   const auto found = program.linkage.addresses.find(variable.name.data());

@@ -36,6 +36,10 @@ class ProgramScope {
   Program program;
   std::vector<const ptx::Function*> functions;  ///< One for each routine, decoded or not yet.
 
+  /// Old PTX may declare registers and local variables outside any function. Each thread has them once, among
+  /// its kernel's locals, at these addresses.
+  std::unordered_map<const ptx::Variable*, Address> thread_variables;
+
  private:
   Address add_shared(std::string name, u64 bytes);
 
@@ -70,7 +74,17 @@ class RoutineScope {
   /// The address of a variable within its own space.
   Slot address_of(const ptx::Variable& variable);
 
-  /// The flag that `add.cc` sets.
+  /// Where a register that all the thread's functions share is kept, if it is one.
+  std::optional<Address> shared_register(const Name& name, int component) const;
+
+  /// What `alloca` takes from: the local that is its room, and the register with the bytes taken so far.
+  struct Stack {
+    u32 room;
+    Slot used;
+  };
+  std::optional<Stack> stack;
+
+  /// The carry that `add.cc` sets. A subtraction is `a + ~b + 1`, and sets it where it borrows nothing.
   Slot carry();
 
   const ptx::Function& function() const { return function_; }

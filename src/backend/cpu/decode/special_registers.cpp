@@ -21,7 +21,14 @@ std::optional<T> look_up(const std::pair<std::string_view, T> (&table)[count], s
   return std::nullopt;
 }
 
+constexpr std::pair<std::string_view, Special> special_vectors[] = {{"%tid", Special::thread_x},
+                                                                    {"%ntid", Special::block_size_x},
+                                                                    {"%ctaid", Special::block_x},
+                                                                    {"%nctaid", Special::grid_size_x}};
+
 }  // namespace
+
+bool is_special_vector(std::string_view name) { return look_up(special_vectors, name).has_value(); }
 
 Slot special(Draft& draft, Special which, bool wide) {
   const Slot result = draft.temporary(wide);
@@ -33,9 +40,8 @@ Slot special(Draft& draft, Special which, bool wide) {
 
 Slot read_special_register(RoutineScope& scope, const Operand& operand) {
   using enum Special;
-  static constexpr std::pair<std::string_view, Special> vectors[] = {
-      {"%tid", thread_x}, {"%ntid", block_size_x}, {"%ctaid", block_x}, {"%nctaid", grid_size_x}};
-  static constexpr std::pair<std::string_view, int> axes[] = {{".x", 0}, {".y", 1}, {".z", 2}};
+  static constexpr std::pair<std::string_view, int> axes[] = {{".x", 0}, {".y", 1}, {".z", 2},
+                                                              {".r", 0}, {".g", 1}, {".b", 2}};
   static constexpr std::pair<std::string_view, Special> scalars[] = {
       {"%smid", multiprocessor},          {"%nsmid", multiprocessors}, {"%dynamic_smem_size", dynamic_shared},
       {"%total_smem_size", total_shared}, {"%clock", nanoseconds},     {"%globaltimer_lo", nanoseconds},
@@ -50,7 +56,8 @@ Slot read_special_register(RoutineScope& scope, const Operand& operand) {
 
   Draft& draft = scope.draft;
   const std::string_view name = operand.name;
-  if (const auto x = look_up(vectors, name)) {
+  if (const auto x = look_up(special_vectors, name)) {
+    if (operand.suffix == ".w" || operand.suffix == ".a") return draft.constant(0);
     const std::optional<int> axis = look_up(axes, operand.suffix);
     if (axis) return special(draft, static_cast<Special>(static_cast<int>(*x) + *axis));
   }
@@ -68,6 +75,10 @@ Slot read_special_register(RoutineScope& scope, const Operand& operand) {
   if (name == "%nwarpid") return draft.constant(warps_per_multiprocessor);
   if (name == "%clock64" || name == "%globaltimer") return special(draft, nanoseconds, true);
   if (name == "%reserved_smem_offset_1") return draft.constant(scope.program.reserved_shared());
+  if (name == "%gridid") return draft.constant(1, true);  // No launch is inside another.
+  // Nothing is counted, set by a driver or launched as a graph's own node.
+  if (name.starts_with("%pm") || name.starts_with("%envreg") || name == "%current_graph_exec")
+    return draft.constant(0, true);
   throw Refusal{cat('`', name, operand.suffix, "` is neither declared nor a special register that it has")};
 }
 

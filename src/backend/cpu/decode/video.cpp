@@ -44,6 +44,26 @@ u32 with_field(u32 into, u32 field, u32 shift, u32 bits) {
   return (into & ~mask) | (field << shift & mask);
 }
 
+enum ProductMode : u32 {
+  is_signed_sum = 1,
+  negates_product = 2,
+  negates_addend = 4,
+  adds_one = 8,
+  clamps = 16
+};
+
+/// As the assembler writes it for GPUs that lack it: in 64 bits, from words that it takes as signed.
+u32 scaled_product_sum(u32 a, u32 b, u32 c, u32 mode_and_shift) {
+  const auto has = [&](ProductMode mode) { return (mode_and_shift & mode) != 0; };
+  const auto widen = [](u32 value) { return static_cast<u64>(static_cast<s32>(value)); };
+  const u64 product = widen(a) * widen(b);
+  const u64 sum = (has(negates_product) ? 0 - product : product) +
+                  (has(negates_addend) ? 0 - widen(c) : widen(c)) + (has(adds_one) ? 1 : 0);
+  const u32 shift = mode_and_shift >> 8;
+  const s64 scaled = has(is_signed_sum) ? static_cast<s64>(sum) >> shift : static_cast<s64>(sum >> shift);
+  return static_cast<u32>(has(clamps) ? saturated_field(scaled, 32, has(is_signed_sum)) : scaled);
+}
+
 /// A register, and what its suffix selects: `.b31` gives 8 bits, and the fields 3 and 1.
 struct Selection {
   Operand whole;
@@ -159,6 +179,28 @@ class Video {
   bool saturates_;
 };
 
+void decode_product_sum(Decoder& d) {
+  d.take_one({".u32", ".s32"});  // The sources settle the result's sign.
+  std::vector<Slot> sources;
+  std::array<bool, 3> negated{};
+  bool is_signed = false;
+  for (std::size_t i = 0; i < 3; ++i) {
+    Selection from = selection_of(d, 1 + i);
+    negated[i] = std::exchange(from.whole.negated, false);
+    const bool extends_sign = i < 2 && d.take_one({".u32", ".s32"}) == 1;
+    const int number = from.fields.empty() ? 0 : field_number(from.fields[0], 32 / from.bits);
+    sources.push_back(d.draft.extend(shift_right(d.draft, d.read(from.whole, b32), number * from.bits),
+                                     from.bits / 8, extends_sign, false));
+    is_signed |= extends_sign;
+  }
+  u32 mode = (negated[0] != negated[1] ? negates_product : 0U) | (negated[2] ? negates_addend : 0U);
+  mode |= (is_signed || mode != 0 ? is_signed_sum : 0U) | (d.take(".po") ? adds_one : 0U) |
+          (d.take(".sat") ? clamps : 0U);
+  const u32 shift = d.take(".shr7") ? 7 : d.take(".shr15") ? 15 : 0;
+  sources.push_back(d.draft.constant(mode | shift << 8));
+  d.write(0, d.draft.apply(lane_by_lane<scaled_product_sum>, sources), b32);
+}
+
 void decode_scalar(Decoder& d) { Video(d, d.opcode()).decode_scalar(); }
 
 void decode_packed(Decoder& d) {
@@ -177,7 +219,7 @@ std::span<const Opcode> video_opcodes() {
       {"vmax", decode_scalar},     {"vmax2", decode_packed},     {"vmax4", decode_packed},
       {"vset", decode_scalar},     {"vset2", decode_packed},     {"vset4", decode_packed},
       {"vshl", decode_scalar},     {"vavrg2", decode_packed},    {"vavrg4", decode_packed},
-      {"vshr", decode_scalar},
+      {"vshr", decode_scalar},     {"vmad", decode_product_sum},
   };
   return opcodes;
 }

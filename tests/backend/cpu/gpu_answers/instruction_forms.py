@@ -57,6 +57,27 @@ def integer() -> Iterator[Form]:
         yield Form(f"mad.lo.cc.{t} D, A, B, C; madc.hi.{t} D, A, B, C", t, (t, t, t))
 
 
+def carry() -> Iterator[Form]:
+    """Chains in which additions, subtractions and products pass one flag to each other."""
+    for t in ("u32", "u64"):
+        starts = (f"add.cc.{t} D, A, B", f"sub.cc.{t} D, A, B", f"mad.lo.cc.{t} D, A, B, C")
+        steps = (f"addc{{}}.{t} D, C, A", f"subc{{}}.{t} D, C, A", f"madc.hi{{}}.{t} D, A, B, C")
+        for start, step in product(starts, steps):
+            yield Form(f"{start}; {step.format('')}", t, (t, t, t))
+            for end in ("addc", "subc"):
+                yield Form(f"{start}; {step.format('.cc')}; {end}.{t} D, D, B", t, (t, t, t))
+
+
+def rare() -> Iterator[Form]:
+    """Forms that compilers seldom write."""
+    for types, scale in product(("u32.u32.u32", "s32.s32.u32"), ("", ".sat", ".po.shr7", ".sat.shr15")):
+        for operands in ("A, B, C", "A.h1, B.b2, C"):
+            yield Form(f"vmad.{types}{scale} D, {operands}", "b32", ("b32",) * 3)
+    for operands in ("-A.h0, B.h1, C", "A.h0, B.b1, -C"):
+        yield Form(f"vmad.s32.u32.u32.sat D, {operands}", "b32", ("b32",) * 3)
+    yield from (plain(f"{name}.xorsign.abs.f32", "f32", "f32", "f32") for name in ("min", "max", "max.NaN"))
+
+
 def bits() -> Iterator[Form]:
     for t in ("b16", "b32", "b64"):
         yield from (plain(f"{name}.{t}", t, t, t) for name in ("and", "or", "xor"))
@@ -299,5 +320,7 @@ FAMILIES: dict[str, Callable[[], Iterator[Form]]] = {
         warp,
         video,
         matrix,
+        carry,
+        rare,
     )
 }

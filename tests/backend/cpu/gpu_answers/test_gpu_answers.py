@@ -54,6 +54,8 @@ def each_vector_width(request):
 def test_instructions_give_the_gpus_answers(family):
     forms = list(FAMILIES[family]())
     with np.load(Path(__file__).with_name("answers.npz")) as recorded:
+        if family not in recorded:
+            pytest.skip("no GPU's answers are recorded for this family: run instruction_runs.py on one")
         codes = [code.decode() for code in recorded[f"{family} forms"]]
         assert codes == [form.code for form in forms], "Record the answers again, with instruction_runs.py."
         answers = recorded[family]
