@@ -8,6 +8,7 @@
 #include "compile/digest.hpp"
 #include "compile/nvrtc.hpp"
 #include "core/log.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
@@ -15,6 +16,10 @@
 
 namespace cutwater::compiler {
 namespace {
+
+/// NVRTC's libraries take 120 MB of addresses, and a thread's heap 128 MB while it is being made.
+constexpr std::size_t room_for_first_compile = std::size_t{320} << 20;
+constexpr std::size_t room_for_later_compile = std::size_t{160} << 20;
 
 std::atomic<std::uint64_t> compiles{0};
 
@@ -29,6 +34,14 @@ void raise_dialect(std::string& option) {
       option.starts_with("-std") || option.starts_with("--std") || option.starts_with("c++");
   if (is_dialect && (option.ends_with("c++03") || option.ends_with("c++11")))
     option.replace(option.size() - 2, 2, "14");
+}
+
+bool lacks_cudas_header(std::string_view log) {
+  constexpr std::string_view starts[] = {"cuda/",       "cuda_",   "crt/",           "nv/",
+                                         "cub/",        "thrust/", "mma.h",          "cooperative_groups",
+                                         "cuComplex.h", "curand_", "vector_types.h", "math_constants.h"};
+  return std::ranges::any_of(starts,
+                             [&](auto start) { return log.find(cat("open source file \"", start)) != npos; });
 }
 
 std::string architecture_option(bool cubin, int architecture) {
@@ -64,6 +77,9 @@ void begin_compile(std::string_view name) {
             "), and the cache_only setting (CUTWATER_CACHE_ONLY) forbids compiling it. Warm the "
             "cache with this work, the same NVRTC and the same kind of GPU, or clear the setting."));
   }
+  // Not every part of the compiler survives an allocation that fails.
+  require_addresses(compile_count() == 0 ? room_for_first_compile : room_for_later_compile,
+                    cat("compile ", name));
   ++compiles;
 }
 
@@ -96,14 +112,15 @@ Includes Compiler::includes_of(const Job& job) const {
 
 Output Compiler::run(const Job& job, const Includes& includes) const {
   Output output = find_or_compile(job, includes, false);
-  if (output.compiled) return output;
-  std::string message = cat(job.name, " did not compile:\n", output.log);
-  const std::string_view missing =
-      include_folders_.empty() ? "open source file" : "open source file \"cuda/std/";
-  if (reach_ == Reach::disk && message.find(missing) != std::string::npos) {
-    message +=
-        "\nCUDA's headers were not all found. Get them with the CUDA toolkit, or with `pip install "
-        "nvidia-cuda-runtime nvidia-cuda-cccl nvidia-cuda-crt`.";
+  if (!output.compiled) refuse(job, output);
+  return output;
+}
+
+void Compiler::refuse(const Job& job, const Output& failure) const {
+  std::string message = cat(job.name, " did not compile:\n", failure.log);
+  if (reach_ == Reach::disk && lacks_cudas_header(failure.log)) {
+    message += cat("\nCUDA's headers were not all found. Get them with ",
+                   install_command(toolkit_.major_version), ", or with the CUDA toolkit.");
   }
   throw CompileError(message);
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/device/device_state.hpp"
+#include "runtime/launch/touched.hpp"
 #include "runtime/measure/activity.hpp"
 #include "runtime/memory/storage.hpp"
 
@@ -55,6 +56,7 @@ class Operation {
   }
 
   backend::Stream* operator->() const noexcept { return &stream_.backend(); }
+  std::span<const StorageAccess> accesses() const noexcept { return accesses_; }
 
   /// Has a profile time what is enqueued from here on. `describe` gives an Activity, and is called only then.
   template <class Describe>
@@ -69,7 +71,7 @@ class Operation {
     if (on_slow_path_ && stream_.recording() != nullptr) [[unlikely]] {
       return record(launch);
     }
-    stream_.backend().launch(launch);
+    enqueue_launch(stream_, launch, accesses_);
     ++stream_.device().launches;
   }
 

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "commands.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/system/files.hpp"
 #include "core/system/process.hpp"
 #include "core/text.hpp"
@@ -60,7 +61,9 @@ int exit_status(const std::exception& error) {
   return is<DeviceError>(error) ? 6 : 1;
 }
 
-Report dispatch(Words& words) {
+Report dispatch(Words& words, bool as_json) {
+  std::optional<OutputAsErrors> diversion;  // A GPU's driver prints a kernel's text itself.
+  if (as_json) diversion.emplace();
   if (const std::optional<std::string> device = words.take_value("--device")) {
     Settings chosen = settings();
     chosen.device = *device;
@@ -89,13 +92,14 @@ int main(std::vector<std::string> line) {
     } else if (words.take_flag("--version")) {
       std::cout << "cutwater " CUTWATER_VERSION "\n";
     } else {
-      const Report report = dispatch(words);
+      const Report report = dispatch(words, as_json);
       std::cout << (as_json ? report.json() + '\n' : report.outline());
     }
     if (!std::cout.flush()) throw Error("Cannot write the output.");
     return 0;
   } catch (const std::exception& error) {
-    const std::string message = is<std::bad_alloc>(error) ? "The host is out of memory." : error.what();
+    const std::string message =
+        is<std::bad_alloc>(error) ? "The host is out of memory. " + explain_host_shortage() : error.what();
     std::cerr << "cutwater: " << message << (is<UsageError>(error) ? " See `cutwater --help`.\n" : "\n");
     if (as_json)
       std::cout << Report::object({{"error", message}, {"status", exit_status(error)}}).json() << '\n';

@@ -19,6 +19,12 @@ using backend::cuda::context_of;
 
 namespace {
 
+void run_on_host(const Operation& operation, StreamState& stream, std::function<void()> work,
+                 std::span<const backend::Region> written) {
+  const TouchedList touched = list_touched(operation.accesses());
+  backend::cpu::run_on_host(stream.backend(), std::move(work), written, {touched.data(), touched.size()});
+}
+
 void announce(std::string_view name, const Operation& operation, StreamState& stream) {
   if (logs(LogTopic::launches)) log_line(cat(name, " on ", stream.device().name()));
   operation.time([&] { return Activity{std::string(name)}; });
@@ -51,7 +57,7 @@ void add_host_call(TaskBuilder& task, std::string name, std::size_t result_bytes
   task.add_action({.name = name, .enqueue = [name, result_bytes, bind = std::move(bind)](const TaskRun& run) {
                      announce(name, run.operation, run.stream);
                      const backend::Region written[] = {{run[TaskBuffer::result], result_bytes}};
-                     backend::cpu::run_on_host(run.stream.backend(), bind(run), written);
+                     run_on_host(run.operation, run.stream, bind(run), written);
                    }});
 }
 
@@ -99,7 +105,7 @@ void LibraryCall::on_gpu_waiting(const Enqueue& enqueue) const {
 void LibraryCall::on_host(std::function<void()> work) const {
   const Operation operation(stream_, accesses_);
   announce(name_, operation, stream_);
-  backend::cpu::run_on_host(stream_.backend(), std::move(work), written_);
+  run_on_host(operation, stream_, std::move(work), written_);
 }
 
 }  // namespace cutwater::detail

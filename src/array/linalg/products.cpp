@@ -103,7 +103,8 @@ Array multiply_matrices(std::string_view operation, const Array& a, const Array&
   if (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1))
     return sum_of_products(expand_dims(a, {-2}), expand_dims(matrix_transpose(b), {-3}), dtype, false);
   const bool suits_blas = is_inexact(dtype) && std::max({rows, depth, columns}) > tiny_side;
-  const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a)) : nullptr;
+  const double multiplications = static_cast<double>(element_count(shape)) * static_cast<double>(depth);
+  const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a), multiplications) : nullptr;
   const Array left = as_type(distinct_matrices(a), dtype);
   const Array right = as_type(distinct_matrices(b), dtype);
   // One matrix times many columns is, transposed, many rows times one matrix, which is a single product.

@@ -2,9 +2,11 @@
 #include <mutex>
 
 #include "backend/cpu/cpu.hpp"
+#include "backend/cpu/memory/poison.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "backend/cpu/stream.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/system/host_pages.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
@@ -24,6 +26,13 @@ class CpuDevice final : public Device {
   void free(Address address) noexcept override { memory_->free(address); }
   void set_extent(Address address, std::size_t bytes) noexcept override {
     memory_->set_extent(address, bytes);
+  }
+
+  void require_unpoisoned(Address address) override {
+    const std::optional<Extent> extent =
+        any_poison() ? memory_->find({address, 1}, latest_epoch) : std::nullopt;
+    if (const std::shared_ptr<Poison> found = extent ? poison_in(*extent) : nullptr)
+      std::rethrow_exception(found->cause);
   }
 
   void attach(Region region) override {
@@ -77,6 +86,9 @@ class CpuDevice final : public Device {
  private:
   Address allocate_for(std::size_t bytes, Use use) {
     if (const Address address = memory_->allocate(bytes, use)) return address;
+    if (bytes <= memory_->free_bytes())
+      throw OutOfMemoryError(
+          cat("The CPU device cannot allocate ", bytes, " bytes. ", explain_host_shortage()));
     throw OutOfMemoryError(cat("The CPU device cannot allocate ", bytes, " bytes: ", memory_->free_bytes(),
                                " of ", properties_.total_memory, " are free."));
   }

@@ -34,6 +34,12 @@ bool is_in_global_memory(const ptx::Variable& variable) {
   return (variable.space == Space::global || variable.space == Space::constant) && !variable.is_extern;
 }
 
+bool is_in_users_code(const Site& site) {
+  return std::ranges::any_of(site.lines, [](const SourceLine& at) {
+    return std::string_view(*at.file).substr(at.file->rfind('/') + 1) == users_code_file;
+  });
+}
+
 class CpuModule final : public Module {
  public:
   explicit CpuModule(std::shared_ptr<AddressSpace> memory) : memory_(std::move(memory)) {}
@@ -43,8 +49,7 @@ class CpuModule final : public Module {
     const DefaultArithmetic arithmetic;
     const ptx::Module& module = linkage_.module = ptx::parse(text);
     if (module.address_size != 64) {
-      throw LoadError(
-          "The CPU device runs PTX with 64-bit addresses. Add `.address_size 64`, or compile for it.");
+      throw LoadError("The CPU device runs PTX with 64-bit addresses. Compile it with -m64.");
     }
     for (std::size_t i = 0; i < module.functions.size(); ++i)
       linkage_.functions[module.functions[i].name] = i;
@@ -68,7 +73,8 @@ class CpuModule final : public Module {
     const auto entry = std::ranges::find(linkage_.module.entries, name, &ptx::Function::name);
     if (entry == linkage_.module.entries.end()) return nullptr;
     const DefaultArithmetic arithmetic;
-    const auto program = std::make_shared<const Program>(decode_kernel(linkage_, *entry));
+    const auto program = std::make_shared<Program>(decode_kernel(linkage_, *entry));
+    program->has_users_code = std::ranges::any_of(program->sites, is_in_users_code);
     const Routine& body = program->routines[0];
     const Dim3 bound = entry->required_threads.value_or(entry->max_threads.value_or(Dim3(most_threads)));
     const FunctionAttributes attributes{
@@ -97,7 +103,8 @@ class CpuModule final : public Module {
 
   void allocate(const ptx::Variable& variable) {
     const Use use = variable.space == Space::constant ? Use::constant : Use::variable;
-    const Address address = memory_->allocate(variable.bytes, use, source_name(variable.name));
+    const Address address =
+        memory_->allocate(variable.bytes, use, source_name(variable.name), variable.alignment);
     if (address == 0) {
       throw OutOfMemoryError(
           cat("The CPU device has no room for `", variable.name, "` (", variable.bytes, " bytes)."));

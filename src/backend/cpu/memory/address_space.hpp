@@ -9,12 +9,18 @@
 #include <string>
 
 #include "backend/backend.hpp"
+#include "backend/cpu/memory/region_set.hpp"
+#include "backend/cpu/memory/slabs.hpp"
 #include "backend/cpu/memory/written.hpp"
+#include "core/system/host_pages.hpp"
 
 namespace cutwater::backend::cpu {
 
 /// A count of the changes to an address space. Queued work sees the space as it was at its own epoch.
 using Epoch = u64;
+
+/// For seeing the space as it is now.
+inline constexpr Epoch latest_epoch = ~Epoch{0} - 1;
 
 enum class Use : u8 { buffer, pinned, variable, constant, heap };
 
@@ -26,19 +32,16 @@ struct Extent {
   Use use = Use::buffer;
   std::string name;                  ///< Of a module's variable.
   std::shared_ptr<Written> written;  ///< Null where nobody keeps track.
+  bool is_ours = false;              ///< Otherwise it is attached.
+  bool host_sees = false;            ///< It is pinned, or has been lent.
+  Epoch since = 0;                   ///< Tells this owner of a reused allocation from the others.
 };
 
-/// The global memory of one device. Each allocation has unused addresses on both sides, at least as many as
-/// it has bytes, so that an overrun does not reach another. Any thread may use it.
+/// The global memory of one device. Any thread may use it.
 class AddressSpace {
  public:
-  AddressSpace() = default;
-  AddressSpace(const AddressSpace&) = delete;
-  AddressSpace& operator=(const AddressSpace&) = delete;
-  ~AddressSpace();
-
   /// Zeroed memory, or 0 if there is not enough.
-  Address allocate(u64 bytes, Use use, std::string name = {});
+  Address allocate(u64 bytes, Use use, std::string name = {}, u64 alignment = 1);
   void free(Address address) noexcept;
   u64 free_bytes() const;
 
@@ -64,15 +67,18 @@ class AddressSpace {
   u64 heap_version() const { return heap_version_.load(std::memory_order_relaxed); }
 
  private:
+  static constexpr Epoch never = latest_epoch + 1;
+
+  /// One owner's use of an allocation. Ending it takes no memory, so a drop works when there is none.
   struct State {
-    u64 bytes = 0;  // Once it is freed, what it last had.
-    bool freed = false;
+    u64 bytes = 0;
     std::shared_ptr<Written> written;
+    Epoch freed_at = never;
+    Epoch since = 0;
+    bool is_lent = false;
   };
 
   struct Allocation {
-    std::byte* mapping = nullptr;
-    u64 mapping_bytes = 0;
     u64 capacity = 0;
     Use use = Use::buffer;
     std::string name;
@@ -86,10 +92,13 @@ class AddressSpace {
   Epoch oldest_pinned() const { return pins_.empty() ? epoch_ : pins_.begin()->first; }
   std::shared_ptr<Written> track(u64 bytes) noexcept;
   void retire(Allocations::iterator allocation) noexcept;
+  bool release_oldest_retired() noexcept;
 
   mutable std::mutex mutex_;
+  const u64 total_bytes_ = physical_memory();
+  Slabs slabs_;
   Allocations allocations_;
-  std::multimap<Address, u64> attached_;
+  RegionSet attached_;
   std::map<Epoch, int> pins_;
   std::deque<std::pair<Address, Epoch>> retired_;  // Freed, but still mapped, so that a late access is known.
   u64 retired_bytes_ = 0;

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "backend/cpu/queue/thread_pool.hpp"
+#include "core/best_effort.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/threads/blocking.hpp"
 #include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
@@ -45,6 +47,7 @@ class Scheduler {
     for (serve_ready(); !changed_->wait_for(lock, poll_period, [&] { return marker.reached; });
          serve_ready()) {
       if (!ready_.empty() && served_.empty() && !forking_) {
+        require_addresses(least_room_for_a_thread, "start a thread for the CPU device");
         throw DeviceError(
             "The CPU device could not start a thread. Raise the limit on threads or on memory.");
       }
@@ -64,17 +67,30 @@ class Scheduler {
   static constexpr std::chrono::milliseconds poll_period{30};
   static constexpr std::chrono::seconds longest_fork_delay{5};
   static constexpr std::size_t most_failures = 64;
+  static constexpr std::size_t least_room_for_a_thread = std::size_t{16} << 20;
 
   void poll(const Marker& marker) {
     try {
       poll_interrupt();
     } catch (...) {
       const std::lock_guard lock(mutex_);
-      for (const Marker* ahead = &marker; ahead != nullptr && !ahead->reached;
-           ahead = ahead->queue->stalled_on_.get()) {
-        if (ahead->queue->stop_running_) ahead->queue->stop_running_();
-      }
+      interrupt_work_before(marker);
       throw;
+    }
+  }
+
+  static void interrupt_work_before(const Marker& marker) {
+    std::set<const Marker*> seen;
+    for (std::vector open{&marker}; !open.empty();) {
+      const Marker* const end = open.back();
+      open.pop_back();
+      if (end->reached || !seen.insert(end).second) continue;
+      if (end->queue->interrupt_running_) end->queue->interrupt_running_(true);
+      for (const Queue::Item& item : end->queue->items_) {
+        if (item.waits) open.push_back(item.marker.get());
+        if (item.marker.get() == end) break;
+        if (item.interrupt) item.interrupt(false);
+      }
     }
   }
 
@@ -109,13 +125,14 @@ class Scheduler {
 
   /// Takes a queue, and those that wait for it, as far as they go without running any work.
   void advance(const std::shared_ptr<Queue>& first) {
-    std::vector<std::shared_ptr<Queue>> open{first};
-    while (!open.empty()) {
-      const std::shared_ptr<Queue> queue = std::move(open.back());
-      open.pop_back();
-      if (queue->working_ || queue->stalled_on_) continue;
-      pass_markers(queue, open);
-      if (has_work(*queue) && !queue->served_) ready_.insert(queue);
+    std::vector<std::shared_ptr<Queue>> open;
+    for (std::shared_ptr<Queue> queue = first;; open.pop_back()) {
+      if (!queue->working_ && !queue->stalled_on_) {
+        pass_markers(queue, open);
+        if (has_work(*queue) && !queue->served_) ready_.insert(queue);
+      }
+      if (open.empty()) return;
+      queue = std::move(open.back());
     }
   }
 
@@ -127,7 +144,9 @@ class Scheduler {
   void serve_ready() {
     while (!ready_.empty() && !forking_) {
       const std::shared_ptr<Queue> queue = *ready_.begin();
-      if (!try_in_background([this, queue] { serve(queue); })) return;
+      bool started = false;
+      best_effort([&] { started = try_in_background([this, queue] { serve(queue); }); });
+      if (!started) return;
       queue->served_ = true;
       served_.insert(ready_.extract(ready_.begin()));
     }
@@ -137,7 +156,7 @@ class Scheduler {
     std::unique_lock lock(mutex_);
     while (has_work(*queue) && !forking_) {
       std::function<void()> work = std::move(queue->items_.front().work);
-      queue->stop_running_ = std::move(queue->items_.front().stop);
+      queue->interrupt_running_ = std::move(queue->items_.front().interrupt);
       const bool had_room = has_room(*queue);
       queue->items_.pop_front();
       if (!had_room && has_room(*queue)) changed_->notify_all();
@@ -146,6 +165,9 @@ class Scheduler {
       std::exception_ptr error;
       try {
         work();
+      } catch (const std::bad_alloc&) {
+        release_address_reserve();  // Nobody could catch a failure to note this one.
+        error = std::current_exception();
       } catch (...) {
         error = std::current_exception();
       }
@@ -160,7 +182,7 @@ class Scheduler {
 
   void finish_work(const std::shared_ptr<Queue>& queue, const std::exception_ptr& error) {
     if (error) add_failure(*queue, std::make_shared<Failure>(Failure{error}));
-    queue->stop_running_ = nullptr;
+    queue->interrupt_running_ = nullptr;
     queue->working_ = false;
     advance(queue);
   }
@@ -222,8 +244,8 @@ bool is_reached(const Marker& marker) { return Scheduler::instance().is_reached(
 
 void wait_for(Marker& marker) { Scheduler::instance().wait_for(marker); }
 
-void Queue::push(std::function<void()> work, std::function<void()> stop) {
-  Scheduler::instance().add(shared_from_this(), {std::move(work), std::move(stop)});
+void Queue::push(std::function<void()> work, Interrupt interrupt) {
+  Scheduler::instance().add(shared_from_this(), {std::move(work), std::move(interrupt)});
 }
 
 std::shared_ptr<Marker> Queue::mark() {
