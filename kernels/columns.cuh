@@ -59,7 +59,7 @@ struct Columns {
 
   template <class Expression>
   CUTWATER_INLINE void store_results(const Expression& expression) const {
-    if (y_ == 0) write_results(parameters, cursor_, expression);
+    if (y_ == 0) write_results<width>(parameters, cursor_, expression);
   }
 
   const Parameters<P>& parameters;

@@ -78,7 +78,7 @@ struct Nested {
 
   template <class Expression>
   CUTWATER_INLINE void store_results(const Expression& expression) const {
-    write_results(parameters, RowCursor{origin(), active() ? 1U : 0U}, expression);
+    write_results<1>(parameters, RowCursor{origin(), active() ? 1U : 0U}, expression);
   }
 };
 

@@ -34,13 +34,15 @@ CUTWATER_INLINE typename R::State fold_words(const AnyCursor (&cursors)[count], 
 }
 
 /// Loads what the results need beside the reductions, and writes the outputs that have one element a result.
-template <class P, class AnyCursor, class Expression>
+/// The word's first `lanes` are results. If that is only one, it may be too wide for a lane.
+template <int lanes, class P, class AnyCursor, class Expression>
 CUTWATER_INLINE void write_results(const Parameters<P>& parameters, const AnyCursor& at,
                                    const Expression& expression) {
   const AnyCursor cursor[] = {at};
   Words<P> words[1];
   load(parameters, cursor, words);
-  for_each_lane(words[0], expression);
+#pragma unroll
+  for (int j = 0; j < lanes; ++j) expression(Element<P>{words[0], j});
   at.template store<P::spanning, P::outputs>(parameters, words[0]);
 }
 

@@ -81,7 +81,7 @@ struct Rows {
 
   template <class Expression>
   CUTWATER_INLINE void store_results(const Expression& expression) const {
-    write_results(parameters, RowCursor{origin_, active_ && lane_ == 0 ? 1U : 0U}, expression);
+    write_results<1>(parameters, RowCursor{origin_, active_ && lane_ == 0 ? 1U : 0U}, expression);
   }
 
   const Parameters<P>& parameters;

@@ -105,7 +105,7 @@ TEST_F(Images, ForeignFilesAreNamedAsSuch) {
   EXPECT_ERROR(read_image("\x89PNG\r\n", cpu), LoadError, "not PTX, a cubin or a fatbin");
   EXPECT_ERROR(read_image(std::string("\xff\xfe.\0v\0", 6), cpu), LoadError, "UTF-16", "Save PTX as UTF-8");
   EXPECT_ERROR(read_image(sample, cpu), LoadError, "compile()");
-  EXPECT_ERROR(read_image(".version 7.0\n.target sm_80\n", cpu), LoadError, ".address_size 64");
+  EXPECT_ERROR(read_image(".version 7.0\n.target sm_80\n.address_size 32\n", cpu), LoadError, "64");
 }
 
 TEST_F(Images, PtxLosesItsByteOrderMarkAndKeepsAPersonsNames) {

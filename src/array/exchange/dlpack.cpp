@@ -6,6 +6,7 @@
 #include "array/exchange/borrowing.hpp"
 #include "array/exchange/dlpack.hpp"
 #include "array/internals.hpp"
+#include "array/operations/primitives/elements.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/stream/foreign_stream.hpp"
@@ -106,9 +107,10 @@ Tensor* lend(const Array& array, Place place, const Stream& stream, detail::Borr
   const detail::Loan& loan = lent->loan;
   // Consumers expect the first element at `data`, and some ignore `byte_offset`.
   const std::uintptr_t first = place.type == Place::cuda ? loan.address() : loan.host_address();
+  const bool is_read_only = loan.is_read_only() || detail::is_element_value(array);
   lent->tensor = {.context = lent,
                   .deleter = [](Tensor* self) { delete static_cast<LentTensor*>(self->context); },
-                  .flags = loan.is_read_only() ? read_only_flag : 0,
+                  .flags = is_read_only ? read_only_flag : 0,
                   .view = {.data = std::bit_cast<void*>(first),
                            .place = place,
                            .ndim = static_cast<std::int32_t>(array.ndim()),

@@ -37,6 +37,7 @@ std::string_view wording(Cut cut) {
     case Cut::order: return "it must wait for an earlier step to end";
     case Cut::shape: return "it runs over another shape, or reduces other axes";
     case Cut::elements: return "it reads elements that other threads of the earlier kernel write";
+    case Cut::passes: return "it needs a reduction's result, which is known only when that kernel ends";
     case Cut::limit: return "one kernel cannot hold both";
     case Cut::layout: return "their arrays lie in memory in ways that are faster apart";
     default: return "it shares nothing with the kernels that it could follow";

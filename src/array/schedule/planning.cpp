@@ -72,7 +72,7 @@ std::optional<Refusal> plan_step(const Dataflow& flow, const Stores& stores, con
   auto pairs = find_in_place_pairs(flow, lowering);
   Plan plan;
   switch (plan_kernel(program, limits, choices, plan)) {
-    case Verdict::apart: return Refusal{Cut::layout};
+    case Verdict::apart: return Refusal{program.spreads || program.passes > 1 ? Cut::passes : Cut::layout};
     case Verdict::too_large: return Refusal{Cut::limit, lowered.largest_part, Reason::limit};
     case Verdict::planned: break;
   }

@@ -44,7 +44,7 @@ enum class Reason : std::uint8_t {
 };
 
 /// Why a kernel's first output did not join an earlier kernel.
-enum class Cut : std::uint8_t { none, unrelated, round, order, shape, elements, limit, layout };
+enum class Cut : std::uint8_t { none, unrelated, round, order, shape, elements, passes, limit, layout };
 
 /// A change to a pending line that leaves its value as it was.
 struct Rewrite {

@@ -86,6 +86,10 @@ StreamState& DeviceState::stand_in() {
   return *stand_in_;
 }
 
+bool DeviceState::is_capturing() const noexcept {
+  return std::ranges::any_of(recorders_, [](StreamState* s) { return s->recording() != nullptr; });
+}
+
 void DeviceState::wait_for_unmarked_borrowers(std::uint64_t allowed) {
   if (stand_in_ == nullptr || stand_in_->unmarked_count() <= allowed) return;
   stand_in_->wait_for_unmarked();

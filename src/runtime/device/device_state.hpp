@@ -59,6 +59,9 @@ class DeviceState {
   /// call of this. It needs the lock.
   std::shared_ptr<void> keep_while_held(std::shared_ptr<void> object);
 
+  /// Whether any recorder is recording. It needs the lock.
+  bool is_capturing() const noexcept;
+
   /// A stream that only waits, and so stands in histories for other libraries' streams. It is not among those
   /// in use, so it costs the others no marks. It needs the lock.
   StreamState& stand_in();

@@ -174,7 +174,7 @@ def test_assigning_one_value_to_a_mask_is_one_launch_without_a_wait(device):
     with cw.capture() as graph:  # A wait would be refused here.
         x[rows] = row
         x[:, plane] = 2.5
-    with counts(launches=2):
+    with counts(launches=1):
         graph.replay()
     host[ROWS] = -host[0, 0]
     host[:, PLANE] = 2.5

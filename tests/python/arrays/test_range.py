@@ -47,6 +47,7 @@ def test_long_and_short_reductions_of_mixed_sizes_are_one_launch(shape, axis):
     array, exact = noise(shape, "float32", 2.0**115)
     array[::2] *= 2.0**-100
     exact[::2] *= 2.0**-100
+    array.eval()
     for name in ("linalg.norm", "mean", "std"):
         with counts(launches=1):
             near(eval(f"cw.{name}")(array, axis=axis), eval(f"np.{name}")(exact, axis=axis))

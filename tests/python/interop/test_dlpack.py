@@ -361,7 +361,9 @@ def test_an_export_keeps_its_memory_until_a_native_thread_deletes_it(device):
     assert cw.stats().bytes_in_use == before
 
 
-@pytest.mark.parametrize("ending", ["del last; print(first() is None)", "print(True)"], ids=["dropped", "exit"])
+@pytest.mark.parametrize(
+    "ending", ["del last; print(first() is None)", "print(True)"], ids=["dropped", "exit"]
+)
 def test_a_long_chain_of_round_trips_is_released_on_a_small_stack(ending):
     printed = output_of_code(
         f"""

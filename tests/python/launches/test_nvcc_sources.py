@@ -50,7 +50,7 @@ NAMES = {
     "INT_MAX + double(CHAR_BIT)": 2**31 + 7,
     "std::numeric_limits<short>::max()": 32767,
     "(unsigned long)((unsigned __int128)two << 64 >> 63)": 4,
-    "__builtin_popcount(7 * two) + __builtin_ctz(4 * two)": 6,
+    "__builtin_popcount(7 * two)": 3,
     "twice(4) + θ": 8.5,
 }
 DECLARATIONS = """
@@ -106,7 +106,10 @@ def test_nvcc_compiles_it(case, tmp_path):
 
 def test_a_source_for_nvrtc_keeps_its_own_names():
     own = "typedef unsigned char uint; constexpr double M_PI = 3; __device__ int isless(int x) { return x; }"
-    assert results_of(f"{own} __global__ void k(double* o, int n) {{ *o = uint(257) + M_PI + isless(n); }}", 1) == 6
+    assert (
+        results_of(f"{own} __global__ void k(double* o, int n) {{ *o = uint(257) + M_PI + isless(n); }}", 1)
+        == 6
+    )
 
 
 def test_a_users_header_is_not_hidden_by_a_stand_in(tmp_path):

@@ -27,7 +27,7 @@ def old(body="", before="", version="1.4"):
 
 CASES = {
     "no address size": ptx().replace(".address_size 64", ""),
-    "parameters in the body": old(version="1.0"),
+    "parameters in the body": old(version="1.2"),
     "implied approximation": old("ex2.f32 f, 2.9; cvt.rzi.u32.f32 r, f;", version="1.3"),
     "implied flush": old("mov.b32 f, s; add.f32 f, f, f; mov.b32 s, f; add.u32 r, r, s;"),
     "16-bit indices": old(".reg .u16 h; mov.u16 h, %ntid.x; cvt.u32.u16 s, h; add.u32 r, s, 6;"),
@@ -50,7 +50,9 @@ CASES = {
     "bare fraction": ptx("mul.f32 f, .5, 14.; cvt.rzi.u32.f32 r, f;"),
     "alignment first": ptx("ld.global.u32 r, [g];", before=".align 8 .global .u32 g = 7;"),
     "register index": ptx("ld.global.u32 r, g[s + 1];", before=".global .u32 g[3] = {1, 2, 7};"),
-    "special vector": ptx("mov.v4.u32 {s, t, _, _}, %ntid; mov.u32 r, %tid.w; add.u32 r, r, s; add.u32 r, r, 6;"),
+    "special vector": ptx(
+        "mov.v4.u32 {s, t, _, _}, %ntid; mov.u32 r, %tid.w; add.u32 r, r, s; add.u32 r, r, 6;"
+    ),
     "family of targets": ptx("T: .branchtargets L<2>; brx.idx s, T; L0: mov.u32 r, 0; L1:"),
     "128 bits": ptx(
         ".reg .b128 b; .local .align 16 .b8 l[16]; mov.u64 d, 7; mov.b128 b, {a, d}; st.local.b128 [l], b;"
@@ -60,7 +62,9 @@ CASES = {
         ".reg .u64 e, top; alloca.u64 d, 4; st.local.u32 [d], 7; stacksave.u64 top; alloca.u64 e, 64, 16;"
         "st.local.u32 [e], 1; stackrestore.u64 top; alloca.u64 e, 4; st.local.u32 [e], 2; ld.local.u32 r, [d];"
     ),
-    "lop3 with a predicate": ptx("setp.eq.u32 q, s, 0; lop3.or.b32 t|q, r, s, 0, 0xc0, q; selp.u32 r, 7, 0, q;"),
+    "lop3 with a predicate": ptx(
+        "setp.eq.u32 q, s, 0; lop3.or.b32 t|q, r, s, 0, 0xc0, q; selp.u32 r, 7, 0, q;"
+    ),
     "vmad": ptx("mov.u32 r, 179; mov.u32 t, 0x400; vmad.u32.u32.u32.po.shr7 r, t.b1, r, r;"),
 }
 

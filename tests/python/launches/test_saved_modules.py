@@ -73,7 +73,9 @@ def test_a_cubin_made_without_a_gpu_has_the_signatures(cpu, tmp_path):
     module = cw.compile(SOURCE)
     module.save(tmp_path / "k.cubin", 90)
     report = json.loads(output_of("-m", "cutwater", "inspect", tmp_path / "k.cubin", "--json", device="cpu"))
-    assert report["kernels"][0]["signature"].startswith("k(float* out, const Pair* pairs, Pair pair, Mode mode")
+    assert report["kernels"][0]["signature"].startswith(
+        "k(float* out, const Pair* pairs, Pair pair, Mode mode"
+    )
 
 
 def test_a_linked_module_keeps_them_too(cpu):
@@ -91,7 +93,8 @@ def test_code_without_notes_or_with_a_changed_parameter_is_checked_by_what_it_sa
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("// end\n", ""), ("int32 4 4", "int32 400 4"), ("parameter 1", "parameter 3"), ("view", "vie")]
+    ("old", "new"),
+    [("// end\n", ""), ("int32 4 4", "int32 400 4"), ("parameter 1", "parameter 3"), ("view", "vie")],
 )
 def test_damaged_notes_are_refused(cpu, old, new):
     ptx = cw.compile(SOURCE).ptx()
