@@ -22,7 +22,7 @@ inline unsigned high_product(unsigned a, unsigned b) {
 }
 
 /// For each key, a permutation of the counters that passes for a random one.
-[[gnu::always_inline]] inline Bits128 philox(Bits128 counter, u64 key) {
+__attribute__((always_inline)) inline Bits128 philox(Bits128 counter, u64 key) {
   using Word = unsigned;
   constexpr Word multipliers[] = {0xD2511F53, 0xCD9E8D57};
   Word x[] = {static_cast<Word>(counter.low), static_cast<Word>(counter.low >> 32),

@@ -6,6 +6,13 @@
 
 #define CUTWATER_INLINE __device__ __forceinline__
 
+// Spares a kernel the copy of its parameters that taking their address may need.
+#if __CUDA_ARCH__ >= 700
+#define CUTWATER_GRID_CONSTANT __grid_constant__
+#else
+#define CUTWATER_GRID_CONSTANT
+#endif
+
 namespace cutwater::kernels {
 
 using i8 = signed char;

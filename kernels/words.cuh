@@ -240,7 +240,8 @@ CUTWATER_INLINE void store_edge(u64 address, const u32 (&bits)[4], u32 first, u3
     const bool upper = bytes > 8 && (offset & 8) != 0;
     const u32 low = upper ? bits[2] : bits[0];
     const u32 high = upper ? bits[3] : bits[1];
-    const u32 piece[] = {(bytes > 4 && (offset & 4) != 0 ? high : low) >> 8 * (offset & 3 & -size), high};
+    const u32 piece[] = {(bytes > 4 && (offset & 4) != 0 ? high : low) >> 8 * (offset & 3 & ~(size - 1U)),
+                         high};
     if ((count & size) != 0) store_aligned<size>(address + offset, piece);
     store_edge<2 * size, bytes>(address, bits, first, end);
   }

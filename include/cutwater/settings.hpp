@@ -30,6 +30,9 @@ struct Settings {
   /// CUTWATER_WAIT: how a thread waits for a GPU: "spin", "yield" or "block". Empty means to spin for 20 ms,
   /// then to block.
   std::string wait;
+  /// CUTWATER_CPU_ARCHITECTURE: the CPU device presents a GPU of this compute capability, such as 75, with
+  /// its limits. It is read when a device is first used.
+  int cpu_architecture = 90;
   /// Receives what kernels on the CPU device print, in place of the standard output. It is called on the
   /// device's threads, and must not use a device.
   std::function<void(std::string_view)> print;

@@ -55,6 +55,17 @@ struct CountBins {
   }
 };
 
+/// The lanes of the warp that have the same value.
+CUTWATER_INLINE u32 lanes_with(int value) {
+#if __CUDA_ARCH__ >= 700
+  return __match_any_sync(~0U, value);
+#else
+  u32 lanes = 0;
+  for (int lane = 0; lane < 32; ++lane) lanes |= __shfl_sync(~0U, value, lane) == value ? 1U << lane : 0;
+  return lanes;
+#endif
+}
+
 /// Writes one row of float64 `totals` for each block. Each warp has bins of its own, and the lanes that meet
 /// in a bin take turns, so the order of the additions is fixed.
 template <class Label, class Weight>
@@ -71,7 +82,7 @@ struct WeighBins {
     double* const own = sums + threadIdx.x / 32 * bins;
     const u32 lanes_before = (1U << threadIdx.x % 32) - 1;
     for_each_label<Label, Weight>(parameters, [&](int bin, Weight weight) {
-      const u32 rivals = __match_any_sync(~0U, bin);
+      const u32 rivals = lanes_with(bin);
       for (int turn = bin >= 0 ? __popc(rivals & lanes_before) : -1; __any_sync(~0U, turn >= 0); --turn) {
         if (turn == 0) own[bin] += weight;
         __syncwarp();

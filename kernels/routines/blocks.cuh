@@ -21,6 +21,16 @@ CUTWATER_INLINE u32 earlier_lanes() { return (1U << lane_number()) - 1; }
 /// Where a thread's first item is, when each warp takes `items` consecutive rows of 32.
 CUTWATER_INLINE int first_in_warp_order(int items) { return warp_number() * 32 * items + lane_number(); }
 
+/// A number for the block, from a counter that starts at zero. A block may wait for those with lower ones,
+/// which have all started. CUDA promises no such thing of `blockIdx`. The whole block calls it, once.
+template <class Count>
+CUTWATER_INLINE u32 take_ticket(u64 counter) {
+  __shared__ u32 ticket;
+  if (threadIdx.x == 0) ticket = atomicAdd(global_pointer<Count>(counter), Count{1});
+  __syncthreads();
+  return ticket;
+}
+
 template <class T>
 struct Prefix {
   T before;

@@ -265,8 +265,9 @@ struct SortByDigit {
     // Each of the first threads looks after one value of the digit, in their order.
     const int digit = threadIdx.x ^ (floating ? 0 : digit_of(p.coding.flip));
     const bool has_digit = digit < digit_values;
-    const Progress progress{p.progress + (u64{blockIdx.x} * digit_values + digit) * sizeof(Count),
-                            earlier_passes * Progress::placed};
+    const Progress progress{
+        p.progress + ((row * p.blocks.value + tile_number) * digit_values + digit) * sizeof(Count),
+        earlier_passes * Progress::placed};
     const bool publishes = has_digit && tile_number + 1 < p.blocks.value;
     u32 total = 0;
     if (has_digit) {
@@ -307,7 +308,7 @@ struct SortByDigit {
   /// A digit that all of a row's keys share needs no pass, but the row must be copied at least once.
   static CUTWATER_INLINE void run(const Parameters& p) {
     extern __shared__ u64 shared[];
-    int tile_number = blockIdx.x;
+    int tile_number = take_ticket<Count>(p.tickets + p.pass * sizeof(Count));
     const i64 row = divide(tile_number, p.blocks);
     const u32 passes = max(static_cast<u32>(element_at<const Count>(p.passes, row)), 1U);
     if ((passes >> p.pass & 1) == 0) return;

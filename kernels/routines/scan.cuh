@@ -34,6 +34,7 @@ struct TotalsTree {
   static constexpr int words = Pieces<T>::count;
 
   u64 address;
+  u32 own_tile;
   u32 first_tile;  ///< The one in which this tile's first row starts.
 
   CUTWATER_INLINE u64 node(int level, u32 number) const {
@@ -64,7 +65,7 @@ struct TotalsTree {
 
   /// A warp combines the nodes that come before this tile's in its group at `level`.
   CUTWATER_INLINE T earlier_siblings(int level) const {
-    const u32 own = blockIdx.x >> 5 * level;
+    const u32 own = own_tile >> 5 * level;
     const u32 sibling = (own & ~31U) + lane_number();
     T total = A::identity();
     if (sibling < own && sibling >= first_tile >> 5 * level) total = await(node(level, sibling));
@@ -79,7 +80,7 @@ struct TotalsTree {
   /// A warp publishes the tile's total, and that of each group that the tile completes.
   CUTWATER_INLINE void publish(T total, bool starts_row) const {
     for (int level = 0;; ++level) {
-      const u32 own = blockIdx.x >> 5 * level;
+      const u32 own = own_tile >> 5 * level;
       if (lane_number() == 0) write(node(level, own), total);
       if (own % 32 != 31) return;
       if (!starts_row) total = A::combine(earlier_siblings(level), total);
@@ -117,17 +118,18 @@ struct ScanRows {
   }
 
   /// The total that reaches this tile from those before it. One warp publishes, and each other takes a level.
-  static CUTWATER_INLINE T carry_into_tile(const Parameters& p, const Stretch (&of_warps)[warps]) {
+  static CUTWATER_INLINE T carry_into_tile(const Parameters& p, u32 number,
+                                           const Stretch (&of_warps)[warps]) {
     __shared__ T of_levels[warps - 1];
-    const i64 first = i64{blockIdx.x} * tile;
+    const i64 first = i64{number} * tile;
     i64 into_row = first;
     divide(into_row, p.length);
-    const TotalsTree<A> tree{p.tree, static_cast<u32>((first - into_row) / tile)};
-    const int levels = (36 - __clz(blockIdx.x)) / 5;
+    const TotalsTree<A> tree{p.tree, number, static_cast<u32>((first - into_row) / tile)};
+    const int levels = (36 - __clz(number)) / 5;
     if (const int level = warp_number(); level < levels) {
       const T total = tree.earlier_siblings(level);
       if (lane_number() == 0) of_levels[level] = total;
-    } else if (level == warps - 1 && blockIdx.x + 1 < gridDim.x) {
+    } else if (level == warps - 1 && number + 1 < gridDim.x) {
       Stretch all = of_warps[0];
 #pragma unroll
       for (int warp = 1; warp < warps; ++warp) {
@@ -142,7 +144,7 @@ struct ScanRows {
   }
 
   /// The total that reaches this thread, given its own elements'.
-  static CUTWATER_INLINE T carry_into_thread(const Parameters& p, Stretch own) {
+  static CUTWATER_INLINE T carry_into_thread(const Parameters& p, u32 number, Stretch own) {
     __shared__ Stretch of_warps[warps];
     const int lane = lane_number();
     const u32 starting = __ballot_sync(whole_warp, own.starts_row);
@@ -155,7 +157,7 @@ struct ScanRows {
     if (lane == 31) of_warps[warp_number()] = {own.total, starting != 0};
     const Stretch in_warp{from_lane(own.total, lane - 1), (starting & earlier_lanes()) != 0};
     __syncthreads();
-    T carry = carry_into_tile(p, of_warps);
+    T carry = carry_into_tile(p, number, of_warps);
     for (int warp = 0; warp < warp_number(); ++warp) carry = of_warps[warp].after(carry);
     return lane == 0 ? carry : in_warp.after(carry);
   }
@@ -163,7 +165,8 @@ struct ScanRows {
   static CUTWATER_INLINE void run(const Parameters& p) {
     // Memory is read and written a warp's row at a time, but a thread scans neighbours.
     __shared__ T staged[tile];
-    const i64 first = i64{blockIdx.x} * tile;
+    const u32 number = gridDim.x > 1 ? take_ticket<u32>(p.tickets) : 0;
+    const i64 first = i64{number} * tile;
     const int moved = first_in_warp_order(items);
     const int left = min(p.size - first, i64{tile}) - moved;
     T* const own = staged + threadIdx.x * items;
@@ -181,7 +184,7 @@ struct ScanRows {
     T total = own[0];
 #pragma unroll
     for (int k = 1; k < items; ++k) total = Stretch{own[k], (starts >> k & 1) != 0}.after(total);
-    total = carry_into_thread(p, {total, starts != 0});
+    total = carry_into_thread(p, number, {total, starts != 0});
 #pragma unroll
     for (int k = 0; k < items; ++k) own[k] = total = Stretch{own[k], (starts >> k & 1) != 0}.after(total);
     __syncwarp();

@@ -15,6 +15,7 @@ struct RowScanParameters {
   u64 source;
   u64 target;
   u64 tree;  ///< Zeros: 8 bytes for every 4 of a total, for each tile and each group of 32, 1024 and so on.
+  u64 tickets;  ///< A zero, from which blocks take their tiles' numbers.
   i64 size;
   Divisor length;  ///< Of a row, for 64-bit numbers.
 };

@@ -48,21 +48,26 @@ struct Store {
 template <class T>
 struct Add {
   static constexpr int size = sizeof(T);
+
+  static CUTWATER_INLINE void add_by_exchange(u64 address, T value) {
+    for (Unsigned<size> expected = 1, seen = 0; seen != expected;) {
+      expected = seen;
+      seen = atomicCAS(global_pointer<Unsigned<size>>(address), expected,
+                       to_bits(from_bits<T>(expected) + value));
+    }
+  }
+
   static CUTWATER_INLINE void write(u64 address, const u32* bits) {
     const T value = from_bits<T>(bits[0] | static_cast<u64>(bits[1]) << 32);
-    if constexpr (is_same<T, float>) {
+    if constexpr (is_same<T, double> && __CUDA_ARCH__ < 600) {
+      add_by_exchange(address, value);
+    } else if (!is_same<T, float> || !(value < 0x1p-100F && -value < 0x1p-100F)) {
+      atomicAdd(global_pointer<T>(address), value);
+    } else if (value != 0) {
       // The atomic sum takes subnormal numbers as zero. Beside a greater value, they are lost to rounding
       // anyway.
-      if (::fabsf(value) < 0x1p-100F) {
-        for (u32 expected = 1, seen = 0; value != 0 && seen != expected;) {
-          expected = seen;
-          seen =
-              atomicCAS(global_pointer<u32>(address), expected, to_bits(from_bits<float>(expected) + value));
-        }
-        return;
-      }
+      add_by_exchange(address, value);
     }
-    atomicAdd(global_pointer<T>(address), value);
   }
 };
 

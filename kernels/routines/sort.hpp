@@ -47,6 +47,7 @@ struct RadixSortParameters {
   u64 counts;        ///< Zeros, for each row, pass and value of a digit.
   u64 passes;        ///< Zeros, for each row. It gets a bit for each digit in which the keys differ.
   u64 progress;      ///< Zeros, for each tile and value of a digit.
+  u64 tickets;       ///< Zeros, for each pass, from which blocks take their tiles' numbers.
   KeyCoding coding;
   i64 length;
   Divisor blocks;  ///< In a row.

@@ -62,12 +62,10 @@ def _into(out: Array | None, result: Array) -> Array:
 def _apply(ours: Function, operands: Sequence[Any], dtype: Any = None, out: Array | None = None) -> Any:
     # NumPy makes a 0-d array of its scalar on the way to a comparison.
     operands = [each[()] if isinstance(each, np.ndarray) and each.ndim == 0 else each for each in operands]
+    if _takes(ours, "out") and (dtype is None or _takes(ours, "dtype")):
+        return ours(*operands, out=out, **({} if dtype is None else {"dtype": dtype}))
     if dtype is None:
-        return (
-            _into(out, ours(*operands))
-            if out is None or not _takes(ours, "out")
-            else ours(*operands, out=out)
-        )
+        return _into(out, ours(*operands))
     # It names the type to compute in, where the operands can be cast to that, and the result's type.
     castable = [hasattr(each, "dtype") and np.can_cast(each.dtype, dtype, "same_kind") for each in operands]
     operands = [
@@ -103,6 +101,9 @@ def call_ufunc(_array: Array, ufunc: np.ufunc, method: str, *inputs: Any, **opti
                 f"{ufunc.__name__}: the result cannot go into a host array. Download with .numpy()."
             )
         return _apply(ours, inputs, options.get("dtype"), *outputs)
+    is_add_at = (ufunc, method) == (np.add, "at") and isinstance(inputs[0], Array)
+    if is_add_at and _attempt(cutwater.scatter_add, inputs, {}) is not NotImplemented:
+        return None
     if ours := _UFUNC_METHODS.get((ufunc, method)):
         given = {name: value for name, value in options.items() if name == "axis" or value is not None}
         result = _attempt(ours, inputs, {"axis": 0} | given | {"out": outputs[0] if outputs else None})

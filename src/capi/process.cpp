@@ -50,12 +50,14 @@ void change_setting(std::string_view name, std::string_view value) {
     changed.time_limit = parse<double>(name, value);
   } else if (name == "cpu_vectors") {
     changed.cpu_vectors = value;
+  } else if (name == "cpu_architecture") {
+    changed.cpu_architecture = parse<int>(name, value);
   } else if (name == "wait") {
     changed.wait = value;
   } else {
     throw ValueError(cat("There is no setting \"", name,
                          "\". Choose from: device, cache_dir, cache_only, nvrtc, check, cpu_devices, log, ",
-                         "time_limit, cpu_vectors, wait."));
+                         "time_limit, cpu_vectors, cpu_architecture, wait."));
   }
   configure(changed);
 }

@@ -1,5 +1,5 @@
 cutwater_layer(core
-  settings.cpp text.cpp
+  gpu_models.cpp settings.cpp text.cpp
   formats/demangle.cpp formats/demangled_size.cpp formats/json.cpp formats/npy.cpp
   numbers/dtype.cpp numbers/half.cpp numbers/scalar.cpp
   system/address_limit.cpp system/files.cpp system/host_pages.cpp system/nvtx.cpp system/process.cpp

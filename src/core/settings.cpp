@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "core/gpu_models.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
 #include "core/system/environment.hpp"
@@ -72,7 +73,8 @@ class SettingsStore {
          .log = environment_variable("CUTWATER_LOG"),
          .time_limit = number_variable("CUTWATER_TIME_LIMIT", 0.0),
          .cpu_vectors = environment_variable("CUTWATER_CPU_VECTORS"),
-         .wait = environment_variable("CUTWATER_WAIT")});
+         .wait = environment_variable("CUTWATER_WAIT"),
+         .cpu_architecture = number_variable("CUTWATER_CPU_ARCHITECTURE", Settings().cpu_architecture)});
   }
 
   Settings get() {
@@ -94,6 +96,7 @@ class SettingsStore {
       throw ValueError(cat("The cpu_vectors setting (CUTWATER_CPU_VECTORS) is \"", settings.cpu_vectors,
                            "\". Choose from: ", join(vectors), '.'));
     }
+    gpu_model(settings.cpu_architecture);
     const unsigned topics = parse_topics(settings.log);
     const WaitPolicy wait = parse_wait(settings.wait);
     const ForkSafeLock lock(mutex_);

@@ -34,6 +34,9 @@ class IndexChecks {
   /// A word that is zero, which is in range for any axis that has elements.
   Ref<Storage> create_report(const StreamState& stream, const IndexedAxis& axis);
 
+  /// Whether any kernel that checks indices is pending, or has not been heard from.
+  bool has_reports() const noexcept { return spare_words_.size() != words_; }
+
   /// Taints what an Operation has written, if any of what it has used is.
   void pass_on(const Use& use, std::span<const StorageAccess> accesses,
                std::span<const Dependence> dependences) noexcept;

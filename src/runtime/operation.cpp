@@ -8,6 +8,12 @@
 
 namespace cutwater::detail {
 
+namespace {
+
+thread_local const StreamState* awaited = nullptr;  // By `wait_for_shared_work`, which can be interrupted.
+
+}  // namespace
+
 bool Operation::enter_slow_path() {
   on_slow_path_ = true;
   give_way_to_callbacks();
@@ -60,12 +66,27 @@ void Operation::check_contents() const {
   }
   // On the CPU device the other library is the host's own code, which has no stream to be ordered on.
   if (!is_shared || stream_.device().kind() != DeviceKind::cpu) return;
+  with_shared_work = &stream_;
   stream_.device().lock.postpone([&stream = stream_] {
+    if (with_shared_work == &stream) with_shared_work = nullptr;
+    if (awaited == &stream) return;
     const std::lock_guard lock(stream.device().lock);
     History work;
     work.record(stream.latest(), true);
     work.poll(stream.device());
   });
+}
+
+void Operation::wait_for_shared_work() {
+  StreamState& stream = *std::exchange(with_shared_work, nullptr);
+  const Use last = stream.latest();
+  {
+    awaited = &stream;
+    const Unlocked postponed_actions_run(stream.device().lock);
+    awaited = nullptr;
+  }
+  stream.wait_all();
+  if (stream.device().index_checks) stream.device().index_checks->raise(last);
 }
 
 void Operation::pass_on_taints() const noexcept {

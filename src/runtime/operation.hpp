@@ -85,7 +85,19 @@ class Operation {
     return true;
   }
 
+  /// On the CPU device, work on memory that another library shares has ended by the time that its thread lets
+  /// go of the lock. Call this first, after work that can fail, so that this call raises the failure. It lets
+  /// go of the lock meanwhile.
+  static void finish_shared_work() {
+    if (with_shared_work != nullptr) [[unlikely]] {
+      wait_for_shared_work();
+    }
+  }
+
  private:
+  static void wait_for_shared_work();
+  static inline thread_local StreamState* with_shared_work = nullptr;
+
   void order() {
     if (SlowPath::any() && enter_slow_path()) [[unlikely]] {
       return;

@@ -11,6 +11,7 @@
 #include "core/threads/exit_guard.hpp"
 #include "core/threads/fork.hpp"
 #include "runtime/device/disposal.hpp"
+#include "runtime/device/last_wait.hpp"
 #include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::python {
@@ -175,6 +176,10 @@ void release_gil_in_destructors() {
 
 void watch_for_exit() {
   nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
+    in_call([] {
+      about_to_block();
+      detail::wait_before_exit(true);
+    });
     run_releases();
     {
       const ForkSafeLock lock(releases().mutex);

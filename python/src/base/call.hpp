@@ -78,11 +78,11 @@ struct Interrupted {};
 nb::object call_python(nb::handle function, std::span<PyObject* const> arguments);
 
 /// Calls `function` from any thread, with the arguments that `make_arguments` gives as a tuple. Nobody is
-/// there to catch an exception, so Python prints it. Once Python is exiting it does nothing.
+/// there to catch an exception, so Python prints it. Once Python is exiting it does nothing, and gives false.
 template <class MakeArguments>
-void notify(nb::handle function, const MakeArguments& make_arguments) {
+bool notify(nb::handle function, const MakeArguments& make_arguments) {
   const Admission admission;
-  if (!admission) return;
+  if (!admission) return false;
   const InPython in_python;
   try {
     const nb::tuple arguments = make_arguments();
@@ -90,6 +90,7 @@ void notify(nb::handle function, const MakeArguments& make_arguments) {
   } catch (nb::python_error& error) {
     error.discard_as_unraisable(function);
   }
+  return true;
 }
 
 /// Calls `callback` unless it is None, then drops both references, as soon as a thread with the GIL can.

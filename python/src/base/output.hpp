@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "array/operations/primitives/assign.hpp"
 #include "base/conversions.hpp"
 #include "cutwater/copies.hpp"
 
@@ -26,16 +27,14 @@ const Array& expect_output(std::string_view operation, nb::handle out);
 /// The type in which a reduction or a scan takes elements of `dtype`: that of `out`, as far as it is wider.
 DType widened_for(nb::handle out, DType dtype);
 
-/// What `make` returns, or `out` with that written to it unless it is None. `make` runs in a Call.
+/// What `make` returns, or `out` with that written to it unless it is None. `make` runs in a Call. If it is
+/// given all its `operands`, no other thread's write to `out` comes between its reads and this write.
 template <class Make>
-nb::object deliver(std::string_view operation, nb::handle out, const Make& make, Fit fit = Fit::exact) {
+nb::object deliver(std::string_view operation, nb::handle out, const Make& make, Fit fit = Fit::exact,
+                   std::span<const Operand> operands = {}) {
   if (out.is_none()) return nb::steal(new_array(make));
   const Array& target = expect_output(operation, out);
-  in_call([&] {
-    FuseScope scope;  // So that exposed operands need no temporary either.
-    write_output(operation, make(), target, fit);
-    scope.end();
-  });
+  in_call([&] { detail::update(target, operands, [&] { write_output(operation, make(), target, fit); }); });
   return nb::borrow(out);
 }
 

@@ -7,6 +7,7 @@
 #include "cutwater/error.hpp"
 #include "cutwater/event.hpp"
 #include "devices/scopes.hpp"
+#include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -75,7 +76,11 @@ Stream adopt(nb::handle stream, MaybeDevice device) {
 void call_later(const Stream& stream, nb::handle callback) {
   expect_function(callback, "call");
   const std::shared_ptr<PyObject> held = share(callback);
-  in_call([&] { stream.call([held] { notify(held.get(), [] { return nb::tuple(); }); }); });
+  in_call([&] {
+    stream.call([held] {
+      if (!notify(held.get(), [] { return nb::tuple(); })) detail::note_unstarted_callback();
+    });
+  });
 }
 
 void bind_stream(nb::module_& module) {

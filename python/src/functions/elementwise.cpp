@@ -117,7 +117,8 @@ void add_binary(Slots& slots, int slot, int in_place_slot) {
 #define CUTWATER_OPERATION(name, arity, rule, domain)                            \
   {#name, table_entry(function<Op::name, arity>), METH_FASTCALL | METH_KEYWORDS, \
    #name "($module, " CUTWATER_PARAMETERS_##arity                                \
-   ", /, out=None)\n--\n\n`" #name "` of each element, deferred. Operands broadcast and promote."},
+   ", /, out=None, *, dtype=None)\n--\n\n`" #name                                \
+   "` of each element, deferred. Operands broadcast and promote."},
 PyMethodDef elementwise_functions[] = {
 #include "cutwater/operations.def"
     {}};
@@ -137,8 +138,9 @@ nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::
   };
   const std::optional<Operand> lower = bound(min, a_min, -INFINITY);
   const std::optional<Operand> upper = bound(max, a_max, INFINITY);
+  const Operand operands[] = {array, lower.value_or(array), upper.value_or(array)};
   return deliver(
-      "clip", out, [&] { return clip(array, lower, upper); }, Fit::broadcast);
+      "clip", out, [&] { return clip(array, lower, upper); }, Fit::broadcast, operands);
 }
 
 ElementFunction make_function(std::string_view code, std::vector<std::string> parameters,

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "array/operations/conversion.hpp"
 #include "base/operands.hpp"
 #include "base/output.hpp"
 #include "core/text.hpp"
+#include "cutwater/dtype_info.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/numerics.hpp"
 
@@ -15,6 +17,7 @@ namespace {
 struct Options {
   nb::handle decimals;
   nb::handle out;
+  nb::handle dtype;
 };
 
 Options read_options(const OpInfo& info, std::span<PyObject* const> positional, PyObject* keywords) {
@@ -25,6 +28,7 @@ Options read_options(const OpInfo& info, std::span<PyObject* const> positional, 
     throw TypeError(cat(info.name, " takes ", info.arity, " operand(s), got ", positional.size(), '.'));
   for (std::size_t i = info.arity; i < positional.size(); ++i) *slots[i - info.arity].second = positional[i];
 
+  slots.emplace_back("dtype", &options.dtype);
   PyObject* const* value = positional.data() + positional.size();
   for (const nb::handle keyword : keywords != nullptr ? nb::borrow<nb::tuple>(keywords) : nb::tuple()) {
     const auto name = nb::cast<std::string_view>(keyword);
@@ -39,6 +43,26 @@ Options read_options(const OpInfo& info, std::span<PyObject* const> positional, 
   return options;
 }
 
+/// NumPy's `dtype=` names the type to compute in, where the operands can be cast to that, and the result's.
+template <class Compute>
+Array compute_as(const OpInfo& info, DType dtype, std::span<const Operand> operands, const Compute& compute) {
+  std::vector<Array> cast;
+  cast.reserve(operands.size());
+  std::vector<Operand> given(operands.begin(), operands.end());
+  for (Operand& operand : std::span(given).subspan(info.op == Op::where ? 1 : 0)) {
+    const Array* const array = operand.array();
+    if (!can_cast(array != nullptr ? array->dtype() : operand.number().held_as(), dtype, Casting::same_kind))
+      continue;
+    operand = array != nullptr ? Operand(cast.emplace_back(detail::as_type(*array, dtype)))
+                               : Operand(operand.number().typed(dtype));
+  }
+  const Array result = compute(given);
+  if (!can_cast(result.dtype(), dtype, Casting::same_kind))
+    throw TypeError(
+        cat(info.name, " gives ", result.dtype(), ", which cannot be had as ", dtype, ". Use astype."));
+  return detail::as_type(result, dtype);
+}
+
 nb::object apply_with(const OpInfo& info, std::span<PyObject* const> objects, const Options& options) {
   const DType beside = type_beside(objects);
   std::vector<Operand> operands;
@@ -46,14 +70,19 @@ nb::object apply_with(const OpInfo& info, std::span<PyObject* const> objects, co
   const std::int64_t decimals = options.decimals ? expect_integer("round: `decimals`", options.decimals) : 0;
   const bool takes_outs_device = !options.out.is_none() && std::ranges::none_of(objects, is_array);
   const Array* const out = takes_outs_device ? &expect_output(info.name, options.out) : nullptr;
+  const bool has_dtype = options.dtype && !options.dtype.is_none();
+  const DType dtype = has_dtype ? from_python<DType>(options.dtype) : DType{};
+  const auto compute = [&](std::span<const Operand> given) {
+    if (decimals == 0) return cutwater::apply(info.op, given);
+    const Array* array = given[0].array();
+    return round(array != nullptr ? *array : cutwater::apply(Op::positive, given), decimals);
+  };
   const auto make = [&] {
     std::optional<DeviceScope> scope;
     if (out != nullptr) scope.emplace(out->device());
-    if (decimals == 0) return cutwater::apply(info.op, operands);
-    const Array* array = operands[0].array();
-    return round(array != nullptr ? *array : cutwater::apply(Op::positive, operands), decimals);
+    return has_dtype ? compute_as(info, dtype, operands, compute) : compute(operands);
   };
-  return deliver(info.name, options.out, make, Fit::broadcast);
+  return deliver(info.name, options.out, make, Fit::broadcast, operands);
 }
 
 }  // namespace

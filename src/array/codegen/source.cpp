@@ -300,7 +300,7 @@ std::string write_source(const Recipe& recipe) {
       "using Kernel = ", family_templates[family], "<P>;\n"
       "static_assert(sizeof(Arguments<P, Kernel>) == ", recipe.parameter_bytes, ");\n"
       "extern \"C\" __global__ void __launch_bounds__(P::threads) ", recipe.entry(),
-          "(const __grid_constant__ Arguments<P, Kernel> arguments) {\n"
+          "(const CUTWATER_GRID_CONSTANT Arguments<P, Kernel> arguments) {\n"
       "  run(arguments);\n"
       "}\n"
       "}\n");
@@ -314,7 +314,7 @@ std::string write_source(std::string_view file, std::string_view instance, std::
       "namespace cutwater::kernels {\n"
       "using Kernel = ", instance, ";\n"
       "extern \"C\" __global__ void __launch_bounds__(Kernel::threads) ", entry,
-          "(const __grid_constant__ Kernel::Parameters parameters) {\n"
+          "(const CUTWATER_GRID_CONSTANT Kernel::Parameters parameters) {\n"
       "  Kernel::run(parameters);\n"
       "}\n"
       "}\n");

@@ -225,13 +225,8 @@ bool try_blend(const Selection& selection, const detail::Term& mask, const Opera
 
 /// The sum is taken in the values' type, and then cast.
 void add_atomically(const Array& target, const Array& values) {
-  const Operand operand(values);
-  FuseScope scope;
-  {
-    const detail::AtomicUpdate update(target, {&operand, 1});
-    target.assign(detail::as_type(target, values.dtype()) + values);
-  }
-  scope.end();
+  detail::update(target, std::array{Operand(values)},
+                 [&] { target.assign(detail::as_type(target, values.dtype()) + values); });
 }
 
 }  // namespace

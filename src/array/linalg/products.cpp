@@ -8,6 +8,7 @@
 #include "array/linalg/multipliers.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/conversion.hpp"
+#include "array/operations/primitives/assign.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/trace/fuse_scope.hpp"
 #include "core/text.hpp"
@@ -166,7 +167,9 @@ Array matmul(const Array& a, const Array& b) {
   return b.ndim() == 1 ? squeeze(product, Axes{-1}) : product;
 }
 
-void matmul_into(const Array& target, const Array& a, const Array& b) {
+namespace {
+
+void assign_product(const Array& target, const Array& a, const Array& b) {
   const Array product = matmul(a, b);
   if (product.shape() != target.shape()) {
     throw ValueError(cat("matmul: a product of shape ", product.shape(),
@@ -178,6 +181,15 @@ void matmul_into(const Array& target, const Array& a, const Array& b) {
                         target.dtype(), ". Keep it as a new array, or convert it with astype."));
   }
   target.assign(product);
+}
+
+}  // namespace
+
+void matmul_into(const Array& target, const Array& a, const Array& b) {
+  if (!detail::may_share_memory(target, a) && !detail::may_share_memory(target, b))
+    return assign_product(target, a, b);
+  cublas::Library::find(device_of(target), 0);  // Opening it needs the lock to be free.
+  detail::update(target, std::array{Operand(a), Operand(b)}, [&] { assign_product(target, a, b); });
 }
 
 Array tensordot(const Array& a, const Array& b, const Axes& axes_of_a, const Axes& axes_of_b) {

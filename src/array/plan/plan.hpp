@@ -77,8 +77,11 @@ struct Plan {
   std::size_t partial_bytes = 0;  ///< If not 0, the geometry starts with a SplitGeometry that needs memory.
 };
 
+/// Those that have defaults are an H100's, and are for one multiprocessor.
 struct DeviceLimits {
   int multiprocessors = 0;
+  int threads = 2048;
+  std::size_t shared = std::size_t{227} << 10;
 };
 
 enum class Verdict {

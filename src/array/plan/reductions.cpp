@@ -47,7 +47,7 @@ std::int64_t lengthen_shares(std::int64_t lanes, std::int64_t rows, std::int64_t
                              const DeviceLimits& limits) {
   while (lanes > 8 && trips < lanes * tuning::row_trips) {
     const auto fewer = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(lanes - 1)));
-    if (rows * fewer < limits.multiprocessors * tuning::row_threads_per_multiprocessor) break;
+    if (rows * fewer < tuning::row_waves * limits.multiprocessors * limits.threads) break;
     lanes = fewer;
   }
   return lanes;
@@ -142,8 +142,9 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   const auto down = static_cast<int>(std::min(kernel.threads() / across, most_down));
   const std::int64_t groups = divide_up(words.count, across);
   // Narrow words leave a thread few bytes in flight, so they take more threads.
-  const std::int64_t wanted =
-      limits.multiprocessors * tuning::blocks_per_multiprocessor * (width == 1 ? 2 : 1);
+  const std::int64_t wanted = limits.multiprocessors *
+                              std::min<std::int64_t>(tuning::blocks_per_multiprocessor * (width == 1 ? 2 : 1),
+                                                     limits.threads / kernel.threads());
   const std::int64_t splits = choose_splits(groups, depth / (down * kernel.unroll), wanted);
   plan.threads = static_cast<int>(across * down);
   plan.blocks = groups * splits;

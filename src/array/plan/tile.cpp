@@ -18,7 +18,7 @@ std::optional<TileShape> find_best_tile(const Program& program, const KernelOper
   const auto weigh = [&](const TileShape& tile) {
     const std::optional<TileLayout> layout = lay_out_tile(program, tile, leader, plan);
     if (!layout) return false;
-    const TileCost parts = estimate_cost(program, leader, tile, *layout, plan);
+    const TileCost parts = estimate_cost(program, leader, tile, *layout, plan, limits);
     const auto wanted = static_cast<double>(tuning::least_tiles_per_multiprocessor * limits.multiprocessors);
     const double cost = parts.time() * std::max(wanted / static_cast<double>(plan.blocks), 1.0);
     if (cost < least) {

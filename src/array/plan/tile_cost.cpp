@@ -19,10 +19,8 @@ constexpr double ragged_word_cost = 5;  // For each word of a warp that has a pa
 constexpr double table_entry_cost = 4;
 constexpr double bank_pass_cost = 0.19;  // For each lane, in each pass that its warp makes over the banks.
 
-/// What memory would lose with a single block on each multiprocessor, which has about this much shared
-/// memory.
+/// What memory would lose with a single block on each multiprocessor.
 constexpr double lone_block_loss = 0.23;
-constexpr std::size_t multiprocessor_shared = 227 << 10;
 
 constexpr int warp = 32;
 constexpr int banks = 32;
@@ -84,15 +82,15 @@ double TileCost::time() const {
 }
 
 TileCost estimate_cost(const Program& program, const KernelOperand& leader, const TileShape& tile,
-                       const TileLayout& layout, const Plan& plan) {
+                       const TileLayout& layout, const Plan& plan, const DeviceLimits& limits) {
   const kernels::TileGeometry& geometry = layout.geometry;
   const KernelOperand& output = program.output();
   const int width = plan.kernel.width;
   const auto blocks = static_cast<double>(plan.blocks);
   const double bytes =
       static_cast<double>(element_count(program.shape) * (output.size + leader.size)) / 2 / blocks;
-  const auto resident =
-      static_cast<double>(std::min<std::size_t>(multiprocessor_shared / (plan.shared + 1024), 8));
+  const auto resident = static_cast<double>(
+      std::clamp<std::size_t>(limits.shared / (plan.shared + 1024), 1, limits.threads / plan.threads));
   const double edges = split_sector_cost * split_sectors(program, tile) / blocks +
                        input_run_cost * geometry.input_run_count +
                        output_run_cost * geometry.output_run_count;

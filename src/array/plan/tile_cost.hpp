@@ -15,6 +15,6 @@ struct TileCost {
 };
 
 TileCost estimate_cost(const Program& program, const KernelOperand& leader, const TileShape& tile,
-                       const TileLayout& layout, const Plan& plan);
+                       const TileLayout& layout, const Plan& plan, const DeviceLimits& limits);
 
 }  // namespace cutwater::detail

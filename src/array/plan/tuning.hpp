@@ -60,7 +60,7 @@ inline constexpr std::int64_t row_bytes_in_flight = 32;
 inline constexpr std::int64_t row_trips = 2;
 
 /// Two waves of threads, so that the last to end leave little idle.
-inline constexpr std::int64_t row_threads_per_multiprocessor = 4096;
+inline constexpr std::int64_t row_waves = 2;
 
 /// Of a row that stays in registers. Two lose 6% on a softmax, and eight 18%.
 inline constexpr std::int64_t resident_words = 4;

@@ -12,6 +12,8 @@
 #include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/reductions.hpp"
+#include "runtime/capture/recording.hpp"
+#include "runtime/operation.hpp"
 
 namespace cutwater::random {
 namespace {
@@ -57,6 +59,25 @@ Stream stream_of(std::string_view method, std::initializer_list<Operand> paramet
   return first != nullptr ? Stream::current(first->device()) : Stream::current();
 }
 
+/// What a captured draw adds to its generator's key: nothing in the first replay, and more in each later one.
+/// The graph itself counts them, since someone else may be replaying it.
+Array replay_key(detail::StreamState& recorder) {
+  constexpr std::uint64_t step =
+      0x9e3779b97f4a7c15;  // Its multiples lie far from each other and from small seeds.
+  const std::lock_guard lock(recorder.device().lock);
+  detail::Recording& recording = *recorder.recording();
+  if (recording.replay_key) return detail::ArrayInternals::whole(recording.replay_key, DType::uint64, {});
+  const auto storage = detail::PooledStorage::create(sizeof step, recording.origin());
+  const detail::StorageAccess written[] = {{storage.get(), true}};
+  detail::Operation(recording.origin(), written)
+      ->fill(storage->address, std::bit_cast<std::array<std::byte, sizeof step>>(-step), 1);
+  Array key = detail::ArrayInternals::whole(storage, DType::uint64, {});
+  key += step;
+  key.eval();
+  recording.replay_key = storage;
+  return key;
+}
+
 }  // namespace
 
 Generator::Draw::Draw(Generator& generator, std::string_view method, const Size& size,
@@ -96,7 +117,9 @@ Array Generator::Draw::of(std::string_view function, DType result,
   if (is_empty()) return allocate_array(stream, result, shape_);
   const Array places = positions(stream, shape_) + static_cast<std::int64_t>(start());
 
-  std::vector<Operand> operands{origin_->key, places};
+  const std::optional<Array> replayed =
+      stream.recording() != nullptr ? std::optional(replay_key(stream) + origin_->key) : std::nullopt;
+  std::vector<Operand> operands{replayed ? Operand(*replayed) : Operand(origin_->key), places};
   std::vector<DType> types{DType::uint64, DType::uint64};
   for (const auto& [value, dtype] : arguments) {
     operands.push_back(value);

@@ -43,13 +43,14 @@ class Scan {
     const auto total_size = static_cast<int>(size_of(detail::accumulator_for(target.dtype)));
     const std::int64_t tiles = divide_up(size, kernels::scan_threads * kernels::scan_items(total_size));
     std::optional<TaskBuffer> tree;
-    if (tiles > 1)
-      tree = task_.zeroed_scratch((tiles + tiles / 31) * divide_up(total_size, 4) * sizeof(std::uint64_t));
+    const std::size_t tree_bytes = (tiles + tiles / 31) * divide_up(total_size, 4) * sizeof(std::uint64_t);
+    if (tiles > 1) tree = task_.zeroed_scratch(tree_bytes + sizeof(std::uint64_t));
     task_.launch(scan_file, instance("ScanRows", source, target), {tiles, kernels::scan_threads},
                  [=](const TaskRun& at) {
                    return kernels::RowScanParameters{.source = at[source.buffer],
                                                      .target = at[target.buffer],
                                                      .tree = at[tree],
+                                                     .tickets = at[tree] + tree_bytes,
                                                      .size = size,
                                                      .length = make_divisor(length, true)};
                  });

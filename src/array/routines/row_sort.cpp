@@ -85,19 +85,21 @@ void radix_sort(TaskBuilder& task, const Array& source, const SortTargets& targe
   const std::int64_t tiles = divide_up(length, kernels::radix_threads * items);
   const std::string types = cat(size, coding.infinity != 0 ? ", true" : ", false", ", u", 8 * count_size);
 
-  // The three tables are cleared together.
+  // The four tables are cleared together.
   const std::int64_t progress_words = rows * tiles * kernels::digit_values;
   const std::int64_t count_words = rows * size * kernels::digit_values;
-  const TaskBuffer tables = task.zeroed_scratch((progress_words + count_words + rows) * count_size);
+  const TaskBuffer tables = task.zeroed_scratch((progress_words + count_words + rows + size) * count_size);
   const TaskBuffer keys = task.reads(source);
   const auto parameters_for = [=](const TaskRun& at, std::int64_t blocks_in_row) {
-    return kernels::RadixSortParameters{.source = at[keys],
-                                        .counts = at[tables] + progress_words * count_size,
-                                        .passes = at[tables] + (progress_words + count_words) * count_size,
-                                        .progress = at[tables],
-                                        .coding = coding,
-                                        .length = length,
-                                        .blocks = make_divisor(blocks_in_row)};
+    return kernels::RadixSortParameters{
+        .source = at[keys],
+        .counts = at[tables] + progress_words * count_size,
+        .passes = at[tables] + (progress_words + count_words) * count_size,
+        .progress = at[tables],
+        .tickets = at[tables] + (progress_words + count_words + rows) * count_size,
+        .coding = coding,
+        .length = length,
+        .blocks = make_divisor(blocks_in_row)};
   };
 
   const std::int64_t enough = counting_blocks_per_multiprocessor * device.multiprocessors;

@@ -72,8 +72,10 @@ bool Scheduler::try_flush(Trace& trace, std::span<Node* const> roots, const Flus
   const SnapshotLease snapshot(*this);
   take_snapshot(*snapshot, trace, roots, options);
   const std::shared_ptr<CachedSchedule> schedule = schedules_.find_or_make(*snapshot);
-  return executor_.run(*schedule, *snapshot, trace,
-                       options.stream != nullptr ? *options.stream : trace.stream);
+  const bool is_done =
+      executor_.run(*schedule, *snapshot, trace, options.stream != nullptr ? *options.stream : trace.stream);
+  Operation::finish_shared_work();
+  return is_done;
 }
 
 void Scheduler::evaluate(Storage& storage, const FlushOptions& options) {

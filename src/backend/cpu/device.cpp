@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -6,11 +7,13 @@
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
 #include "backend/cpu/stream.hpp"
+#include "core/gpu_models.hpp"
 #include "core/system/address_limit.hpp"
 #include "core/system/host_pages.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/settings.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
@@ -93,16 +96,18 @@ class CpuDevice final : public Device {
                                " of ", properties_.total_memory, " are free."));
   }
 
-  Properties properties_{.name = "cutwater CPU device",
-                         .architecture = 80,
-                         .runs_cubin = false,
-                         .multiprocessors = core_count(),
-                         .max_threads_per_multiprocessor = warps_per_multiprocessor * warp_size,
-                         .max_threads_per_block = most_threads,
-                         .max_block = {1024, 1024, 64},
-                         .max_grid = {2147483647, 65535, 65535},
-                         .max_shared_per_block = most_shared_bytes,
-                         .total_memory = physical_memory()};
+  const GpuModel& model_ = gpu_model(settings().cpu_architecture);
+  Properties properties_{
+      .name = "cutwater CPU device",
+      .architecture = std::min(model_.architecture, 80),  // The latest whose instructions it has.
+      .runs_cubin = false,
+      .multiprocessors = core_count(),
+      .max_threads_per_multiprocessor = model_.threads_per_multiprocessor,
+      .max_threads_per_block = most_threads,
+      .max_block = {1024, 1024, 64},
+      .max_grid = {2147483647, 65535, 65535},
+      .max_shared_per_block = model_.shared_kibibytes << 10,
+      .total_memory = physical_memory()};
   std::shared_ptr<AddressSpace> memory_ = std::make_shared<AddressSpace>();
   std::mutex mutex_;
   std::map<Address, Address> pinned_;  // Starts and ends. A GPU pins no byte twice.

@@ -11,6 +11,7 @@
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 #include "ptx/parse.hpp"
+#include "ptx/pointer_flow.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
@@ -75,6 +76,9 @@ class CpuModule final : public Module {
     const DefaultArithmetic arithmetic;
     const auto program = std::make_shared<Program>(decode_kernel(linkage_, *entry));
     program->has_users_code = std::ranges::any_of(program->sites, is_in_users_code);
+    program->unwritten_pointers = [text = linkage_.module.text, kernel = *entry] {
+      return ptx::unwritten_pointers(kernel);
+    };
     const Routine& body = program->routines[0];
     const Dim3 bound = entry->required_threads.value_or(entry->max_threads.value_or(Dim3(most_threads)));
     const FunctionAttributes attributes{

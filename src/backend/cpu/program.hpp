@@ -2,6 +2,7 @@
 
 // A kernel in the form that the CPU device runs: `decode/` writes it, and `execute/` reads it.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -121,7 +122,8 @@ struct Program {
   std::size_t static_shared = 0;
   std::optional<Area> reserved_shared;  ///< CUDA's own, where it is used. It starts as zeros.
   bool loops = false;
-  bool has_users_code = false;  ///< See `users_code_file`.
+  bool has_users_code = false;                                   ///< See `users_code_file`.
+  std::function<std::vector<std::size_t>()> unwritten_pointers;  ///< See ptx/pointer_flow.hpp.
 };
 
 /// Where each state space appears among generic addresses: far above any that the host uses.

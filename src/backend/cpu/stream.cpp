@@ -283,7 +283,8 @@ class CpuStream final : public Stream {
     if (!fits(launch.grid, properties_.max_grid)) {
       refuse(cat("a grid of ", launch.grid, " is outside the limit of ", properties_.max_grid, '.'));
     }
-    if (launch.shared > properties_.max_shared_per_block - program.static_shared) {
+    if (launch.shared > properties_.max_shared_per_block ||
+        program.static_shared > properties_.max_shared_per_block - launch.shared) {
       refuse(cat(launch.shared, " bytes of dynamic shared memory, beside ", program.static_shared,
                  " static, exceed the limit of ", properties_.max_shared_per_block, '.'));
     }

@@ -80,7 +80,7 @@ Context::Context(const Driver& driver, int ordinal) : driver_(driver), ordinal_(
   properties_.max_threads_per_block = attribute(max_threads_per_block);
   properties_.max_block = {attribute(max_block_x), attribute(max_block_y), attribute(max_block_z)};
   properties_.max_grid = {attribute(max_grid_x), attribute(max_grid_y), attribute(max_grid_z)};
-  properties_.max_shared_per_block = static_cast<std::size_t>(attribute(max_shared_per_block_opt_in));
+  properties_.max_shared_per_block = std::max<std::size_t>(attribute(max_shared_per_block_opt_in), 48 << 10);
   properties_.concurrent_managed_access = attribute(concurrent_managed_access) != 0;
   if (attribute(cluster_launch) != 0) properties_.max_cluster = largest_cluster;
 }

@@ -34,6 +34,11 @@ struct Graph::State {
 
   void replay(StreamState& stream) const {
     const std::lock_guard lock(device.lock);
+    enqueue(stream);
+    Operation::finish_shared_work();
+  }
+
+  void enqueue(StreamState& stream) const {
     backend::Executable& work = finished();
     if (&stream.device() != &device) {
       throw ValueError(cat("The graph is on ", device.name(), " but the stream is on ",

@@ -19,6 +19,7 @@ Recording::~Recording() {
     for (const StorageAccess& access : accesses_) --access.storage->exposures;
   }
   named_.clear();
+  replay_key = {};
 }
 
 void Recording::name(std::span<const StorageAccess> accesses) {

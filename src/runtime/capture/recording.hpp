@@ -51,6 +51,7 @@ class Recording {
   std::span<const StorageAccess> accesses() const noexcept { return accesses_; }
 
   std::size_t kernels = 0;
+  Ref<Storage> replay_key;  ///< Once it has drawn random numbers: a word that each replay changes first.
 
  private:
   struct Named {

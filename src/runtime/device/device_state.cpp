@@ -5,6 +5,7 @@
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "core/threads/exit_guard.hpp"
+#include "runtime/device/last_wait.hpp"
 #include "runtime/index_checks.hpp"
 
 namespace cutwater::detail {
@@ -97,6 +98,7 @@ void DeviceState::wait_for_unmarked_borrowers(std::uint64_t allowed) {
 }
 
 StreamState& DeviceState::add_stream(std::unique_ptr<backend::Stream> stream) {
+  if (streams_.empty()) wait_at_exit();
   return *streams_.emplace_back(std::make_unique<StreamState>(*this, std::move(stream)));
 }
 
@@ -128,14 +130,19 @@ void DeviceState::release_unheld() noexcept {
   last_held_ = kept_.size();
 }
 
-std::vector<StreamState*> DeviceState::active_streams() {
-  std::vector<StreamState*> active;
+std::vector<StreamState*> DeviceState::running_streams() {
+  std::vector<StreamState*> running;
   for (const auto& stream : streams_) {
-    if (stream->only_records()) continue;
-    if (stream->references() != 0 || stream->has_deferred() || stream->enqueued_ > stream->completed_) {
-      active.push_back(stream.get());
-    }
+    if (!stream->only_records()) running.push_back(stream.get());
   }
+  return running;
+}
+
+std::vector<StreamState*> DeviceState::active_streams() {
+  std::vector<StreamState*> active = running_streams();
+  std::erase_if(active, [](const StreamState* stream) {
+    return stream->references() == 0 && !stream->has_deferred() && stream->enqueued_ <= stream->completed_;
+  });
   return active;
 }
 

@@ -73,6 +73,9 @@ class DeviceState {
   /// Those that may have work. It needs the lock.
   std::vector<StreamState*> active_streams();
 
+  /// All but those that only record. It needs the lock.
+  std::vector<StreamState*> running_streams();
+
   DeviceLock lock;
   Pool pool{*this};                           ///< Needs the lock.
   Staging staging{*this};                     ///< Takes the lock itself.

@@ -57,8 +57,8 @@ class BoundLaunch {
     }
   }
 
+  /// It needs the device's lock.
   void enqueue(StreamState& stream, backend::Launch& launch) {
-    const std::lock_guard lock(kernel_.device.lock);
     ModuleState& module = kernel_.module;
     module.require_open();
     if (launch.grid.x == 0 || launch.grid.y == 0 || launch.grid.z == 0) return;
@@ -159,7 +159,11 @@ class BoundLaunch {
   choose_geometry(launch, kernel, options);
   StreamState& stream = options.stream ? Internals::state(*options.stream) : current_stream(kernel.device);
   if (&stream.device() != &kernel.device) refuse_stream(kernel, stream);
-  with_room(kernel.device, [&] { call.enqueue(stream, launch); });
+  with_room(kernel.device, [&] {
+    const std::lock_guard lock(kernel.device.lock);
+    call.enqueue(stream, launch);
+    detail::Operation::finish_shared_work();
+  });
   if (logs(LogTopic::launches)) log_launch(kernel, launch);
 }
 

@@ -97,6 +97,7 @@ std::span<std::byte> Memory::host_view() const {
   }
   storage_->history->wait();
   detail::IndexChecks::vouch_for(*storage_);
+  detail::require_unpoisoned(*storage_);
   detail::admit_host(*storage_);
   return {static_cast<ForeignStorage&>(*storage_).host + offset_, bytes_};
 }

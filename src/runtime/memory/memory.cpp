@@ -95,16 +95,18 @@ void Memory::copy_from(const Memory& source, const Stream& stream) const {
         detail::download(Internals::state(stream_for(source)), *source.storage_, source.offset_, bytes_);
     return copy_from({host.get(), bytes_}, stream_for(*this));
   }
-  {
+  const auto try_directly = [&] {
     const StorageAccess accesses[] = {{source.storage_.get(), false}, {storage_.get(), true}};
     const Operation operation(Internals::state(stream), accesses);
     const backend::Address to = storage_->address + offset_;
     const backend::Address from = source.storage_->address + source.offset_;
-    if (to == from) return;
-    if (std::max(to, from) - std::min(to, from) >= bytes_) {
-      return detail::copy_apart(operation, {*storage_, offset_}, {*source.storage_, source.offset_}, bytes_);
-    }
-  }
+    const bool are_apart = std::max(to, from) - std::min(to, from) >= bytes_;
+    if (are_apart)
+      detail::copy_apart(operation, {*storage_, offset_}, {*source.storage_, source.offset_}, bytes_);
+    return are_apart || to == from;
+  };
+  if (const std::lock_guard lock(storage_->device().lock); try_directly())
+    return Operation::finish_shared_work();
   const Memory between = allocate(bytes_, stream);
   between.copy_from(source, stream);
   copy_from(between, stream);

@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/slow_path.hpp"
 
@@ -13,6 +14,11 @@ namespace {
 
 thread_local bool in_callback = false;
 std::atomic<int> pending_callbacks{0};
+std::atomic<int> unstarted{0};
+
+// A child runs the callbacks that it inherits on the CPU device, and answers for none of its parent's.
+const ForkHandlers forgetting_callbacks(
+    ForkHandlers::Stage::last, [] {}, [] {}, [] { unstarted = 0; });
 
 class PendingCallback : SlowPath {
  public:
@@ -23,7 +29,9 @@ class PendingCallback : SlowPath {
 }  // namespace
 
 std::function<void()> as_task(const std::function<void()>& callback, std::shared_ptr<void> token) {
-  return [&callback, token = std::move(token), pending = std::make_shared<PendingCallback>()] {
+  return [&callback, token = std::move(token), pending = std::make_shared<PendingCallback>(),
+          generation = fork_generation()] {
+    if (generation == fork_generation()) --unstarted;
     in_callback = true;
     try {
       callback();
@@ -37,6 +45,10 @@ std::function<void()> as_task(const std::function<void()>& callback, std::shared
 }
 
 bool callbacks_are_pending() noexcept { return pending_callbacks != 0; }
+
+int unstarted_callbacks() noexcept { return unstarted; }
+
+void note_unstarted_callback() noexcept { ++unstarted; }
 
 bool is_in_callback() noexcept { return in_callback; }
 

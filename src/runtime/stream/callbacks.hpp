@@ -15,6 +15,10 @@ std::function<void()> as_task(const std::function<void()>& callback, std::shared
 /// Whether such a task is queued or running.
 bool callbacks_are_pending() noexcept;
 
+/// How many have not begun. Note each once it is queued, and again if its language can no longer run it.
+int unstarted_callbacks() noexcept;
+void note_unstarted_callback() noexcept;
+
 /// Whether this thread is running one.
 bool is_in_callback() noexcept;
 

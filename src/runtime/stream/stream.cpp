@@ -62,6 +62,7 @@ void Stream::call(std::function<void()> callback) const {
   // The task comes first, so that the operation finds it pending.
   std::function<void()> task = detail::as_task(*held, state_->device().keep_while_held(held));
   detail::Operation(*state_, {})->call(std::move(task));
+  detail::note_unstarted_callback();
 }
 
 }  // namespace cutwater

@@ -170,12 +170,24 @@ def test_counts_are_the_same_on_every_device(device):
         same(got, other.numpy())
 
 
-def test_a_replay_draws_what_the_capture_did(device):
-    with cw.capture() as graph:
-        x = default_rng(10).random(8)
-    for _ in range(2):
-        graph.replay()
-        same(x, default_rng(10).random(8).numpy())
+def test_each_replay_draws_new_numbers_and_a_seed_repeats_them_all(device):
+    def draws(rng):
+        return rng.random(50), rng.integers(0, 2**40, 50), rng.permutation(50), rng.choice(10**6, 50, False)
+
+    def replays(rng):
+        with cw.capture() as graph:
+            results = draws(rng)
+        for _ in range(4):
+            graph.replay()
+            yield [result.tolist() for result in results]
+
+    rng, plain = cw.random.default_rng(1), cw.random.default_rng(1)
+    rounds = list(replays(rng))
+    assert rounds == list(replays(cw.random.default_rng(1)))
+    assert rounds[0] == [result.tolist() for result in draws(plain)]
+    assert all(len(set(map(tuple, each))) == 4 for each in zip(*rounds, strict=True))
+    assert len({number for each in rounds for number in each[0]}) == 200
+    assert rng.random(5).tolist() == plain.random(5).tolist()
 
 
 @pytest.mark.parametrize("kind", [cw.random.Generator, cw.random.RandomState])

@@ -249,3 +249,34 @@ def test_a_child_forked_after_a_compile_or_a_launch_has_the_cpu_device_and_no_gp
         device=device,
     )
     assert printed.splitlines() == ["5.0" if device.kind == "cpu" else "True", "[3.0, 6.0]", "5.0"]
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        "a += 1",
+        "cw.add(a, 1, out=a)",
+        "np.add(a, 1, out=a)",
+        "np.add(a, np.int64(1), out=a, dtype='int32')",
+        "np.add.at(a, both, 1)",
+        "cw.scatter_add(a, both, 1)",
+        "a @= step",
+    ],
+)
+def test_updates_from_several_threads_all_count(device, update):
+    a, both, step = cw.asarray([0, 1], "int16"), cw.asarray([0, 1]), cw.asarray([[1, 0], [1, 1]], "int16")
+    code = compile(update, "update", "exec")
+
+    def work(_):
+        with cw.Stream(device):
+            for _ in range(300):
+                exec(code, {"cw": cw, "np": np, "a": a, "both": both, "step": step})
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(4)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert a[0].item() == 1200

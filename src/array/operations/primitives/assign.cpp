@@ -73,6 +73,17 @@ void detail::expect_writable(const Array& target) {
                        " may repeat elements, so it cannot be written. Write to its base, or to a copy."));
 }
 
+void detail::update(const Array& target, std::span<const Operand> operands,
+                    const std::function<void()>& lines) {
+  FuseScope scope;
+  {
+    std::optional<AtomicUpdate> atomic;
+    if (!operands.empty()) atomic.emplace(target, operands);
+    lines();
+  }
+  scope.end();
+}
+
 Array detail::fitted(const Array& value, const Shape& shape) {
   if (value.shape() == shape) return value;
   Array trimmed = value;

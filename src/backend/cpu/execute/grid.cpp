@@ -28,6 +28,9 @@ constexpr u64 largest_batch = 64;
 /// An interrupt lets the library's kernels end within this time, so that it loses no data in a loop of them.
 constexpr double seconds_of_grace = 0.25;
 
+constexpr const char* after_interrupt =
+    "The arrays that it was writing, and those computed from them, have no values. Compute them again.";
+
 /// Unwinds a block that is no longer wanted.
 struct Abandoned {};
 
@@ -146,12 +149,21 @@ void Grid::run() {
   try {
     outputs_.begin(epoch_);
     run_blocks();
+    if (end_ != blocks_) {
+      throw KernelFault(cat(name_, " was stopped by an interrupt. ", after_interrupt),
+                        {"interrupted", name_});
+    }
   } catch (const ReadPoison& read) {
-    if (!outputs_.abandon(epoch_, read.cause) || !reads_whole_words_) std::rethrow_exception(read.cause);
+    if (!abandon(read.cause) || !reads_whole_words_) std::rethrow_exception(read.cause);
   } catch (const KernelFault& fault) {
-    if (!reads_whole_words_) throw;
-    if (!outputs_.abandon(epoch_, std::current_exception()) || fault.site().kind != "interrupted") throw;
+    const bool is_poisoned = abandon(std::current_exception());
+    if (fault.site().kind != "interrupted" || (!is_poisoned && reads_whole_words_)) throw;
   }
+}
+
+bool Grid::abandon(const std::exception_ptr& cause) {
+  if (!reads_whole_words_) outputs_.spare_inputs(epoch_, parameters_, program_->unwritten_pointers());
+  return outputs_.abandon(epoch_, cause);
 }
 
 void Grid::run_blocks() {
@@ -224,9 +236,7 @@ void Grid::check_progress(const Block& block, const Op& op) const {
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
   if (interrupts_ > 1 || (interrupts_ == 1 && seconds >= seconds_of_grace)) {
     fail(block, op, block.registers().threads().first,
-         {"interrupted", "was stopped by an interrupt",
-          "The arrays that it was writing, and those computed from them, have no values. Compute them "
-          "again."});
+         {"interrupted", "was stopped by an interrupt", after_interrupt});
   }
   if (time_limit_ <= 0 || seconds < time_limit_) return;
   fail(block, op, block.registers().threads().first,

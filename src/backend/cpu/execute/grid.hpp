@@ -72,6 +72,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   class Crew;
 
   void run_blocks();
+  bool abandon(const std::exception_ptr& cause);
   void help();
   bool is_timed() const { return time_limit_ > 0 || interrupts_ != 0; }
   void work();

@@ -44,6 +44,23 @@ void Outputs::note_update(const Extent& buffer) {
   if (std::ranges::count(counters_, region.address, &Region::address) == 0) counters_.push_back(region);
 }
 
+void Outputs::spare_inputs(Epoch epoch, std::span<const std::byte> parameters,
+                           std::span<const std::size_t> unwritten) {
+  for (auto& [address, writes] : touched_) {
+    const std::optional<Extent> extent = memory_.find({address, 1}, epoch);
+    bool is_read = false;
+    bool is_written = false;
+    for (std::size_t offset = 0; extent && offset + sizeof(Address) <= parameters.size();
+         offset += sizeof(Address)) {
+      Address pointer = 0;
+      std::memcpy(&pointer, &parameters[offset], sizeof pointer);
+      if (pointer - extent->address <= extent->bytes)
+        (std::ranges::count(unwritten, offset) != 0 ? is_read : is_written) = true;
+    }
+    writes = writes && (is_written || !is_read);
+  }
+}
+
 bool Outputs::abandon(Epoch epoch, const std::exception_ptr& cause) const {
   for (const Region& region : counters_)
     std::memset(reinterpret_cast<void*>(region.address), 0, region.bytes);

@@ -34,6 +34,11 @@ class Outputs {
   /// there for the next launch. Show this each buffer that one of them updates atomically.
   void note_update(const Extent& buffer);
 
+  /// Takes as inputs the allocations that only the `unwritten` ones among the parameters point into. People
+  /// seldom declare their inputs const.
+  void spare_inputs(Epoch epoch, std::span<const std::byte> parameters,
+                    std::span<const std::size_t> unwritten);
+
   /// Call it once every block has stopped. Puts those zeros back, and returns what `poison` does.
   [[nodiscard]] bool abandon(Epoch epoch, const std::exception_ptr& cause) const;
 

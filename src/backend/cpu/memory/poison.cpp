@@ -29,8 +29,7 @@ std::shared_ptr<Poison> find_poison(Address address, std::optional<Epoch> since)
   if (found == by_start.begin()) return nullptr;
   const Poison& poison = *(--found)->second;
   if (!holds(poison.region, {address, 1})) return nullptr;
-  if (since.value_or(poison.since) == poison.since && !poison.rewritten.all(0, poison.region.bytes))
-    return found->second;
+  if (since.value_or(poison.since) == poison.since && !poison.is_cleared()) return found->second;
   by_start.erase(found);
   poisoned_count = by_start.size();
   return nullptr;
@@ -51,13 +50,10 @@ bool poison(std::span<const Extent> targets, const std::exception_ptr& cause) {
   const ForkSafeLock lock(mutex);
   bool is_enough = true;
   for (const Extent& target : targets) {
-    // The host's own writes would go unseen, and the mark would never clear.
-    if (!target.is_ours || target.host_sees) {
-      is_enough = false;
-    } else {
-      by_start[target.address] = std::make_shared<Poison>(target, cause);
-      poisoned_count = by_start.size();
-    }
+    is_enough = is_enough && target.is_ours && !target.host_sees;
+    if (!target.is_ours) continue;
+    by_start[target.address] = std::make_shared<Poison>(target, cause);
+    poisoned_count = by_start.size();
   }
   return is_enough;
 }

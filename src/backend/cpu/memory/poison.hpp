@@ -11,6 +11,7 @@
 #include <exception>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "backend/cpu/memory/address_space.hpp"
 
@@ -21,12 +22,19 @@ struct Poison {
       : region{poisoned.address, poisoned.bytes},
         since(poisoned.since),
         cause(std::move(why)),
-        rewritten(region.bytes) {}
+        rewritten(region.bytes),
+        left(reinterpret_cast<const char*>(region.address), poisoned.host_sees ? region.bytes : 0) {}
+
+  bool is_cleared() const {
+    return rewritten.all(0, region.bytes) ||
+           left != std::string_view(reinterpret_cast<const char*>(region.address), left.size());
+  }
 
   const Region region;
   const Epoch since;
   const std::exception_ptr cause;
   Written rewritten;
+  const std::string left;  ///< The bytes, if the host can write them. Only a change shows that it has.
 };
 
 /// False in nearly every process, and quick to ask.

@@ -1,0 +1,57 @@
+"""Runs each family of the library's kernels once, on narrow and wide types, and compares with NumPy."""
+
+import numpy as np
+
+import cutwater as cw
+
+
+def add_at(xp, target, indices, values):
+    total = target.copy()
+    xp.add.at(total, indices, values)
+    return total
+
+
+def assigned(target, indices, values):
+    result = target.copy()
+    result[indices] = values
+    return result
+
+
+def programs(rng):
+    def whole(shape, dtype, end=8):
+        return rng.integers(0, end, shape).astype(dtype)
+
+    labels = whole(3000, "int64", 50)
+    yield lambda xp, h: h[1:] * 2, whole(1001, "float16")
+    yield lambda xp, u: ~xp.roll(u, (1, 1), (0, 1)) + u, whole((40, 64), "uint8")
+    yield lambda xp, z: xp.sqrt(z * z) + xp.exp(z * 0), whole(100, "complex128")
+    yield lambda xp, x: xp.ascontiguousarray(x.T), whole((300, 200), "float32")
+    yield lambda xp, x: xp.ascontiguousarray(x.transpose(2, 0, 1)), whole((90, 70, 3), "uint8")
+    yield lambda xp, x: x.max(1) + x.var(1), whole((30, 3000), "float32")
+    yield lambda xp, x: x - x.max(1, keepdims=True), whole((600, 100), "float16")
+    yield lambda xp, x: x.argmax(0) + x.mean(0), whole((3000, 40), "float64")
+    yield (
+        lambda xp, p, c: ((p[:, None] - c) ** 2).sum(2).min(1),
+        whole((400, 4), "int32"),
+        whole((5, 4), "int32"),
+    )
+    yield lambda xp, x, i: x[i], whole((50, 8), "int16"), labels
+    yield lambda xp, x, i: assigned(x, i, i), whole(50, "int64"), labels
+    yield add_at, whole(50, "float64"), labels, whole(3000, "float64")
+    yield lambda xp, i, w: xp.bincount(i, w) + xp.bincount(i), labels, whole(3000, "float64")
+    yield lambda xp, x: x[x > 3], whole(5000, "int8")
+    yield lambda xp, x: xp.cumsum(x), whole(20000, "float64")
+    yield lambda xp, x: xp.cumsum(x, axis=0), whole((100, 30), "int64")
+    yield lambda xp, x: xp.sort(x), whole((5, 300), "float64", 1000)
+    yield lambda xp, x: xp.argsort(x, stable=True), whole(33000, "float64", 1000)
+    yield lambda xp, x, y: xp.searchsorted(x, y), np.arange(8, dtype="float32"), whole(100, "float32")
+    yield lambda xp, z: xp.fft.irfft(z) + 10, whole(33, "complex128")
+    yield lambda xp, a: a @ a, whole((70, 70), "int32")
+
+
+if __name__ == "__main__":
+    for program, *inputs in programs(np.random.default_rng(0)):
+        np.testing.assert_allclose(
+            program(cw, *map(cw.asarray, inputs)).numpy(), program(np, *inputs), rtol=1e-5
+        )
+    assert abs(cw.random.default_rng(0).gamma(2.0, size=2000).mean().item() - 2) < 0.2
