@@ -79,17 +79,20 @@ struct Columns {
     const auto depth = static_cast<Index>(geometry_.depth);
     const Index batch = geometry_.down * unroll;
     const Index step = batch * static_cast<Index>(geometry_.splits.count.value);
+    ResultCursor cursors[unroll];
+    Words<P> words[unroll];
+#pragma unroll
+    for (ResultCursor& cursor : cursors) cursor = cursor_;
+    load<Inputs::kept>(parameters, cursors, words);
 #pragma unroll 1
     for (Index first = split_ * batch + y_; first < depth; first += step) {
       const auto exists = [&](int k) { return first + k * geometry_.down < depth; };
-      ResultCursor cursors[unroll];
-      Words<P> words[unroll];
 #pragma unroll
       for (int k = 0; k < unroll; ++k) {
         cursors[k] = {cursor_.offsets, exists(k) ? cursor_.live : 0, cursor_.start};
         cursors[k].offsets.template advance<P::kept_rank, P::rank>(parameters, first + k * geometry_.down);
       }
-      load(parameters, cursors, words);
+      load<Inputs::others>(parameters, cursors, words);
 #pragma unroll
       for (int j = 0; j < width; ++j) {
         typename R::Input inputs[unroll];

@@ -52,7 +52,10 @@ struct Cursor {
     words.existing = live;
     for_each<P::outputs, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
-      if constexpr (is_among<inputs, P, i>) {
+      if constexpr (is_among<inputs, P, i> && P::operand(i).mode == Mode::tap) {
+        if constexpr (P::operand(i).tap.loader == i)
+          Window<P, i>::fetch(parameters, words, live, offsets.of[i], start);
+      } else if constexpr (is_among<inputs, P, i>) {
         const auto step = static_cast<Index>(parameters.operands[i].strides[axis]);
         start_loading<i>(parameters, live, words, [&](int lane) {
           if constexpr (P::operand(i).rolled != 0) {

@@ -25,6 +25,7 @@ enum class Mode : unsigned char {
   strided,           ///< One access an element, a fixed step apart.
   indexed,           ///< One access an element, each with an offset of its own.
   staged,            ///< From a tile in shared memory.
+  tap,               ///< From a window: words that it shares with its neighbours along the row.
 };
 
 /// How an operand's offsets are moved by a value that the kernel computes.
@@ -37,18 +38,34 @@ enum class Gather : unsigned char {
 /// An offset from an index that is out of range. Those of all of an array's axes add up without wrapping.
 constexpr i64 nowhere = -(i64{1} << 56);
 
+/// Only elements whose position, which is an operand, is in a range exist.
+struct Guard {
+  unsigned char position = 0;  ///< 0 if there is no guard.
+  unsigned char bounds = 0;    ///< The range is from this scalar up to the next.
+};
+
+constexpr int most_guards = 3;
+
+/// An operand's place in a window. See plan/windows.hpp.
+struct TapClass {
+  unsigned char loader = 0;  ///< The tap that loads for them all.
+  signed char distance = 0;  ///< In elements, from where the loader's lanes would be if it were not rolled.
+  signed char phase = 0;     ///< Of that place in an aligned word; -1 if it differs from row to row.
+  bool wraps = false;        ///< The window goes round the row's end.
+};
+
 /// What a kernel knows of an operand when it is compiled. The outputs come first.
 struct OperandClass {
   unsigned char size;  ///< Of an element; 0 for a position, whose value is its own offset.
   Mode mode;
-  bool kept;             ///< Loaded once, and kept in registers across the kernel's loops.
-  unsigned char guard;   ///< If not 0, a position operand: only elements whose position is in range exist.
-  unsigned char bounds;  ///< The range is from this scalar up to the next.
+  bool kept;  ///< Loaded once, and kept in registers across the kernel's loops.
+  Guard guards[most_guards];
   Gather gather = Gather::none;
   /// A bit for each axis on which the operand is read some steps further on, wrapping round at the axis's
   /// end.
   unsigned char rolled = 0;
   unsigned char shifts = 0;  ///< The scalars from this one on give those steps, one for each rolled axis.
+  TapClass tap = {};
 };
 
 /// Rows cut into words.

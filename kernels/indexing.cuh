@@ -40,7 +40,10 @@ struct Constant {
 /// Calls `body` with a Constant for each number from `first` up to `end`.
 template <int first, int end, class Body>
 CUTWATER_INLINE void for_each(const Body& body) {
-  if constexpr (first < end) {
+  if constexpr (end - first > 8) {  // The compiler limits how deeply templates nest.
+    for_each<first, first + (end - first) / 2>(body);
+    for_each<first + (end - first) / 2, end>(body);
+  } else if constexpr (first < end) {
     body(Constant<first>{});
     for_each<first + 1, end>(body);
   }

@@ -28,8 +28,11 @@ struct Rows {
     origin_.template advance<0, P::kept_rank>(parameters, row_);
     if constexpr (P::resident) {
       locate(lane_);
-      load<Inputs::kept>(parameters, cursors_, words_);
+    } else {
+#pragma unroll
+      for (RowCursor& cursor : cursors_) cursor = {origin_, active_ ? all_lanes<P::width> : 0};
     }
+    load<Inputs::kept>(parameters, cursors_, words_);
   }
 
   template <class R, class Expression>
@@ -69,7 +72,7 @@ struct Rows {
     } else {
       for (Index word = lane_; word < static_cast<Index>(geometry_.words.count); word += lanes_ * unroll) {
         locate(word);
-        load(parameters, cursors_, words_);
+        load<Inputs::others>(parameters, cursors_, words_);
 #pragma unroll
         for (int k = 0; k < unroll; ++k) {
           for_each_lane(words_[k], expression);
@@ -106,7 +109,7 @@ struct Rows {
     for (Index word = split_ * batch + lane_; word < static_cast<Index>(geometry_.words.count);
          word += step) {
       locate(word);
-      load(parameters, cursors_, words_);
+      load<Inputs::others>(parameters, cursors_, words_);
       Mask live = all_lanes<P::width>;
 #pragma unroll
       for (int k = 0; k < unroll; ++k) live &= cursors_[k].live;

@@ -233,6 +233,54 @@ struct Spread : Monoid<Spread<T, correction, root>, Moments<T>> {
   }
 };
 
+template <class T>
+struct Exponentials {
+  T top;
+  T sum;
+};
+
+/// The sum of `exp(x - max(x))`, in the pass that finds the maximum.
+template <class T>
+struct ExponentialSum : Monoid<ExponentialSum<T>, Exponentials<T>> {
+  using Input = T;
+  using State = Exponentials<T>;
+  using Top = Extreme<T, true>;
+
+  static CUTWATER_INLINE State identity() { return {Top::identity(), 0}; }
+
+  /// Where all so far are minus infinity, they count for nothing.
+  static CUTWATER_INLINE T weight(T x, T top) { return op::exp(x - (top == Top::identity() ? 0 : top)); }
+
+  static CUTWATER_INLINE State combine(const State& a, const State& b) {
+    const T top = Top::combine(a.top, b.top);
+    return {top, a.sum * weight(a.top, top) + b.sum * weight(b.top, top)};
+  }
+
+  template <int count, class InputAt, class Live>
+  static CUTWATER_INLINE State batch(const InputAt& input, const Live& live) {
+    const auto value = [&](int k) { return live(k) ? input(k) : Top::identity(); };
+    const T top = fold_tree<Top, 0, count>(value);
+    return {top, fold_tree<Sum<T>, 0, count>([&](int k) { return weight(value(k), top); })};
+  }
+
+  struct Running {
+    T top = Top::identity();
+    CompensatedSum<T> sum;
+
+    CUTWATER_INLINE void add(const State& next) {
+      const bool rises = !(next.top <= top);
+      const T factor = weight(rises ? top : next.top, rises ? next.top : top);
+      if (rises) sum = {sum.sum * factor, sum.error * factor};
+      sum.add(rises ? next.sum : next.sum * factor);
+      top = Top::combine(top, next.top);
+    }
+
+    CUTWATER_INLINE State total() const { return {top, sum.total()}; }
+  };
+
+  static CUTWATER_INLINE T result(const State& state) { return state.sum + (state.top - state.top); }
+};
+
 /// The reducer `R`, over the elements that are not NaN.
 template <class R>
 struct SkippingNan : R {
@@ -247,5 +295,19 @@ using NanMean = SkippingNan<Mean<T, Index>>;
 
 template <class T, int correction, bool root>
 using NanSpread = SkippingNan<Spread<T, correction, root>>;
+
+/// The reducer `R` over a few values, in an order that is the same in any kernel.
+template <class R, class T, class... Others>
+CUTWATER_INLINE auto fold(T first, Others... others) {
+  const T values[] = {first, others...};
+  const auto input = [&](int k) -> typename R::Input {
+    if constexpr (is_same<typename R::Input, T>) {
+      return values[k];
+    } else {
+      return {values[k], k};
+    }
+  };
+  return R::result(R::template batch<1 + sizeof...(others)>(input, [](int) { return true; }));
+}
 
 }  // namespace cutwater::kernels

@@ -64,6 +64,28 @@ CUTWATER_INLINE void store_aligned(u64 address, const u32* bits) {
   }
 }
 
+/// Moves the first `count` registers' worth of elements down by `shift` bytes, less than an aligned word has.
+template <int size, int word_bytes, int count>
+CUTWATER_INLINE void shift_down(u32* bits, u32 shift) {
+#pragma unroll
+  for (int step = word_bytes / 8; step > 0 && 4 * step >= size; step /= 2) {
+#pragma unroll
+    for (int k = 0; k < count + word_bytes / 8; ++k) {  // With `step` in its bound, `bits` stays in memory.
+      const u32 far = bits[k + step];
+      const u32 near = bits[k];
+      bits[k] = (shift & 4 * step) != 0 && k < count + step ? far : near;
+    }
+  }
+  if constexpr (size < 4) {
+#pragma unroll
+    for (int k = 0; k < count; ++k) bits[k] = __funnelshift_r(bits[k], bits[k + 1], 8 * shift);
+  }
+}
+
+/// It is in window.cuh.
+template <class P, int loader>
+struct Window;
+
 /// One word of each operand, in registers. The compiler drops the loads of inputs that go unused.
 template <class P>
 class Words {
@@ -77,7 +99,7 @@ class Words {
   CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Mask live, const OffsetOf& offset_of) {
     constexpr OperandClass operand = P::operand(i);
     constexpr int size = operand.size;
-    if constexpr (operand.guard != 0) live &= lanes_in_range<operand.guard>(parameters, operand.bounds);
+    live = guarded<i>(parameters, live);
 #pragma unroll
     for (u32& bits : bits_[i]) bits = 0;
     if constexpr (size == 0) {
@@ -107,6 +129,22 @@ class Words {
     }
   }
 
+  /// Those of the `live` lanes in which operand `i` exists. Its guards' positions have been fetched.
+  template <int i>
+  CUTWATER_INLINE Mask guarded(const Parameters<P>& parameters, Mask live) const {
+    for_each<0, most_guards>([&](auto number) {
+      constexpr Guard guard = P::operand(i).guards[decltype(number)::value];
+      if constexpr (guard.position != 0) live &= lanes_in_range<guard.position>(parameters, guard.bounds);
+    });
+    return live;
+  }
+
+  /// The registers of the window that operand `i` loads. See window.cuh.
+  template <int i>
+  CUTWATER_INLINE u32* window() {
+    return bits_[i];
+  }
+
   /// Stands in for `fetch` where the operand is gathered, keeping the offsets until they can be moved.
   template <int i, class OffsetOf>
   CUTWATER_INLINE void postpone(const OffsetOf& offset_of) {
@@ -123,20 +161,9 @@ class Words {
   /// once.
   template <int i>
   CUTWATER_INLINE void settle() {
-    if constexpr (shifted<i>) {
-      constexpr int count = width * P::operand(i).size / 4;
-      u32* bits = bits_[i];
-      const u32 shift = bits[shift_slot];
-#pragma unroll
-      for (int step = count / 2; step > 0; step /= 2) {
-#pragma unroll
-        for (int k = 0; k < count + step; ++k) bits[k] = (shift & 4 * step) != 0 ? bits[k + step] : bits[k];
-      }
-      if constexpr (P::operand(i).size < 4) {
-#pragma unroll
-        for (int k = 0; k < count; ++k) bits[k] = __funnelshift_r(bits[k], bits[k + 1], 8 * shift);
-      }
-    }
+    constexpr int size = P::operand(i).size;
+    if constexpr (shifted<i>) shift_down<size, width * size, width * size / 4>(bits_[i], bits_[i][shift_slot]);
+    if constexpr (P::operand(i).mode == Mode::tap) Window<P, P::operand(i).tap.loader>::template settle<i>(bits_[i]);
   }
 
   /// For an operand that is not loaded as whole words. An element of 16 bytes takes lanes 0 and 1.
@@ -155,9 +182,11 @@ class Words {
   template <class T, int i>
   CUTWATER_INLINE T get(int lane) const {
     constexpr Mode mode = P::operand(i).mode;
-    const int j = reversed<i> ? width - 1 - lane : mode == Mode::repeated ? 0 : lane;
-    const int byte = j * (packed<i> ? sizeof(T) : 8);
-    const u32* bits = bits_[i] + byte / 4;
+    constexpr int holder = mode == Mode::tap ? P::operand(i).tap.loader : i;
+    int j = reversed<i> ? width - 1 - lane : mode == Mode::repeated ? 0 : lane;
+    if constexpr (mode == Mode::tap) j += Window<P, holder>::place_of(i);
+    const int byte = j * (packed<i> || mode == Mode::tap ? sizeof(T) : 8);
+    const u32* bits = bits_[holder] + byte / 4;
     if constexpr (sizeof(T) == 16) {
       return {from_bits<double>(joined(bits)), from_bits<double>(joined(bits + 2))};
     } else if constexpr (sizeof(T) == 8) {
@@ -209,7 +238,7 @@ class Words {
     return inside;
   }
 
-  u32 bits_[P::operands][2 * width > shift_slot ? 2 * width : shift_slot + 1];
+  u32 bits_[P::operands][P::has_windows ? 33 : 2 * width > shift_slot ? 2 * width : shift_slot + 1];
 };
 
 /// What a generated expression sees: one element of each operand.

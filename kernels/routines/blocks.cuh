@@ -23,10 +23,13 @@ CUTWATER_INLINE int first_in_warp_order(int items) { return warp_number() * 32 *
 
 /// A number for the block, from a counter that starts at zero. A block may wait for those with lower ones,
 /// which have all started. CUDA promises no such thing of `blockIdx`. The whole block calls it, once.
-template <class Count>
 CUTWATER_INLINE u32 take_ticket(u64 counter) {
   __shared__ u32 ticket;
-  if (threadIdx.x == 0) ticket = atomicAdd(global_pointer<Count>(counter), Count{1});
+  if (threadIdx.x == 0) {
+    u32 taken;  // On the same written in C++, CUDA 12.6's compiler can loop for ever.
+    asm volatile("atom.global.add.u32 %0, [%1], 1;" : "=r"(taken) : "l"(counter) : "memory");
+    ticket = taken;
+  }
   __syncthreads();
   return ticket;
 }

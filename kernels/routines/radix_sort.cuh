@@ -308,7 +308,7 @@ struct SortByDigit {
   /// A digit that all of a row's keys share needs no pass, but the row must be copied at least once.
   static CUTWATER_INLINE void run(const Parameters& p) {
     extern __shared__ u64 shared[];
-    int tile_number = take_ticket<Count>(p.tickets + p.pass * sizeof(Count));
+    int tile_number = take_ticket(p.tickets + p.pass * sizeof(Count));
     const i64 row = divide(tile_number, p.blocks);
     const u32 passes = max(static_cast<u32>(element_at<const Count>(p.passes, row)), 1U);
     if ((passes >> p.pass & 1) == 0) return;

@@ -165,7 +165,7 @@ struct ScanRows {
   static CUTWATER_INLINE void run(const Parameters& p) {
     // Memory is read and written a warp's row at a time, but a thread scans neighbours.
     __shared__ T staged[tile];
-    const u32 number = gridDim.x > 1 ? take_ticket<u32>(p.tickets) : 0;
+    const u32 number = gridDim.x > 1 ? take_ticket(p.tickets) : 0;
     const i64 first = i64{number} * tile;
     const int moved = first_in_warp_order(items);
     const int left = min(p.size - first, i64{tile}) - moved;

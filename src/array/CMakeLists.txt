@@ -9,6 +9,7 @@ cutwater_layer(array
   codegen/kernel_table.cpp
   codegen/recipe.cpp
   codegen/source.cpp
+  codegen/vocabulary.cpp
   exchange/borrowing.cpp
   exchange/dlpack.cpp
   exchange/loan.cpp
@@ -73,6 +74,7 @@ cutwater_layer(array
   plan/tile_cost.cpp
   plan/tile_layout.cpp
   plan/tile_shape.cpp
+  plan/windows.cpp
   plan/words.cpp
   random/distributions.cpp
   random/draw.cpp
@@ -101,7 +103,10 @@ cutwater_layer(array
   schedule/schedule.cpp
   schedule/simplify.cpp
   schedule/stores.cpp
+  trace/allocations.cpp
   trace/builder.cpp
+  trace/command_list.cpp
+  trace/command_runner.cpp
   trace/executor.cpp
   trace/fuse_scope.cpp
   trace/liveness.cpp
@@ -112,6 +117,7 @@ cutwater_layer(array
   trace/rounds.cpp
   trace/schedule_cache.cpp
   trace/scheduler.cpp
+  trace/small_steps.cpp
   trace/snapshot.cpp
   trace/step_run.cpp
   trace/task.cpp

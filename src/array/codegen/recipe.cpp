@@ -49,7 +49,7 @@ std::string Recipe::operations() const {
   using Code = Instruction::Code;
   std::vector<std::string_view> names;
   for (const Instruction& step : instructions) {
-    const bool reduces = step.code == Code::reduce || step.code == Code::reduce_inner;
+    const bool reduces = step.code >= Code::reduce || step.code == Code::fold;
     if (!reduces && step.code != Code::apply && step.code != Code::gather) continue;
     const std::string_view name = reduces ? info_of(static_cast<Reducer>(step.op)).function
                                   : step.code == Code::gather ? "take"

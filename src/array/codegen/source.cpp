@@ -33,7 +33,7 @@ using Code = Instruction::Code;
 constexpr std::string_view family_files[] = {"map", "tile", "rows", "columns", "nested"};
 constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns", "Nested"};
 constexpr std::string_view mode_names[] = {"aligned",  "shifted", "reversed", "reversed_shifted",
-                                           "repeated", "strided", "indexed",  "staged"};
+                                           "repeated", "strided", "indexed",  "staged", "tap"};
 constexpr std::string_view gather_names[] = {"none", "by_word", "by_lane"};
 
 std::string value(std::size_t number) { return cat('v', number); }
@@ -192,6 +192,7 @@ class BodyWriter {
         return cat("is_live(x) ? ",
                    cast(cat("from_user(::user", instruction.op, "::call(", listed(instruction.a), "))")),
                    " : ", type, "{}");
+      case Code::fold: return cast(cat("fold<", reducer(instruction), ">(", listed(instruction.a), ')'));
       case Code::before:
         return cat(value(instruction.a), " < scalar<Index>(kernel.parameters, ", instruction.b, ')');
       case Code::locate:
@@ -235,6 +236,17 @@ class BodyWriter {
   std::vector<int> shared_after_;
 };
 
+std::string spelled(const kernels::OperandClass& operand) {
+  std::vector<std::string> guards;
+  for (const kernels::Guard& guard : operand.guards) {
+    if (guard.position != 0) guards.push_back(cat('{', guard.position, ", ", guard.bounds, '}'));
+  }
+  const kernels::TapClass& tap = operand.tap;
+  return cat('{', operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ", operand.kept, ", {",
+             join(guards), "}, Gather::", gather_names[static_cast<int>(operand.gather)], ", ", operand.rolled,
+             ", ", operand.shifts, ", {", tap.loader, ", ", int{tap.distance}, ", ", int{tap.phase}, ", ", tap.wraps, "}}");
+}
+
 }  // namespace
 
 std::string_view type_name(DType dtype) {
@@ -263,10 +275,7 @@ std::string write_source(const Recipe& recipe) {
   bool gathers = false;
   bool rolls = false;
   for (const kernels::OperandClass& operand : recipe.operands) {
-    classes += cat("        {", operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ",
-                   operand.kept, ", ", operand.guard, ", ", operand.bounds,
-                   ", Gather::", gather_names[static_cast<int>(operand.gather)], ", ", operand.rolled, ", ",
-                   operand.shifts, "},\n");
+    classes += cat("        ", spelled(operand), ",\n");
     gathers = gathers || operand.gather != kernels::Gather::none;
     rolls = rolls || operand.rolled != 0;
   }
@@ -274,13 +283,15 @@ std::string write_source(const Recipe& recipe) {
   for (std::size_t i = 0; i < recipe.functions.size(); ++i)
     functions += recipe.functions[i]->wrapped_in(cat("user", i));
   const bool has_complex = std::ranges::any_of(recipe.instructions, is_complex, &Instruction::dtype);
-  const bool indexes =
-      std::ranges::count(recipe.instructions, Code::locate, &Instruction::code) != 0 || gathers;
+  const auto has = [&](Code code) { return std::ranges::count(recipe.instructions, code, &Instruction::code) != 0; };
+  const bool indexes = has(Code::locate) || gathers;
+  const bool has_windows = std::ranges::count(recipe.operands, kernels::Mode::tap, &kernels::OperandClass::mode) != 0;
   const BodyWriter body(recipe);
   // clang-format off
   return cat(
       "#include \"", has_complex ? "complex_functions" : "operations", ".cuh\"\n"
-      "#include \"", family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "", functions,
+      "#include \"", family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "",
+      has_windows ? "#include \"window.cuh\"\n" : "", has(Code::fold) ? "#include \"scaled_reducers.cuh\"\n" : "", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"
       "  using Index = ", kernel.wide ? "i64" : "i32", ";\n"
@@ -289,7 +300,8 @@ std::string write_source(const Recipe& recipe) {
       "  static constexpr int outputs = ", recipe.results.size(), ", spanning = ", recipe.spanning, ";\n"
       "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads(), ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
-          ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", gathers, ", rolls = ", rolls, ";\n"
+          ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", gathers, ", rolls = ", rolls,
+          ", has_windows = ", has_windows, ";\n"
       "  static constexpr __device__ OperandClass operand(int i) {\n"
       "    constexpr OperandClass all[] = {\n", classes, "    };\n"
       "    return all[i];\n"

@@ -29,6 +29,12 @@ namespace {
 /// Up to this side, a thread for each element beats cuBLAS, whose smallest tiles are larger.
 constexpr std::int64_t tiny_side = 8;
 
+/// A call of cuBLAS takes the host 10 µs. A product this small takes less as a reduction, which also fuses.
+constexpr double most_fused_multiplications = 1 << 22;
+
+/// `a.T @ b` of two tall arrays with so small a result is twice as fast as a reduction.
+constexpr std::int64_t most_thin_elements = 256;
+
 /// Stacks that need more calls than this, on fewer bytes each than this, are copied so that one call serves.
 constexpr std::int64_t few_calls = 8;
 constexpr std::int64_t bytes_worth_a_call = 1 << 20;
@@ -101,10 +107,14 @@ Array multiply_matrices(std::string_view operation, const Array& a, const Array&
   // it. Only where a stack repeats the matrix is it worth keeping in tiles.
   const Array& matrices = columns == 1 ? a : b;
   const bool repeats_matrix = element_count(stack_of(distinct_matrices(matrices))) < element_count(stack);
-  if (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1))
+  const double multiplications = static_cast<double>(element_count(shape)) * static_cast<double>(depth);
+  const bool is_thin = rows * columns <= most_thin_elements && std::min(rows, columns) <= 2 * tiny_side &&
+                       a.strides()[a.ndim() - 1] != 1 && b.strides()[b.ndim() - 1] == 1;
+  const bool is_small = device_of(a).kind() == DeviceKind::cuda && std::max({rows, depth, columns}) > tiny_side &&
+                        (multiplications <= most_fused_multiplications || (is_thin && size_of(dtype) >= 4));
+  if (is_small || (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1)))
     return sum_of_products(expand_dims(a, {-2}), expand_dims(matrix_transpose(b), {-3}), dtype, false);
   const bool suits_blas = is_inexact(dtype) && std::max({rows, depth, columns}) > tiny_side;
-  const double multiplications = static_cast<double>(element_count(shape)) * static_cast<double>(depth);
   const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a), multiplications) : nullptr;
   const Array left = as_type(distinct_matrices(a), dtype);
   const Array right = as_type(distinct_matrices(b), dtype);

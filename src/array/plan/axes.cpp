@@ -76,9 +76,29 @@ std::size_t fastest_axis(const KernelOperand& operand) {
   return fastest;
 }
 
+bool reduces_all_pairs(const Program& program) {
+  constexpr std::int64_t least_reuse = 8;
+  constexpr std::int64_t few_lines_bytes = 8192;  // Of the cache, in which any order of reading is quick.
+  if (program.passes != 1 || program.spanning != 0 || !program.tables.empty() ||
+      count_axes(program, AxisRole::inner) != 0)
+    return false;
+  const std::size_t across = fastest_axis(program.output());
+  const std::int64_t results = distinct_elements(program.shape, program.output().strides);
+  return results >= 64 && std::ranges::all_of(program.inputs(), [&](const KernelOperand& input) {
+    bool moves_down = false;
+    for (std::size_t axis = 0; axis < program.shape.size(); ++axis)
+      moves_down = moves_down || (program.roles[axis] == AxisRole::reduced && input.strides[axis] != 0);
+    const std::int64_t elements = distinct_elements(program.shape, input.strides);
+    return input.size == 0 || !moves_down ||
+           ((std::abs(input.strides[across]) <= 1 || elements * input.size <= few_lines_bytes) &&
+            elements * least_reuse <= element_count(program.shape));
+  });
+}
+
 void simplify_axes(Program& program) {
   if (program.shape.size() == 1 && program.passes == 0 && program.output().strides[0] > 0) return;
-  const KernelOperand& leader = program.spanning != 0 ? program.output() : largest_input(program);
+  const KernelOperand& leader =
+      program.spanning != 0 || reduces_all_pairs(program) ? program.output() : largest_input(program);
   const auto place = [&](std::uint8_t axis) {
     return std::pair(program.roles[axis], leader.strides[axis] == 0 ? INT64_MIN : -leader.strides[axis]);
   };

@@ -18,6 +18,11 @@ std::size_t fastest_axis(const KernelOperand& operand);
 /// kept axis remains.
 void simplify_axes(Program& program);
 
+/// Whether many results read each element, as in a sum over all pairs or a matrix product, and neighbouring
+/// results read the same or neighbouring ones. Arithmetic bounds such a kernel, so it is best with a word of
+/// results in each thread, which one load serves.
+bool reduces_all_pairs(const Program& program);
+
 std::size_t count_axes(const Program& program, AxisRole role);
 
 /// The product of the lengths of the axes from `first` up to `end`.

@@ -1,5 +1,6 @@
 #include "array/plan/gathers.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "array/plan/axes.hpp"
@@ -10,7 +11,7 @@ using kernels::Gather;
 using kernels::Mode;
 
 bool moves_along(const Program& program, const KernelOperand& operand, std::size_t axis) {
-  for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
+  for (std::size_t i = program.output_count; i < std::min<std::size_t>(program.operands.size(), 32); ++i) {
     const KernelOperand& other = program.operands[i];
     if ((operand.moved_by >> i & 1) != 0 && &other != &operand && other.strides[axis] != 0) return true;
   }

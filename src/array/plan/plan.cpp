@@ -49,6 +49,10 @@ bool add_shifts(Program& program, Plan& plan) {
 
 bool plan_reductions(const Program& program, const DeviceLimits& limits, Plan& plan) {
   if (program.roles.back() == AxisRole::inner) return plan_nested(program, plan);
+  if (reduces_all_pairs(program)) {
+    plan_columns(program, limits, plan);
+    return true;
+  }
   const KernelOperand& leader = program.spanning != 0 ? program.output() : largest_input(program);
   if ((program.reductions > 1 || program.spanning != 0) && !inputs_agree(program, leader)) return false;
   // Only a tile reads and writes whole sectors of a permutation.

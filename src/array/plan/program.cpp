@@ -24,6 +24,7 @@ SmallVector<Value, 3> Instruction::arguments() const noexcept {
     case Code::scalar: values.clear(); break;
     case Code::cast:
     case Code::call:
+    case Code::fold:
     case Code::locate:
     case Code::gather:
     case Code::before: values.resize(1); break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -8,6 +9,7 @@
 #include "array/plan/reducers.hpp"
 #include "cutwater/dtype.hpp"
 #include "cutwater/shape.hpp"
+#include "geometry.hpp"
 
 namespace cutwater::compiler {
 class ElementSource;
@@ -32,6 +34,7 @@ struct Instruction {
     apply,         ///< The Op `op`, of values `a`, `b` and `c`.
     list,          ///< Arguments: value `a`, which may be a list, then value `b`.
     call,          ///< The user's function number `op`, of the value or list `a`.
+    fold,          ///< The Reducer `op`, of the list `a`.
     before,        ///< Whether the position `a` is less than scalar `b`.
     locate,        ///< The offset for the index `a`. Scalars from `b` on: length, stride and report.
     gather,        ///< Operand `b`, at offsets moved by value `a`.
@@ -57,14 +60,14 @@ inline constexpr Slot no_slot = UINT32_MAX;
 /// An array as one kernel sees it, or a position: a number that is its own offset.
 struct KernelOperand {
   bool is_rolled(std::size_t axis) const noexcept { return !shifts.empty() && shifts[axis] != 0; }
+  bool is_guarded() const noexcept { return guards[0].position != 0; }
 
   /// Of the element whose coordinates are all zero, from the aligned word in which its buffer starts. For a
   /// position, its value there.
   std::uint64_t address = 0;
   Strides strides;
   std::uint8_t size = 0;   ///< Of an element; 0 for a position.
-  std::uint8_t guard = 0;  ///< See kernels::OperandClass.
-  std::uint8_t bounds = 0;
+  std::array<kernels::Guard, kernels::most_guards> guards;
   bool reduced = false;  ///< A reduction reads it.
   bool exact = false;    ///< No byte beside its elements may be read.
   /// If it is gathered: how many low bits of each move are zero, and a bit for itself and for each operand
@@ -87,8 +90,9 @@ enum class AxisRole : std::uint8_t { kept, reduced, inner };
 /// The work of one kernel: expressions over operands that share an iteration space. It refers to no device
 /// and no address, so planning it is a pure function.
 struct Program {
-  static constexpr std::size_t most_operands = 32;
-  static constexpr std::size_t most_inputs = 24;  ///< More would spill registers.
+  static constexpr std::size_t most_operands = 128;
+  /// Of those that need registers of their own, which a window's further taps and single numbers do not.
+  static constexpr std::size_t most_inputs = 24;
   static constexpr std::size_t most_outputs = 16;
   static constexpr std::size_t most_instructions = 448;
   static constexpr std::size_t most_scalars = 224;

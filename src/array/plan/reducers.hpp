@@ -19,6 +19,7 @@ enum class Reducer : std::uint8_t {
   scaled_product,
   mean,
   nan_mean,
+  exponential_sum,  ///< Of `exp(x - max(x))`. Only the scheduler makes it.
   length,
   variance,
   sample_variance,
@@ -62,6 +63,7 @@ constexpr ReducerInfo info_of(Reducer reducer) {
                                  {"prod", "ScaledProduct", "", 1, true},
                                  {"mean", "Mean", ", Index", 2, true},
                                  {"nanmean", "NanMean", ", Index", 2, true},
+                                 {"sum of exp", "ExponentialSum", "", 2, false},
                                  {"norm", "Length", "", 2, false},
                                  {"var", "Spread", ", 0, false", 4, false},
                                  {"var", "Spread", ", 1, false", 4, false},

@@ -5,6 +5,7 @@
 #include "array/plan/axes.hpp"
 #include "array/plan/families.hpp"
 #include "array/plan/tuning.hpp"
+#include "array/plan/windows.hpp"
 #include "array/plan/words.hpp"
 
 namespace cutwater::detail {
@@ -75,6 +76,17 @@ bool varies(const KernelOperand& operand, std::size_t first, std::size_t end) {
                      [](std::int64_t stride) { return stride != 0; });
 }
 
+/// Whether one load of the operand serves all along the axes.
+bool is_constant(const KernelOperand& operand, std::size_t first, std::size_t end) {
+  return !varies(operand, first, end) && !operand.is_guarded() && operand.moved_by == 0;
+}
+
+/// Takes the loads that are the same all through a reduction out of its loop.
+void keep_constants(const Program& program, Plan& plan) {
+  for (std::size_t i = program.output_count; i < program.operands.size(); ++i)
+    plan.operands[i].kept = knob("KEEP", 1) && is_constant(program.operands[i], plan.kernel.kept_rank, plan.kernel.rank);
+}
+
 }  // namespace
 
 bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
@@ -85,6 +97,7 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   int width = program.spanning != 0 && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
   while (width > program.shape[last]) width /= 2;
   classify_operands(program, last, width, program.spanning != 0, plan);
+  if (knob("WIN", 1)) find_windows(program, program.spanning != 0, plan);
   const kernels::WordGeometry words = count_words(program, plan, kernel.kept_rank, last);
   const std::int64_t rows = count_items(program, 0, kernel.kept_rank);
 
@@ -94,6 +107,7 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   if (!revisits || !keep_rows(program, words.count, plan)) {
     // Reading a long row again pays only while one block a row keeps the device busy.
     if (revisits && rows < 2 * limits.multiprocessors) return false;
+    keep_constants(program, plan);
     const bool busy = kernel.kept_rank < last || (!kernel.fills_words && words.count <= 8);
     kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * (busy ? 2 : 1), 8);
   }
@@ -129,7 +143,9 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   const bool on_output = std::all_of(steps.begin() + kernel.kept_rank, steps.end(),
                                      [&](std::int64_t step) { return step % width == 0; });
   classify_operands(program, axis, width, on_output, plan);
-  kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight, 8);
+  keep_constants(program, plan);
+  const bool is_busy = reduces_all_pairs(program) && program.instructions.size() > tuning::most_light_instructions;
+  kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight, is_busy ? knob("BUSY", 2) : 8);
   const kernels::WordGeometry words = count_words(program, plan, 0, axis);
   const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);
 
@@ -170,7 +186,7 @@ bool plan_nested(const Program& program, Plan& plan) {
   std::int64_t lanes = 0;
   for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
     const KernelOperand& operand = program.operands[i];
-    plan.operands[i].kept = !varies(operand, kernel.kept_rank, last);
+    plan.operands[i].kept = is_constant(operand, kernel.kept_rank, last);
     if (operand.size == 0 || operand.strides[last] == 0) continue;
     if (!plan.operands[i].kept && varies(operand, 0, kernel.kept_rank)) return false;
     lanes += kernel.unroll * kernel.width * divide_up(operand.size, 4);

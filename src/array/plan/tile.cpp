@@ -55,7 +55,7 @@ bool wants_tile(const Program& program) {
       program.output().strides.back() != 1)
     return false;
   const auto is_plain = [](const KernelOperand& input) {
-    return input.guard == 0 && input.moved_by == 0 && input.shifts.empty();
+    return !input.is_guarded() && input.moved_by == 0 && input.shifts.empty();
   };
   return std::ranges::any_of(program.inputs(),
                              [&](const KernelOperand& input) { return wants_staging(program, input); }) &&

@@ -6,6 +6,8 @@
 // The planner's constants, from timings of about 180 workloads on an H100; percentages are of a copy's speed.
 // None of them affects a result, except by changing the order of a floating-point sum.
 
+#include <cstdlib>
+namespace cutwater::detail { inline long knob(const char* name, long value) { const char* t = getenv(name); return t ? atol(t) : value; } } // KNOB
 namespace cutwater::detail::tuning {
 
 /// Blocks that start early cost a dearer launch call, which only a longer kernel repays.
@@ -67,6 +69,10 @@ inline constexpr std::int64_t resident_words = 4;
 
 /// Columns have few blocks, so each thread needs more in flight; twice this gains nothing.
 inline constexpr std::int64_t column_bytes_in_flight = 64;
+
+/// A longer expression over all pairs waits for arithmetic. Two copies of it are half again as fast as eight,
+/// which leave registers for too few threads.
+inline constexpr std::size_t most_light_instructions = 12;
 
 /// A warp reads 512 bytes of one row. A quarter or four times as many lose 1 to 3%.
 inline constexpr std::int64_t column_threads_across = 32;

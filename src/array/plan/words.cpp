@@ -63,6 +63,13 @@ Mode choose_mode(const KernelOperand& operand, const Shape& shape, std::size_t a
 
 }  // namespace
 
+std::optional<int> phase_in_word(const KernelOperand& operand, std::size_t axis, int width,
+                                 const KernelOperand* anchor) {
+  const std::int64_t start = phase(operand) - (anchor != nullptr ? phase(*anchor) : 0);
+  if ((misfit(operand, axis, -start, anchor) & (width - 1)) != 0) return std::nullopt;
+  return start & (width - 1);
+}
+
 kernels::Divisor make_divisor(std::int64_t value, bool wide) {
   const auto divisor = static_cast<std::uint64_t>(value);
   const auto shift = static_cast<int>(std::bit_width(divisor - 1));
@@ -98,7 +105,15 @@ int choose_width(const Program& program, std::size_t axis) {
 
 int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, int most) {
   std::int64_t per_word = 0;
+  const bool has_windows = std::ranges::count(std::span(plan.operands).first(program.operands.size()), Mode::tap, &kernels::OperandClass::mode) != 0;
   for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
+    if (plan.operands[i].kept) continue;
+    // A stencil finds all but one of its places in a cache.
+    const KernelOperand& operand = program.operands[i];
+    const auto is_same_array = [&](const KernelOperand& other) {
+      return other.slot == operand.slot && other.strides == operand.strides;
+    };
+    if (knob("SAME", 1) && has_windows && std::ranges::any_of(program.inputs().first(i - program.output_count), is_same_array)) continue;
     per_word += plan.operands[i].size * (plan.operands[i].mode == Mode::repeated ? 1 : plan.kernel.width);
   }
   if (!program.tables.empty()) bytes *= 2;  // Its loads wait for those of its indices.
@@ -118,7 +133,8 @@ void classify_operands(const Program& program, std::size_t axis, int width, bool
     Mode mode = choose_mode(operand, program.shape, axis, width, anchor);
     if (i < program.output_count && mode != Mode::aligned) mode = Mode::strided;
     kernels::OperandClass& chosen = plan.operands[i];
-    chosen = {operand.size, mode, false, operand.guard, operand.bounds, {}, chosen.rolled, chosen.shifts};
+    chosen = {.size = operand.size, .mode = mode, .rolled = chosen.rolled, .shifts = chosen.shifts};
+    std::ranges::copy(operand.guards, chosen.guards);
   }
   if (!program.tables.empty()) classify_gathers(program, axis, plan);
 }

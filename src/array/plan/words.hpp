@@ -36,6 +36,11 @@ kernels::WordGeometry count_words(const Program& program, const Plan& plan, std:
 std::int64_t most_lanes_before(const Program& program, int width, std::int64_t steps);
 
 /// Writes kernels::Parameters, at the plan's rank, and leaves the block ready for the family's geometry.
+/// How many elements into an aligned word the operand's lanes start, if that is the same for every word along
+/// `axis`. Words start as `anchor`'s aligned ones do, or else where the row does. A roll along it is ignored.
+std::optional<int> phase_in_word(const KernelOperand& operand, std::size_t axis, int width,
+                                 const KernelOperand* anchor);
+
 void write_parameters(const Program& program, Plan& plan);
 
 }  // namespace cutwater::detail

@@ -50,6 +50,7 @@ int arithmetic(const Formula& formula) {
       return instructions * (is_double && instructions > 1 ? 3 : 1) * (is_complex(formula.dtype) ? 4 : 1);
     }
     case NodeKind::call: return 60;  // Unknown. A random draw takes about this.
+    case NodeKind::fold: return static_cast<Reducer>(formula.op) < Reducer::scaled_product ? 3 : 30;
     case NodeKind::gather: return 24;
     case NodeKind::locate: return 4;
     case NodeKind::concat: return 2;

@@ -20,6 +20,7 @@ enum class NodeKind : std::uint8_t {
   unset,     ///< Memory with no contents, for updates to fill.
   apply,     ///< `op` is an Op.
   call,      ///< Of `function`.
+  fold,      ///< `op` is a Reducer, over the inputs. They are few, so it is element-wise.
   copy,      ///< With a cast.
   position,  ///< Each element's own row-major number.
   reduce,    ///< `op` is a Reducer, and `detail` has a bit for each axis that it runs over.

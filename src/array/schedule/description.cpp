@@ -110,4 +110,9 @@ std::string describe(const Dataflow& flow, const Schedule& schedule, const SlotN
   return text;
 }
 
+std::string describe_commands(std::size_t count, std::string_view device) {
+  return cat("1 step on ", device, "\n1. ", count, count == 1 ? " small line" : " small lines",
+             ", run in turn by one block, which is quicker than kernels for each\n");
+}
+
 }  // namespace cutwater::detail

@@ -18,4 +18,7 @@ struct SlotNames {
 std::string describe(const Dataflow& flow, const Schedule& schedule, const SlotNames& names,
                      std::string_view device);
 
+/// The same for lines that run as commands, and have no schedule.
+std::string describe_commands(std::size_t count, std::string_view device);
+
 }  // namespace cutwater::detail

@@ -15,7 +15,10 @@ namespace {
 
 /// A stencil over a cheap expression computes it again at each place. Over another stencil, the text would
 /// grow without bound.
-constexpr int most_repeated_instructions = 32;
+constexpr int most_repeated_operations = 32;
+
+/// Less than this is not worth an output, even of a kernel that runs anyway.
+constexpr double least_work_to_store = 8;
 
 }  // namespace
 
@@ -56,30 +59,24 @@ std::optional<Refusal> Lowering::lower(std::uint32_t kernel, std::span<const Slo
 
 Value Lowering::lower_input(const Edge& edge, const Shape& shape, const Context& context, Slot reader) {
   if (refusal_) return 0;
-  if (edge.is_number()) {
-    const Value first = patched_scalar(Patch::With::number, edge.number);
-    if (edge.dtype == DType::complex128) patched_scalar(Patch::With::number, edge.number + 1);
-    return emit({.code = Code::scalar, .dtype = edge.dtype, .a = first});
-  }
+  if (edge.is_number()) return load_number(edge);
   const Slot source = source_seen(edge, shape);
   if (refusal_) return 0;
-  const bool is_computed = !is_loaded(source);
-  if (is_computed) {
+  if (!is_loaded(source)) {
     if (flow_[source].dtype != edge.dtype) return lower_complex_part(edge, shape, context);
-    // Within a part, positions lie outside the value, so there they pass only to one of the same elements.
-    if (edge.is_direct() && (!context.is_in_part() || flow_[source].elements() == element_count(shape)))
-      return cast(visit(source, context), edge.read_as);
-    if (context.is_in_part()) return refuse(Cut::layout, source);
+    if (edge.is_direct()) return cast(visit(source, context), edge.read_as);
   }
+  const std::optional<Placement> placement =
+      edge.dense ? places_[context.place] : place_view(context, shape, edge.strides);
+  return placement ? lower_placed(edge, source, *placement, context.region) : refuse(Cut::layout, reader);
+}
 
-  const bool is_same_place = edge.dense && !context.is_in_part();
-  std::optional<Placement> placement =
-      is_same_place ? places_[context.place] : place_view(context, shape, edge.strides);
-  if (!placement) return refuse(Cut::layout, reader);
-  if (!is_computed)
-    return cast(load(stored_operand(source, edge, *placement, context.part), edge.dtype), edge.read_as);
-  placement->offset += edge.offset / static_cast<std::int64_t>(size_of(edge.dtype));
-  return cast(visit(source, {intern(*placement), {}}), edge.read_as);
+/// `placement` counts from the edge's first element.
+Value Lowering::lower_placed(const Edge& edge, Slot source, Placement placement, std::size_t region) {
+  if (is_loaded(source))
+    return cast(load(stored_operand(source, edge, placement, region), edge.dtype), edge.read_as);
+  placement.offset += edge.offset / static_cast<std::int64_t>(size_of(edge.dtype));
+  return cast(visit(source, {intern(placement), region}), edge.read_as);
 }
 
 /// The edge's source, past the updates in this kernel, none of which may write what it reads.
@@ -94,16 +91,7 @@ Slot Lowering::source_seen(const Edge& edge, const Shape& shape) {
 
 std::optional<Placement> Lowering::place_view(const Context& context, const Shape& shape,
                                               const Strides& strides) const {
-  if (!context.is_in_part()) return compose(program_.shape, places_[context.place], shape, strides);
-  const Part& part = context.part;
-  const Vertex& whole = flow_[part.whole];
-  Shape part_shape = whole.shape;
-  part_shape[whole.axis] = part.length;
-  const std::optional<Strides> steps = reshaped_strides(shape, strides, part_shape);
-  if (!steps) return std::nullopt;
-  std::optional<Placement> placement = compose(program_.shape, places_[context.place], whole.shape, *steps);
-  if (placement) placement->offset -= part.start * (*steps)[whole.axis];
-  return placement;
+  return compose(program_.shape, regions_[context.region], places_[context.place], shape, strides);
 }
 
 Value Lowering::lower_complex_part(const Edge& edge, const Shape& shape, const Context& context) {
@@ -127,7 +115,10 @@ Value Lowering::visit(Slot slot, const Context& context) {
     if (visits_[known - 1].context == context) return visits_[known - 1].value;
   }
   ++usage.visits;
-  usage.elements += points_;
+  double points = points_;
+  for (const Range& range : regions_[context.region])
+    points *= static_cast<double>(range.end - range.first) / static_cast<double>(program_.shape[range.axis]);
+  usage.elements += points;
   Value value = 0;
   if (is_member(slot)) {
     value = lower_member(slot, context);
@@ -151,9 +142,12 @@ bool Lowering::is_too_costly(Slot slot) const {
   const Usage& usage = usage_[slot];
   const Estimate& estimate = stores_[slot].estimate;
   const double repeats = usage.elements / static_cast<double>(flow_[slot].elements()) - 1;
-  const bool is_long = (usage.visits - 1) * (estimate.instructions - 1) > most_repeated_instructions;
+  const bool is_long = (usage.visits - 1) * estimate.operations > most_repeated_operations;
   // Pieces of an expanding value that do not overlap are no reason to store it all.
   if (repeats <= 0) return is_long && !flow_[slot].facts.expands;
+  // What follows from reductions is computed by their kernel, so storing it takes no launch.
+  const bool follows_reduction = estimate.reads_reduction && estimate.largest_source <= flow_[slot].bytes;
+  if (follows_reduction && repeats >= 1 && estimate.work >= least_work_to_store) return true;
   return (is_long && !flow_[slot].facts.expands) ||
          costs_.prefers_storing(flow_[slot], repeats, estimate.work, 0);
 }
@@ -185,9 +179,16 @@ Value Lowering::lower_formula(Slot slot, const Context& context) {
     }
     return emit({Code::apply, vertex.dtype, vertex.op, values[0], values[1], values[2]}, pass);
   }
-  if (context.is_in_part()) return refuse(Cut::layout, slot);
+  // Outside its part a value is nonsense, which must not reach a user's function, or pass for an index.
+  const bool minds_nonsense =
+      vertex.kind == NodeKind::call || vertex.kind == NodeKind::locate || vertex.kind == NodeKind::gather;
+  if (context.is_in_part() && minds_nonsense) return refuse(Cut::layout, slot);
   switch (vertex.kind) {
     case NodeKind::call: return lower_call(slot, context);
+    case NodeKind::fold: {
+      const Value list = lower_list(slot, context);
+      return emit({Code::fold, vertex.dtype, vertex.op, list}, pass_of_[list]);
+    }
     case NodeKind::concat: return lower_parts(slot, flow_.inputs(slot), context);
     case NodeKind::roll: return lower_roll(slot, context);
     case NodeKind::locate: return lower_locate(slot, context);
@@ -197,20 +198,26 @@ Value Lowering::lower_formula(Slot slot, const Context& context) {
   }
 }
 
-Value Lowering::lower_call(Slot slot, const Context& context) {
+Value Lowering::lower_list(Slot slot, const Context& context) {
   const Vertex& vertex = flow_[slot];
   std::optional<Value> arguments;
   for (const Edge& edge : flow_.inputs(slot)) {
     const Value next = lower_input(edge, vertex.shape, context, slot);
     arguments = !arguments ? next
-                           : emit({.code = Code::list, .a = *arguments, .b = next},
+                           : emit({.code = Code::list, .dtype = edge.read_as, .a = *arguments, .b = next},
                                   std::max(pass_of_[*arguments], pass_of_[next]));
   }
+  return *arguments;
+}
+
+Value Lowering::lower_call(Slot slot, const Context& context) {
+  const Vertex& vertex = flow_[slot];
+  const Value arguments = lower_list(slot, context);
   auto& functions = program_.functions;
   const auto number =
       static_cast<std::uint8_t>(std::ranges::find(functions, vertex.function) - functions.begin());
   if (number == functions.size()) functions.push_back(vertex.function);
-  return emit({Code::call, vertex.dtype, number, *arguments}, pass_of_[*arguments]);
+  return emit({Code::call, vertex.dtype, number, arguments}, pass_of_[arguments]);
 }
 
 }  // namespace cutwater::detail

@@ -53,23 +53,21 @@ class Lowering {
   bool is_safe_in_place(const KernelOperand& output, const KernelOperand& input) const;
 
  private:
-  /// One part of a concatenation, whose values are addressed as if they had the whole one's shape.
-  struct Part {
-    Slot whole = no_slot;
-    std::int64_t start = 0;
-    std::int64_t length = 0;
-    std::uint8_t guard = 0;
-    std::uint8_t bounds = 0;
-    friend bool operator==(const Part&, const Part&) = default;
-  };
-
   /// Which of a value's elements each point of the iteration wants.
   struct Context {
-    bool is_in_part() const noexcept { return part.whole != no_slot; }
+    bool is_in_part() const noexcept { return region != 0; }
 
-    std::size_t place = 0;  // In `places_`.
-    Part part;
+    std::size_t place = 0;   // In `places_`.
+    std::size_t region = 0;  // In `regions_`, whose first is the whole space.
     friend bool operator==(const Context&, const Context&) = default;
+  };
+
+  /// The position along a range's axis, and the scalars that hold its ends.
+  struct Bounds {
+    Range range;
+    Value position;
+    Value ends;
+    std::array<std::optional<Value>, 2> is_below;  // Each end.
   };
 
   struct Visit {
@@ -92,6 +90,7 @@ class Lowering {
 
   // lowering.cpp: the walk.
   Value lower_input(const Edge& edge, const Shape& shape, const Context& context, Slot reader);
+  Value lower_placed(const Edge& edge, Slot source, Placement placement, std::size_t region);
   Slot source_seen(const Edge& edge, const Shape& shape);
   std::optional<Placement> place_view(const Context& context, const Shape& shape,
                                       const Strides& strides) const;
@@ -100,6 +99,7 @@ class Lowering {
   bool is_too_costly(Slot slot) const;
   Value lower_member(Slot slot, const Context& context);
   Value lower_formula(Slot slot, const Context& context);
+  Value lower_list(Slot slot, const Context& context);
   Value lower_call(Slot slot, const Context& context);
 
   // lowering_outputs.cpp
@@ -117,6 +117,9 @@ class Lowering {
   bool writes_parts(Slot slot) const;
   Value lower_parts(Slot slot, std::span<const Edge> parts, const Context& context);
   Value lower_roll(Slot slot, const Context& context);
+  Value lower_part(Slot slot, const Edge& edge, std::int64_t start, const Context& context);
+  Value choose_part(const Range& range, bool ascends, Value earlier, Value value, DType dtype);
+  Range range_along(std::size_t axis, const Context& context) const;
   std::optional<Placement> coordinate_along(Slot slot, const Context& context) const;
   Value lower_locate(Slot slot, const Context& context);
   Value lower_gather(Slot slot, const Context& context);
@@ -130,11 +133,14 @@ class Lowering {
   void mark_reduced_operands();
 
   // lowering_instructions.cpp
-  KernelOperand stored_operand(Slot slot, const Edge& edge, const Placement& placement, const Part& part);
+  KernelOperand stored_operand(Slot slot, const Edge& edge, const Placement& placement, std::size_t region);
+  std::size_t bounds_of(const Range& range);
+  std::size_t intern(const Region& region);
   std::size_t intern(const Placement& placement);
   bool add_input(const KernelOperand& operand);
   Value load(const KernelOperand& operand, DType dtype);
   Value load_position(const Placement& placement);
+  Value load_number(const Edge& edge);
   Value scalar(std::uint64_t bits);
   Value patched_scalar(Patch::With with, std::uint32_t index);
   Value cast(Value value, DType dtype);
@@ -160,6 +166,10 @@ class Lowering {
   std::optional<Refusal> refusal_;
   Slot anchor_ = no_slot;  // The reduction whose axes the space has.
   std::vector<Placement> places_;
+  std::vector<Region> regions_;
+  std::vector<Bounds> bounds_;
+  std::vector<std::pair<std::uint32_t, Value>> numbers_;
+  std::size_t costly_inputs_ = 0;  // See Program::most_inputs.
   std::vector<Visit> visits_;
   std::vector<Usage> usage_;
   std::array<std::uint8_t, Program::most_instructions> pass_of_{};  // The last pass that each value needs.

@@ -3,22 +3,68 @@
 
 #include <algorithm>
 
+#include "array/plan/windows.hpp"
 #include "array/schedule/lowering.hpp"
 
 namespace cutwater::detail {
 
+namespace {
+
+/// Leaves a third of the parameters to the scalars and the geometry.
+constexpr std::size_t most_operand_bytes = ParameterBlock::capacity * 2 / 3;
+
+bool is_one_number(const KernelOperand& operand) {
+  return operand.moved_by == 0 && std::ranges::count(operand.strides, 0) == std::ssize(operand.strides);
+}
+
+bool have_same_guards(const KernelOperand& a, const KernelOperand& b) {
+  return std::ranges::equal(a.guards, b.guards, {}, &kernels::Guard::bounds, &kernels::Guard::bounds) &&
+         std::ranges::equal(a.guards, b.guards, {}, &kernels::Guard::position, &kernels::Guard::position);
+}
+
+}  // namespace
+
 KernelOperand Lowering::stored_operand(Slot slot, const Edge& edge, const Placement& placement,
-                                       const Part& part) {
+                                       std::size_t region) {
   const auto size = static_cast<std::int64_t>(size_of(edge.dtype));
   const Facts& buffer = flow_[buffer_of_[slot]].facts;
-  return {.address = static_cast<std::uint64_t>(buffer.misalignment + edge.offset + placement.offset * size),
-          .strides = placement.strides,
-          .size = static_cast<std::uint8_t>(size),
-          .guard = part.guard,
-          .bounds = part.bounds,
-          .exact = buffer.exact != 0,
-          .slot = slot,
-          .shifts = placement.shifts};
+  KernelOperand operand{
+      .address = static_cast<std::uint64_t>(buffer.misalignment + edge.offset + placement.offset * size),
+      .strides = placement.strides,
+      .size = static_cast<std::uint8_t>(size),
+      .exact = buffer.exact != 0,
+      .slot = slot,
+      .shifts = placement.shifts};
+  if (is_one_number(operand)) return operand;
+  auto* guard = operand.guards.data();
+  for (const Range& range : regions_[region]) {
+    const Bounds& bounds = bounds_[bounds_of(range)];
+    if (refusal_) break;
+    *guard++ = {static_cast<unsigned char>(program_.instructions[bounds.position].a),
+                static_cast<unsigned char>(bounds.ends)};
+  }
+  return operand;
+}
+
+std::size_t Lowering::bounds_of(const Range& range) {
+  const std::size_t index = std::ranges::find(bounds_, range, &Bounds::range) - bounds_.begin();
+  if (index != bounds_.size()) return index;
+  Placement along{0, Strides::filled(program_.shape.size(), 0)};
+  along.strides[range.axis] = 1;
+  if (range.shift != 0) {
+    along.shifts = Shape::filled(program_.shape.size(), 0);
+    along.shifts[range.axis] = range.shift;
+  }
+  const Value position = load_position(along);
+  bounds_.push_back({range, position, scalar(range.first)});
+  scalar(range.end);
+  return index;
+}
+
+std::size_t Lowering::intern(const Region& region) {
+  const std::size_t index = std::ranges::find(regions_, region) - regions_.begin();
+  if (index == regions_.size()) regions_.push_back(region);
+  return index;
 }
 
 std::size_t Lowering::intern(const Placement& placement) {
@@ -28,8 +74,12 @@ std::size_t Lowering::intern(const Placement& placement) {
 }
 
 bool Lowering::add_input(const KernelOperand& operand) {
-  if (program_.inputs().size() == Program::most_inputs || program_.operands.size() == Program::most_operands)
-    refuse_size();
+  const auto is_neighbour = [&](const KernelOperand& other) { return are_neighbours(program_.shape, operand, other); };
+  const std::size_t count = program_.operands.size() + 1;
+  const bool is_cheap = element_count(program_.shape) >= least_window_points &&
+                        count * (1 + program_.shape.size()) * sizeof(std::uint64_t) <= most_operand_bytes &&
+                        (is_one_number(operand) || std::ranges::any_of(program_.inputs(), is_neighbour));
+  if ((!is_cheap && ++costly_inputs_ > Program::most_inputs) || count > Program::most_operands) refuse_size();
   if (refusal_) return false;
   program_.operands.push_back(operand);
   // An inner reduction may have added axes since the operand was placed.
@@ -42,7 +92,7 @@ Value Lowering::load(const KernelOperand& operand, DType dtype) {
   for (std::size_t i = program_.output_count; i < program_.operands.size(); ++i) {
     const KernelOperand& known = program_.operands[i];
     if (known.slot == operand.slot && known.address == operand.address && known.size == operand.size &&
-        known.guard == operand.guard && known.bounds == operand.bounds && known.strides == operand.strides &&
+        have_same_guards(known, operand) && known.strides == operand.strides &&
         known.shifts == operand.shifts && known.moved_by == 0 &&
         program_.instructions[value_of_[i]].dtype == dtype) {
       return value_of_[i];
@@ -58,6 +108,16 @@ Value Lowering::load_position(const Placement& placement) {
                .strides = placement.strides,
                .shifts = placement.shifts},
               DType::int64);
+}
+
+/// A line that is computed at several places has its numbers once, so that the compiler sees what they share.
+Value Lowering::load_number(const Edge& edge) {
+  for (const auto& [number, value] : numbers_) {
+    if (number == edge.number) return value;
+  }
+  const Value first = patched_scalar(Patch::With::number, edge.number);
+  if (edge.dtype == DType::complex128) patched_scalar(Patch::With::number, edge.number + 1);
+  return numbers_.emplace_back(edge.number, emit({.code = Instruction::Code::scalar, .dtype = edge.dtype, .a = first})).second;
 }
 
 Value Lowering::scalar(std::uint64_t bits) {

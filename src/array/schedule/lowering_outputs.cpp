@@ -50,6 +50,10 @@ void Lowering::start(std::uint32_t kernel) {
   lowered_.largest_part = anchor_ = innermost_ = open_concat_ = no_slot;
   refusal_.reset();
   visits_.clear();
+  regions_.assign(1, {});
+  bounds_.clear();
+  numbers_.clear();
+  costly_inputs_ = 0;
   inside_ = AxisRole::kept;
   choose_space();
 }

@@ -56,4 +56,20 @@ std::optional<Placement> compose(const Shape& space, const Placement& placement,
   return result;
 }
 
+std::optional<Placement> compose(const Shape& space, const Region& region, const Placement& placement,
+                                 const Shape& shape, const Strides& strides) {
+  if (region.empty()) return compose(space, placement, shape, strides);
+  Shape part = space;
+  Placement from_corner = placement;
+  for (const Range& range : region) {
+    part[range.axis] = range.end - range.first;
+    from_corner.offset += range.first * placement.strides[range.axis];
+  }
+  std::optional<Placement> result = compose(part, from_corner, shape, strides);
+  for (const Range& range : region) {
+    if (result) result->offset -= range.first * result->strides[range.axis];
+  }
+  return result;
+}
+
 }  // namespace cutwater::detail

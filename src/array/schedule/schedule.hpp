@@ -51,6 +51,7 @@ struct Rewrite {
   Slot slot = 0;
   std::optional<std::uint32_t> input;  ///< The one that is replaced. Without it, the line becomes a copy.
   Edge edge;
+  std::uint8_t op = 0;  ///< What the line has from now on, if an input is replaced.
 };
 
 struct Write {

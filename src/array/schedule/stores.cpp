@@ -65,12 +65,24 @@ Estimate estimate_of_load(const Vertex& vertex, Slot slot) {
           .orphaned_bytes = vertex.facts.orphan ? vertex.bytes : 0};
 }
 
+/// A padding with constants has one part that takes a load, and so costs no more than a view.
+int operations_in(const Dataflow& flow, Slot slot) {
+  if (flow[slot].kind == NodeKind::copy || flow[slot].kind == NodeKind::roll) return 0;
+  if (flow[slot].kind != NodeKind::concat) return 1;
+  const auto varies = [&](const Edge& part) {
+    if (flow[part.source].kind == NodeKind::copy && flow.inputs(part.source)[0].is_number()) return false;
+    return std::ranges::any_of(part.strides, [](std::int64_t stride) { return stride != 0; });
+  };
+  return std::max(static_cast<int>(std::ranges::count_if(flow.inputs(slot), varies)) - 1, 0);
+}
+
 void estimate(const Dataflow& flow, Stores& stores) {
   for (Slot slot = 0; slot < flow.size(); ++slot) {
     if (!flow.is_pending(slot)) continue;
     const Vertex& vertex = flow[slot];
     Estimate total{.work = static_cast<double>(arithmetic(vertex)),
                    .instructions = 1,
+                   .operations = operations_in(flow, slot),
                    .recomputes = vertex.facts.recomputed != 0};
     const Edge* previous = nullptr;
     for (const Edge& edge : flow.inputs(slot)) {
@@ -84,6 +96,9 @@ void estimate(const Dataflow& flow, Stores& stores) {
       total.sources |= part.sources;
       total.largest_source = std::max(total.largest_source, part.largest_source);
       total.instructions = std::min(total.instructions + part.instructions, most_counted);
+      total.operations = std::min(total.operations + part.operations, most_counted);
+      total.reads_reduction = total.reads_reduction || part.reads_reduction ||
+                              (flow[edge.source].kind == NodeKind::reduce && flow[edge.source].round == vertex.round);
       total.depth = std::max(total.depth, part.depth + 1);
       total.reduced_bytes = std::max(total.reduced_bytes, part.reduced_bytes);
       total.recomputes = total.recomputes || (part.recomputes && !flow[edge.source].facts.expands);

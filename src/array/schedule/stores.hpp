@@ -21,7 +21,9 @@ struct Estimate {
   std::uint64_t sources = 0;  ///< A bit for each slot that it loads, modulo 64.
   std::size_t largest_source = 0;
   int instructions = 0;  ///< In the kernel's text.
+  int operations = 0;    ///< Those of them that do more than place a load.
   int depth = 0;
+  bool reads_reduction = false;    ///< One that is pending, and of this round.
   std::size_t reduced_bytes = 0;   ///< Of the largest pending reduction that it reads.
   bool recomputes = false;         ///< An earlier kernel computed a part of it.
   std::size_t orphaned_bytes = 0;  ///< Of the largest orphan that it keeps alive.

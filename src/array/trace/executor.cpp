@@ -35,6 +35,11 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
   return true;
 }
 
+bool Executor::run(CommandList& list, const Snapshot& snapshot, StreamState& stream) {
+  bool is_first_try = true;  // A second follows a wait.
+  return with_room(device_, [&] { return std::exchange(is_first_try, false) && commands_.run(list, snapshot.lineage, stream); });
+}
+
 /// Says whether all were loaded already.
 bool Executor::find_kernels(CachedSchedule& cached, const Snapshot& snapshot) {
   std::vector<KernelTable::Order> orders;
@@ -74,6 +79,7 @@ void Executor::rewrite(const Schedule& schedule, const Snapshot& snapshot) {
   for (const Rewrite& change : schedule.rewrites) {
     if (change.input) {
       nodes_.replace_input(snapshot[change.slot], *change.input, change.edge, snapshot[change.edge.source]);
+      snapshot[change.slot].op = change.op;
     } else {
       nodes_.replace_with_copy(snapshot[change.slot], change.edge, snapshot[change.edge.source]);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "array/trace/command_runner.hpp"
 #include "array/trace/schedule_cache.hpp"
 #include "array/trace/step_run.hpp"
 
@@ -9,11 +10,14 @@ namespace cutwater::detail {
 /// Memory goes back to the pool as the nodes that needed it end.
 class Executor {
  public:
-  Executor(DeviceState& device, Nodes& nodes) : device_(device), nodes_(nodes), kernels_(device) {}
+  Executor(DeviceState& device, Nodes& nodes) : device_(device), nodes_(nodes), kernels_(device), commands_(nodes, kernels_) {}
 
   /// Gives false if it had to let go of the device's lock, and the snapshot may be out of date. All that is
   /// missing is compiled before the first step, so a cold cache gives the same schedule as a warm one.
   bool run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream);
+
+  /// The same for a list of commands.
+  bool run(CommandList& list, const Snapshot& snapshot, StreamState& stream);
 
  private:
   bool find_kernels(CachedSchedule& cached, const Snapshot& snapshot);
@@ -22,6 +26,7 @@ class Executor {
   DeviceState& device_;
   Nodes& nodes_;
   KernelTable kernels_;
+  CommandRunner commands_;
   ArrivalCounters counters_;
 };
 

@@ -33,14 +33,25 @@ class Lineage {
 
   bool keeps_changing() const noexcept { return novelty_ > patience; }
 
- private:
+  /// Notes a flush by a hash of its offsets and lengths, and gives how many in a row have had new ones.
+  int count_move(std::uint16_t geometry) noexcept {
+    if (std::ranges::count(places_, geometry) != 0) return moves_ = 0;
+    std::shift_right(places_.begin(), places_.end(), 1);
+    places_[0] = geometry;
+    return moves_ = std::min(moves_ + 1, most_novelty);
+  }
+
   static constexpr int patience = 3;
+
+ private:
   static constexpr int most_novelty = 16;
   static constexpr int most_statements = 12;
 
   std::array<std::uint16_t, 8> recent_{};
   std::uint64_t vocabulary_ = 0;
   int novelty_ = 0;
+  std::array<std::uint16_t, 6> places_{};
+  int moves_ = 0;
 };
 
 }  // namespace cutwater::detail

@@ -5,12 +5,15 @@
 #include <numeric>
 
 #include "array/schedule/costs.hpp"
+#include "core/numbers/round_up.hpp"
 
 namespace cutwater::detail {
 namespace {
 
 /// What several periods may add up to. More would save little, and take a second to compile.
 constexpr Line most_fused_lines = 128;
+constexpr Line most_fused_lines_of_large_arrays = 256;
+constexpr std::size_t large_bytes = 16 << 20;
 constexpr Line most_fused_arithmetic = 1024;
 
 /// A statement is assumed to be no longer than this.
@@ -33,6 +36,12 @@ void for_each_value(std::span<Node* const> nodes, const Visit& visit) {
 /// The last line before which a value that has been dropped still had a name.
 Line last_named(const Node& node) { return node.released_at != no_line ? node.released_at - 1 : 0; }
 
+/// Rounded up to a few leading bits, so that an array and its interior count alike.
+std::int64_t roughly(std::size_t bytes) {
+  bytes = std::min(bytes, std::size_t{1} << 40);
+  return static_cast<std::int64_t>(round_up(bytes, std::max<std::size_t>(std::bit_floor(bytes) / 8, 1)));
+}
+
 bool has_same_view(const Input& a, const Input& b) {
   return a.offset == b.offset && a.dense == b.dense && (a.dense || a.strides == b.strides);
 }
@@ -54,6 +63,7 @@ bool has_input(std::span<Node* const> nodes, const Matches& matches) {
 /// What each further period adds to a kernel.
 struct Growth {
   bool is_pointwise = true;
+  bool writes = false;
   Line arithmetic = 0;
   Line inputs = 0;
   Line outputs = 0;
@@ -104,7 +114,7 @@ Line quietest_line(std::span<Node* const> nodes, Line first, Line count) {
     // A name that the latest lines have not read yet may be the loop's state.
     const bool is_state = node.is_held() && node.line >= first && node.readers == nullptr;
     add(from, is_state ? first + count : last_read(node),
-        static_cast<std::int64_t>(std::min<std::size_t>(node.bytes, std::size_t{1} << 40)) * 1024);
+        roughly(node.bytes) * 1024);
     add(from, last_named(node), 1);  // Between equals, this finds the end of a statement.
   });
   std::partial_sum(changes.begin(), changes.end(), changes.begin());
@@ -134,27 +144,31 @@ std::vector<Line> statement_starts(std::span<Node* const> nodes) {
   return starts;
 }
 
-Line periods_in_a_kernel(std::span<Node* const> nodes, Line start, Line first, Line period) {
-  if (2 * period > most_fused_lines) return 1;
+Fusion fusion_of_periods(std::span<Node* const> nodes, Line start, Line first, Line period) {
+  if (2 * period > most_fused_lines_of_large_arrays) return {};
   const std::span<Node* const> before = lines_of(nodes, first, period);
   Growth growth;
+  Line lines = most_fused_lines;
   for (const Node* node : lines_of(nodes, first + period, period)) {
-    if (!node->is_elementwise() && node->kind != NodeKind::update) return 1;
+    if (!node->is_elementwise() && node->kind != NodeKind::update) return {};
+    growth.writes = growth.writes || node->kind == NodeKind::update;
+    lines = node->bytes >= large_bytes ? most_fused_lines_of_large_arrays : lines;
     growth.arithmetic += arithmetic(*node);
     for (const Input& input : node->inputs()) {
       if (input.source != nullptr) add_growth(growth, *node, input, before, start);
     }
   }
-  if (!growth.is_pointwise) return 1;
   growth.outputs += std::ranges::count_if(before, &Node::is_held);
+  const bool collects = !growth.writes && growth.inputs + growth.outputs != 0;
+  if (!growth.is_pointwise) return {1, collects};
   const auto share = [](Line all, Line each) { return all / std::max<Line>(each, 1); };
   // A few operands are left for the state itself. With a power of two, a longer true period may still divide
   // it.
   const Line most =
-      std::min({most_fused_lines / period, share(most_fused_arithmetic, growth.arithmetic),
+      std::min({lines / period, share(most_fused_arithmetic, growth.arithmetic),
                 growth.inputs != 0 ? share(Program::most_inputs - 4, growth.inputs) : no_line,
                 growth.outputs != 0 ? share(Program::most_outputs - 4, growth.outputs) : no_line});
-  return static_cast<Line>(std::bit_floor(static_cast<std::uint64_t>(std::max<Line>(most, 1))));
+  return {static_cast<Line>(std::bit_floor(static_cast<std::uint64_t>(std::max<Line>(most, 1)))), collects};
 }
 
 }  // namespace cutwater::detail

@@ -20,8 +20,14 @@ Line quietest_line(std::span<Node* const> nodes, Line first, Line count);
 /// are needed or named. Within a statement there are its temporaries, and the value that it will replace.
 std::vector<Line> statement_starts(std::span<Node* const> nodes);
 
-/// How many periods of a loop suit one kernel. That is one, unless each element's next value depends on
-/// nothing but its own. Two periods from `first` on must be among the nodes.
-Line periods_in_a_kernel(std::span<Node* const> nodes, Line start, Line first, Line period);
+struct Fusion {
+  /// How many suit one kernel. That is one, unless each element's next value depends on nothing but its own.
+  Line periods = 1;
+  /// They are element-wise, and each reads or leaves arrays of its own, as the terms of a filter do.
+  bool collects = false;
+};
+
+/// Two periods from `first` on must be among the nodes.
+Fusion fusion_of_periods(std::span<Node* const> nodes, Line start, Line first, Line period);
 
 }  // namespace cutwater::detail

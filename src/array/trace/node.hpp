@@ -52,6 +52,7 @@ struct NodeState {
   Line released_at = no_line;        ///< The first line after its last array had gone.
   std::int64_t source_elements = 0;  ///< The most in any view that it starts from.
   int depth = 0;                     ///< Of the pending lines beneath it.
+  int expanded_depth = 0;            ///< Of those that have more elements than their sources.
   std::uint16_t weight = 1;  ///< How many those are, each counted for every path to it, up to a limit.
   std::uint16_t token = 0;   ///< A hash of what kind of line it is.
   bool recomputed = false;   ///< See Facts, as for the next.
@@ -85,7 +86,7 @@ class Node final : public Version, public Formula, public NodeState {
     // A loop's state may start as an outer product, and has to be stored some time.
     constexpr int most_depth = 64;
     constexpr std::size_t negligible_bytes = 1 << 20;
-    return bytes > negligible_bytes && depth <= most_depth && elements() > source_elements;
+    return bytes > negligible_bytes && expanded_depth <= most_depth && elements() > source_elements;
   }
 
   std::span<Input> inputs() noexcept {

@@ -82,7 +82,9 @@ void Nodes::record(Node& node, Trace& trace, bool is_assignment) noexcept {
     reads_previous = source->trace == &trace && source->line == previous && source->is_pending();
     token += reads_previous ? 2 : 1;
     if (source->is_pending()) {
-      node.source_elements = std::max(node.source_elements, source->source_elements);
+      node.source_elements = std::max(node.source_elements, std::min(source->source_elements, source->elements()));
+      if (source->elements() > source->source_elements)
+        node.expanded_depth = std::max(node.expanded_depth, source->expanded_depth + 1);
       node.depth = std::max(node.depth, source->depth + 1);
       node.weight = std::min<int>(node.weight + source->weight, UINT16_MAX);
       if (source->trace == &trace) node.oldest = std::min(node.oldest, source->oldest);

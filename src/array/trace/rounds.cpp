@@ -42,11 +42,18 @@ std::optional<Loop> find_loop(const Trace& trace, std::span<Node* const> nodes) 
   // The last period's temporaries may still have names, and its results no readers.
   const Line sample = std::max(start, end - 3 * period);
   const Line quietest = quietest_line(nodes, std::max(sample + 1, end - 2 * period), period);
+  const Fusion fusion = fusion_of_periods(nodes, start, sample, period);
   return Loop{.start = start + (quietest - start) % period,
               .end = end,
               .period = period,
-              .round = period * periods_in_a_kernel(nodes, start, sample, period),
+              .round = period * fusion.periods,
+              .collects = fusion.collects,
               .has_ended = end != trace.lines()};
+}
+
+/// Whether it may be no more than the way that one expression was written, which one kernel can hold.
+bool is_unrolled(const std::optional<Loop>& loop) {
+  return loop && loop->collects && loop->end - loop->start < static_cast<Line>(Program::most_instructions);
 }
 
 /// The loop's cuts after `first`, up to and including `last`.
@@ -89,15 +96,6 @@ std::pair<std::uint64_t, std::size_t> vocabulary_of(std::span<Node* const> nodes
   return {vocabulary, starts.size() + 1};
 }
 
-/// The one that was computed last, as a loop's state is, or null.
-const Node* latest_input(const Snapshot& snapshot) {
-  const Node* latest = nullptr;
-  for (const Node* leaf : snapshot.leaves()) {
-    if (leaf->serial > (latest != nullptr ? latest->serial : 0)) latest = leaf;
-  }
-  return latest;
-}
-
 }  // namespace
 
 Rounds finished_rounds(Trace& trace, Line oldest) {
@@ -109,7 +107,10 @@ Rounds finished_rounds(Trace& trace, Line oldest) {
   Rounds rounds;
   follow_loop(trace, oldest);
   if (trace.loop && trace.loop->has_ended && cuts_of(*trace.loop, oldest, now).empty()) trace.loop.reset();
-  if (!trace.loop && nodes.size() >= least_nodes) trace.loop = find_loop(trace, nodes);
+  if (!trace.loop && nodes.size() >= least_nodes) {
+    trace.loop = find_loop(trace, nodes);
+    if (is_unrolled(trace.loop)) trace.loop.reset();
+  }
   if (const std::optional<Loop>& loop = trace.loop) {
     rounds.is_prologue = oldest < loop->start;
     rounds.is_loop = !rounds.is_prologue;
@@ -149,7 +150,11 @@ Rounds rounds_before(Trace& trace, std::span<Node* const> roots) {
   if (trace.lines() - last > most_lines) return {};
   const std::vector<Node*> nodes = trace.awake_since(std::max(oldest, last - Trace::logged_lines));
   if (nodes.empty()) return {};
-  if (!trace.loop && is_long && nodes.size() >= least_nodes) trace.loop = find_loop(trace, nodes);
+  if (!trace.loop && is_long && nodes.size() >= least_nodes) {
+    const std::optional<Loop> loop = find_loop(trace, nodes);
+    if (is_unrolled(loop)) return {.is_loop = true};
+    trace.loop = loop;
+  }
   if (!trace.loop) return {};
   Rounds rounds{.cuts = cuts_of(*trace.loop, nodes.front()->line, last), .is_loop = true};
   find_live(nodes, trace.loop, rounds);
@@ -157,8 +162,7 @@ Rounds rounds_before(Trace& trace, std::span<Node* const> roots) {
 }
 
 void part_statements(Snapshot& snapshot, Rounds& rounds) {
-  const Node* const state = latest_input(snapshot);
-  Lineage& lineage = snapshot.lineage = state != nullptr ? state->lineage : Lineage();
+  Lineage& lineage = snapshot.lineage;
   std::span<Node* const> nodes = snapshot.pending();
   if (snapshot.is_mixed() || nodes.size() < 2) return;
   if (rounds.is_loop && !rounds.cuts.empty())
@@ -169,7 +173,7 @@ void part_statements(Snapshot& snapshot, Rounds& rounds) {
   const bool is_known = lineage.recognises(hash >> 16);
   const bool is_long = !rounds.is_loop && std::ssize(nodes) >= lines_before_look;
   // A value's first flush has no history to be unlike, and is often its only one.
-  if (!is_long && (is_known ? !lineage.keeps_changing() : state == nullptr)) return;
+  if (!is_long && (is_known ? !lineage.keeps_changing() : !snapshot.has_history())) return;
   const std::vector<Line> starts = statement_starts(nodes);
   const auto [vocabulary, statements] = vocabulary_of(nodes, starts);
   if (!is_known) lineage.learn(vocabulary);

@@ -45,7 +45,7 @@ Rounds finished_rounds(Trace& trace, Line oldest);
 Rounds rounds_before(Trace& trace, std::span<Node* const> roots);
 
 /// Adds a cut after each statement of a sorted snapshot's lines outside a loop, if they come from one whose
-/// branches vary. It sets the snapshot's lineage.
+/// branches vary. It adds to the snapshot's lineage.
 void part_statements(Snapshot& snapshot, Rounds& rounds);
 
 }  // namespace cutwater::detail

@@ -4,6 +4,7 @@
 
 #include "array/schedule/description.hpp"
 #include "array/trace/fuse_scope.hpp"
+#include "array/trace/small_steps.hpp"
 #include "array/trace/task.hpp"
 #include "runtime/memory/room.hpp"
 
@@ -53,7 +54,8 @@ class Scheduler::SnapshotLease {
 
 Scheduler::Scheduler(DeviceState& device) : device_(device), schedules_(device), executor_(device, nodes_) {}
 
-void Scheduler::take_snapshot(Snapshot& snapshot, Trace& trace, std::span<Node* const> roots,
+/// Says whether the snapshot is to run as `commands_`. Otherwise it is sealed.
+bool Scheduler::take_snapshot(Snapshot& snapshot, Trace& trace, std::span<Node* const> roots,
                               const FlushOptions& options) {
   snapshot.start(nodes_, trace);
   for (Node* root : roots) snapshot.want(*root);
@@ -62,18 +64,20 @@ void Scheduler::take_snapshot(Snapshot& snapshot, Trace& trace, std::span<Node* 
   snapshot.add_overwritten_readers();
   if (options.has_guests) snapshot.welcome_siblings();
   snapshot.sort();
+  if (trace.stream.recording() == nullptr && suits_commands(snapshot) && commands_.write(snapshot)) return true;
   part_statements(snapshot, rounds);
   snapshot.seal(rounds.cuts);
+  return false;
 }
 
 /// Says whether it stored all the roots, which are pending.
 bool Scheduler::try_flush(Trace& trace, std::span<Node* const> roots, const FlushOptions& options) {
   const TraceUse use(trace);
   const SnapshotLease snapshot(*this);
-  take_snapshot(*snapshot, trace, roots, options);
+  StreamState& stream = options.stream != nullptr ? *options.stream : trace.stream;
+  if (take_snapshot(*snapshot, trace, roots, options)) return executor_.run(commands_, *snapshot, stream);
   const std::shared_ptr<CachedSchedule> schedule = schedules_.find_or_make(*snapshot);
-  const bool is_done =
-      executor_.run(*schedule, *snapshot, trace, options.stream != nullptr ? *options.stream : trace.stream);
+  const bool is_done = executor_.run(*schedule, *snapshot, trace, stream);
   Operation::finish_shared_work();
   return is_done;
 }
@@ -252,8 +256,12 @@ std::string Scheduler::explain(std::span<Storage* const> storages) {
     if (roots.empty()) continue;
     const SnapshotLease snapshot(*this);
     const std::optional<Loop> loop = trace->loop;
-    take_snapshot(*snapshot, *trace, roots, {.has_guests = !storages.empty()});
+    const bool has_commands = take_snapshot(*snapshot, *trace, roots, {.has_guests = !storages.empty()});
     trace->loop = loop;
+    if (has_commands) {
+      text += describe_commands(commands_.commands.size(), device_.name());
+      continue;
+    }
     SlotNames names;
     for (std::size_t number = 0; number < storages.size(); ++number) {
       const Node* const node = version_of(*storages[number]);

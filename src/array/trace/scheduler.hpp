@@ -99,7 +99,7 @@ class Scheduler final : public Deferral {
 
   // scheduler.cpp
   bool try_flush(Trace& trace, std::span<Node* const> roots, const FlushOptions& options);
-  void take_snapshot(Snapshot& snapshot, Trace& trace, std::span<Node* const> roots,
+  bool take_snapshot(Snapshot& snapshot, Trace& trace, std::span<Node* const> roots,
                      const FlushOptions& options);
   void flush_all(Trace& trace, std::span<Node* const> roots, const FlushOptions& options);
   void flush_overdue(Trace& trace);
@@ -121,6 +121,7 @@ class Scheduler final : public Deferral {
   Nodes nodes_;
   Traces traces_;
   ScheduleCache schedules_;
+  CommandList commands_;
   Executor executor_;
   std::vector<std::unique_ptr<Snapshot>> spare_snapshots_;
   std::size_t tolerated_bytes_ = 0;  // As a trace's, for them all.

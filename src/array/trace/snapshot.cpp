@@ -153,6 +153,9 @@ void Snapshot::sort() {
   // They were found from the last line back.
   std::ranges::reverse(pending_);
   if (!std::ranges::is_sorted(pending_, {}, &Node::serial)) std::ranges::sort(pending_, {}, &Node::serial);
+  const auto latest = std::ranges::max_element(leaves_, {}, &Node::serial);
+  has_history_ = latest != leaves_.end() && (*latest)->serial != 0;
+  lineage = has_history_ ? (*latest)->lineage : Lineage();
 }
 
 Facts Snapshot::facts_of(const Node& node) const noexcept {

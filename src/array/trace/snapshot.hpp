@@ -26,7 +26,8 @@ class Snapshot {
   /// Adds a few held results that read the same values, in case they can be had from the same kernels.
   void welcome_siblings();
 
-  /// Puts `pending` in program order.
+  /// Puts `pending` in program order, and takes the lineage of the input that was computed last, as a loop's
+  /// state is.
   void sort();
 
   /// Numbers the slots, and writes the key. A new round starts at each of `cuts`, which ascend.
@@ -37,6 +38,9 @@ class Snapshot {
 
   /// Whether some of its pending nodes belong to other traces.
   bool is_mixed() const noexcept { return is_mixed_; }
+
+  /// Whether any of its inputs was computed by a flush.
+  bool has_history() const noexcept { return has_history_; }
 
   /// Equal keys have equal dataflows.
   std::span<const std::uint64_t> key() const noexcept { return key_; }
@@ -63,6 +67,7 @@ class Snapshot {
   Trace* trace_ = nullptr;
   std::uint64_t walk_ = 0;
   bool is_mixed_ = false;
+  bool has_history_ = false;
   std::vector<Node*> pending_;
   std::vector<Node*> leaves_;
   std::vector<Node*> stack_;

@@ -61,59 +61,21 @@ bool StepRun::find_kernels(const GeneratedKernel* kernel) noexcept {
   });
 }
 
-/// Memory for `home`, or for a new storage if that is null.
-Storage* StepRun::allocate(Storage* home, std::size_t bytes) {
-  Storage* const storage =
-      home != nullptr ? home : PooledStorage::create_empty(stream_.device(), bytes).leak();
-  allocations_.push_back({storage, home == nullptr});
-  is_short_ = is_short_ || !pooled(*storage).try_allocate(stream_);
-  return storage;
-}
-
 bool StepRun::try_allocate() {
   for (const Write& write : step_.writes) {
     Node& node = snapshot_[write.slot];
-    targets_.push_back(write.buffer == Target::fresh ? allocate(node.home, node.bytes)
+    targets_.push_back(write.buffer == Target::fresh ? allocations_.add(node.home, node.bytes)
                                                      : snapshot_[write.from].memory);
-    copies_.push_back(write.preserves && write.buffer == Target::in_place ? allocate(nullptr, node.bytes)
+    copies_.push_back(write.preserves && write.buffer == Target::in_place ? allocations_.add(nullptr, node.bytes)
                                                                           : nullptr);
   }
-  if (step_.kernel.partial_bytes != 0) scratch_.push_back(allocate(nullptr, step_.kernel.partial_bytes));
+  if (step_.kernel.partial_bytes != 0) scratch_.push_back(allocations_.add(nullptr, step_.kernel.partial_bytes));
   if (const Task* own = task()) {
     for (const Task::Buffer& buffer : own->buffers) {
-      if (buffer.scratch_bytes != 0) scratch_.push_back(allocate(nullptr, buffer.scratch_bytes));
+      if (buffer.scratch_bytes != 0) scratch_.push_back(allocations_.add(nullptr, buffer.scratch_bytes));
     }
   }
-  return !is_short_;
-}
-
-// All are held at once. Otherwise, where only some fit, each would push another out for ever.
-void StepRun::make_room() {
-  std::vector<std::size_t> sizes;
-  for (const Allocation& allocation : allocations_) sizes.push_back(allocation.storage->bytes());
-  give_back();
-  std::vector<Ref<Storage>> blocks;
-  blocks.reserve(sizes.size());
-  for (const std::size_t bytes : sizes) blocks.push_back(PooledStorage::create(bytes, stream_));
-}
-
-void StepRun::give_back() noexcept {
-  for (const auto& [storage, is_owned] : allocations_) {
-    if (is_owned) {
-      storage->release();
-    } else {
-      pooled(*storage).deallocate();
-    }
-  }
-  allocations_.clear();
-}
-
-/// Keeps an allocation from being given back, and gives it unless it is a home.
-Ref<Storage> StepRun::take(Storage* storage) noexcept {
-  Allocation* const found = std::ranges::find(allocations_, storage, &Allocation::storage);
-  const bool is_owned = found->is_owned;
-  allocations_.erase(found);
-  return is_owned ? Ref<Storage>::adopt(storage) : Ref<Storage>();
+  return allocations_.are_ready();
 }
 
 void StepRun::name(Storage& storage, bool writes, Dependence dependence) {
@@ -240,8 +202,8 @@ void StepRun::commit() noexcept {
     Nodes::pin(node);
     if (write.buffer == Target::superseded) continue;
     orphaned[number] =
-        write.buffer == Target::fresh ? take(targets_[number]) : nodes_.evict(snapshot_[write.from]);
-    if (copies_[number] != nullptr) nodes_.orphan(snapshot_[write.from], take(copies_[number]));
+        write.buffer == Target::fresh ? allocations_.keep(targets_[number]) : nodes_.evict(snapshot_[write.from]);
+    if (copies_[number] != nullptr) nodes_.orphan(snapshot_[write.from], allocations_.keep(copies_[number]));
     if (write.buffer == Target::donated && node.home != nullptr)
       pooled(*node.home).take_memory(pooled(*std::exchange(orphaned[number], {})));
   }

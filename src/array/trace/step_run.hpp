@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "array/schedule/schedule.hpp"
+#include "array/trace/allocations.hpp"
 #include "array/trace/snapshot.hpp"
 #include "array/trace/task.hpp"
 
@@ -22,10 +23,7 @@ class ArrivalCounters {
 class StepRun {
  public:
   StepRun(Nodes& nodes, Snapshot& snapshot, const Step& step, StreamState& stream) noexcept
-      : nodes_(nodes), snapshot_(snapshot), step_(step), stream_(stream) {}
-  StepRun(const StepRun&) = delete;
-  StepRun& operator=(const StepRun&) = delete;
-  ~StepRun() { give_back(); }
+      : nodes_(nodes), snapshot_(snapshot), step_(step), stream_(stream), allocations_(stream) {}
 
   /// Says whether they are all still loaded. `kernel` is the step's, if it is generated.
   bool find_kernels(const GeneratedKernel* kernel) noexcept;
@@ -34,17 +32,11 @@ class StepRun {
   bool try_allocate();
 
   /// Has the pool get it. It lets go of the lock, so start again with a new StepRun.
-  void make_room();
+  void make_room() { allocations_.make_room(); }
 
   void enqueue(ArrivalCounters& counters);
 
  private:
-  /// A kernel has at most two buffers for each output, and one for partial results.
-  static constexpr std::size_t most_buffers = 2 * Program::most_outputs + 1;
-
-  Storage* allocate(Storage* home, std::size_t bytes);
-  Ref<Storage> take(Storage* storage) noexcept;
-  void give_back() noexcept;
   void name(Storage& storage, bool writes, Dependence dependence = {});
   void preserve(const Storage& from, Storage& to) const;
   void launch_kernel(ArrivalCounters& counters);
@@ -56,23 +48,17 @@ class StepRun {
     return step_.work == Step::Work::task ? snapshot_[step_.writes[0].slot].task.get() : nullptr;
   }
 
-  struct Allocation {
-    Storage* storage;
-    bool is_owned;  // Otherwise it is a node's home.
-  };
-
   Nodes& nodes_;
   Snapshot& snapshot_;
   const Step& step_;
   StreamState& stream_;
   const GeneratedKernel* kernel_ = nullptr;
-  bool is_short_ = false;
-  SmallVector<Allocation, most_buffers> allocations_;
+  Allocations allocations_;
   SmallVector<Storage*, Program::most_outputs> targets_;  // One for each write.
   SmallVector<Storage*, Program::most_outputs> copies_;   // Likewise, or null.
   SmallVector<Storage*, 4> scratch_;
-  SmallVector<StorageAccess, Program::most_operands + 8> accesses_;
-  SmallVector<Dependence, Program::most_operands + 8> dependences_;
+  SmallVector<StorageAccess, 40> accesses_;
+  SmallVector<Dependence, 40> dependences_;
 };
 
 }  // namespace cutwater::detail

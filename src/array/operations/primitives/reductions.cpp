@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "array/operations/conversion.hpp"
+#include "array/operations/parts.hpp"
 #include "array/operations/reduced_axes.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/reducers.hpp"
@@ -25,6 +26,16 @@ using detail::Reducer;
 using detail::Spread;
 
 namespace {
+
+/// An axis as short as this holds the coordinates of a point, as in the differences of all pairs of points.
+/// Such an array is never stored if each coordinate is a value of its own.
+constexpr std::int64_t most_coordinates = 4;
+
+bool is_expanding(const Array& array) {
+  const detail::Storage& storage = detail::ArrayInternals::storage(array);
+  const std::lock_guard lock(storage.device().lock);
+  return detail::is_pending(storage) && detail::version_of(storage)->expands();
+}
 
 /// An array, and the axes to reduce it over.
 class Reduction {
@@ -53,6 +64,10 @@ class Reduction {
       // A lone value deviates by zero, or by NaN if it is not finite.
       return abs(reducer == Reducer::length ? values : values * 0);
     }
+    if (has_short_axis() && is_expanding(array_)) {
+      return axes_.count <= most_coordinates ? fold(reducer, read_as, dtype)
+                                             : by_coordinate(reducer, read_as);
+    }
     detail::NodeBuilder builder(stream, detail::NodeKind::reduce, dtype, array_.shape(),
                                 checked_bytes(axes_.result_shape, dtype));
     builder.node().op = static_cast<std::uint8_t>(reducer);
@@ -62,6 +77,46 @@ class Reduction {
   }
 
  private:
+  bool is_reduced(std::size_t axis) const { return (axes_.reduced >> axis & 1) != 0; }
+
+  bool has_short_axis() const {
+    const std::int64_t last = array_.shape().back();
+    return axes_.count <= most_coordinates || (!is_reduced(array_.ndim() - 1) && last > 1 && last <= most_coordinates);
+  }
+
+  /// An element-wise function of the slices, which fuses with whatever reads it.
+  Array fold(Reducer reducer, DType read_as, DType dtype) const {
+    Shape shape = array_.shape();
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = is_reduced(axis) ? 1 : shape[axis];
+    std::vector<Array> slices;
+    for (std::int64_t number = 0; number < axes_.count; ++number) {
+      std::int64_t offset = 0;
+      std::int64_t rest = number;
+      for (std::size_t axis = shape.size(); axis-- > 0;) {
+        const std::int64_t length = array_.shape()[axis] / shape[axis];
+        offset += std::exchange(rest, rest / length) % length * array_.strides()[axis];
+      }
+      slices.push_back(detail::ArrayInternals::view(array_, shape, array_.strides(), offset));
+    }
+    detail::NodeBuilder builder(detail::stream_for(array_), detail::NodeKind::fold, dtype, shape, checked_bytes(shape, dtype));
+    builder.node().op = static_cast<std::uint8_t>(reducer);
+    builder.node().reserve_inputs(slices.size());
+    for (const Array& slice : slices) builder.add(slice, read_as);
+    return builder.finish(axes_.result_shape);
+  }
+
+  /// A reduction for each place on the last axis. They share a kernel, and what that axis does not change.
+  Array by_coordinate(Reducer reducer, DType read_as) const {
+    Axes reduced;
+    for (std::size_t axis = 0; axis < array_.ndim(); ++axis) {
+      if (is_reduced(axis)) reduced.push_back(static_cast<std::int64_t>(axis));
+    }
+    std::vector<Array> results;
+    for (std::int64_t place = 0; place < array_.shape().back(); ++place)
+      results.push_back(Reduction(name_, detail::part_along(array_, array_.ndim() - 1, place, 1), {reduced}).run(reducer, read_as));
+    return reshape(concat(results, -1), axes_.result_shape);
+  }
+
   std::string_view name_;
   const Array& array_;
   detail::ReducedAxes axes_;

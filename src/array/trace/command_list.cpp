@@ -1,0 +1,160 @@
+#include "array/trace/command_list.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/numbers/round_up.hpp"
+
+namespace cutwater::detail {
+namespace {
+
+constexpr std::size_t most_scratch_bytes = 16 << 20;
+
+bool outlasts_flush(const Node& node) {
+  return node.wanted || node.home != nullptr || node.readers_inside != node.reader_count;
+}
+
+bool is_base(const Node& node) {
+  bool found = false;
+  node.for_each_reader([&](const Node& reader) { found = found || reader.base() == &node; });
+  return found;
+}
+
+/// Neighbouring axes that every array steps through as one.
+struct Run {
+  std::int64_t length = 1;
+  std::array<std::int64_t, 4> steps{};
+};
+
+}  // namespace
+
+bool CommandList::write(const Snapshot& snapshot) {
+  buffers.assign(1, {});
+  commands.clear();
+  uses.clear();
+  words.clear();
+  places_.clear();
+  most_elements = tainted_ = 0;
+  for (Node* leaf : snapshot.leaves()) {
+    const std::uint32_t taint = leaf->memory->taint ? 1U << tainted_++ % 32 : 0;
+    leaf->slot = places_.size();
+    places_.push_back(add_buffer(*leaf, taint));
+    buffers.back().own_taint = taint;
+  }
+  const auto add = [&](Node* node) {
+    node->slot = places_.size();
+    return node->kind == NodeKind::update ? add_update(*node) : add_line(*node);
+  };
+  if (std::ranges::all_of(snapshot.pending(), add) && buffers[0].bytes <= most_scratch_bytes) return true;
+  for (Node* leaf : snapshot.leaves()) leaf->slot = no_slot;  // As sealing the snapshot expects.
+  return false;
+}
+
+CommandList::Place CommandList::add_buffer(Node& first, std::uint32_t taints) {
+  buffers.push_back({&first, &first, first.bytes, taints});
+  return {static_cast<std::uint32_t>(buffers.size() - 1), 0, taints};
+}
+
+CommandList::Place CommandList::add_scratch(std::size_t bytes) {
+  const std::size_t start = std::exchange(buffers[0].bytes, buffers[0].bytes + round_up(bytes, 16));
+  return {0, static_cast<std::int64_t>(start)};
+}
+
+/// It is empty if the value has been written over.
+std::optional<CommandList::View> CommandList::view_of(const Input& input) const {
+  if (input.source == nullptr) return View{.dtype = input.dtype, .number = &input};
+  Place place = places_[input.source->slot];
+  if (place.buffer != 0 && buffers[place.buffer].last != input.source) return std::nullopt;
+  place.offset += input.offset;
+  return View{place, input.dtype, input.dense ? nullptr : &input.strides};
+}
+
+std::optional<CommandList::View> CommandList::copied(const View& view, DType dtype, const Shape& shape) {
+  View copy{add_scratch(element_count(shape) * size_of(dtype)), dtype};
+  copy.place.taints = view.place.taints;
+  const bool is_added = add_command({Word::Kind::copy, 0, dtype, {view.dtype}}, shape, 0, std::array{copy, view});
+  return is_added ? std::optional(copy) : std::nullopt;
+}
+
+bool CommandList::add_line(Node& node) {
+  std::array<View, 4> views;
+  std::size_t count = 1;
+  Word word{.kind = Word::Kind::position, .op = node.op, .result = node.dtype};
+  std::uint32_t taints = 0;
+  for (const Input& input : node.inputs()) {
+    std::optional<View> view = view_of(input);
+    if (view && node.kind == NodeKind::apply && input.dtype != input.read_as) view = copied(*view, input.read_as, node.shape);
+    if (!view) return false;
+    taints |= view->place.taints;
+    word.inputs[count - 1] = view->dtype;
+    views[count++] = *view;
+  }
+  views[0] = {outlasts_flush(node) || is_base(node) ? add_buffer(node, taints) : add_scratch(node.bytes), node.dtype};
+  places_.push_back(views[0].place);
+  places_.back().taints = taints;
+  if (node.kind == NodeKind::unset) return true;
+  if (node.kind == NodeKind::apply) word.kind = Word::Kind::apply;
+  if (node.kind == NodeKind::copy) word.kind = Word::Kind::copy;
+  if (node.kind == NodeKind::reduce) {
+    word.kind = Word::Kind::reduce;
+    word.inputs[1] = node.inputs()[0].read_as;
+  }
+  return add_command(word, node.shape, node.kind == NodeKind::reduce ? node.detail : 0, std::span(views).first(count));
+}
+
+bool CommandList::add_update(Node& node) {
+  const Node& base = *node.base();
+  const std::optional<View> target = view_of(node.inputs()[0]);
+  std::optional<View> value = view_of(node.inputs()[1]);
+  if (!target || !value || base.readers_inside != base.reader_count) return false;
+  const std::uint32_t number = target->place.buffer;
+  if (value->place.buffer == number && element_count(node.shape) > 1) value = copied(*value, value->dtype, node.shape);
+  if (!value) return false;
+  buffers[number].last = &node;
+  buffers[number].taints |= value->place.taints;
+  places_.push_back({number, 0, buffers[number].taints});
+  return add_command({Word::Kind::copy, 0, target->dtype, {value->dtype}}, node.shape, 0, std::array{*target, *value});
+}
+
+/// The first view is the output. `reduced` has a bit for each axis that a reduction runs over.
+bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_t reduced, std::span<const View> views) {
+  std::array<Run, 2> runs;  // The columns, and the rows.
+  std::int64_t points = 1;
+  std::int64_t results = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] == 1) continue;
+    const bool is_reduced = (reduced >> axis & 1) != 0;
+    Run next{shape[axis]};
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      const std::int64_t dense = i != 0 ? points : is_reduced ? 0 : results;
+      next.steps[i] = (views[i].strides != nullptr ? (*views[i].strides)[axis] : dense) * static_cast<std::int64_t>(size_of(views[i].dtype));
+    }
+    points *= shape[axis];
+    results *= is_reduced ? 1 : shape[axis];
+    const auto joins = [&](Run& run) {
+      for (std::size_t i = 0; i < views.size() && run.length != 1; ++i) {
+        if (next.steps[i] != run.steps[i] * run.length) return false;
+      }
+      run = {run.length * next.length, run.length == 1 ? next.steps : run.steps};
+      return true;
+    };
+    if (reduced != 0 ? !joins(runs[is_reduced ? 0 : 1]) : !(runs[1].length == 1 && joins(runs[0])) && !joins(runs[1]))
+      return false;
+  }
+  kernels::Command& command = commands.emplace_back(kernels::Command{
+      .word = word.bits(), .rows = static_cast<unsigned>(runs[1].length), .columns = static_cast<unsigned>(runs[0].length)});
+  std::array<std::uint32_t, 4>& used = uses.emplace_back();
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    kernels::CommandOperand& operand = i == 0 ? command.output : command.inputs[i - 1];
+    operand = {static_cast<std::uint64_t>(views[i].place.offset), static_cast<int>(runs[1].steps[i]), static_cast<int>(runs[0].steps[i])};
+    used[i] = views[i].place.buffer;
+    if (views[i].number == nullptr) continue;
+    std::memcpy(&operand, views[i].number->number.data(), sizeof operand);
+    command.numbers |= 1U << (i - 1);
+  }
+  words.push_back(word);
+  most_elements = std::max(most_elements, points);
+  return true;
+}
+
+}  // namespace cutwater::detail

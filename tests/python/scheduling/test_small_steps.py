@@ -1,0 +1,105 @@
+"""Loops over rows and elements run many lines to a launch, and agree with NumPy."""
+
+import numpy as np
+import pytest
+
+import cutwater as cw
+
+from expect import INTEGERS, numbered, refused, same
+
+pytestmark = pytest.mark.usefixtures("device")
+
+
+def check(program, *inputs, most_launches, rtol=0):
+    arrays = [cw.asarray(x) for x in inputs]
+    before = cw.stats().launches
+    got = program(cw, *arrays).numpy()
+    assert cw.stats().launches - before <= most_launches
+    np.testing.assert_allclose(got, program(np, *(x.copy() for x in inputs)), rtol=rtol, strict=True)
+    return got
+
+
+def lu(xp, a):
+    for i in range(len(a)):
+        for j in range(i):
+            a[i, j] -= a[i, :j] @ a[:j, j]
+            a[i, j] /= a[j, j]
+        for j in range(i, len(a)):
+            a[i, j] -= a[i, :i] @ a[:i, j]
+    return a
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128"])
+def test_a_factorization_by_elements_takes_few_launches_and_repeats(dtype):
+    host = (np.random.default_rng(0).random((20, 20)) / 4 + 1 + 30 * np.eye(20)).astype(dtype)
+    first, second = (check(lu, host, most_launches=100, rtol=50 * np.finfo(dtype).eps) for _ in range(2))
+    assert first.tobytes() == second.tobytes()
+
+
+def test_a_recursion_whose_writes_overlap_what_they_read():
+    def durbin(xp, r):
+        y, alpha, beta = xp.zeros_like(r), -r[0], 1.0
+        y[0] = alpha
+        for k in range(1, len(r)):
+            beta *= 1.0 - alpha * alpha
+            alpha = -(r[k] + xp.dot(xp.flip(r[:k]), y[:k])) / beta
+            y[:k] += alpha * xp.flip(y[:k])
+            y[1 : k + 1] = y[:k]
+            y[0] = alpha
+        return y
+
+    check(durbin, 0.1 / np.arange(1, 151), most_launches=80, rtol=1e-10)
+
+
+@pytest.mark.parametrize("dtype", ["bool", *INTEGERS, "float32", "float64"])
+def test_each_type_is_cast_reduced_and_assigned_as_in_numpy(dtype):
+    def sweep(xp, x):
+        out = xp.zeros((24, 4, 6))
+        for i in range(24):
+            block = x[i : i + 4, 2 * i : 2 * i + 70]
+            out[i, :, 0] = block.sum(1)
+            out[i, 0] += block[:, :6].max(0) * 0.5
+            out[i, 1, 1] = block[1].argmax()
+            out[i, 2:, 2:] = xp.where(block[:2, :4] > 0, xp.arange(4), -1)[::-1]
+        return out
+
+    check(sweep, np.random.default_rng(0).integers(0, 9, (30, 120)).astype(dtype), most_launches=20)
+
+
+def test_values_that_were_taken_on_the_way_keep_what_they_saw():
+    def program(xp, x):
+        kept = []
+        for i in range(1, 60):
+            kept.append(x[i - 1 : i + 1] * 2)
+            x[i] += x[:i].sum() % 7
+        return xp.concat([x, *kept[::9]])
+
+    check(program, np.arange(60), most_launches=30)
+
+
+def test_a_loop_that_branches_on_elements_compiles_one_kernel():
+    def bubble(xp, x):
+        for end in range(len(x), 1, -1):
+            for i in range(1, end):
+                if x[i - 1] > x[i]:
+                    x[i - 1], x[i] = x[i], x[i - 1]
+        return x
+
+    before = cw.stats().compiles
+    check(bubble, np.random.default_rng(0).permutation(12).astype("int16"), most_launches=70)
+    assert cw.stats().compiles - before <= 2
+
+
+def test_a_bad_index_spoils_only_the_lines_that_read_it():
+    _, x = numbered((40,))
+    spoiled, clean, other = x[cw.arange(40) + 1].eval(), cw.zeros(40, cw.int64), x.copy().eval()
+    total = spoiled[1]
+    for i in range(1, 20):
+        other[i] += other[i - 1]
+        clean[i] = other[:i].sum()
+        total = total + other[i]
+    with refused(IndexError, "index 40"):
+        cw.synchronize()
+    same(clean[:20], np.cumsum(np.r_[0, np.arange(1, 20).cumsum()]))
+    with refused(IndexError, "index 40"):
+        total.item()
