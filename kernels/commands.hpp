@@ -6,11 +6,11 @@
 
 namespace cutwater::kernels {
 
-constexpr int most_command_threads = 512;
+constexpr int most_command_threads = 1024;
 
 /// One array of a command, or a number.
 struct CommandOperand {
-  u64 address;  ///< A number has its bits here, and goes on in the steps if it has 16 bytes.
+  u64 address;   ///< A number has its bits here, and goes on in the steps if it has 16 bytes.
   int row_step;  ///< In bytes.
   int column_step;
 };

@@ -18,9 +18,15 @@ struct Parameters {
     i64 strides[P::rank];
   };
 
+  /// Blocks are taken from last to first if `last_block` is not 0, which changes no result.
+  CUTWATER_INLINE int block() const {
+    return ::abs(static_cast<int>(last_block) - static_cast<int>(blockIdx.x));
+  }
+
   Operand operands[P::operands];
   Divisor extents[P::rank];
   u64 scalars[P::scalars];
+  i64 last_block;
 };
 
 template <class T, class P>

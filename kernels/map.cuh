@@ -64,12 +64,12 @@ struct Map {
     if constexpr (P::banded) {
       const BandGeometry& bands = geometry.more;
       const auto distance = static_cast<Index>(bands.distance);
-      int span = blockIdx.x;
+      int span = parameters.block();
       const Index row = static_cast<Index>(divide(span, bands.spans)) * bands.rows + divide(item, bands.span);
       const Index column = span * static_cast<Index>(bands.span.value) + item;
       return column < distance ? row * distance + column : static_cast<Index>(geometry.words.count);
     } else {
-      return static_cast<Index>(blockIdx.x) * (P::threads * P::unroll) + item;
+      return static_cast<Index>(parameters.block()) * (P::threads * P::unroll) + item;
     }
   }
 

@@ -19,7 +19,7 @@ struct Rows {
 
   CUTWATER_INLINE Rows(const Parameters<P>& all_parameters, const Geometry& geometry)
       : parameters(all_parameters), geometry_(geometry), lanes_(geometry.lanes.value) {
-    split_ = blockIdx.x;
+    split_ = parameters.block();
     const Index block = divide(split_, geometry.splits.count);
     lane_ = threadIdx.x;
     group_ = divide(lane_, geometry.lanes);

@@ -54,7 +54,7 @@ bool inputs_share_rows(const Program& program) {
 kernels::BandGeometry plan_bands(const kernels::WordGeometry& words, Plan& plan) {
   const std::int64_t per_block = std::int64_t{plan.threads} * plan.kernel.unroll;
   const bool long_rows = words.per_row.value > per_block;
-  const std::int64_t rows = long_rows ? knob("BAND", tuning::band_rows) : 1;
+  const std::int64_t rows = long_rows ? std::int64_t{tuning::band_rows} : 1;
   const std::int64_t distance = long_rows ? words.per_row.value : words.count;
   const std::int64_t spans = divide_up(distance, per_block / rows);
   plan.blocks = spans * divide_up(words.count, distance * rows);
@@ -77,10 +77,10 @@ void plan_map(const Program& program, Plan& plan) {
   } else {
     while (last > 0 && width > program.shape[last]) width /= 2;
     classify_operands(program, last, width, true, plan);
-    if (knob("WIN", 1)) find_windows(program, true, plan);
+    find_windows(program, true, plan);
     words = count_words(program, plan, 0, last);
   }
-  kernel.unroll = choose_unroll(program, plan, knob("MAPB", tuning::map_bytes_in_flight), kernel.width == 1 ? 8 : 4);
+  kernel.unroll = choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
   kernel.warps = tuning::map_threads / 32;
   plan.threads = kernel.threads();
   plan.blocks = divide_up(words.count, plan.threads * kernel.unroll);

@@ -84,7 +84,7 @@ bool is_constant(const KernelOperand& operand, std::size_t first, std::size_t en
 /// Takes the loads that are the same all through a reduction out of its loop.
 void keep_constants(const Program& program, Plan& plan) {
   for (std::size_t i = program.output_count; i < program.operands.size(); ++i)
-    plan.operands[i].kept = knob("KEEP", 1) && is_constant(program.operands[i], plan.kernel.kept_rank, plan.kernel.rank);
+    plan.operands[i].kept = is_constant(program.operands[i], plan.kernel.kept_rank, plan.kernel.rank);
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   int width = program.spanning != 0 && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
   while (width > program.shape[last]) width /= 2;
   classify_operands(program, last, width, program.spanning != 0, plan);
-  if (knob("WIN", 1)) find_windows(program, program.spanning != 0, plan);
+  find_windows(program, program.spanning != 0, plan);
   const kernels::WordGeometry words = count_words(program, plan, kernel.kept_rank, last);
   const std::int64_t rows = count_items(program, 0, kernel.kept_rank);
 
@@ -108,8 +108,14 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
     // Reading a long row again pays only while one block a row keeps the device busy.
     if (revisits && rows < 2 * limits.multiprocessors) return false;
     keep_constants(program, plan);
-    const bool busy = kernel.kept_rank < last || (!kernel.fills_words && words.count <= 8);
-    kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * (busy ? 2 : 1), 8);
+    const bool rescales = std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
+      return instruction.code == Instruction::Code::reduce &&
+             static_cast<Reducer>(instruction.op) >= Reducer::exponential_sum;
+    });
+    const int times = !kernel.fills_words && words.count <= 8 ? 4
+                      : kernel.kept_rank < last || rescales   ? 2
+                                                              : 1;
+    kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * times, 8);
   }
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
   if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);
@@ -144,8 +150,9 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
                                      [&](std::int64_t step) { return step % width == 0; });
   classify_operands(program, axis, width, on_output, plan);
   keep_constants(program, plan);
-  const bool is_busy = reduces_all_pairs(program) && program.instructions.size() > tuning::most_light_instructions;
-  kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight, is_busy ? knob("BUSY", 2) : 8);
+  const bool is_busy =
+      reduces_all_pairs(program) && program.instructions.size() > tuning::most_light_instructions;
+  kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight, is_busy ? 2 : 8);
   const kernels::WordGeometry words = count_words(program, plan, 0, axis);
   const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);
 

@@ -6,12 +6,13 @@
 // The planner's constants, from timings of about 180 workloads on an H100; percentages are of a copy's speed.
 // None of them affects a result, except by changing the order of a floating-point sum.
 
-#include <cstdlib>
-namespace cutwater::detail { inline long knob(const char* name, long value) { const char* t = getenv(name); return t ? atol(t) : value; } } // KNOB
 namespace cutwater::detail::tuning {
 
 /// Blocks that start early cost a dearer launch call, which only a longer kernel repays.
 inline constexpr std::int64_t early_start_elements = 1 << 20;
+
+/// A kernel that moves less finds its arrays in the cache from either end.
+inline constexpr std::uint64_t least_swept_bytes = 16 << 20;
 
 /// A longer expression waits for arithmetic and not for memory, and more copies of it only compile slower.
 inline constexpr std::size_t most_unrolled_instructions = 96;
@@ -55,7 +56,8 @@ inline constexpr std::int64_t reduction_threads = 256;
 inline constexpr std::int64_t blocks_per_multiprocessor = 4;
 
 /// With twice this, registers limit the blocks, and rows of odd length lose 10%. A row over several axes,
-/// or a short ragged one, takes twice this all the same, to hide its index arithmetic.
+/// or a reducer that rescales each batch, takes twice this all the same, to hide the arithmetic. A short
+/// ragged row takes four times this, and so one thread.
 inline constexpr std::int64_t row_bytes_in_flight = 32;
 
 /// A thread's trips along its row. With one, combining costs up to 15%; with four, short rows lose 5%.

@@ -39,7 +39,8 @@ std::optional<std::int64_t> distance_along(const Shape& shape, std::size_t axis,
   const auto bytes = static_cast<std::int64_t>(b.address - a.address);
   if (!a.is_rolled(axis) && !b.is_rolled(axis))
     return bytes % a.size == 0 ? std::optional(bytes / a.size) : std::nullopt;
-  return bytes == 0 ? std::optional(signed_shift(shape, b, axis) - signed_shift(shape, a, axis)) : std::nullopt;
+  return bytes == 0 ? std::optional(signed_shift(shape, b, axis) - signed_shift(shape, a, axis))
+                    : std::nullopt;
 }
 
 class WindowFinder {
@@ -54,7 +55,8 @@ class WindowFinder {
     for (std::size_t first = program_.output_count; first < program_.operands.size(); ++first) {
       if (!is_free(first)) continue;
       const std::vector<Tap> taps = taps_with(first);
-      if (taps.size() > 1) make_window(taps);
+      // Two taps of wide elements are as quick one by one.
+      if (taps.size() > (program_.operands[first].size < 4 ? 1U : 2U)) make_window(taps);
     }
   }
 
@@ -69,7 +71,8 @@ class WindowFinder {
   bool wraps_between_words(const KernelOperand& operand) const {
     const int width = plan_.kernel.width;
     return program_.shape[axis_] % width == 0 && program_.shape[axis_] > 2 * (most_reach + width) &&
-           phase_in_word(operand, axis_, width, nullptr) == 0 && phase_in_word(operand, axis_, width, anchor_) == 0 &&
+           phase_in_word(operand, axis_, width, nullptr) == 0 &&
+           phase_in_word(operand, axis_, width, anchor_) == 0 &&
            std::abs(signed_shift(program_.shape, operand, axis_)) <= most_reach;
   }
 
@@ -79,16 +82,19 @@ class WindowFinder {
     std::vector<Tap> taps{{first, 0}};
     bool wraps = own.is_rolled(axis_);
     if (wraps && !wraps_between_words(own)) return taps;
-    for (std::int64_t lowest = 0, highest = 0, count = 0; std::exchange(count, std::ssize(taps)) != std::ssize(taps);) {
+    for (std::int64_t lowest = 0, highest = 0, count = 0;
+         std::exchange(count, std::ssize(taps)) != std::ssize(taps);) {
       for (std::size_t next = first + 1; next < program_.operands.size(); ++next) {
         const KernelOperand& other = program_.operands[next];
         const auto distance = distance_along(program_.shape, axis_, own, other);
         if (!distance || !is_free(next) || other.reduced != own.reduced ||
-            std::ranges::count(taps, next, &Tap::operand) != 0 || *distance < std::max(lowest - widest_gap, highest - reach) ||
+            std::ranges::count(taps, next, &Tap::operand) != 0 ||
+            *distance < std::max(lowest - widest_gap, highest - reach) ||
             *distance > std::min(highest + widest_gap, lowest + reach))
           continue;
         // Either all the taps are rolled from one row, or none is.
-        const bool are_in_place = std::ranges::all_of(taps, [&](const Tap& tap) { return program_.operands[tap.operand].address == other.address; });
+        const bool are_in_place = std::ranges::all_of(
+            taps, [&](const Tap& tap) { return program_.operands[tap.operand].address == other.address; });
         if ((wraps || other.is_rolled(axis_)) && !(are_in_place && wraps_between_words(other))) continue;
         wraps = wraps || other.is_rolled(axis_);
         taps.push_back({next, *distance});
@@ -104,7 +110,8 @@ class WindowFinder {
     const Tap loader = std::ranges::max(taps, {}, &Tap::operand);
     const KernelOperand& operand = program_.operands[loader.operand];
     const std::int64_t origin = loader.distance - signed_shift(program_.shape, operand, axis_);
-    const bool wraps = std::ranges::any_of(taps, [&](const Tap& tap) { return program_.operands[tap.operand].is_rolled(axis_); });
+    const bool wraps = std::ranges::any_of(
+        taps, [&](const Tap& tap) { return program_.operands[tap.operand].is_rolled(axis_); });
     const std::optional<int> phase = phase_in_word(operand, axis_, plan_.kernel.width, anchor_);
     for (const Tap& tap : taps) {
       plan_.operands[tap.operand].mode = Mode::tap;

@@ -105,15 +105,8 @@ int choose_width(const Program& program, std::size_t axis) {
 
 int choose_unroll(const Program& program, const Plan& plan, std::int64_t bytes, int most) {
   std::int64_t per_word = 0;
-  const bool has_windows = std::ranges::count(std::span(plan.operands).first(program.operands.size()), Mode::tap, &kernels::OperandClass::mode) != 0;
   for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
     if (plan.operands[i].kept) continue;
-    // A stencil finds all but one of its places in a cache.
-    const KernelOperand& operand = program.operands[i];
-    const auto is_same_array = [&](const KernelOperand& other) {
-      return other.slot == operand.slot && other.strides == operand.strides;
-    };
-    if (knob("SAME", 1) && has_windows && std::ranges::any_of(program.inputs().first(i - program.output_count), is_same_array)) continue;
     per_word += plan.operands[i].size * (plan.operands[i].mode == Mode::repeated ? 1 : plan.kernel.width);
   }
   if (!program.tables.empty()) bytes *= 2;  // Its loads wait for those of its indices.
@@ -174,6 +167,7 @@ void write_parameters(const Program& program, Plan& plan) {
   plan.scalars_offset = block.size();
   for (const std::uint64_t scalar : program.scalars) block.add(scalar);
   if (program.scalars.empty()) block.add(std::uint64_t{0});  // An array cannot be empty.
+  block.add(std::int64_t{0});                                // A launch may set `last_block`.
   plan.geometry_offset = block.size();
 }
 

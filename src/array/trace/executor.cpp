@@ -13,6 +13,7 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
   if (!find_kernels(cached, snapshot)) return false;
   const Schedule& schedule = cached.schedule;
   if (!schedule.rewrites.empty()) rewrite(schedule, snapshot);
+  sweeps_.start();
   for (std::size_t number = 0; number < schedule.steps.size(); ++number) {
     const std::uint64_t epoch = trace.epoch;
     bool has_waited = false;
@@ -24,7 +25,7 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
         StepRun run(nodes_, snapshot, schedule.steps[number], stream);
         if (!run.find_kernels(cached.kernels[number].get())) return false;
         if (run.try_allocate()) {
-          run.enqueue(counters_);
+          run.enqueue(counters_, sweeps_);
           return true;
         }
         run.make_room();
@@ -37,7 +38,9 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
 
 bool Executor::run(CommandList& list, const Snapshot& snapshot, StreamState& stream) {
   bool is_first_try = true;  // A second follows a wait.
-  return with_room(device_, [&] { return std::exchange(is_first_try, false) && commands_.run(list, snapshot.lineage, stream); });
+  return with_room(device_, [&] {
+    return std::exchange(is_first_try, false) && commands_.run(list, snapshot.lineage, stream);
+  });
 }
 
 /// Says whether all were loaded already.

@@ -10,7 +10,8 @@ namespace cutwater::detail {
 /// Memory goes back to the pool as the nodes that needed it end.
 class Executor {
  public:
-  Executor(DeviceState& device, Nodes& nodes) : device_(device), nodes_(nodes), kernels_(device), commands_(nodes, kernels_) {}
+  Executor(DeviceState& device, Nodes& nodes)
+      : device_(device), nodes_(nodes), kernels_(device), commands_(nodes, kernels_) {}
 
   /// Gives false if it had to let go of the device's lock, and the snapshot may be out of date. All that is
   /// missing is compiled before the first step, so a cold cache gives the same schedule as a warm one.
@@ -28,6 +29,7 @@ class Executor {
   KernelTable kernels_;
   CommandRunner commands_;
   ArrivalCounters counters_;
+  Sweeps sweeps_;
 };
 
 }  // namespace cutwater::detail

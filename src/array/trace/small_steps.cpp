@@ -6,10 +6,10 @@
 namespace cutwater::detail {
 namespace {
 
-// Times on an H100, as the elements that one block takes meanwhile: about 4,000 in a microsecond.
-constexpr std::int64_t command_time = 1500;
-constexpr std::int64_t launch_time = 9000;
-constexpr std::int64_t scheduled_launch_time = 50000;  // With the making of its schedule.
+// Times on an H100, as the elements that one block takes meanwhile: about 2,000 in a microsecond.
+constexpr std::int64_t command_time = 1000;
+constexpr std::int64_t launch_time = 4500;
+constexpr std::int64_t scheduled_launch_time = 32000;  // With the making of its schedule.
 
 /// Fewer launches than this, from a schedule that is kept, are not worth a larger kernel to compile.
 constexpr int least_launches = 8;
@@ -19,10 +19,12 @@ constexpr int sampled_launches = 32;
 
 bool has_command(const Node& node) {
   const auto is_half = [](DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; };
-  const bool is_plain = node.kind == NodeKind::apply || node.kind == NodeKind::copy || node.kind == NodeKind::update ||
-                        node.kind == NodeKind::reduce || node.kind == NodeKind::position || node.kind == NodeKind::unset;
-  return is_plain && !is_half(node.dtype) &&
-         std::ranges::none_of(node.inputs(), [&](const Input& input) { return is_half(input.dtype) || is_half(input.read_as); });
+  const bool is_plain = node.kind == NodeKind::apply || node.kind == NodeKind::copy ||
+                        node.kind == NodeKind::update || node.kind == NodeKind::reduce ||
+                        node.kind == NodeKind::position || node.kind == NodeKind::unset;
+  return is_plain && !is_half(node.dtype) && std::ranges::none_of(node.inputs(), [&](const Input& input) {
+           return is_half(input.dtype) || is_half(input.read_as);
+         });
 }
 
 /// Where in its arrays a line works, and what kind of line it is.
@@ -56,7 +58,9 @@ bool suits_commands(Snapshot& snapshot) {
     if (elements > scheduled_launch_time || !has_command(*node)) return false;
     time += command_time + elements;
     are_elements = are_elements && elements == 1;
-    has_offsets = has_offsets || std::ranges::any_of(node->inputs(), [](const Input& input) { return input.source != nullptr && input.offset != 0; });
+    has_offsets = has_offsets || std::ranges::any_of(node->inputs(), [](const Input& input) {
+                    return input.source != nullptr && input.offset != 0;
+                  });
     const std::uint32_t own = geometry_of(*node, elements);
     geometry = geometry * 31 + own;
     if (node->kind != NodeKind::update && node->kind != NodeKind::reduce) continue;

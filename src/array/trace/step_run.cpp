@@ -53,6 +53,19 @@ backend::Address ArrivalCounters::on(const Operation& operation, const StreamSta
   return addresses_[&stream] = address;
 }
 
+bool Sweeps::turns_back(const KernelLaunch& launch, std::span<const StorageAccess> accesses) noexcept {
+  if (launch.bytes_named < tuning::least_swept_bytes) return false;
+  bool follows = std::exchange(continues_, true);
+  const backend::Address written = last_written_;
+  for (const auto& [storage, writes] : accesses) {
+    follows = follows || (!writes && storage->address == written);
+    if (writes && storage->bytes() >= tuning::least_swept_bytes / 8) last_written_ = storage->address;
+  }
+  const Family family = launch.recipe.kernel.family;
+  const bool can_turn = family == Family::map || (family == Family::rows && launch.partial_bytes == 0);
+  return went_back_ = can_turn && follows && !went_back_;
+}
+
 bool StepRun::find_kernels(const GeneratedKernel* kernel) noexcept {
   kernel_ = kernel;
   if (step_.work != Step::Work::task) return kernel == nullptr || kernel->is_loaded();
@@ -66,10 +79,12 @@ bool StepRun::try_allocate() {
     Node& node = snapshot_[write.slot];
     targets_.push_back(write.buffer == Target::fresh ? allocations_.add(node.home, node.bytes)
                                                      : snapshot_[write.from].memory);
-    copies_.push_back(write.preserves && write.buffer == Target::in_place ? allocations_.add(nullptr, node.bytes)
-                                                                          : nullptr);
+    copies_.push_back(write.preserves && write.buffer == Target::in_place
+                          ? allocations_.add(nullptr, node.bytes)
+                          : nullptr);
   }
-  if (step_.kernel.partial_bytes != 0) scratch_.push_back(allocations_.add(nullptr, step_.kernel.partial_bytes));
+  if (step_.kernel.partial_bytes != 0)
+    scratch_.push_back(allocations_.add(nullptr, step_.kernel.partial_bytes));
   if (const Task* own = task()) {
     for (const Task::Buffer& buffer : own->buffers) {
       if (buffer.scratch_bytes != 0) scratch_.push_back(allocations_.add(nullptr, buffer.scratch_bytes));
@@ -83,7 +98,7 @@ void StepRun::name(Storage& storage, bool writes, Dependence dependence) {
   dependences_.push_back(dependence);
 }
 
-void StepRun::enqueue(ArrivalCounters& counters) {
+void StepRun::enqueue(ArrivalCounters& counters, Sweeps& sweeps) {
   for (const Read& read : step_.reads) {
     Storage& storage = *snapshot_[read.slot].memory;
     snapshot_.addresses[read.slot] = aligned_start(storage);
@@ -104,7 +119,7 @@ void StepRun::enqueue(ArrivalCounters& counters) {
   }
   for (Storage* scratch : scratch_) name(*scratch, true, {0});
   switch (step_.work) {
-    case Step::Work::kernel: launch_kernel(counters); break;
+    case Step::Work::kernel: launch_kernel(counters, sweeps); break;
     case Step::Work::transfer: transfer(); break;
     case Step::Work::task: run_task(); break;
     case Step::Work::allocation: break;
@@ -119,7 +134,7 @@ void StepRun::preserve(const Storage& from, Storage& to) const {
   operation->copy(to.address, from.address, from.bytes());
 }
 
-void StepRun::launch_kernel(ArrivalCounters& counters) {
+void StepRun::launch_kernel(ArrivalCounters& counters, Sweeps& sweeps) {
   const KernelLaunch& launch = step_.kernel;
   if (launch.blocks > stream_.device().properties().max_grid.x) {
     throw ValueError(cat("An operation over the shape ", launch.shape, " needs ", launch.blocks,
@@ -132,6 +147,8 @@ void StepRun::launch_kernel(ArrivalCounters& counters) {
                                                  ? snapshot_.addresses[patch.index]
                                                  : snapshot_.numbers()[patch.index]);
   }
+  if (sweeps.turns_back(launch, accesses_))
+    add_at(parameters.data() + launch.geometry_offset - sizeof(std::int64_t), launch.blocks - 1);
   name(*kernel_->code, false);
   const Operation operation(stream_, accesses_, Operation::Settled{dependences_});
   if (launch.partial_bytes != 0) {
@@ -201,8 +218,8 @@ void StepRun::commit() noexcept {
     Node& node = snapshot_[write.slot];
     Nodes::pin(node);
     if (write.buffer == Target::superseded) continue;
-    orphaned[number] =
-        write.buffer == Target::fresh ? allocations_.keep(targets_[number]) : nodes_.evict(snapshot_[write.from]);
+    orphaned[number] = write.buffer == Target::fresh ? allocations_.keep(targets_[number])
+                                                     : nodes_.evict(snapshot_[write.from]);
     if (copies_[number] != nullptr) nodes_.orphan(snapshot_[write.from], allocations_.keep(copies_[number]));
     if (write.buffer == Target::donated && node.home != nullptr)
       pooled(*node.home).take_memory(pooled(*std::exchange(orphaned[number], {})));

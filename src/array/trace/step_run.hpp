@@ -18,6 +18,22 @@ class ArrivalCounters {
   std::unordered_map<const StreamState*, backend::Address> addresses_;
 };
 
+/// Chooses the end from which each large kernel starts. One that goes on from where the last ended finds some
+/// tens of megabytes in the cache.
+class Sweeps {
+ public:
+  /// Starts a schedule, whose kernels are taken to share their arrays.
+  void start() noexcept { continues_ = false; }
+
+  /// Whether the launch should take its blocks backwards.
+  bool turns_back(const KernelLaunch& launch, std::span<const StorageAccess> accesses) noexcept;
+
+ private:
+  backend::Address last_written_ = 0;
+  bool continues_ = false;
+  bool went_back_ = false;
+};
+
 /// One attempt at a step of a schedule. Either it happens whole, and the nodes that it writes become leaves,
 /// or it changes nothing. It needs the device's lock.
 class StepRun {
@@ -34,12 +50,12 @@ class StepRun {
   /// Has the pool get it. It lets go of the lock, so start again with a new StepRun.
   void make_room() { allocations_.make_room(); }
 
-  void enqueue(ArrivalCounters& counters);
+  void enqueue(ArrivalCounters& counters, Sweeps& sweeps);
 
  private:
   void name(Storage& storage, bool writes, Dependence dependence = {});
   void preserve(const Storage& from, Storage& to) const;
-  void launch_kernel(ArrivalCounters& counters);
+  void launch_kernel(ArrivalCounters& counters, Sweeps& sweeps);
   void transfer();
   void run_task();
   void commit() noexcept;

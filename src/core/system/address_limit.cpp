@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <exception>
 
 #include "core/system/host_pages.hpp"
 #include "core/text.hpp"
@@ -57,7 +58,12 @@ std::optional<AddressLimit> tightest_limit() noexcept {
 
 }  // namespace
 
+void allocate_thread_variables() noexcept {
+  [[maybe_unused]] thread_local const volatile int exceptions = std::uncaught_exceptions();
+}
+
 bool hold_address_reserve() noexcept {
+  allocate_thread_variables();
   if (address_reserve != nullptr) return true;
   std::byte* pages = reserve_pages(reserve_bytes);
   std::byte* none = nullptr;

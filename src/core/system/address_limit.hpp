@@ -10,6 +10,10 @@
 
 namespace cutwater {
 
+/// A thread's variables are allocated at their first use, and those of exceptions at its first throw. The
+/// process aborts if that fails, so call this while there is room.
+void allocate_thread_variables() noexcept;
+
 /// Says whether the reserve is now held.
 bool hold_address_reserve() noexcept;
 void release_address_reserve() noexcept;

@@ -12,7 +12,7 @@ from kernels import SOURCE, kernel
 from processes import not_under_sanitizer, run
 
 ADD = """__global__ void add(int* a, int* b, int* out, int n) {
-  if (threadIdx.x < n) out[threadIdx.x] = a[threadIdx.x % 4] + b[threadIdx.x % 4];
+  if (blockIdx.x < n) out[blockIdx.x] = a[blockIdx.x % 4] + b[blockIdx.x % 4];
 }"""
 
 
@@ -26,7 +26,7 @@ def errors_at_exit(code, device):
 def test_a_faulted_kernels_output_raises_until_it_is_written_and_its_inputs_do_not(cpu):
     (host, a), (_, b), out = numbered((4,)), numbered((4,)), cw.zeros(4, cw.int32)
     add = cw.compile(ADD).kernel("add")
-    add(a, b, out, 5, grid=1, block=32)
+    add(a, b, out, 5, grid=5, block=1)
     for read in (cw.synchronize, out.numpy, out.numpy, out[1].item, (out * 2).sum().item, out.copy().tolist):
         with refused(cw.KernelFault, "`out`"):
             read()
@@ -34,7 +34,7 @@ def test_a_faulted_kernels_output_raises_until_it_is_written_and_its_inputs_do_n
     out[:2] = 0
     with refused(cw.KernelFault, "`out`"):
         out.numpy()
-    add(a, b, out, 4, grid=1, block=32)
+    add(a, b, out, 4, grid=5, block=1)
     same(out, 2 * host)
 
 

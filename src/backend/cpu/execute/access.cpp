@@ -240,6 +240,7 @@ void store(Block& block, const Op& op) {
   const Span& first_span = resolve_for(block, op, first, Intent::write);
   if (const Outputs& written = block.grid().outputs(); written.are_watched())
     written.note(block, op, Intent::write);
+  if (first_span.space == Space::global) block.grid().outputs().note_store();
   if (first_span.space != Space::local) {
     if (block.barriers().in_use()) block.barriers().note_store(block, op);
   } else if (registers[op.source(0)].form == Value::uniform && op.bytes >= 4) {

@@ -37,6 +37,7 @@ void update_atomically(Block& block, const Op& op) {
     const Address address = address_of(registers, op, thread);
     if (!span.holds(address, op.bytes) || (address & (op.bytes - 1)) != 0) {
       span = resolve(block, op, thread, {op.space, address, op.bytes, Intent::update});
+      if (span.space == Space::global) block.grid().outputs().note_store();
     }
     if (span.space == Space::local) {
       fail(block, op, thread,

@@ -163,7 +163,7 @@ void Grid::run() {
 
 bool Grid::abandon(const std::exception_ptr& cause) {
   if (!reads_whole_words_) outputs_.spare_inputs(epoch_, parameters_, program_->unwritten_pointers());
-  return outputs_.abandon(epoch_, cause);
+  return outputs_.abandon(epoch_, cause, !reads_whole_words_);
 }
 
 void Grid::run_blocks() {

@@ -29,7 +29,7 @@ void Outputs::note(Block& block, const Op& op, Intent intent) const {
       const u64 offset = address - poison->region.address;
       if (intent == Intent::write) {
         poison->rewritten.mark(offset, bytes);
-      } else if (!poison->rewritten.any(offset, bytes)) {
+      } else if (!poison->rewritten.any(offset, bytes) && !poison->is_cleared()) {
         throw ReadPoison{poison->cause};
       }
     }
@@ -61,7 +61,7 @@ void Outputs::spare_inputs(Epoch epoch, std::span<const std::byte> parameters,
   }
 }
 
-bool Outputs::abandon(Epoch epoch, const std::exception_ptr& cause) const {
+bool Outputs::abandon(Epoch epoch, const std::exception_ptr& cause, bool is_users) const {
   for (const Region& region : counters_)
     std::memset(reinterpret_cast<void*>(region.address), 0, region.bytes);
   std::vector<Extent> written;
@@ -69,7 +69,7 @@ bool Outputs::abandon(Epoch epoch, const std::exception_ptr& cause) const {
     if (std::optional<Extent> extent = writes ? memory_.find({address, 1}, epoch) : std::nullopt)
       written.push_back(std::move(*extent));
   }
-  return poison(written, cause);
+  return poison(written, cause, is_users && !has_stored_);
 }
 
 }  // namespace cutwater::backend::cpu

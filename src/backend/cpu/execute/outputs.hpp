@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <mutex>
 #include <span>
@@ -30,6 +31,11 @@ class Outputs {
   /// A store cleans the bytes that it writes. Any other access to the rest throws ReadPoison.
   void note(Block& block, const Op& op, Intent intent) const;
 
+  /// Call it before each store or atomic that reaches global memory.
+  void note_store() noexcept {
+    if (!has_stored_.load(std::memory_order_relaxed)) has_stored_ = true;
+  }
+
   /// The library's kernels count their blocks' arrivals in a buffer that they do not name, and leave zeros
   /// there for the next launch. Show this each buffer that one of them updates atomically.
   void note_update(const Extent& buffer);
@@ -39,13 +45,15 @@ class Outputs {
   void spare_inputs(Epoch epoch, std::span<const std::byte> parameters,
                     std::span<const std::size_t> unwritten);
 
-  /// Call it once every block has stopped. Puts those zeros back, and returns what `poison` does.
-  [[nodiscard]] bool abandon(Epoch epoch, const std::exception_ptr& cause) const;
+  /// Call it once every block has stopped. Puts those zeros back, and returns what `poison` does. A user's
+  /// kernel that stopped before its first store has left its outputs as they were, so any write cleans them.
+  [[nodiscard]] bool abandon(Epoch epoch, const std::exception_ptr& cause, bool is_users) const;
 
  private:
   AddressSpace& memory_;
   std::vector<Touched> touched_;
   std::vector<std::shared_ptr<Poison>> watched_;
+  std::atomic<bool> has_stored_{false};
   std::mutex mutex_;
   std::vector<Region> counters_;
 };

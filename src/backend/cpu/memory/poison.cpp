@@ -45,14 +45,17 @@ std::shared_ptr<Poison> poison_in(const Extent& extent) {
 
 std::shared_ptr<Poison> poison_at(Address address) { return find_poison(address, {}); }
 
-bool poison(std::span<const Extent> targets, const std::exception_ptr& cause) {
+bool poison(std::span<const Extent> targets, const std::exception_ptr& cause, bool are_intact) {
   auto& [mutex, by_start] = poisoned_memory();
   const ForkSafeLock lock(mutex);
   bool is_enough = true;
   for (const Extent& target : targets) {
     is_enough = is_enough && target.is_ours && !target.host_sees;
     if (!target.is_ours) continue;
-    by_start[target.address] = std::make_shared<Poison>(target, cause);
+    std::shared_ptr<Poison>& known = by_start[target.address];
+    const bool was_spoiled =
+        known && known->since == target.since && !known->is_intact && !known->is_cleared();
+    known = std::make_shared<Poison>(target, cause, are_intact && !was_spoiled);
     poisoned_count = by_start.size();
   }
   return is_enough;

@@ -18,21 +18,23 @@
 namespace cutwater::backend::cpu {
 
 struct Poison {
-  Poison(const Extent& poisoned, std::exception_ptr why)
+  Poison(const Extent& poisoned, std::exception_ptr why, bool intact)
       : region{poisoned.address, poisoned.bytes},
         since(poisoned.since),
         cause(std::move(why)),
+        is_intact(intact),
         rewritten(region.bytes),
         left(reinterpret_cast<const char*>(region.address), poisoned.host_sees ? region.bytes : 0) {}
 
   bool is_cleared() const {
-    return rewritten.all(0, region.bytes) ||
+    return (is_intact ? rewritten.any(0, region.bytes) : rewritten.all(0, region.bytes)) ||
            left != std::string_view(reinterpret_cast<const char*>(region.address), left.size());
   }
 
   const Region region;
   const Epoch since;
   const std::exception_ptr cause;
+  const bool is_intact;  ///< None of it was written, so it is clean again after any write.
   Written rewritten;
   const std::string left;  ///< The bytes, if the host can write them. Only a change shows that it has.
 };
@@ -48,7 +50,8 @@ std::shared_ptr<Poison> poison_at(Address address);
 
 /// Says whether that is enough. It is not where the host reads one of them without asking us: the caller must
 /// then report `cause` to the next wait.
-[[nodiscard]] bool poison(std::span<const Extent> targets, const std::exception_ptr& cause);
+[[nodiscard]] bool poison(std::span<const Extent> targets, const std::exception_ptr& cause,
+                          bool are_intact = false);
 
 /// For an allocation that is freed.
 void forget_poison(Address address) noexcept;

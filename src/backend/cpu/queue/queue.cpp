@@ -67,7 +67,6 @@ class Scheduler {
   static constexpr std::chrono::milliseconds poll_period{30};
   static constexpr std::chrono::seconds longest_fork_delay{5};
   static constexpr std::size_t most_failures = 64;
-  static constexpr std::size_t least_room_for_a_thread = std::size_t{16} << 20;
 
   void poll(const Marker& marker) {
     try {

@@ -4,10 +4,13 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <latch>
+#include <memory>
 #include <mutex>
 #include <system_error>
 #include <thread>
 
+#include "core/system/address_limit.hpp"
 #include "core/threads/cores.hpp"
 
 namespace cutwater::backend::cpu {
@@ -20,8 +23,15 @@ class ThreadPool {
   bool submit(std::function<void()> task) {
     std::unique_lock lock(mutex_);
     if (idle_ <= tasks_.size()) {
+      if (addresses_left().value_or(least_room_for_a_thread) < least_room_for_a_thread) return false;
       try {
-        std::thread([this] { serve(); }).detach();
+        const auto started = std::make_shared<std::latch>(1);
+        std::thread([this, started] {
+          allocate_thread_variables();
+          started->count_down();
+          serve();
+        }).detach();
+        started->wait();  // Before the caller uses up the room.
       } catch (const std::system_error&) {
         return false;
       }

@@ -4,6 +4,9 @@
 
 namespace cutwater::backend::cpu {
 
+/// In addresses, for its stack and its first allocations.
+inline constexpr std::size_t least_room_for_a_thread = std::size_t{16} << 20;
+
 /// How many threads are worth running at once.
 int core_count();
 
