@@ -92,7 +92,7 @@ def page() -> Iterator[str]:
     package = Path(cutwater.__file__).parent
     yield from sections("cutwater", cutwater, package / "_core.pyi")
     yield "## NumPy's names"
-    sources = (package / name for name in ("_numpy_names.py", "_numpy_views.py"))
+    sources = (package / name for name in ("_histogram.py", "_numpy_names.py", "_numpy_views.py"))
     yield from table(cutwater, [node for source in sources for node in ast.parse(source.read_text()).body])
     yield from sections("cutwater.cuda", cutwater.cuda, package / "cuda" / "__init__.py")
     for stubs in sorted(package.glob("[!_]*.pyi")):

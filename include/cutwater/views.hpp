@@ -30,6 +30,9 @@ Array at_least(const Array& array, std::size_t rank);
 /// One length may be -1. By default this copies only where no view exists; `copy` forces or forbids a copy.
 Array reshape(const Array& array, const Shape& shape, std::optional<bool> copy = {});
 
+/// As `reshape`, but nothing where that would copy.
+std::optional<Array> reshaped_view(const Array& array, const Shape& shape);
+
 /// A view that repeats elements cannot be written.
 Array broadcast_to(const Array& array, const Shape& shape);
 

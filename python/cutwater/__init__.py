@@ -15,6 +15,7 @@ from ._core import __array_api_version__ as __array_api_version__
 from ._core import __array_namespace_info__ as __array_namespace_info__
 from ._core import __version__ as __version__
 from ._core import _load_array as _load_array
+from ._histogram import histogram as histogram
 from ._numpy_names import *  # noqa: F403
 from ._numpy_views import *  # noqa: F403
 from .errors import ArgumentError as ArgumentError

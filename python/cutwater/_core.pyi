@@ -471,8 +471,19 @@ class __array_namespace_info__:
 class Array:
     __array_priority__: ClassVar[float]
     __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __new__(
+        cls,
+        shape: _Shape,
+        dtype: _DTypeLike | None = None,
+        *,
+        order: _Order = None,
+        device: _DeviceLike | None = None,
+        stream: _StreamLike | None = None,
+    ) -> Self: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
+    @shape.setter
+    def shape(self, value: _Shape) -> None: ...
     @property
     def strides(self) -> tuple[int, ...]: ...
     @property

@@ -2,6 +2,7 @@
 
 #include <structmember.h>
 
+#include <algorithm>
 #include <cstddef>
 
 #include "base/conversions.hpp"
@@ -15,6 +16,18 @@ namespace cutwater::python {
 PyTypeObject* array_type = nullptr;
 
 namespace {
+
+PyObject* construct(PyTypeObject* /*type*/, PyObject* arguments, PyObject* keywords) noexcept {
+  return as_slot([&] {
+    if (PyTuple_GET_SIZE(arguments) > 2 || (PyTuple_GET_SIZE(arguments) == 0 && keywords == nullptr)) {
+      throw TypeError(
+          "Array takes a shape and a `dtype`, and its other arguments by name. For an array over memory that "
+          "you have, use asarray or from_dlpack.");
+    }
+    const nb::object empty = nb::module_::import_("cutwater._core").attr("empty");
+    return PyObject_Call(empty.ptr(), arguments, keywords);
+  });
+}
 
 void destroy(PyObject* self) noexcept {
   auto* object = reinterpret_cast<ArrayObject*>(self);
@@ -96,8 +109,31 @@ PyObject* view(PyObject* self, void* /*closure*/) noexcept {
   return as_slot([&] { return new_array([&] { return make(array_in(self)); }); });
 }
 
+/// With the error that NumPy and CuPy raise.
+int refuse_assignment(const std::string& reason) {
+  PyErr_SetString(PyExc_AttributeError, reason.c_str());
+  return -1;
+}
+
+int set_shape(PyObject* self, PyObject* value, void* /*closure*/) noexcept {
+  return as_slot([&] {
+    if (value == nullptr) return refuse_assignment("An array's shape cannot be deleted.");
+    const auto wanted = from_python<Shape>(value);
+    Array& array = reinterpret_cast<ArrayObject*>(self)->array;
+    std::optional<Array> reshaped = reshaped_view(array, wanted);
+    if (!reshaped) {
+      return refuse_assignment(cat("An array of shape ", array.shape(), " with strides ", array.strides(),
+                                   " cannot take the shape ", wanted,
+                                   " in place. Use reshape, which copies."));
+    }
+    array = std::move(*reshaped);
+    return 0;
+  });
+}
+
 PyGetSetDef properties[] = {
-    {"shape", property<shape>, nullptr, "The length of each axis."},
+    {"shape", property<shape>, set_shape,
+     "The length of each axis. Assigning to it reshapes the array in place, where that needs no copy."},
     {"strides", property<strides>, nullptr, "The step along each axis, in elements (NumPy counts bytes)."},
     {"dtype", property<dtype>, nullptr, "The element type."},
     {"device", property<device>, nullptr, "The device that holds the elements."},
@@ -135,9 +171,10 @@ const Array& expect_array(nb::handle object) {
 }
 
 PyTypeObject* Slots::make_type(nb::module_& module, const char* name, std::size_t size, unsigned long flags) {
+  if (std::ranges::count(slots_, Py_tp_new, &PyType_Slot::slot) == 0)
+    flags |= Py_TPFLAGS_DISALLOW_INSTANTIATION;
   slots_.push_back({});
-  PyType_Spec spec{name, static_cast<int>(size), 0,
-                   static_cast<unsigned>(flags | Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION),
+  PyType_Spec spec{name, static_cast<int>(size), 0, static_cast<unsigned>(flags | Py_TPFLAGS_DEFAULT),
                    slots_.data()};
   auto* type = reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&spec)).release().ptr());
   if (PyModule_AddType(module.ptr(), type) != 0) throw nb::python_error();
@@ -156,9 +193,11 @@ void bind_array(nb::module_& module) {
   Slots slots;
   slots.add(
       Py_tp_doc,
-      "A strided view of device memory. Make one with `asarray`, `zeros` and the like.\n\n"
+      "A strided view of device memory. Make one with `asarray`, `zeros` and the like.\n"
+      "`Array(shape, dtype)` is an unset one, as from `empty`.\n\n"
       "An operation's result is deferred: it is computed, fused with the operations around it, when its\n"
       "value is needed. It always has the value that it would have had if computed on its own line.");
+  slots.add(Py_tp_new, construct);
   slots.add(Py_tp_dealloc, destroy);
   slots.add(Py_tp_getset, properties);
   slots.add(Py_tp_methods, methods);

@@ -51,7 +51,7 @@ class Slots {
     slots_.push_back({slot, const_cast<void*>(reinterpret_cast<const void*>(value))});
   }
 
-  /// Makes the type, which Python code cannot instantiate, and adds it to the module.
+  /// Makes the type and adds it to the module. Python code can instantiate it only if it has `Py_tp_new`.
   PyTypeObject* make_type(nb::module_& module, const char* name, std::size_t size, unsigned long flags = 0);
 
  private:

@@ -96,3 +96,17 @@ def test_running_out_of_memory_leaves_the_device_usable(device):
     with refused(MemoryError, str(device)):
         cw.empty(2**50, cw.uint8).eval()
     same(cw.ones(3), np.ones(3))
+
+
+def test_ndarray_makes_an_unset_array():
+    x = cw.ndarray((2, 3), cw.int16)
+    assert isinstance(x, cw.ndarray)
+    assert isinstance(cw.zeros(1), cw.ndarray)
+    x[...] = 7
+    same(x, np.full((2, 3), 7, np.int16))
+    assert (cw.ndarray(4).shape, cw.ndarray(4).dtype) == ((4,), cw.float64)
+    assert cw.ndarray(shape=(2, 3), dtype=np.float32, order="F").strides == (1, 2)
+    with refused(ValueError, "negative"):
+        cw.ndarray(-1)
+    with refused(TypeError, "a shape and a `dtype`", "asarray"):
+        cw.ndarray(3, cw.uint8, bytearray(3))

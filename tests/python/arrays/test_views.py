@@ -125,3 +125,28 @@ def test_as_strided_reaches_the_whole_storage_and_no_further():
 def test_a_bad_view_is_refused(text, builtin):
     with refused(builtin):
         view(text, cw, numbered(SHAPE)[1])
+
+
+def test_assigning_a_shape_changes_that_array_alone():
+    host, x = numbered((3, 4))
+    view, deferred = x[:, ::2], x + 1
+    x.shape = (2, -1, 3)
+    view.shape = deferred.shape = -1
+    x[0, 0, 0] = host[0, 0] = 50
+    same(x, host.reshape(2, 2, 3))
+    same(view, host[:, ::2].ravel())
+    same(deferred, np.arange(2, 14, dtype=np.int32))
+
+
+def test_a_shape_that_needs_a_copy_cannot_be_assigned():
+    host, base = numbered((3, 4))
+    x = base.T
+    with pytest.raises(AttributeError, match=r"\(12,\) in place. Use reshape"):
+        x.shape = 12
+    with refused(ValueError, "12 elements", "(5,)"):
+        x.shape = 5
+    with pytest.raises(TypeError):
+        x.shape = "wide"
+    with pytest.raises(AttributeError, match="deleted"):
+        del x.shape
+    same(x, host.T)

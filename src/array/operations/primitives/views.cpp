@@ -100,13 +100,18 @@ Array at_least(const Array& array, std::size_t rank) {
   return result;
 }
 
+std::optional<Array> reshaped_view(const Array& array, const Shape& shape) {
+  Shape target = completed(array, shape);
+  std::optional<Strides> strides = reshaped_strides(array.shape(), array.strides(), target);
+  if (!strides) return std::nullopt;
+  return ArrayInternals::view(array, std::move(target), std::move(*strides));
+}
+
 Array reshape(const Array& array, const Shape& shape, std::optional<bool> copy) {
-  const Shape target = completed(array, shape);
   if (copy != true) {
-    if (auto strides = reshaped_strides(array.shape(), array.strides(), target)) {
-      return ArrayInternals::view(array, target, std::move(*strides));
-    }
+    if (std::optional<Array> view = reshaped_view(array, shape)) return std::move(*view);
   }
+  const Shape target = completed(array, shape);
   if (copy == false) {
     throw ValueError(cat("reshape: no view gives the shape ", target, " to shape ", array.shape(),
                          " with strides ", array.strides(), ". Allow a copy."));
