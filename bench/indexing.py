@@ -24,6 +24,7 @@ HOST: dict[str, np.ndarray[Any, Any]] = {
     "triples": rng.integers(0, COUNT // 4, COUNT // 4),
     "columns": rng.integers(0, 4096, 4096),
     "labels": rng.integers(0, 16, COUNT),
+    "in order": np.arange(COUNT),
 }
 
 # `a` holds those arrays, `xp` is the library, and `out` is a vector to write to.
@@ -41,6 +42,17 @@ CASES: dict[str, Case] = {
         a["vector"].reshape(-1, 16), a["labels"].reshape(-1, 16), 1
     ),
     "random scatter": lambda xp, a, out: out.__setitem__(a["anywhere"], a["vector"]),
+    "scatter into a small table": lambda xp, a, out: out[: 1 << 16].__setitem__(a["early"], a["vector"]),
+    "scatter to a quarter": lambda xp, a, out: out.__setitem__(
+        a["anywhere"][: COUNT // 4], a["vector"][: COUNT // 4]
+    ),
+    "scatter to a sixteenth": lambda xp, a, out: out.__setitem__(
+        a["anywhere"][: COUNT // 16], a["vector"][: COUNT // 16]
+    ),
+    "scatter in order": lambda xp, a, out: out.__setitem__(a["in order"], a["vector"]),
+    "scatter rows of 4": lambda xp, a, out: out.reshape(-1, 4).__setitem__(
+        a["triples"], a["vector"].reshape(-1, 4)
+    ),
     "scatter rows of 128": lambda xp, a, out: out.reshape(-1, 128).__setitem__(
         a["rows"], a["vector"].reshape(-1, 128)
     ),
@@ -51,6 +63,7 @@ CASES: dict[str, Case] = {
     ),
     "bincount of 16": lambda xp, a, out: xp.bincount(a["labels"]),
     "weighted bincount of 16": lambda xp, a, out: xp.bincount(a["labels"], a["vector"]),
+    "histogram of 100": lambda xp, a, out: xp.histogram(a["vector"], 100)[0],
 }
 
 

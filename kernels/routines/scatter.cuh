@@ -2,42 +2,11 @@
 
 // Writes at offsets that an earlier kernel has computed and checked.
 
+#include "routines/claims.cuh"
 #include "routines/scatter.hpp"
 #include "words.cuh"
 
 namespace cutwater::kernels {
-
-CUTWATER_INLINE i64 offset_of(const Claims& claims, i64 index) {
-  return *global_pointer<const i64>(claims.offsets + 8 * index);
-}
-
-/// The slot for `offset`, and its claim. `visit` gives a slot's claim, or 0 to settle for that slot.
-template <class Visit>
-CUTWATER_INLINE Pair<u32*, u32> find_slot(const Claims& claims, i64 offset, const Visit& visit) {
-  const bool hashed = claims.hash_bits != 0;
-  i64 distance = offset - claims.lowest;
-  u64 slot = divide(distance, claims.step);
-  if (hashed) slot = slot * 0x9e3779b97f4a7c15 >> (64 - claims.hash_bits);
-  for (;; slot = (slot + 1) & ((u64{1} << claims.hash_bits) - 1)) {
-    u32* const place = global_pointer<u32>(claims.slots + 4 * slot);
-    const u32 claim = visit(place);
-    if (!hashed || claim == 0 || offset_of(claims, claim - 1) == offset) return {place, claim};
-  }
-}
-
-struct Claim {
-  static constexpr int threads = ScatterParameters::threads;
-  using Parameters = Claims;
-
-  static CUTWATER_INLINE void run(const Claims& claims) {
-    const i64 index = i64{blockIdx.x} * threads + threadIdx.x;
-    const i64 offset = index < claims.count ? offset_of(claims, index) : nowhere;
-    if (offset < nowhere / 2) return;
-    const auto own = static_cast<u32>(index + 1);
-    const auto take_if_free = [&](u32* slot) { return claims.hash_bits != 0 ? atomicCAS(slot, 0, own) : 0; };
-    atomicMax(find_slot(claims, offset, take_if_free).first, own);
-  }
-};
 
 template <int bytes>
 struct Store {
@@ -71,6 +40,32 @@ struct Add {
   }
 };
 
+/// Where one piece lies along the axes.
+struct ScatterPoint {
+  u64 target;
+  u64 value;
+  i64 index;
+
+  static CUTWATER_INLINE ScatterPoint of(const ScatterParameters& parameters, i64 number) {
+    ScatterPoint point{parameters.target, parameters.values, 0};
+#pragma unroll 1
+    for (int axis = 0; axis < parameters.rank; ++axis) {
+      const ScatterAxis& steps = parameters.axes[axis];
+      const i64 rest = axis + 1 < parameters.rank ? divide(number, steps.length) : 0;
+      point.target += number * steps.target;
+      point.value += number * steps.value;
+      point.index += number * steps.index;
+      number = rest;
+    }
+    return point;
+  }
+};
+
+CUTWATER_INLINE i64 piece_number(int item) {
+  return (i64{blockIdx.x} * ScatterParameters::unroll + item) * ScatterParameters::threads + threadIdx.x;
+}
+
+/// Goes through the indices, and writes each one's values at its place.
 template <class Writer>
 struct Scatter {
   using Parameters = ScatterParameters;
@@ -85,20 +80,10 @@ struct Scatter {
   };
 
   static CUTWATER_INLINE Item fetch(const Parameters& parameters, i64 number) {
-    Item item{parameters.target, 0, nowhere, {}};
-    if (number >= parameters.count) return item;
-    u64 value = parameters.values;
-#pragma unroll 1
-    for (int axis = 0; axis < parameters.rank; ++axis) {
-      const ScatterAxis& steps = parameters.axes[axis];
-      const i64 rest = axis + 1 < parameters.rank ? divide(number, steps.length) : 0;
-      item.target += number * steps.target;
-      item.index += number * steps.index;
-      value += number * steps.value;
-      number = rest;
-    }
-    item.offset = offset_of(parameters.claims, item.index);
-    load_aligned<Writer::size>(item.bits, value);
+    if (number >= parameters.count) return {0, 0, nowhere, {}};
+    const ScatterPoint point = ScatterPoint::of(parameters, number);
+    Item item{point.target, point.index, offset_of(parameters.claims, point.index), {}};
+    load_aligned<Writer::size>(item.bits, point.value);
     return item;
   }
 
@@ -112,14 +97,44 @@ struct Scatter {
     Item items[unroll];
     bool wanted[unroll];
 #pragma unroll
-    for (int k = 0; k < unroll; ++k)
-      items[k] = fetch(parameters, (i64{blockIdx.x} * unroll + k) * threads + threadIdx.x);
+    for (int k = 0; k < unroll; ++k) items[k] = fetch(parameters, piece_number(k));
 #pragma unroll
     for (int k = 0; k < unroll; ++k) wanted[k] = is_wanted(parameters.claims, items[k]);
 #pragma unroll
     for (int k = 0; k < unroll; ++k) {
       if (wanted[k])
         Writer::write(items[k].target + items[k].offset * parameters.element_size, items[k].bits);
+    }
+  }
+};
+
+/// Goes through the places, and fetches the values of the index that claimed each. A narrow read at random
+/// costs less than half of what a narrow write does. The axes' `index` counts slots.
+template <int size>
+struct FetchClaimed {
+  using Parameters = ScatterParameters;
+  static constexpr int threads = Parameters::threads;
+  static constexpr int unroll = Parameters::unroll;
+
+  static CUTWATER_INLINE void run(const Parameters& parameters) {
+    ScatterPoint points[unroll];
+    u32 claims[unroll] = {};
+    u32 bits[unroll][4] = {};
+#pragma unroll
+    for (int k = 0; k < unroll; ++k) {
+      points[k] = ScatterPoint::of(parameters, min(piece_number(k), parameters.count - 1));
+      if (piece_number(k) < parameters.count)
+        claims[k] = element_at<const u32>(parameters.claims.slots, points[k].index);
+    }
+#pragma unroll
+    for (int k = 0; k < unroll; ++k) {
+      if (claims[k] != 0)
+        load_aligned<size>(bits[k], points[k].value + (claims[k] - 1) * parameters.value_step);
+    }
+    const i64 lowest = parameters.claims.lowest * parameters.element_size;
+#pragma unroll
+    for (int k = 0; k < unroll; ++k) {
+      if (claims[k] != 0) store_aligned<size>(points[k].target + lowest, bits[k]);
     }
   }
 };

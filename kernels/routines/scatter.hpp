@@ -1,18 +1,8 @@
 #pragma once
 
-#include "geometry.hpp"
+#include "routines/claims.hpp"
 
 namespace cutwater::kernels {
-
-/// Finds the last of the indices that name each place. A slot holds that one's number plus one, in 32 bits.
-struct Claims {
-  u64 offsets;  ///< One int64 for each index.
-  i64 count;
-  u64 slots;      ///< Zero where no place is named twice, or it does not matter which index wins.
-  int hash_bits;  ///< If not 0, the slots are a hash table. Otherwise there is one for each place.
-  i64 lowest;     ///< Of the offsets.
-  Divisor step;   ///< Between places.
-};
 
 struct ScatterAxis {
   Divisor length;
@@ -32,6 +22,7 @@ struct ScatterParameters {
   i64 count;
   int element_size;  ///< What the offsets count.
   int rank;
+  i64 value_step;  ///< From one index's values to the next one's, in bytes, where the axes count places.
   ScatterAxis axes[most_axes];  ///< Fastest first.
 };
 

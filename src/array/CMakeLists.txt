@@ -21,6 +21,7 @@ cutwater_layer(array
   fft/steps.cpp
   fft/transforms.cpp
   indexing/bincount.cpp
+  indexing/claims.cpp
   indexing/gather.cpp
   indexing/places.cpp
   indexing/scatter.cpp

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "array/codegen/source.hpp"
+#include "array/indexing/claims.hpp"
 #include "array/indexing/places.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/primitives/assign.hpp"
@@ -33,8 +33,9 @@ namespace {
 
 constexpr std::string_view file = "routines/scatter.cuh";
 
-/// With more places than this for each index, a hash table is cheaper to clear than a slot for each.
-constexpr std::int64_t most_slots_per_index = 8;
+/// Values of at most this many bytes for each index may fill no sector of the target, which must then be read
+/// to be written. So they are fetched in the target's order.
+constexpr std::int64_t most_fetched_bytes = 32;
 
 /// The value as an array of the target's type.
 Array as_array(const Operand& value, const Array& target) {
@@ -51,7 +52,7 @@ class Scatter {
       : places_(places),
         values_(detail::fitted(value, shape())),
         task_(detail::stream_for(value), places.origin),
-        offsets_(task_.reads(places.offsets)) {
+        claims_(task_, places) {
     if (is_empty()) return;
     if (detail::may_share_memory(value, places.origin)) values_ = detail::fitted(copy(value), shape());
     const Strides index_strides = places.spread_offsets().strides();
@@ -72,19 +73,19 @@ class Scatter {
     if (is_empty()) return;
     const bool values_differ = std::ranges::any_of(
         axes_, [](const ScatterAxis& axis) { return axis.index != 0 && axis.value != 0; });
-    if (may_repeat && values_differ) claim_places();
+    if (may_repeat && values_differ) claims_.claim(task_, places_);
     widen_pieces();
-    launch(cat("Store<", piece_, '>'));
+    launch(try_to_count_places() ? cat("FetchClaimed<", piece_, '>') : cat("Scatter<Store<", piece_, ">>"));
   }
 
   void add() {
     if (is_empty()) return;
     const DType part = real_type(values_.dtype());
-    launch(cat("Add<",
+    launch(cat("Scatter<Add<",
                detail::type_name(is_floating(part) ? part
                                  : piece_ == 4     ? DType::uint32
                                                    : DType::uint64),
-               '>'));
+               ">>"));
   }
 
  private:
@@ -118,39 +119,28 @@ class Scatter {
     run.target = run.value = piece_ = wider;
   }
 
-  void claim_places() {
+  /// Turns the axis that counts the indices into one that counts the places, if that is the faster way.
+  bool try_to_count_places() {
+    const std::optional<std::int64_t> slots = claims_.direct_slots();
     const std::int64_t count = places_.offsets.size();
-    if (count >= std::numeric_limits<std::uint32_t>::max())
-      throw ValueError(cat(count, " indices are too many for one assignment. Assign in pieces."));
-    const std::int64_t step = std::max<std::int64_t>(places_.step, 1);
-    std::int64_t slots = (places_.reach.highest - places_.reach.lowest) / step + 1;
-    claims_ = {.count = count, .lowest = places_.reach.lowest, .step = detail::make_divisor(step, true)};
-    if (slots > most_slots_per_index * count) {
-      claims_.hash_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(2 * count)));
-      slots = std::int64_t{1} << claims_.hash_bits;
-    }
-    slots_ = task_.zeroed_scratch(slots * sizeof(std::uint32_t));
-    task_.launch(file, "Claim",
-                 {detail::divide_up(count, ScatterParameters::threads), ScatterParameters::threads},
-                 bound_claims());
+    const auto size = static_cast<std::int64_t>(size_of(values_.dtype()));
+    const auto axis = std::ranges::find(axes_, 1, &ScatterAxis::index);
+    if (!slots || axis == axes_.end() || axis->length.value != count ||
+        values_.size() / count * size > most_fetched_bytes)
+      return false;
+    value_step_ = axis->value;
+    *axis = {{*slots, 0, 0}, places_.step * size, 0, 1};
+    return true;
   }
 
-  std::function<kernels::Claims(const TaskRun&)> bound_claims() const {
-    return [unbound = claims_, offsets = offsets_, slots = slots_](const TaskRun& at) {
-      kernels::Claims claims = unbound;
-      claims.offsets = at[offsets];
-      claims.slots = at[slots];
-      return claims;
-    };
-  }
-
-  void launch(const std::string& writer) {
+  void launch(const std::string& instance) {
     if (axes_.size() > ScatterParameters::most_axes) {
       throw ValueError(cat("An assignment by index over the shape ", shape(), " has more than ",
                            ScatterParameters::most_axes,
                            " axes that do not merge. Make the arrays contiguous."));
     }
-    ScatterParameters unbound{.count = 1, .element_size = static_cast<int>(size_of(values_.dtype()))};
+    ScatterParameters unbound{
+        .count = 1, .element_size = static_cast<int>(size_of(values_.dtype())), .value_step = value_step_};
     for (ScatterAxis axis : axes_) {
       unbound.count *= axis.length.value;
       axis.length = detail::make_divisor(axis.length.value, true);
@@ -159,10 +149,10 @@ class Scatter {
     constexpr int threads = ScatterParameters::threads;
     const std::int64_t blocks =
         detail::divide_up(unbound.count, std::int64_t{threads} * ScatterParameters::unroll);
-    task_.launch(file, cat("Scatter<", writer, '>'), {blocks, threads},
-                 [unbound, claims = bound_claims(), values = task_.reads(values_)](const TaskRun& at) {
+    task_.launch(file, instance, {blocks, threads},
+                 [unbound, claims = claims_, values = task_.reads(values_)](const TaskRun& at) {
                    ScatterParameters parameters = unbound;
-                   parameters.claims = claims(at);
+                   parameters.claims = claims.bind(at);
                    parameters.target = at[TaskBuffer::result];
                    parameters.values = at[values];
                    return parameters;
@@ -173,11 +163,10 @@ class Scatter {
   const Places& places_;
   Array values_;
   detail::TaskBuilder task_;
-  TaskBuffer offsets_;
+  detail::ClaimTable claims_;
   std::int64_t piece_ = 0;  // The bytes that a thread moves at once.
   detail::SmallVector<ScatterAxis, 4> axes_;
-  kernels::Claims claims_{};
-  std::optional<TaskBuffer> slots_;
+  std::int64_t value_step_ = 0;
 };
 
 /// The value over the selection's view, if it is the same for all that the mask selects.

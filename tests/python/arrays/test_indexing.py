@@ -168,6 +168,48 @@ def test_the_last_value_for_a_repeated_index_is_stored(device, length):
     same(x, host)
 
 
+@pytest.mark.parametrize(
+    ("shape", "dtype", "view"),
+    [
+        ((900,), "uint8", "x[::-3]"),
+        ((300,), "complex128", "x"),
+        ((300, 3), "float32", "x"),
+        ((300, 4), "float64", "x[:, ::-1]"),
+        ((2, 300), "int16", "x.T"),
+        ((300, 40), "int32", "x"),
+    ],
+)
+@pytest.mark.parametrize("spread", ["v", "v[::-1]", "v[:1]"])
+def test_the_last_values_win_in_any_layout(device, shape, dtype, view, spread):
+    rng = np.random.default_rng(5)
+    indices = rng.integers(-300, 300, (20, 25))
+    host, x = numbered(shape, dtype)
+    values = rng.integers(0, 100, indices.shape + eval(view, {"x": host}).shape[1:]).astype(dtype)
+    given = eval(spread, {"v": values})
+    for place in np.ndindex(indices.shape):
+        eval(view, {"x": host})[indices[place]] = np.broadcast_to(given, values.shape)[place]
+    eval(view, {"x": x})[indices] = eval(spread, {"v": cw.asarray(values)})
+    same(x, host)
+
+
+@pytest.mark.parametrize("pattern", ["random", "crowded", "ordered"])
+def test_the_last_value_wins_in_a_target_beyond_the_cache(device, pattern):
+    length, count = 5_000_001, 700_003
+    rng = np.random.default_rng(6)
+    indices = rng.integers(length - 5000 if pattern == "crowded" else 0, length, count)
+    if pattern == "ordered":
+        indices.sort()
+    indices[[0, 4096, -1]] = [0, 2**20, length - 1]
+    values = rng.integers(1, 128, count).astype(np.int8)
+    host, x = np.zeros(length, np.int8), cw.zeros(length, cw.int8)
+    host[np.delete(indices, 77)] = np.delete(values, 77)
+    indices[77] = length
+    x[cw.asarray(indices)] = cw.asarray(values)
+    with refused(IndexError, f"index {length} is out of range"):
+        cw.synchronize()
+    same(x, host)
+
+
 def test_assigning_one_value_to_a_mask_is_one_launch_without_a_wait(device):
     host, x = numbered((3, 4, 5))
     plane, rows, row = cw.asarray(PLANE), cw.asarray(ROWS), cw.asarray(-host[0, 0])

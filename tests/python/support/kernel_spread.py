@@ -37,6 +37,7 @@ def programs(rng):
     )
     yield lambda xp, x, i: x[i], whole((50, 8), "int16"), labels
     yield lambda xp, x, i: assigned(x, i, i), whole(50, "int64"), labels
+    yield lambda xp, x, i: assigned(x, i, i), whole(4_200_000, "int8"), whole(530_000, "int64", 4_200_000)
     yield add_at, whole(50, "float64"), labels, whole(3000, "float64")
     yield lambda xp, i, w: xp.bincount(i, w) + xp.bincount(i), labels, whole(3000, "float64")
     yield lambda xp, x: x[x > 3], whole(5000, "int8")
