@@ -42,6 +42,7 @@ cutwater_layer(array
   linalg/solver.cpp
   linalg/spectra.cpp
   linalg/systems.cpp
+  linalg/tiny.cpp
   operations/composed/arranging.cpp
   operations/composed/diagonals.cpp
   operations/composed/differences.cpp

@@ -31,15 +31,18 @@ Array Matrices::view(const Shape& stack) const {
   return matrix_transpose(reshape(transposed, joined(stack, {columns(), rows()})));
 }
 
-std::unique_ptr<Solver> Solver::for_array(std::string_view operation, const Array& array) {
+void expect_to_wait_for_factors(std::string_view operation, const Array& array) {
   StreamState& stream = stream_for(array);
-  {
-    const std::lock_guard lock(stream.device().lock);
-    if (stream.recording() != nullptr) {
-      refuse_to_capture(cat(operation, ", which waits for a factorization,").c_str(),
-                        "Call it before or after the capture.");
-    }
+  const std::lock_guard lock(stream.device().lock);
+  if (stream.recording() != nullptr) {
+    refuse_to_capture(cat(operation, ", which waits for a factorization,").c_str(),
+                      "Call it before or after the capture.");
   }
+}
+
+std::unique_ptr<Solver> Solver::for_array(std::string_view operation, const Array& array) {
+  expect_to_wait_for_factors(operation, array);
+  StreamState& stream = stream_for(array);
   return stream.device().kind() == DeviceKind::cpu ? make_lapack_solver(stream) : make_gpu_solver(stream);
 }
 

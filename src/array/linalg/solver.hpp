@@ -33,6 +33,9 @@ struct Matrices {
 /// The first matrix of a stack that is singular, is not positive definite or did not converge.
 using Failure = std::optional<std::int64_t>;
 
+/// Throws CaptureError if this thread's work on the array's device is being captured.
+void expect_to_wait_for_factors(std::string_view operation, const Array& array);
+
 /// LAPACK's routines, on stacks that have elements. Each overwrites `a`, and waits. An Array is dense, with a
 /// row for each matrix.
 class Solver {

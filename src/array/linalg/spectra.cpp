@@ -6,6 +6,7 @@
 #include "array/allocation.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/linalg/solver.hpp"
+#include "array/linalg/tiny.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/questions.hpp"
 #include "core/text.hpp"
@@ -66,6 +67,11 @@ class Iteration {
     return reshape(as_type(scales_ ? values * *scales_ : values, dtype), joined(stack_, {values.shape()[1]}));
   }
 
+  /// Matrices that lie along one axis, with the stack of the original ones.
+  Array restacked(const Array& results) const {
+    return reshape(results, joined(stack_, {rows_of(results), columns_of(results)}));
+  }
+
   std::unique_ptr<Solver> solver;
   Matrices matrices;
 
@@ -85,6 +91,11 @@ Eigensystem hermitian(std::string_view operation, const Array& array, Triangle t
   const DType dtype = inexact_type(array.dtype());
   if (array.size() == 0) return {no_values(array, real_type(dtype)), astype(array, dtype)};
   const Iteration work(operation, tril(triangle == Triangle::lower ? array : adjoint(array)));
+  if (tiny::suits(array)) {
+    const auto [system, failure] = tiny::eigh(work.matrices.view(), wants_vectors);
+    return {work.finish(failure, system.eigenvalues, real_type(dtype)),
+            wants_vectors ? as_type(work.restacked(system.eigenvectors), dtype) : array};
+  }
   const Array values = work.values(real_type(work.matrices.dtype()));
   return {work.finish(work.solver->syevd(work.matrices, values, wants_vectors), values, real_type(dtype)),
           wants_vectors ? as_dense(work.matrices.view(stack_of(array)), dtype) : array};
@@ -130,6 +141,11 @@ Svd singular(std::string_view operation, const Array& array, std::optional<Basis
                         : filled(array, joined(stack, {shorter, columns}), 0, dtype)};
   }
   const Iteration work(operation, array);
+  if (tiny::suits(array)) {
+    const auto [factors, failure] = tiny::svd(work.matrices.view(), basis);
+    return {work.restacked(factors.u), work.finish(failure, factors.s, real_type(dtype)),
+            work.restacked(factors.vh)};
+  }
   const Array values = work.values(real_type(dtype));
   if (!basis) {
     return {array, work.finish(work.solver->gesvd(work.matrices, values, nullptr), values, values.dtype()),

@@ -6,6 +6,7 @@
 #include "array/allocation.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/linalg/solver.hpp"
+#include "array/linalg/tiny.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/questions.hpp"
 #include "core/text.hpp"
@@ -49,15 +50,26 @@ Elimination eliminate(Solver& solver, const Array& array, DType dtype) {
   return {factors, solver.getrf(factors), is_finite};
 }
 
-/// Both have the same stack, and elements. The result is a view, in the working type.
-Array solve_stacks(std::string_view operation, const Array& a, const Array& b, DType dtype) {
+void expect_regular(std::string_view operation, const Array& a, Failure singular) {
+  if (!singular) return;
+  refuse_matrix(operation, stack_of(a), *singular, "is singular. For the nearest answer, use lstsq or pinv.");
+}
+
+/// Both have the same stack, and elements. Without `b`, the inverses. The result is a view, in the working
+/// type.
+Array solve_stacks(std::string_view operation, const Array& a, const std::optional<Array>& b, DType dtype) {
+  const DType working = working_type(dtype);
+  if (tiny::suits(a) && columns_of(b.value_or(a)) <= tiny::most_right_sides) {
+    expect_to_wait_for_factors(operation, a);
+    const auto [solution, singular] = tiny::solve(as_type(a, working), b ? as_type(*b, working) : b);
+    expect_regular(operation, a, singular);
+    return solution;
+  }
   const auto solver = Solver::for_array(operation, a);
   const Elimination lu = eliminate(*solver, a, dtype);
-  if (const Failure singular = lu.pivoting.singular) {
-    refuse_matrix(operation, stack_of(a), *singular,
-                  "is singular. For the nearest answer, use lstsq or pinv.");
-  }
-  const Matrices solution = Matrices::copy_of(b, lu.factors.dtype());
+  expect_regular(operation, a, lu.pivoting.singular);
+  const Matrices solution =
+      Matrices::copy_of(b ? *b : identities(a, stack_of(a), rows_of(a), working), working);
   solver->getrs(lu.factors, lu.pivoting.rows, solution);
   return Matrices{lu.with_nans(solution.transposed)}.view(stack_of(a));
 }
@@ -80,8 +92,7 @@ Array solve_matrices(const Array& a, const Array& b) {
 
 Array invert(std::string_view operation, const Array& array, DType dtype) {
   if (array.size() == 0) return astype(array, dtype);
-  const Array identity = identities(array, stack_of(array), rows_of(array), working_type(dtype));
-  return as_dense(solve_stacks(operation, array, identity, dtype), dtype);
+  return as_dense(solve_stacks(operation, array, std::nullopt, dtype), dtype);
 }
 
 /// For each matrix, in double precision, a row of numbers whose product is its determinant.
@@ -90,6 +101,10 @@ Array determinant_factors(std::string_view operation, const Array& array) {
   const Shape shape = joined(stack_of(array), {rows_of(array)});
   const DType wide = promote_types(array.dtype(), DType::float64);
   if (array.size() == 0) return filled(array, shape, 1, wide);
+  if (tiny::suits(array)) {
+    expect_to_wait_for_factors(operation, array);
+    return as_type(tiny::pivots(as_type(array, working_type(array.dtype()))), wide);
+  }
 
   const Elimination lu = eliminate(*Solver::for_array(operation, array), array, array.dtype());
   const Array& pivots = lu.pivoting.rows;
@@ -99,6 +114,17 @@ Array determinant_factors(std::string_view operation, const Array& array) {
   // What follows a zero pivot may not be finite.
   if (lu.pivoting.singular) factors = where(any(values == 0, {Axes{-1}, true}), 0, factors);
   return reshape(lu.with_nans(factors), shape);
+}
+
+/// In the working type.
+tiny::Outcome<Array> lower_factors(const Array& array) {
+  const DType working = working_type(array.dtype());
+  expect_to_wait_for_factors("cholesky", array);
+  if (tiny::suits(array)) return tiny::cholesky(as_type(array, working));
+  const auto solver = Solver::for_array("cholesky", array);
+  const Matrices factors = Matrices::copy_of(array, working);
+  const Failure failure = solver->potrf(factors);
+  return {tril(factors.view(stack_of(array))), failure};
 }
 
 }  // namespace
@@ -147,13 +173,12 @@ Array cholesky(const Array& array, Triangle triangle) {
   const DType dtype = inexact_type(array.dtype());
   if (array.size() == 0) return astype(array, dtype);
   const auto oriented = [&](const Array& x) { return triangle == Triangle::lower ? x : matrix_transpose(x); };
-  const auto solver = Solver::for_array("cholesky", array);
-  const Matrices factors = Matrices::copy_of(oriented(array), working_type(dtype));
-  if (const Failure failure = solver->potrf(factors)) {
+  const auto [factors, failure] = lower_factors(oriented(array));
+  if (failure) {
     refuse_matrix("cholesky", stack_of(array), *failure,
                   "is not positive definite. If rounding is the cause, add a little to its diagonal.");
   }
-  return as_dense(oriented(tril(factors.view(stack_of(array)))), dtype);
+  return as_dense(oriented(factors), dtype);
 }
 
 Qr qr(const Array& array, Basis basis) {

@@ -10,6 +10,7 @@ import cutwater as cw
 from cutwater import linalg
 
 from expect import COMPLEX, counts, refused, same
+from matrices import adjoint, close, definite, invertible, orthonormal, random
 
 each_shape = pytest.mark.parametrize(
     "shape", [(9, 5), (5, 9), (5, 5), (3, 9, 5), (3, 5, 9), (2, 41, 35), (2, 35, 41)], ids=str
@@ -36,39 +37,6 @@ def stack(request, device):
     if device.kind == "cpu" and not request.param:
         pytest.skip("LAPACK takes one matrix as it does a stack")
     return request.param
-
-
-def random(shape, dtype="float64"):
-    rng = np.random.default_rng(shape)
-    imaginary = 1j * rng.standard_normal(shape) if dtype in COMPLEX else 0
-    return (rng.standard_normal(shape) + imaginary).astype(dtype)
-
-
-def adjoint(x):
-    return x.conj().mT
-
-
-def invertible(stack, n, dtype="float64"):
-    """Well conditioned, and in need of pivoting."""
-    x = random((*stack, n, n), dtype) / (4 * n**0.5) + np.eye(n, dtype=dtype)
-    return np.roll(x, 1, axis=-2)
-
-
-def definite(stack, n, dtype="float64"):
-    x = invertible(stack, n, dtype)
-    return x @ adjoint(x)
-
-
-def close(array, expected):
-    got = array.numpy() if isinstance(array, cw.Array) else array
-    assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
-    tolerance = 2000 * np.finfo(got.dtype).eps
-    np.testing.assert_allclose(got, expected, tolerance, tolerance * np.abs(expected).max(initial=0))
-
-
-def orthonormal(columns):
-    gram = adjoint(columns) @ columns
-    close(gram, np.broadcast_to(np.eye(gram.shape[-1], dtype=gram.dtype), gram.shape))
 
 
 def test_systems_are_solved_and_inverted(device, dtype, size):
@@ -183,7 +151,8 @@ def test_a_side_may_have_length_one(device, shape):
 
 
 def test_a_long_stack_is_worked_through_to_its_end(device):
-    x = definite((16_400,), 2)
+    # A GPU's libraries take it in batches, but only where the matrices are too large for our own kernels.
+    x = definite((16_400,), 9 if device.kind == "cuda" else 2)
     for name in ("inv", "cholesky", "eigvalsh", "svdvals"):
         close(getattr(linalg, name)(cw.asarray(x)), getattr(np.linalg, name)(x))
 

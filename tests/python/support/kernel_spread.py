@@ -48,6 +48,12 @@ def programs(rng):
     yield lambda xp, x, y: xp.searchsorted(x, y), np.arange(8, dtype="float32"), whole(100, "float32")
     yield lambda xp, z: xp.fft.irfft(z) + 10, whole(33, "complex128")
     yield lambda xp, a: a @ a, whole((70, 70), "int32")
+    roots = whole((40, 3, 3), "complex64") + 1j * whole((40, 3, 3), "float32")
+    definite = roots @ roots.conj().mT + 400 * np.eye(3, dtype="float32")
+    yield lambda xp, a: xp.linalg.inv(a) + xp.linalg.cholesky(a) + 10, definite
+    yield lambda xp, a: xp.linalg.det(a) + xp.linalg.solve(a, a[0, 0])[:, 0], definite.real.astype("float64")
+    yield lambda xp, a: xp.linalg.eigh(a).eigenvalues, definite
+    yield lambda xp, a: xp.linalg.svd(a).S, definite.real.astype("float64")
 
 
 if __name__ == "__main__":
