@@ -22,6 +22,7 @@ cutwater_layer(array
   fft/steps.cpp
   fft/transforms.cpp
   indexing/bincount.cpp
+  indexing/claims.cpp
   indexing/gather.cpp
   indexing/places.cpp
   indexing/scatter.cpp
@@ -42,6 +43,7 @@ cutwater_layer(array
   linalg/solver.cpp
   linalg/spectra.cpp
   linalg/systems.cpp
+  linalg/tiny.cpp
   operations/composed/arranging.cpp
   operations/composed/diagonals.cpp
   operations/composed/differences.cpp
