@@ -33,7 +33,7 @@ void destroy(PyObject* self) noexcept {
   auto* object = reinterpret_cast<ArrayObject*>(self);
   if (object->weak_references != nullptr) PyObject_ClearWeakRefs(self);
   object->array.~Array();
-  PyObject_Free(self);
+  if (!spare_arrays.keep(self)) PyObject_Free(self);
   Py_DECREF(array_type);
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "core/spare_objects.hpp"
 #include "cutwater/array.hpp"
 
 // `cw.Array` is a plain CPython type, since an operator's whole budget is a few hundred nanoseconds.
@@ -17,6 +18,7 @@ struct ArrayObject {
 };
 
 extern PyTypeObject* array_type;
+inline SpareObjects spare_arrays;  ///< The GIL guards it.
 
 inline bool is_array(nb::handle object) noexcept { return Py_TYPE(object.ptr()) == array_type; }
 
@@ -30,7 +32,8 @@ const Array& expect_array(nb::handle object);
 /// A new object around the Array that `make` returns, which is built in place. `make` runs in a Call.
 template <class Function>
 PyObject* new_array(const Function& make) {
-  auto* object = static_cast<ArrayObject*>(PyObject_Malloc(sizeof(ArrayObject)));
+  void* const spare = spare_arrays.take();
+  auto* object = static_cast<ArrayObject*>(spare != nullptr ? spare : PyObject_Malloc(sizeof(ArrayObject)));
   if (object == nullptr) throw std::bad_alloc();
   try {
     const Call call;

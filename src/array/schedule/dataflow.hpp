@@ -5,6 +5,7 @@
 // A dataflow has no addresses and no numbers, so two that are equal have the same schedule. Its vertices are
 // values, in program order, and each is known by its Slot. A value never changes: a write makes a new one.
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -43,7 +44,9 @@ struct Formula {
     return kind >= NodeKind::apply && kind <= NodeKind::gather && kind != NodeKind::reduce;
   }
 
-  std::int64_t elements() const noexcept { return static_cast<std::int64_t>(bytes / size_of(dtype)); }
+  std::int64_t elements() const noexcept {
+    return static_cast<std::int64_t>(bytes >> std::countr_zero(size_of(dtype)));
+  }
 
   NodeKind kind = NodeKind::stored;
   std::uint8_t op = 0;

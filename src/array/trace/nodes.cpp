@@ -51,7 +51,8 @@ void Nodes::recycle(Node& node) noexcept {
     delete &node;
     return;
   }
-  static_cast<NodeState&>(node) = {};
+  static constexpr NodeState fresh;  // A temporary would be written in pieces, and stall its copy.
+  static_cast<NodeState&>(node) = fresh;
   node.op = node.axis = 0;
   node.detail = 0;
   node.function = nullptr;
@@ -82,7 +83,8 @@ void Nodes::record(Node& node, Trace& trace, bool is_assignment) noexcept {
     reads_previous = source->trace == &trace && source->line == previous && source->is_pending();
     token += reads_previous ? 2 : 1;
     if (source->is_pending()) {
-      node.source_elements = std::max(node.source_elements, std::min(source->source_elements, source->elements()));
+      node.source_elements =
+          std::max(node.source_elements, std::min(source->source_elements, source->elements()));
       if (source->elements() > source->source_elements)
         node.expanded_depth = std::max(node.expanded_depth, source->expanded_depth + 1);
       node.depth = std::max(node.depth, source->depth + 1);

@@ -34,7 +34,7 @@ Costs costs_of(const DeviceState& device) {
 
 ScheduleCache::ScheduleCache(const DeviceState& device) : costs_(costs_of(device)) {}
 
-std::shared_ptr<CachedSchedule> ScheduleCache::find_or_make(const Snapshot& snapshot) {
+std::shared_ptr<CachedSchedule> ScheduleCache::look_up(const Snapshot& snapshot) {
   const std::span<const std::uint64_t> key = snapshot.key();
   const std::uint64_t hash = hash_of(key);
   const auto find_in = [&](const Generation& generation) {

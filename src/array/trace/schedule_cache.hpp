@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
@@ -22,13 +23,17 @@ class ScheduleCache {
  public:
   explicit ScheduleCache(const DeviceState& device);
 
-  std::shared_ptr<CachedSchedule> find_or_make(const Snapshot& snapshot);
+  std::shared_ptr<CachedSchedule> find_or_make(const Snapshot& snapshot) {
+    if (!latest_ || !std::ranges::equal(latest_->key, snapshot.key())) latest_ = look_up(snapshot);
+    return latest_;
+  }
 
   Schedule make(Dataflow& flow) { return make_schedule(flow, costs_, choices_); }
 
  private:
   using Generation = std::unordered_map<std::uint64_t, std::shared_ptr<CachedSchedule>>;
 
+  std::shared_ptr<CachedSchedule> look_up(const Snapshot& snapshot);
   void keep(std::uint64_t hash, const std::shared_ptr<CachedSchedule>& schedule);
 
   Costs costs_;
@@ -36,6 +41,7 @@ class ScheduleCache {
   Generation young_;  // When it is full it becomes the old one, from which each use moves a schedule back.
   Generation old_;
   std::size_t young_bytes_ = 0;
+  std::shared_ptr<CachedSchedule> latest_;  // A loop asks for it again, which then takes no hash.
 };
 
 }  // namespace cutwater::detail

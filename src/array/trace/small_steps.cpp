@@ -17,6 +17,9 @@ constexpr int least_launches = 8;
 /// Of those, how many show whether a flush's own lines keep moving.
 constexpr int sampled_launches = 32;
 
+/// Whether a schedule is likely to need a kernel for it.
+bool is_launch(const Node& node) { return node.kind == NodeKind::update || node.kind == NodeKind::reduce; }
+
 bool has_command(const Node& node) {
   const auto is_half = [](DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; };
   const bool is_plain = node.kind == NodeKind::apply || node.kind == NodeKind::copy ||
@@ -46,7 +49,8 @@ bool has_plain_leaves(const Snapshot& snapshot) {
 }  // namespace
 
 bool suits_commands(Snapshot& snapshot) {
-  if (snapshot.is_mixed()) return false;
+  const auto may_gain = [](const Node* node) { return is_launch(*node) || node->elements() == 1; };
+  if (snapshot.is_mixed() || std::ranges::none_of(snapshot.pending(), may_gain)) return false;
   std::int64_t time = 0;
   int launches = 0;
   bool are_elements = true;
@@ -63,7 +67,7 @@ bool suits_commands(Snapshot& snapshot) {
                   });
     const std::uint32_t own = geometry_of(*node, elements);
     geometry = geometry * 31 + own;
-    if (node->kind != NodeKind::update && node->kind != NodeKind::reduce) continue;
+    if (!is_launch(*node)) continue;
     if (++launches <= sampled_launches) places.set(own % places.size());
   }
   if (are_elements && has_offsets) return has_plain_leaves(snapshot);

@@ -152,7 +152,7 @@ bool Snapshot::is_good_guest(Node& node, std::size_t most_nodes) {
 void Snapshot::sort() {
   // They were found from the last line back.
   std::ranges::reverse(pending_);
-  if (!std::ranges::is_sorted(pending_, {}, &Node::serial)) std::ranges::sort(pending_, {}, &Node::serial);
+  std::ranges::sort(pending_, [](const Node* a, const Node* b) { return a->serial < b->serial; });
   const auto latest = std::ranges::max_element(leaves_, {}, &Node::serial);
   has_history_ = latest != leaves_.end() && (*latest)->serial != 0;
   lineage = has_history_ ? (*latest)->lineage : Lineage();

@@ -141,7 +141,7 @@ void StepRun::launch_kernel(ArrivalCounters& counters, Sweeps& sweeps) {
                          " blocks, more than a launch can have. Work in smaller pieces."));
   }
   alignas(16) std::array<std::byte, ParameterBlock::capacity> parameters;
-  std::ranges::copy(launch.parameters, parameters.begin());
+  std::memcpy(parameters.data(), launch.parameters.data(), launch.parameters.size());
   for (const Patch& patch : launch.patches) {
     add_at(parameters.data() + patch.offset, patch.with == Patch::With::address
                                                  ? snapshot_.addresses[patch.index]

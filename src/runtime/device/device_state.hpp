@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "core/spare_objects.hpp"
 #include "cutwater/device.hpp"
 #include "runtime/deferral.hpp"
 #include "runtime/device/device_lock.hpp"
@@ -80,6 +81,7 @@ class DeviceState {
   Pool pool{*this};                           ///< Needs the lock.
   Staging staging{*this};                     ///< Takes the lock itself.
   std::unique_ptr<Deferral> deferral;         ///< Once an array operation has run. Needs the lock.
+  SpareObjects spare_storages;                ///< Needs the lock.
   std::uint64_t launches = 0;                 ///< Needs the lock.
   std::vector<Recording*> recordings;         ///< All that exist. Needs the lock.
   Timeline* timeline = nullptr;               ///< While there is a profile. Needs the lock.

@@ -33,7 +33,9 @@ void refuse_element_write() {
 }
 
 Ref<Storage> PooledStorage::create_empty(DeviceState& device, std::size_t bytes) {
-  return Ref<Storage>::adopt(new PooledStorage(device, bytes));
+  void* const spare = device.spare_storages.take();
+  return Ref<Storage>::adopt(spare != nullptr ? new (spare) PooledStorage(device, bytes)
+                                              : new PooledStorage(device, bytes));
 }
 
 Ref<Storage> PooledStorage::create(std::size_t bytes, StreamState& stream) {
@@ -85,7 +87,8 @@ void PooledStorage::take_memory(PooledStorage& other) noexcept {
 
 void PooledStorage::destroy() noexcept {
   deallocate();
-  delete this;
+  if (!device().spare_storages.keep(this)) return delete this;
+  this->~PooledStorage();
 }
 
 Ref<Storage> ForeignStorage::create(DeviceState& device, backend::Region region, const History& earlier,

@@ -74,7 +74,7 @@ class PooledStorage final : public Storage {
   /// Unset memory, for first use on `stream`. It takes the device's lock, and may let go of it.
   static Ref<Storage> create(std::size_t bytes, StreamState& stream);
 
-  /// One that has no memory yet.
+  /// One that has no memory yet. It needs the device's lock.
   static Ref<Storage> create_empty(DeviceState& device, std::size_t bytes);
 
   /// Takes over a block that was taken from the pool for `bytes`.

@@ -94,8 +94,8 @@ def test_functions_with_helpers_of_one_name_fuse_and_each_calls_its_own(helper):
 def test_a_function_may_use_what_nvcc_has_and_declare_a_c_function():
     with_constant = cw.elementwise("uint(x) + M_PI * isless(x, INFINITY)")
     declared = cw.elementwise(
-        'extern "C" double __nv_sqrt(double); double f(double α) { return __nv_sqrt(α); }'
-    )  # noqa: RUF001
+        'extern "C" double __nv_sqrt(double); double f(double α) { return __nv_sqrt(α); }'  # noqa: RUF001
+    )
     same(with_constant(declared(cw.asarray([5.0]))).numpy(), np.array([2 + np.pi]))
     assert cw.elementwise("2 * T", ["T"])(cw.ones(1)).item() == 2
 

@@ -196,7 +196,7 @@ def test_the_memory_of_an_interrupted_result_serves_its_next_owner(cpu):
     lost = cw.elementwise(ENDLESS)(cw.full(777, -1.0)).eval()
     with interrupted_soon():
         cw.synchronize()
-    assert fault_kind(lambda: np.from_dlpack(lost)) == "interrupted"
+    assert fault_kind(lambda array=lost: np.from_dlpack(array)) == "interrupted"
     lost = cw.elementwise(ENDLESS)(cw.full(777, -1.0)).eval()
     with interrupted_soon():
         cw.synchronize()

@@ -1,4 +1,4 @@
-"""No fault, bad index or callback goes unheard, and nothing that a fault left half written passes for a result."""
+"""No fault, bad index or callback goes unheard, and nothing half written passes for a result."""
 
 import textwrap
 
@@ -105,6 +105,6 @@ def test_the_exit_runs_the_callbacks_that_it_can_and_counts_the_rest(device):
         device,
     )
     assert (
-        printed
-        == "ran\ncutwater: the program ended before 2 stream callbacks could run. Synchronize before exiting.\n"
+        printed == "ran\ncutwater: the program ended before 2 stream callbacks could run. "
+        "Synchronize before exiting.\n"
     )

@@ -60,7 +60,8 @@ CASES = {
     ),
     "alloca": ptx(
         ".reg .u64 e, top; alloca.u64 d, 4; st.local.u32 [d], 7; stacksave.u64 top; alloca.u64 e, 64, 16;"
-        "st.local.u32 [e], 1; stackrestore.u64 top; alloca.u64 e, 4; st.local.u32 [e], 2; ld.local.u32 r, [d];"
+        "st.local.u32 [e], 1; stackrestore.u64 top; alloca.u64 e, 4; st.local.u32 [e], 2;"
+        "ld.local.u32 r, [d];"
     ),
     "lop3 with a predicate": ptx(
         "setp.eq.u32 q, s, 0; lop3.or.b32 t|q, r, s, 0, 0xc0, q; selp.u32 r, 7, 0, q;"
@@ -92,7 +93,8 @@ def test_a_subtraction_passes_on_the_carry_of_adding_the_complement(device, bits
     kind, letter = {32: ("unsigned", "r"), 64: ("unsigned long long", "l")}[bits]
     chain = f"{first}.cc.u{bits} %0, %3, %4; {second}c.cc.u{bits} %1, %4, %3; addc.u{bits} %2, 0, 0;"
     kernel = cw.compile(f"""__global__ void k({kind}* o, {kind} a, {kind} b) {{
-      asm("{chain}" : "=&{letter}"(o[0]), "=&{letter}"(o[1]), "=&{letter}"(o[2]) : "{letter}"(a), "{letter}"(b));
+      asm("{chain}" : "=&{letter}"(o[0]), "=&{letter}"(o[1]), "=&{letter}"(o[2])
+          : "{letter}"(a), "{letter}"(b));
     }}""").kernel("k")
     out = cw.zeros(3, f"uint{bits}")
     for a, b in product((0, 1, 2**bits - 1), repeat=2):

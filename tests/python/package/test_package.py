@@ -46,7 +46,7 @@ def test_the_version_is_the_projects():
 
 
 def public_names(owner):
-    """Where the package is installed, pytest rewrites it as a plugin's, and adds names such as `@pytest_ar`."""
+    """Pytest rewrites an installed package as a plugin's, and adds names such as `@pytest_ar`."""
     return {name: value for name, value in vars(owner).items() if name.isidentifier() and name[0] != "_"}
 
 
