@@ -131,6 +131,9 @@ void NodeBuilder::finish_in(Storage& target) {
   Ref<Storage> spare;
   if (!node_->has_base() && target.history != nullptr)
     spare = PooledStorage::create_empty(target.device(), target.bytes());
+  // The next replay sees this write, even if nothing else does. So the capture keeps the array.
+  if (Recording* recording = trace_.stream.recording(); recording != nullptr && target.history != nullptr)
+    recording->name(std::array{StorageAccess{&target, true}});
   Node& write = record(true);
   scheduler_.nodes().install(write, target, std::move(spare));
   if (at_once) run_write(write, target);

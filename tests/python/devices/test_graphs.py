@@ -343,3 +343,14 @@ def test_a_capture_that_a_streams_owner_began_is_noticed(driver):
         same(y, (((host + 2) * 3)[::-1] + 1002) * 2 + 1)
         assert all(array.tolist() == [9] * 1000 for array in later)
         driver("cuGraphExecDestroy", executable)
+
+
+def test_a_write_to_an_array_that_is_dropped_in_the_capture_reaches_the_next_replay(device):
+    count = cw.zeros(3)
+    with cw.capture() as graph:
+        count += 1
+        doubled = count * 2
+        del count
+    for replays in (1, 2, 3):
+        graph.replay()
+        assert doubled.tolist() == [2 * replays] * 3

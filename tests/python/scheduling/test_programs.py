@@ -1,16 +1,15 @@
 """Random programs keep the promises in `programs`. CUTWATER_TEST_SEEDS=FIRST:END runs other seeds."""
 
-import os
-
 import numpy as np
 import pytest
 
 import cutwater as cw
 
+from expect import seeds
 from programs import Mismatch, check_program, numbered, write_program
 from programs.checks import Download, check_downloads, check_repeat, noise
 
-SEEDS = range(*map(int, os.environ.get("CUTWATER_TEST_SEEDS", "0:100").split(":")))
+SEEDS = seeds(100)
 
 
 @pytest.mark.usefixtures("device")

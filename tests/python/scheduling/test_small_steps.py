@@ -5,7 +5,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import INTEGERS, numbered, refused, same
+from expect import INTEGERS, numbered, refused, same, seeds
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -103,3 +103,40 @@ def test_a_bad_index_spoils_only_the_lines_that_read_it():
     same(clean[:20], np.cumsum(np.r_[0, np.arange(1, 20).cumsum()]))
     with refused(IndexError, "index 40"):
         total.item()
+
+
+STATEMENTS = [
+    "a[i, :j] += a[k, 1 : j + 1] * s",
+    "a[:i, j] = a[i - 1 :: -1, k] - v[:i]",
+    "a[i, j] -= a[i, :k] @ a[:k, j]",
+    "a[i - 1 : i + 1, :j] = a[:j, k - 1 : k + 1].T",
+    "v[1 : j + 1] = v[:j]",
+    "v[k] = a[:i, :j].sum(0).max()",
+    "v = v * 3 + a[k]",
+    "v -= a[:, j]",
+    "s = a[i, j] + s",
+    "s = v[:k].sum()",
+    "kept.append(a[k, :j] + 1)",
+    "kept.append(v.copy())",
+    "kept.append(s)",
+    "del kept[-1:]",
+    "w = xp.empty_like(v); w[:k] = v[:k]; w[k:] = i; v = w",
+    "a = a.copy()",
+    "seen.append(int(a[j, k]))",
+]
+
+
+@pytest.mark.parametrize("seed", seeds(10))
+def test_a_random_loop_over_rows_and_elements_agrees_with_numpy(seed):
+    def run(xp):
+        rng = np.random.default_rng(seed)
+        a = xp.asarray(rng.integers(-9, 9, (12, 12)))
+        names = {"xp": xp, "a": a, "v": a[0] * 2, "s": a[1, 1], "kept": [], "seen": []}
+        step = compile("\n".join(rng.choice(STATEMENTS, rng.integers(2, 7))), "step", "exec")
+        for _ in range(rng.integers(10, 150)):
+            names.update(zip("ijk", rng.integers(1, 11, 3).tolist(), strict=True))
+            with np.errstate(over="ignore"):
+                exec(step, names)
+        return [*(names[name].tolist() for name in "avs"), [x.tolist() for x in names["kept"]], names["seen"]]
+
+    assert run(cw) == run(np)

@@ -7,7 +7,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import counts, same
+from expect import counts, same, seeds
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -107,3 +107,36 @@ def test_fields_between_fixed_walls_are_advanced_by_one_kernel():
         cw.synchronize()
     for result, expected in zip(results, step(np, *hosts), strict=True):
         same(result, expected)
+
+
+def random_stencil(rng):
+    """Taps of an array that may be padded and rolled, summed into a map, a slice or a reduction."""
+    shape = [(20_000,), (130, 128), (70, 250), (12, 40, 48)][rng.integers(4)]
+    dtypes = rng.choice(["int8", "uint16", "int32", "float32", "float64"], 2)
+    reach = rng.integers(0, 4, (len(shape), 2))
+    mode = rng.choice(["slices", "rolls", "constant", "edge", "wrap"])
+    taps = [[rng.integers(0, sum(sides) + 1) for sides in reach] for _ in range(rng.integers(2, 9))]
+    ending, start, is_computed = rng.integers(4), rng.integers(0, 3), rng.random() < 0.5
+
+    def program(xp, x, y):
+        x = x + 1 if is_computed else x
+        source = xp.pad(x, reach.tolist(), mode) if mode not in ("slices", "rolls") else x
+        size = np.array(source.shape) - (reach.sum(1) if mode != "rolls" else 0)
+
+        def tap(at):
+            if mode == "rolls":
+                return xp.roll(x, tuple(int(k) for k in at - reach[:, 0]), tuple(range(len(shape))))
+            return source[tuple(slice(k, k + n) for k, n in zip(at, size, strict=True))]
+
+        total = sum(tap(np.array(at)).astype(y.dtype) * (k % 3 + 1) for k, at in enumerate(taps))
+        if ending == 0:
+            y[tuple(slice(start, start + n) for n in size)] = total
+        return [y, total, total.max(-1), total - total.min(-1, keepdims=True)][ending]
+
+    return program, noise(shape, dtypes[0]), noise(np.add(shape, 2), dtypes[1])
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_a_random_stencil_agrees_with_numpy(seed):
+    program, *inputs = random_stencil(np.random.default_rng(seed))
+    same(program(cw, *map(cw.asarray, inputs)), program(np, *inputs))

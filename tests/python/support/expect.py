@@ -1,6 +1,7 @@
 """What the tests expect of arrays, with NumPy as the judge."""
 
 import math
+import os
 from contextlib import contextmanager
 
 import ml_dtypes
@@ -14,6 +15,11 @@ INTEGERS = [*SIGNED, "uint8", "uint16", "uint32", "uint64"]
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
 COMPLEX = ["complex64", "complex128"]
 DTYPES = ["bool", *INTEGERS, *FLOATS]
+
+
+def seeds(count):
+    """For a test of random cases. CUTWATER_TEST_SEEDS=FIRST:END runs others."""
+    return range(*map(int, os.environ.get("CUTWATER_TEST_SEEDS", f"0:{count}").split(":")))
 
 
 def numbered(shape, dtype="int32"):

@@ -43,7 +43,10 @@ def operators(name):
     """The plain, reflected and in-place forms."""
 
     def in_place(self, other):
-        return getattr(self.model, name)(self, other, out=None if self.is_element else self)
+        if not self.is_element:
+            return getattr(self.model, name)(self, other, out=self)
+        result = getattr(self.model, name)(self, other)
+        return result[()] if result.ndim == 0 else result
 
     return (
         lambda self, other: getattr(self.model, name)(self, other),
