@@ -67,16 +67,12 @@ CUTWATER_INLINE void store_aligned(u64 address, const u32* bits) {
 /// Moves the first `count` registers' worth of elements down by `shift` bytes, less than an aligned word has.
 template <int size, int word_bytes, int count>
 CUTWATER_INLINE void shift_down(u32* bits, u32 shift) {
+  constexpr int step = word_bytes / 8;
+  if constexpr (4 * step >= size) {
 #pragma unroll
-  for (int step = word_bytes / 8; step > 0 && 4 * step >= size; step /= 2) {
-#pragma unroll
-    for (int k = 0; k < count + word_bytes / 8; ++k) {  // With `step` in its bound, `bits` stays in memory.
-      const u32 far = bits[k + step];
-      const u32 near = bits[k];
-      bits[k] = (shift & 4 * step) != 0 && k < count + step ? far : near;
-    }
-  }
-  if constexpr (size < 4) {
+    for (int k = 0; k < count + step; ++k) bits[k] = (shift & 4 * step) != 0 ? bits[k + step] : bits[k];
+    shift_down<size, word_bytes / 2, count>(bits, shift);
+  } else if constexpr (size < 4) {
 #pragma unroll
     for (int k = 0; k < count; ++k) bits[k] = __funnelshift_r(bits[k], bits[k + 1], 8 * shift);
   }
@@ -162,8 +158,10 @@ class Words {
   template <int i>
   CUTWATER_INLINE void settle() {
     constexpr int size = P::operand(i).size;
-    if constexpr (shifted<i>) shift_down<size, width * size, width * size / 4>(bits_[i], bits_[i][shift_slot]);
-    if constexpr (P::operand(i).mode == Mode::tap) Window<P, P::operand(i).tap.loader>::template settle<i>(bits_[i]);
+    if constexpr (shifted<i>)
+      shift_down<size, width * size, width * size / 4>(bits_[i], bits_[i][shift_slot]);
+    if constexpr (P::operand(i).mode == Mode::tap)
+      Window<P, P::operand(i).tap.loader>::template settle<i>(bits_[i]);
   }
 
   /// For an operand that is not loaded as whole words. An element of 16 bytes takes lanes 0 and 1.

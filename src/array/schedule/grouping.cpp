@@ -32,6 +32,7 @@ class Grouping {
         stores_(stores),
         kernel_of_(flow.size(), unplaced),
         last_load_(flow.size()),
+        last_inlined_(flow.size()),
         lowering_(flow, costs, stores, kernel_of_) {}
 
   std::vector<Step> run() {
@@ -104,6 +105,8 @@ class Grouping {
     kernel_of_[root] = kernel;
     for (const Read& read : groups_[kernel].step.reads)
       last_load_[read.slot] = std::max(last_load_[read.slot], kernel + 1);
+    for (const Inlined& inlined : groups_[kernel].step.inlined)
+      last_inlined_[inlined.slot] = std::max(last_inlined_[inlined.slot], kernel);
   }
 
   std::optional<Refusal> make_kernel(std::uint32_t kernel, const Slots& members, const Slots& outputs,
@@ -115,6 +118,9 @@ class Grouping {
   /// The first kernel that the root could be in.
   std::uint32_t earliest_kernel(Slot root, const Step& alone) const {
     std::uint32_t earliest = groups_.size() - std::min<std::uint32_t>(groups_.size(), most_candidates);
+    // Storing a value lets go of its inputs, from which kernels may compute it that came before it was a
+    // root.
+    earliest = std::max(earliest, last_inlined_[root]);
     const auto follow = [&](Slot slot) {
       if (kernel_of_[slot] != unplaced) earliest = std::max(earliest, kernel_of_[slot]);
     };
@@ -254,7 +260,8 @@ class Grouping {
   TileChoices& choices_;
   Stores& stores_;
   std::vector<std::uint32_t> kernel_of_;
-  std::vector<std::uint32_t> last_load_;  // The last kernel to load each value, counted from one.
+  std::vector<std::uint32_t> last_load_;     // The last kernel to load each value, counted from one.
+  std::vector<std::uint32_t> last_inlined_;  // The last kernel to compute each value without storing it.
   std::vector<Slot> sole_reader_;
   Lowering lowering_;
   std::vector<Group> groups_;

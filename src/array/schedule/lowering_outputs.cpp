@@ -155,6 +155,10 @@ bool Lowering::is_safe_in_place(const KernelOperand& output, const KernelOperand
   // One thread writes a result, while the others of its row may still be reading.
   const bool is_result = &output >= program_.operands.data() + program_.spanning;
   if (is_result && (input.reduced || program_.spreads)) return false;
+  // The thread that writes the results checks its indices again, after the other outputs have been written.
+  const auto is_check = [](const Instruction& instruction) { return instruction.code == Code::locate; };
+  if (program_.spanning < program_.output_count && std::ranges::any_of(program_.instructions, is_check))
+    return false;
   return input.moved_by == 0 && input.shifts.empty() &&
          are_identical(elements_of(program_, output), elements_of(program_, input));
 }

@@ -56,7 +56,7 @@ backend::Address ArrivalCounters::on(const Operation& operation, const StreamSta
 bool Sweeps::turns_back(const KernelLaunch& launch, std::span<const StorageAccess> accesses) noexcept {
   if (launch.bytes_named < tuning::least_swept_bytes) return false;
   bool follows = std::exchange(continues_, true);
-  const backend::Address written = last_written_;
+  const backend::Address written = std::exchange(last_written_, 0);
   for (const auto& [storage, writes] : accesses) {
     follows = follows || (!writes && storage->address == written);
     if (writes && storage->bytes() >= tuning::least_swept_bytes / 8) last_written_ = storage->address;

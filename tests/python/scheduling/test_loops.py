@@ -86,3 +86,18 @@ def test_a_loops_state_takes_the_memory_of_the_state_before():
         x, host = x - x.min() + 1, host - host.min() + 1
         assert cw.stats().bytes_in_use - before < 1.5 * host.nbytes
     same(x, host)
+
+
+@pytest.mark.parametrize("branches", [0, 0xE222970DB603FB0])
+def test_a_value_that_one_kernel_computes_and_a_later_one_loads(branches):
+    def program(xp, fixed, u, v):
+        for step in range(82):
+            v = v + 0.01 * (xp.roll(u, 1, 0) - u if branches >> step % 60 & 1 else v)
+            u += 0.01 * (fixed - v)
+            xp.add(v, 0.01 * (step % 3) * (v @ fixed[0])[:, None] / 3, out=v)
+            u[step % 3 :][:1] += 0.01 * v[1:2]
+        return u + v
+
+    inputs = np.random.default_rng(0).random((3, 3, 3), "float32")
+    fixed, u, v = map(cw.asarray, inputs)
+    np.testing.assert_allclose(program(cw, fixed.copy(), u, v).numpy(), program(np, *inputs), rtol=1e-4)

@@ -97,3 +97,13 @@ def test_a_result_owes_nothing_to_the_spoiled_array_whose_memory_it_takes():
     same(clean, host * 2)
     with refused(IndexError, "index 9"):
         from_spoiled.numpy()
+
+
+def test_indices_are_checked_before_an_output_takes_their_memory():
+    host, x = numbered((64,), "float64")
+    order = np.arange(64)[::-1].copy()
+    taken = x[cw.asarray(order)]
+    centred, total = taken - taken.mean(), (x * x).sum()
+    del taken
+    same(centred, host[order] - host.mean())
+    same(total, (host * host).sum())

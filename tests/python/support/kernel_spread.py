@@ -17,6 +17,19 @@ def assigned(target, indices, values):
     return result
 
 
+def eliminated(a):
+    a = a.copy()
+    for i in range(1, len(a)):
+        for j in range(i):
+            a[i, j] -= a[i, :j].sum() - a[j, j]
+    return a
+
+
+def log_sum_exp(xp, x):
+    top = x.max(0)
+    return top + xp.log(xp.exp(x - top).sum(0))
+
+
 def programs(rng):
     def whole(shape, dtype, end=8):
         return rng.integers(0, end, shape).astype(dtype)
@@ -24,6 +37,9 @@ def programs(rng):
     labels = whole(3000, "int64", 50)
     yield lambda xp, h: h[1:] * 2, whole(1001, "float16")
     yield lambda xp, u: ~xp.roll(u, (1, 1), (0, 1)) + u, whole((40, 64), "uint8")
+    yield lambda xp, h: sum(xp.pad(h, 2)[1:-3, k : k + 61] for k in range(5)), whole((40, 61), "float16")
+    yield lambda xp, a: eliminated(a), whole((12, 12), "int64")
+    yield log_sum_exp, whole((3000, 40), "float32")
     yield lambda xp, z: xp.sqrt(z * z) + xp.exp(z * 0), whole(100, "complex128")
     yield lambda xp, x: xp.ascontiguousarray(x.T), whole((300, 200), "float32")
     yield lambda xp, x: xp.ascontiguousarray(x.transpose(2, 0, 1)), whole((90, 70, 3), "uint8")
