@@ -66,13 +66,15 @@ struct Window {
         const Index turn = step < 0 && start + step < 0 ? row : step > 0 && start + step >= row ? -row : 0;
         address = address_of<loader>(parameters, offset + step + turn);
       }
-      if ((needed >> k * width & all_lanes<width>) != 0) load_aligned<word_bytes>(bits + k * word_bytes / 4, address);
+      if ((needed >> k * width & all_lanes<width>) != 0)
+        load_aligned<word_bytes>(bits + k * word_bytes / 4, address);
     }
   }
 
   template <int i>
   static CUTWATER_INLINE void settle(u32* bits) {
-    if constexpr (i == loader && !is_fixed) shift_down<size, word_bytes, (length * size + 3) / 4>(bits, bits[shift_slot]);
+    if constexpr (i == loader && !is_fixed)
+      shift_down<size, word_bytes, (length * size + 3) / 4>(bits, bits[shift_slot]);
   }
 };
 

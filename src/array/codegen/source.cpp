@@ -32,8 +32,8 @@ using Code = Instruction::Code;
 
 constexpr std::string_view family_files[] = {"map", "tile", "rows", "columns", "nested"};
 constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns", "Nested"};
-constexpr std::string_view mode_names[] = {"aligned",  "shifted", "reversed", "reversed_shifted",
-                                           "repeated", "strided", "indexed",  "staged", "tap"};
+constexpr std::string_view mode_names[] = {
+    "aligned", "shifted", "reversed", "reversed_shifted", "repeated", "strided", "indexed", "staged", "tap"};
 constexpr std::string_view gather_names[] = {"none", "by_word", "by_lane"};
 
 std::string value(std::size_t number) { return cat('v', number); }
@@ -242,9 +242,10 @@ std::string spelled(const kernels::OperandClass& operand) {
     if (guard.position != 0) guards.push_back(cat('{', guard.position, ", ", guard.bounds, '}'));
   }
   const kernels::TapClass& tap = operand.tap;
-  return cat('{', operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ", operand.kept, ", {",
-             join(guards), "}, Gather::", gather_names[static_cast<int>(operand.gather)], ", ", operand.rolled,
-             ", ", operand.shifts, ", {", tap.loader, ", ", int{tap.distance}, ", ", int{tap.phase}, ", ", tap.wraps, "}}");
+  return cat('{', operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ", operand.kept,
+             ", {", join(guards), "}, Gather::", gather_names[static_cast<int>(operand.gather)], ", ",
+             operand.rolled, ", ", operand.shifts, ", {", tap.loader, ", ", int{tap.distance}, ", ",
+             int{tap.phase}, ", ", tap.wraps, "}}");
 }
 
 }  // namespace
@@ -283,9 +284,12 @@ std::string write_source(const Recipe& recipe) {
   for (std::size_t i = 0; i < recipe.functions.size(); ++i)
     functions += recipe.functions[i]->wrapped_in(cat("user", i));
   const bool has_complex = std::ranges::any_of(recipe.instructions, is_complex, &Instruction::dtype);
-  const auto has = [&](Code code) { return std::ranges::count(recipe.instructions, code, &Instruction::code) != 0; };
+  const auto has = [&](Code code) {
+    return std::ranges::count(recipe.instructions, code, &Instruction::code) != 0;
+  };
   const bool indexes = has(Code::locate) || gathers;
-  const bool has_windows = std::ranges::count(recipe.operands, kernels::Mode::tap, &kernels::OperandClass::mode) != 0;
+  const bool has_windows =
+      std::ranges::count(recipe.operands, kernels::Mode::tap, &kernels::OperandClass::mode) != 0;
   const BodyWriter body(recipe);
   // clang-format off
   return cat(

@@ -38,14 +38,18 @@ std::string case_of(const Word& word) {
   std::string run = cat("run_map<", type_name(word.result), '>');
   if (word.kind == Word::Kind::reduce) {
     const ReducerInfo info = info_of(static_cast<Reducer>(word.op));
-    run = cat("run_reduction<", type_name(word.result), ", ", info.name, '<', type_name(word.inputs[1]), info.arguments, ">>");
+    run = cat("run_reduction<", type_name(word.result), ", ", info.name, '<', type_name(word.inputs[1]),
+              info.arguments, ">>");
   }
-  return cat("      case ", word.bits(), ": return ", run, "(c, [&](u32 row, u32 column) { return ", value_of(word), "; });\n");
+  return cat("      case ", word.bits(), ": return ", run, "(c, [&](u32 row, u32 column) { return ",
+             value_of(word), "; });\n");
 }
 
 /// A program that has one of these for a type soon has the others.
 std::array<Word, 6> usual_words(DType dtype) {
-  const auto apply = [dtype](Op op) { return Word{Word::Kind::apply, static_cast<std::uint8_t>(op), dtype, {dtype, dtype}}; };
+  const auto apply = [dtype](Op op) {
+    return Word{Word::Kind::apply, static_cast<std::uint8_t>(op), dtype, {dtype, dtype}};
+  };
   return {Word{Word::Kind::copy, 0, dtype, {dtype}},
           Word{Word::Kind::reduce, static_cast<std::uint8_t>(Reducer::sum), dtype, {dtype, dtype}},
           apply(Op::add),
@@ -67,7 +71,8 @@ bool Vocabulary::add(const Word& word) {
 }
 
 bool Vocabulary::learn(std::span<const Word> words) {
-  if (std::ranges::all_of(words, [&](const Word& word) { return std::ranges::binary_search(bits_, word.bits()); }))
+  if (std::ranges::all_of(words,
+                          [&](const Word& word) { return std::ranges::binary_search(bits_, word.bits()); }))
     return false;
   if (words_.size() > most_words) *this = {};
   for (const Word& word : words) {

@@ -17,7 +17,8 @@ struct Word {
 
   std::uint32_t bits() const noexcept {
     std::uint32_t all = static_cast<std::uint32_t>(kind) << 8 | op;
-    for (const DType dtype : {result, inputs[0], inputs[1], inputs[2]}) all = all << 4 | static_cast<std::uint32_t>(dtype);
+    for (const DType dtype : {result, inputs[0], inputs[1], inputs[2]})
+      all = all << 4 | static_cast<std::uint32_t>(dtype);
     return all;
   }
 

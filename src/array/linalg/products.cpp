@@ -110,7 +110,8 @@ Array multiply_matrices(std::string_view operation, const Array& a, const Array&
   const double multiplications = static_cast<double>(element_count(shape)) * static_cast<double>(depth);
   const bool is_thin = rows * columns <= most_thin_elements && std::min(rows, columns) <= 2 * tiny_side &&
                        a.strides()[a.ndim() - 1] != 1 && b.strides()[b.ndim() - 1] == 1;
-  const bool is_small = device_of(a).kind() == DeviceKind::cuda && std::max({rows, depth, columns}) > tiny_side &&
+  const bool is_small = device_of(a).kind() == DeviceKind::cuda &&
+                        std::max({rows, depth, columns}) > tiny_side &&
                         (multiplications <= most_fused_multiplications || (is_thin && size_of(dtype) >= 4));
   if (is_small || (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1)))
     return sum_of_products(expand_dims(a, {-2}), expand_dims(matrix_transpose(b), {-3}), dtype, false);

@@ -66,7 +66,7 @@ struct KernelOperand {
   /// position, its value there.
   std::uint64_t address = 0;
   Strides strides;
-  std::uint8_t size = 0;   ///< Of an element; 0 for a position.
+  std::uint8_t size = 0;  ///< Of an element; 0 for a position.
   std::array<kernels::Guard, kernels::most_guards> guards;
   bool reduced = false;  ///< A reduction reads it.
   bool exact = false;    ///< No byte beside its elements may be read.

@@ -74,7 +74,9 @@ std::size_t Lowering::intern(const Placement& placement) {
 }
 
 bool Lowering::add_input(const KernelOperand& operand) {
-  const auto is_neighbour = [&](const KernelOperand& other) { return are_neighbours(program_.shape, operand, other); };
+  const auto is_neighbour = [&](const KernelOperand& other) {
+    return are_neighbours(program_.shape, operand, other);
+  };
   const std::size_t count = program_.operands.size() + 1;
   const bool is_cheap = element_count(program_.shape) >= least_window_points &&
                         count * (1 + program_.shape.size()) * sizeof(std::uint64_t) <= most_operand_bytes &&
@@ -117,7 +119,9 @@ Value Lowering::load_number(const Edge& edge) {
   }
   const Value first = patched_scalar(Patch::With::number, edge.number);
   if (edge.dtype == DType::complex128) patched_scalar(Patch::With::number, edge.number + 1);
-  return numbers_.emplace_back(edge.number, emit({.code = Instruction::Code::scalar, .dtype = edge.dtype, .a = first})).second;
+  return numbers_
+      .emplace_back(edge.number, emit({.code = Instruction::Code::scalar, .dtype = edge.dtype, .a = first}))
+      .second;
 }
 
 Value Lowering::scalar(std::uint64_t bits) {

@@ -14,7 +14,9 @@ namespace {
 
 /// The points `k` of a range for which `k * step` is from `low` up to `high`.
 Range narrowed(Range range, std::int64_t low, std::int64_t high, std::int64_t step) {
-  const auto steps_to = [size = std::abs(step)](std::int64_t bound) { return bound > 0 ? divide_up(bound, size) : 0; };
+  const auto steps_to = [size = std::abs(step)](std::int64_t bound) {
+    return bound > 0 ? divide_up(bound, size) : 0;
+  };
   range.first = std::max(range.first, steps_to(step > 0 ? low : 1 - high));
   range.end = std::min(range.end, steps_to(step > 0 ? high : 1 - low));
   return range;
@@ -49,7 +51,8 @@ Range Lowering::range_along(std::size_t axis, const Context& context) const {
   const Region& region = regions_[context.region];
   const Range* const known = std::ranges::find(region, axis, &Range::axis);
   const Shape& shifts = places_[context.place].shifts;
-  return known != region.end() ? *known : Range{axis, 0, program_.shape[axis], shifts.empty() ? 0 : shifts[axis]};
+  return known != region.end() ? *known
+                               : Range{axis, 0, program_.shape[axis], shifts.empty() ? 0 : shifts[axis]};
 }
 
 /// Each part that the context reaches is computed everywhere, from loads that are guarded by its region. A
@@ -91,7 +94,8 @@ Value Lowering::lower_parts(Slot slot, std::span<const Edge> parts, const Contex
 Value Lowering::lower_part(Slot slot, const Edge& edge, std::int64_t start, const Context& context) {
   const Vertex& vertex = flow_[slot];
   const Slot source = source_seen(edge, shape_read(vertex, edge));
-  if (!is_loaded(source) && flow_[source].dtype != edge.dtype) refuse(Cut::layout, source, Reason::reinterpreted);
+  if (!is_loaded(source) && flow_[source].dtype != edge.dtype)
+    refuse(Cut::layout, source, Reason::reinterpreted);
   // The part's steps, over the whole one's shape.
   std::optional<Placement> placement = place_view(context, vertex.shape, edge.strides);
   if (!placement || refusal_) return refuse(Cut::layout, slot);
@@ -99,7 +103,8 @@ Value Lowering::lower_part(Slot slot, const Edge& edge, std::int64_t start, cons
   return lower_placed(edge, source, *placement, context.region);
 }
 
-/// `value` in its range, and `earlier` in those of the parts before, which lie below it if the axis `ascends`.
+/// `value` in its range, and `earlier` in those of the parts before, which lie below it if the axis
+/// `ascends`.
 Value Lowering::choose_part(const Range& range, bool ascends, Value earlier, Value value, DType dtype) {
   Bounds& bounds = bounds_[bounds_of(range)];
   std::optional<Value>& is_below = bounds.is_below[ascends ? 0 : 1];

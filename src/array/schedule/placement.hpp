@@ -26,8 +26,8 @@ struct Range {
   friend bool operator==(const Range&, const Range&) = default;
 };
 
-/// The points of the space at which one part of a concatenation is wanted. Elsewhere its offsets mean nothing.
-/// It has at most one range for each axis.
+/// The points of the space at which one part of a concatenation is wanted. Elsewhere its offsets mean
+/// nothing. It has at most one range for each axis.
 using Region = SmallVector<Range, 3>;
 
 /// Pushes a view down through a pending value. `placement` gives, for each point of `space`, a row-major

@@ -117,14 +117,14 @@ class Simplifier {
   bool is_line(const Edge& edge, Op op, const Shape& shape) const {
     if (edge.is_number() || !edge.is_direct()) return false;
     const Vertex& source = flow_[edge.source];
-    return source.kind == NodeKind::apply && source.op == static_cast<std::uint8_t>(op) && source.shape == shape &&
-           source.dtype == edge.dtype && edge.read_as == edge.dtype;
+    return source.kind == NodeKind::apply && source.op == static_cast<std::uint8_t>(op) &&
+           source.shape == shape && source.dtype == edge.dtype && edge.read_as == edge.dtype;
   }
 
   void sum_exponentials_beside_maximum(Slot slot) {
     Vertex& sum = flow_[slot];
-    if (sum.kind != NodeKind::reduce || sum.op != static_cast<std::uint8_t>(Reducer::sum) || !is_floating(sum.dtype) ||
-        !is_line(flow_.inputs(slot)[0], Op::exp, sum.shape))
+    if (sum.kind != NodeKind::reduce || sum.op != static_cast<std::uint8_t>(Reducer::sum) ||
+        !is_floating(sum.dtype) || !is_line(flow_.inputs(slot)[0], Op::exp, sum.shape))
       return;
     const Edge& exponent = flow_.inputs(flow_.inputs(slot)[0].source)[0];
     if (!is_line(exponent, Op::subtract, sum.shape)) return;
@@ -134,15 +134,18 @@ class Simplifier {
     const Vertex& maximum = flow_[top.source];
     const auto is_reduced = [&](std::size_t axis) { return (sum.detail >> axis & 1) != 0; };
     if (maximum.kind != NodeKind::reduce || maximum.op != static_cast<std::uint8_t>(Reducer::max) ||
-        maximum.dtype != sum.dtype || top.dtype != sum.dtype || top.offset != 0 || maximum.shape != sum.shape ||
-        maximum.detail != sum.detail || !read_the_same(values, flow_.inputs(top.source)[0]))
+        maximum.dtype != sum.dtype || top.dtype != sum.dtype || top.offset != 0 ||
+        maximum.shape != sum.shape || maximum.detail != sum.detail ||
+        !read_the_same(values, flow_.inputs(top.source)[0]))
       return;
     std::int64_t stride = 1;
     for (std::size_t axis = sum.shape.size(); axis-- > 0;) {
-      if (sum.shape[axis] != 1 && top.strides[axis] != (is_reduced(axis) ? 0 : std::exchange(stride, stride * sum.shape[axis])))
+      if (sum.shape[axis] != 1 &&
+          top.strides[axis] != (is_reduced(axis) ? 0 : std::exchange(stride, stride * sum.shape[axis])))
         return;
     }
-    if (is_reduced(sum.shape.size() - 1) && element_count(sum.shape) <= longest_resident_row * sum.elements()) return;
+    if (is_reduced(sum.shape.size() - 1) && element_count(sum.shape) <= longest_resident_row * sum.elements())
+      return;
     sum.op = static_cast<std::uint8_t>(Reducer::exponential_sum);
     replace_input(slot, 0, values);
   }

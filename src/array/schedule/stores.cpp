@@ -97,8 +97,9 @@ void estimate(const Dataflow& flow, Stores& stores) {
       total.largest_source = std::max(total.largest_source, part.largest_source);
       total.instructions = std::min(total.instructions + part.instructions, most_counted);
       total.operations = std::min(total.operations + part.operations, most_counted);
-      total.reads_reduction = total.reads_reduction || part.reads_reduction ||
-                              (flow[edge.source].kind == NodeKind::reduce && flow[edge.source].round == vertex.round);
+      total.reads_reduction =
+          total.reads_reduction || part.reads_reduction ||
+          (flow[edge.source].kind == NodeKind::reduce && flow[edge.source].round == vertex.round);
       total.depth = std::max(total.depth, part.depth + 1);
       total.reduced_bytes = std::max(total.reduced_bytes, part.reduced_bytes);
       total.recomputes = total.recomputes || (part.recomputes && !flow[edge.source].facts.expands);

@@ -23,8 +23,8 @@ class Allocations {
   /// Has the pool get it. It lets go of the lock, so start the attempt again.
   void make_room();
 
-  /// Keeps a storage's memory from being given back, and gives the storage unless it is a home. It is quickest
-  /// in the order in which they were added.
+  /// Keeps a storage's memory from being given back, and gives the storage unless it is a home. It is
+  /// quickest in the order in which they were added.
   Ref<Storage> keep(Storage* storage) noexcept;
 
  private:

@@ -72,7 +72,8 @@ std::optional<CommandList::View> CommandList::view_of(const Input& input) const 
 std::optional<CommandList::View> CommandList::copied(const View& view, DType dtype, const Shape& shape) {
   View copy{add_scratch(element_count(shape) * size_of(dtype)), dtype};
   copy.place.taints = view.place.taints;
-  const bool is_added = add_command({Word::Kind::copy, 0, dtype, {view.dtype}}, shape, 0, std::array{copy, view});
+  const bool is_added =
+      add_command({Word::Kind::copy, 0, dtype, {view.dtype}}, shape, 0, std::array{copy, view});
   return is_added ? std::optional(copy) : std::nullopt;
 }
 
@@ -83,13 +84,15 @@ bool CommandList::add_line(Node& node) {
   std::uint32_t taints = 0;
   for (const Input& input : node.inputs()) {
     std::optional<View> view = view_of(input);
-    if (view && node.kind == NodeKind::apply && input.dtype != input.read_as) view = copied(*view, input.read_as, node.shape);
+    if (view && node.kind == NodeKind::apply && input.dtype != input.read_as)
+      view = copied(*view, input.read_as, node.shape);
     if (!view) return false;
     taints |= view->place.taints;
     word.inputs[count - 1] = view->dtype;
     views[count++] = *view;
   }
-  views[0] = {outlasts_flush(node) || is_base(node) ? add_buffer(node, taints) : add_scratch(node.bytes), node.dtype};
+  views[0] = {outlasts_flush(node) || is_base(node) ? add_buffer(node, taints) : add_scratch(node.bytes),
+              node.dtype};
   places_.push_back(views[0].place);
   places_.back().taints = taints;
   if (node.kind == NodeKind::unset) return true;
@@ -99,7 +102,8 @@ bool CommandList::add_line(Node& node) {
     word.kind = Word::Kind::reduce;
     word.inputs[1] = node.inputs()[0].read_as;
   }
-  return add_command(word, node.shape, node.kind == NodeKind::reduce ? node.detail : 0, std::span(views).first(count));
+  return add_command(word, node.shape, node.kind == NodeKind::reduce ? node.detail : 0,
+                     std::span(views).first(count));
 }
 
 bool CommandList::add_update(Node& node) {
@@ -108,16 +112,19 @@ bool CommandList::add_update(Node& node) {
   std::optional<View> value = view_of(node.inputs()[1]);
   if (!target || !value || base.readers_inside != base.reader_count) return false;
   const std::uint32_t number = target->place.buffer;
-  if (value->place.buffer == number && element_count(node.shape) > 1) value = copied(*value, value->dtype, node.shape);
+  if (value->place.buffer == number && element_count(node.shape) > 1)
+    value = copied(*value, value->dtype, node.shape);
   if (!value) return false;
   buffers[number].last = &node;
   buffers[number].taints |= value->place.taints;
   places_.push_back({number, 0, buffers[number].taints});
-  return add_command({Word::Kind::copy, 0, target->dtype, {value->dtype}}, node.shape, 0, std::array{*target, *value});
+  return add_command({Word::Kind::copy, 0, target->dtype, {value->dtype}}, node.shape, 0,
+                     std::array{*target, *value});
 }
 
 /// The first view is the output. `reduced` has a bit for each axis that a reduction runs over.
-bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_t reduced, std::span<const View> views) {
+bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_t reduced,
+                              std::span<const View> views) {
   std::array<Run, 2> runs;  // The columns, and the rows.
   std::int64_t points = 1;
   std::int64_t results = 1;
@@ -127,7 +134,8 @@ bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_
     Run next{shape[axis]};
     for (std::size_t i = 0; i < views.size(); ++i) {
       const std::int64_t dense = i != 0 ? points : is_reduced ? 0 : results;
-      next.steps[i] = (views[i].strides != nullptr ? (*views[i].strides)[axis] : dense) * static_cast<std::int64_t>(size_of(views[i].dtype));
+      next.steps[i] = (views[i].strides != nullptr ? (*views[i].strides)[axis] : dense) *
+                      static_cast<std::int64_t>(size_of(views[i].dtype));
     }
     points *= shape[axis];
     results *= is_reduced ? 1 : shape[axis];
@@ -138,15 +146,19 @@ bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_
       run = {run.length * next.length, run.length == 1 ? next.steps : run.steps};
       return true;
     };
-    if (reduced != 0 ? !joins(runs[is_reduced ? 0 : 1]) : !(runs[1].length == 1 && joins(runs[0])) && !joins(runs[1]))
+    if (reduced != 0 ? !joins(runs[is_reduced ? 0 : 1])
+                     : !(runs[1].length == 1 && joins(runs[0])) && !joins(runs[1]))
       return false;
   }
-  kernels::Command& command = commands.emplace_back(kernels::Command{
-      .word = word.bits(), .rows = static_cast<unsigned>(runs[1].length), .columns = static_cast<unsigned>(runs[0].length)});
+  kernels::Command& command =
+      commands.emplace_back(kernels::Command{.word = word.bits(),
+                                             .rows = static_cast<unsigned>(runs[1].length),
+                                             .columns = static_cast<unsigned>(runs[0].length)});
   std::array<std::uint32_t, 4>& used = uses.emplace_back();
   for (std::size_t i = 0; i < views.size(); ++i) {
     kernels::CommandOperand& operand = i == 0 ? command.output : command.inputs[i - 1];
-    operand = {static_cast<std::uint64_t>(views[i].place.offset), static_cast<int>(runs[1].steps[i]), static_cast<int>(runs[0].steps[i])};
+    operand = {static_cast<std::uint64_t>(views[i].place.offset), static_cast<int>(runs[1].steps[i]),
+               static_cast<int>(runs[0].steps[i])};
     used[i] = views[i].place.buffer;
     if (views[i].number == nullptr) continue;
     std::memcpy(&operand, views[i].number->number.data(), sizeof operand);

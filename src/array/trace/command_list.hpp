@@ -2,8 +2,8 @@
 
 // A snapshot's lines as commands (kernels/commands.cuh): one for each, in program order, with nothing fused.
 //
-// Each value lies in a buffer. An update shares its base's, which is sound since all that reads the base comes
-// before it. A value that nothing needs afterwards lies in the scratch buffer, which is buffer 0.
+// Each value lies in a buffer. An update shares its base's, which is sound since all that reads the base
+// comes before it. A value that nothing needs afterwards lies in the scratch buffer, which is buffer 0.
 
 #include <array>
 #include <cstdint>
@@ -31,10 +31,10 @@ class CommandList {
   bool write(const Snapshot& snapshot);
 
   std::vector<Buffer> buffers;
-  std::vector<kernels::Command> commands;        ///< Their addresses count from the starts of their buffers.
+  std::vector<kernels::Command> commands;  ///< Their addresses count from the starts of their buffers.
   std::vector<std::array<std::uint32_t, 4>> uses;  ///< For each: the buffers of its output and its inputs.
-  std::vector<Word> words;                       ///< One for each.
-  std::int64_t most_elements = 0;                ///< Of any.
+  std::vector<Word> words;                         ///< One for each.
+  std::int64_t most_elements = 0;                  ///< Of any.
 
  private:
   struct Place {

@@ -31,7 +31,8 @@ bool CommandRunner::run(CommandList& list, const Lineage& lineage, StreamState& 
   const std::size_t scratch_bytes = list.buffers[0].bytes;
   storages_.assign(1, scratch_bytes != 0 ? allocations.add(nullptr, std::bit_ceil(scratch_bytes)) : nullptr);
   for (const Buffer& buffer : std::span(list.buffers).subspan(1))
-    storages_.push_back(is_new(buffer) ? allocations.add(buffer.first->home, buffer.bytes) : buffer.first->memory);
+    storages_.push_back(is_new(buffer) ? allocations.add(buffer.first->home, buffer.bytes)
+                                       : buffer.first->memory);
   if (!allocations.are_ready()) {
     allocations.make_room();
     return false;
@@ -87,14 +88,18 @@ void CommandRunner::enqueue(CommandList& list, StreamState& stream) {
   }
 }
 
-void CommandRunner::launch(const CommandList& list, const Operation& operation, const StreamState& stream) const {
-  const auto threads = std::min<std::int64_t>(round_up(list.most_elements, 32), kernels::most_command_threads);
+void CommandRunner::launch(const CommandList& list, const Operation& operation,
+                           const StreamState& stream) const {
+  const auto threads =
+      std::min<std::int64_t>(round_up(list.most_elements, 32), kernels::most_command_threads);
   if (logs(LogTopic::launches)) {
-    log_line(cat(Vocabulary::entry, " on ", stream.device().name(), ": ", list.commands.size(), " commands for ", threads, " threads"));
+    log_line(cat(Vocabulary::entry, " on ", stream.device().name(), ": ", list.commands.size(),
+                 " commands for ", threads, " threads"));
   }
   operation.time([&] { return Activity{Vocabulary::entry, 0, 1, threads}; });
   kernels::CommandTable table{};
-  for (std::span<const kernels::Command> rest = list.commands; !rest.empty(); rest = rest.subspan(table.count)) {
+  for (std::span<const kernels::Command> rest = list.commands; !rest.empty();
+       rest = rest.subspan(table.count)) {
     table.count = std::min<std::int64_t>(std::ssize(rest), kernels::CommandTable::capacity);
     std::copy_n(rest.begin(), table.count, table.commands);
     operation.launch({.function = kernel_->function,
@@ -106,7 +111,8 @@ void CommandRunner::launch(const CommandList& list, const Operation& operation, 
 }
 
 // Storing a node lets go of its inputs, so first each takes the memory that it is to have.
-void CommandRunner::commit(const CommandList& list, const Lineage& lineage, Allocations& allocations) noexcept {
+void CommandRunner::commit(const CommandList& list, const Lineage& lineage,
+                           Allocations& allocations) noexcept {
   for (std::size_t number = 1; number < storages_.size(); ++number) {
     const Buffer& buffer = list.buffers[number];
     if (!is_written(buffer)) {

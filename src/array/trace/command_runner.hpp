@@ -10,8 +10,8 @@
 
 namespace cutwater::detail {
 
-/// Runs lists of commands on one device. A list happens whole, and its lines become leaves, or nothing changes.
-/// It needs the device's lock.
+/// Runs lists of commands on one device. A list happens whole, and its lines become leaves, or nothing
+/// changes. It needs the device's lock.
 class CommandRunner {
  public:
   CommandRunner(Nodes& nodes, KernelTable& kernels) : nodes_(nodes), kernels_(kernels) {}

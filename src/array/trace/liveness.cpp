@@ -113,8 +113,7 @@ Line quietest_line(std::span<Node* const> nodes, Line first, Line count) {
   for_each_value(nodes, [&](const Node& node, Line from) {
     // A name that the latest lines have not read yet may be the loop's state.
     const bool is_state = node.is_held() && node.line >= first && node.readers == nullptr;
-    add(from, is_state ? first + count : last_read(node),
-        roughly(node.bytes) * 1024);
+    add(from, is_state ? first + count : last_read(node), roughly(node.bytes) * 1024);
     add(from, last_named(node), 1);  // Between equals, this finds the end of a statement.
   });
   std::partial_sum(changes.begin(), changes.end(), changes.begin());

@@ -64,7 +64,8 @@ bool Scheduler::take_snapshot(Snapshot& snapshot, Trace& trace, std::span<Node* 
   snapshot.add_overwritten_readers();
   if (options.has_guests) snapshot.welcome_siblings();
   snapshot.sort();
-  if (trace.stream.recording() == nullptr && suits_commands(snapshot) && commands_.write(snapshot)) return true;
+  if (trace.stream.recording() == nullptr && suits_commands(snapshot) && commands_.write(snapshot))
+    return true;
   part_statements(snapshot, rounds);
   snapshot.seal(rounds.cuts);
   return false;

@@ -10,8 +10,9 @@ namespace cutwater::backend::cuda {
 
 struct Discovery {
   std::vector<std::unique_ptr<Device>> devices;
-  std::string driver_path;  ///< Empty where no driver is installed.
-  std::string problem;      ///< Where there are no devices: why, and what to do.
+  std::string driver_path;    ///< Empty where no driver is installed.
+  std::string problem;        ///< Where there are no devices: why, and what to do.
+  bool lacks_memory = false;  ///< The driver found too little to start.
 };
 
 /// Opens and starts the driver. A device's context starts when the device is first used.

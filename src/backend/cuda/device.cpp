@@ -1,6 +1,7 @@
 #include "backend/cuda/cuda.hpp"
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "core/threads/exit_guard.hpp"
@@ -159,8 +160,10 @@ std::vector<std::unique_ptr<Device>> start(const SharedLibrary& library) {
   const Driver driver(library);
   const auto check = [&](Status status) {
     if (status == Status::success) return;
-    throw DeviceError(cat("The NVIDIA driver (", library.path(), ") did not start: ", driver.describe(status),
-                          ". ", remedy_at_start(status)));
+    const std::string failure =
+        cat("The NVIDIA driver (", library.path(), ") did not start: ", driver.describe(status), ". ");
+    if (status == Status::out_of_memory) throw OutOfMemoryError(failure + explain_host_shortage());
+    throw DeviceError(failure + remedy_at_start(status));
   };
   int version = 0;
   int count = 0;
@@ -215,6 +218,7 @@ Discovery discover() {
     found.devices = start(*library);
   } catch (const Error& error) {
     found.problem = error.what();
+    found.lacks_memory = dynamic_cast<const OutOfMemoryError*>(&error) != nullptr;
   }
   return found;
 }

@@ -18,6 +18,17 @@ std::string ptx_version(const std::string& image) {
   return "PTX " + image.substr(start, image.find_first_not_of("0123456789.", start) - start);
 }
 
+/// The assembler takes a preprocessor's line markers anywhere, but the driver knows PTX by the `.version` at
+/// its start. So those before it become comments.
+std::string hide_leading_markers(std::string image) {
+  std::size_t at = image.find(".version");
+  if (at >= image.find('\0')) return image;
+  while (at-- > 0) {
+    if (image[at] == '#' && (at == 0 || image[at - 1] == '\n')) image.insert(at, "//");
+  }
+  return image;
+}
+
 [[noreturn]] void refuse_image(Context& context, Status status, const std::string& image, const char* log) {
   context.check_for_fault(status);
   if (status == Status::out_of_memory) context.check(status, "load a module");
@@ -100,8 +111,8 @@ GpuModule::GpuModule(Context& context, const std::string& image, const Assembly&
   };
   add(JitOption::max_registers, assembly.max_registers);
   add(JitOption::line_info, assembly.line_info ? 1 : 0);
-  const Status status =
-      context.driver().module_load(&handle_, image.c_str(), options.size(), options.data(), values.data());
+  const Status status = context.driver().module_load(&handle_, hide_leading_markers(image).c_str(),
+                                                     options.size(), options.data(), values.data());
   if (status != Status::success) refuse_image(context, status, image, log);
 }
 

@@ -25,6 +25,7 @@ struct Family {
   std::vector<DeviceState*> devices;
   bool driver_installed = false;
   std::string problem;
+  bool lacks_memory = false;
 };
 
 std::atomic<const Family*> found_gpus{nullptr};
@@ -36,7 +37,7 @@ const Family& gpus() {
   const ForkGuard guard;
   static const Family* const family = found_gpus = [] {
     backend::cuda::Discovery discovery = backend::cuda::discover();
-    auto* result = new Family{{}, !discovery.driver_path.empty(), discovery.problem};
+    auto* result = new Family{{}, !discovery.driver_path.empty(), discovery.problem, discovery.lacks_memory};
     for (auto& device : discovery.devices) {
       const auto index = static_cast<int>(result->devices.size());
       result->devices.push_back(new DeviceState(std::move(device), DeviceKind::cuda, index));
@@ -93,6 +94,7 @@ const ForkHandlers locking(ForkHandlers::Stage::devices, lock_devices, unlock_de
     choices.push_back(cat(choices.size(), " = ", device->name(), " (", device->properties().name, ')'));
   }
   const bool explain = wanted_gpu && gpus().devices.empty();
+  if (explain && gpus().lacks_memory) throw OutOfMemoryError(gpus().problem);
   throw DeviceError(cat("There is no device ", asked, ". Choose from: ", join(choices), '.',
                         explain ? " " + gpus().problem : ""));
 }

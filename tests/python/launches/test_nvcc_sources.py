@@ -69,7 +69,7 @@ CASES = {
     "no includes": (DECLARATIONS, CONSTANTS | FUNCTIONS | NAMES),
     "math.h": (including("math.h float.h") + DECLARATIONS, CONSTANTS | {"FLT_MANT_DIG + DBL_DIG": 39}),
     "standard headers": (
-        including("algorithm functional iostream vector string time.h") + "using namespace std;",
+        including("algorithm cstdint functional iostream vector string time.h") + "using namespace std;",
         {
             "std::min(3, 4) + std::max({1, 5, 2}) + std::clamp(9, 0, 2)": 10,
             "std::plus<int>()(1, 2)": 3,

@@ -122,6 +122,8 @@ def test_two_dask_workers_reduce_an_array_larger_than_their_memory(device):
 def test_the_code_on_a_page_runs_from_top_to_bottom(device, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
     assert blocks
+    if any("import dask" in block for block in blocks):
+        pytest.importorskip("dask")
     assert output_of_code("\n".join(blocks), device=device) == ""
 
 

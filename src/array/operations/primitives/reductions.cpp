@@ -81,7 +81,8 @@ class Reduction {
 
   bool has_short_axis() const {
     const std::int64_t last = array_.shape().back();
-    return axes_.count <= most_coordinates || (!is_reduced(array_.ndim() - 1) && last > 1 && last <= most_coordinates);
+    return axes_.count <= most_coordinates ||
+           (!is_reduced(array_.ndim() - 1) && last > 1 && last <= most_coordinates);
   }
 
   /// An element-wise function of the slices, which fuses with whatever reads it.
@@ -98,7 +99,8 @@ class Reduction {
       }
       slices.push_back(detail::ArrayInternals::view(array_, shape, array_.strides(), offset));
     }
-    detail::NodeBuilder builder(detail::stream_for(array_), detail::NodeKind::fold, dtype, shape, checked_bytes(shape, dtype));
+    detail::NodeBuilder builder(detail::stream_for(array_), detail::NodeKind::fold, dtype, shape,
+                                checked_bytes(shape, dtype));
     builder.node().op = static_cast<std::uint8_t>(reducer);
     builder.node().reserve_inputs(slices.size());
     for (const Array& slice : slices) builder.add(slice, read_as);
@@ -113,7 +115,8 @@ class Reduction {
     }
     std::vector<Array> results;
     for (std::int64_t place = 0; place < array_.shape().back(); ++place)
-      results.push_back(Reduction(name_, detail::part_along(array_, array_.ndim() - 1, place, 1), {reduced}).run(reducer, read_as));
+      results.push_back(Reduction(name_, detail::part_along(array_, array_.ndim() - 1, place, 1), {reduced})
+                            .run(reducer, read_as));
     return reshape(concat(results, -1), axes_.result_shape);
   }
 
