@@ -6,20 +6,35 @@
 #include "reduction.cuh"
 #include "routines/blocks.cuh"
 #include "routines/scan.hpp"
+#include "scaled_reducers.cuh"
 
 namespace cutwater::kernels {
 
-/// Elements are converted from `In` to `Out`, and then combined by the reducer `R`.
-template <template <class> class R, class In, class Out>
+/// How elements of the type `Out` are combined by the reducer `R`, through totals of the type `T`.
+template <template <class> class R, class Out>
 struct Accumulation {
-  using T = decltype(widen(Out{}));
+  using Element = decltype(widen(Out{}));
+  using T = typename R<Element>::State;
 
-  static CUTWATER_INLINE T combine(T a, T b) { return R<T>::combine(a, b); }
-  static CUTWATER_INLINE T convert(In value) { return widen(cast<Out>(value)); }
+  template <class In>
+  static CUTWATER_INLINE Element convert(In value) {
+    return widen(cast<Out>(value));
+  }
+
+  static CUTWATER_INLINE T total_of(Element element) {
+    return R<Element>::template batch<1>([&](int) { return element; }, [](int) { return true; });
+  }
+
+  static CUTWATER_INLINE T combine(T a, T b) { return R<Element>::combine(a, b); }
+  static CUTWATER_INLINE Element value_of(T total) { return R<Element>::result(total); }
 
   /// Adding +0 would turn -0 into +0.
   static CUTWATER_INLINE T identity() {
-    return is_same<R<T>, Sum<T>> ? op::negative(R<T>::identity()) : R<T>::identity();
+    if constexpr (is_same<R<Element>, Sum<Element>>) {
+      return op::negative(R<Element>::identity());
+    } else {
+      return R<Element>::identity();
+    }
   }
 };
 
@@ -92,11 +107,12 @@ struct TotalsTree {
 template <template <class> class R, class In, class Out>
 struct ScanRows {
   using Parameters = RowScanParameters;
-  using A = Accumulation<R, In, Out>;
+  using A = Accumulation<R, Out>;
   using T = typename A::T;
+  using Element = typename A::Element;
   static constexpr int threads = scan_threads;
   static constexpr int warps = threads / 32;
-  static constexpr int items = scan_items(sizeof(T));
+  static constexpr int items = scan_items(sizeof(Element));
   static constexpr int tile = threads * items;
 
   /// Some neighbouring elements, and the total of those in the last row among them.
@@ -164,12 +180,12 @@ struct ScanRows {
 
   static CUTWATER_INLINE void run(const Parameters& p) {
     // Memory is read and written a warp's row at a time, but a thread scans neighbours.
-    __shared__ T staged[tile];
+    __shared__ Element staged[tile];
     const u32 number = gridDim.x > 1 ? take_ticket(p.tickets) : 0;
     const i64 first = i64{number} * tile;
     const int moved = first_in_warp_order(items);
     const int left = min(p.size - first, i64{tile}) - moved;
-    T* const own = staged + threadIdx.x * items;
+    Element* const own = staged + threadIdx.x * items;
 
     In loaded[items] = {};
 #pragma unroll
@@ -181,12 +197,13 @@ struct ScanRows {
     for (int k = 0; k < items; ++k) staged[moved + 32 * k] = A::convert(loaded[k]);
     __syncwarp();
 
-    T total = own[0];
+    const auto item = [&](int k) { return Stretch{A::total_of(own[k]), (starts >> k & 1) != 0}; };
+    T total = item(0).total;
 #pragma unroll
-    for (int k = 1; k < items; ++k) total = Stretch{own[k], (starts >> k & 1) != 0}.after(total);
+    for (int k = 1; k < items; ++k) total = item(k).after(total);
     total = carry_into_thread(p, number, {total, starts != 0});
 #pragma unroll
-    for (int k = 0; k < items; ++k) own[k] = total = Stretch{own[k], (starts >> k & 1) != 0}.after(total);
+    for (int k = 0; k < items; ++k) own[k] = A::value_of(total = item(k).after(total));
     __syncwarp();
 
 #pragma unroll
@@ -198,14 +215,32 @@ struct ScanRows {
 };
 
 /// Scans down columns, with neighbouring threads on neighbouring columns. Where those are too few to fill the
-/// device they are cut into pieces, whose totals an earlier launch finds.
-template <template <class> class R, class In, class Out>
+/// device they are cut into pieces, whose totals an earlier launch finds. With `of_totals`, the source and
+/// the target hold such totals.
+template <template <class> class R, class In, class Out, bool of_totals>
 struct ScanColumns {
   using Parameters = ColumnScanParameters;
-  using A = Accumulation<R, In, Out>;
+  using A = Accumulation<R, Out>;
   using T = typename A::T;
+  using Source = typename Choose<of_totals, T, In>::Type;
   static constexpr int threads = scan_threads;
   static constexpr int batch = 8;  ///< Loads in flight.
+
+  static CUTWATER_INLINE T total_of(Source value) {
+    if constexpr (of_totals) {
+      return value;
+    } else {
+      return A::total_of(A::convert(value));
+    }
+  }
+
+  static CUTWATER_INLINE void store(u64 target, i64 offset, T total) {
+    if constexpr (of_totals) {
+      element_at<T>(target, offset) = total;
+    } else {
+      element_at<Out>(target, offset) = cast<Out>(A::value_of(total));
+    }
+  }
 
   static CUTWATER_INLINE void run(const Parameters& p) {
     const i64 number = i64{blockIdx.x} * threads + threadIdx.x;
@@ -221,15 +256,15 @@ struct ScanColumns {
     for (i64 rest = min(p.depth, p.length - piece * p.depth); rest > 0;
          rest -= batch, offset += batch * width) {
       const int count = min(rest, i64{batch});
-      In loaded[batch] = {};
+      Source loaded[batch] = {};
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        if (k < count) loaded[k] = element_at<const In>(p.source, offset + k * width);
+        if (k < count) loaded[k] = element_at<const Source>(p.source, offset + k * width);
       }
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        if (k < count) total = fresh ? A::convert(loaded[k]) : A::combine(total, A::convert(loaded[k]));
-        if (k < count && p.target != 0) element_at<Out>(p.target, offset + k * width) = cast<Out>(total);
+        if (k < count) total = fresh ? total_of(loaded[k]) : A::combine(total, total_of(loaded[k]));
+        if (k < count && p.target != 0) store(p.target, offset + k * width, total);
         fresh = false;
       }
     }

@@ -8,7 +8,7 @@ namespace cutwater::kernels {
 
 constexpr int scan_threads = 256;
 
-/// A thread's elements, for totals of `size` bytes. An odd number keeps threads in different banks.
+/// A thread's elements, of `size` bytes each. An odd number keeps threads in different banks.
 constexpr int scan_items(int size) { return size <= 4 ? 23 : size == 8 ? 15 : 7; }
 
 struct RowScanParameters {

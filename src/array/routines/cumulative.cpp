@@ -6,6 +6,7 @@
 #include "array/codegen/source.hpp"
 #include "array/operations/parts.hpp"
 #include "array/operations/type_rules.hpp"
+#include "array/plan/reducers.hpp"
 #include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
 #include "core/text.hpp"
@@ -18,6 +19,7 @@ namespace cutwater {
 
 using detail::divide_up;
 using detail::make_divisor;
+using detail::Reducer;
 using detail::TaskBuffer;
 using detail::TaskRun;
 
@@ -32,23 +34,21 @@ constexpr std::int64_t threads_to_fill = 1024;
 /// Adds the kernels of scan.cuh to a task, for dense buffers of `size` elements.
 class Scan {
  public:
-  struct Side {
-    TaskBuffer buffer;
-    DType dtype;
-  };
+  Scan(Reducer reducer, DType from, DType to, detail::TaskBuilder& task)
+      : types_(cat(info_of(reducer).name, ", ", detail::type_name(from), ", ", detail::type_name(to))),
+        element_size_(static_cast<int>(size_of(detail::accumulator_for(to)))),
+        total_size_(info_of(reducer).state_bytes(element_size_)),
+        task_(task) {}
 
-  Scan(std::string_view reducer, detail::TaskBuilder& task) : reducer_(reducer), task_(task) {}
-
-  void rows(Side source, Side target, std::int64_t size, std::int64_t length) const {
-    const auto total_size = static_cast<int>(size_of(detail::accumulator_for(target.dtype)));
-    const std::int64_t tiles = divide_up(size, kernels::scan_threads * kernels::scan_items(total_size));
+  void rows(TaskBuffer source, TaskBuffer target, std::int64_t size, std::int64_t length) const {
+    const std::int64_t tiles = divide_up(size, kernels::scan_threads * kernels::scan_items(element_size_));
     std::optional<TaskBuffer> tree;
-    const std::size_t tree_bytes = (tiles + tiles / 31) * divide_up(total_size, 4) * sizeof(std::uint64_t);
+    const std::size_t tree_bytes = (tiles + tiles / 31) * total_size_ / 4 * sizeof(std::uint64_t);
     if (tiles > 1) tree = task_.zeroed_scratch(tree_bytes + sizeof(std::uint64_t));
-    task_.launch(scan_file, instance("ScanRows", source, target), {tiles, kernels::scan_threads},
+    task_.launch(scan_file, cat("ScanRows<", types_, '>'), {tiles, kernels::scan_threads},
                  [=](const TaskRun& at) {
-                   return kernels::RowScanParameters{.source = at[source.buffer],
-                                                     .target = at[target.buffer],
+                   return kernels::RowScanParameters{.source = at[source],
+                                                     .target = at[target],
                                                      .tree = at[tree],
                                                      .tickets = at[tree] + tree_bytes,
                                                      .size = size,
@@ -56,7 +56,8 @@ class Scan {
                  });
   }
 
-  void columns(Side source, Side target, std::int64_t size, std::int64_t length, std::int64_t width) const {
+  void columns(TaskBuffer source, TaskBuffer target, std::int64_t size, std::int64_t length,
+               std::int64_t width, bool of_totals = false) const {
     const std::int64_t count = size / length;
     const std::int64_t enough = threads_to_fill * task_.stream().device().properties().multiprocessors;
     // Cutting costs a second read, so it waits until there are far too few columns.
@@ -65,10 +66,10 @@ class Scan {
         whole ? length : std::max(divide_up(length, divide_up(4 * enough, count)), least_depth);
     const std::int64_t pieces = divide_up(length, depth);
     const auto launch = [&](std::optional<TaskBuffer> written, std::optional<TaskBuffer> totals) {
-      task_.launch(scan_file, instance("ScanColumns", source, target),
+      task_.launch(scan_file, cat("ScanColumns<", types_, ", ", of_totals, '>'),
                    {divide_up(count * pieces, kernels::scan_threads), kernels::scan_threads},
                    [=](const TaskRun& at) {
-                     return kernels::ColumnScanParameters{.source = at[source.buffer],
+                     return kernels::ColumnScanParameters{.source = at[source],
                                                           .target = at[written],
                                                           .totals = at[totals],
                                                           .count = count * pieces,
@@ -78,43 +79,37 @@ class Scan {
                                                           .width = make_divisor(width, true)};
                    });
     };
-    if (pieces == 1) return launch(target.buffer, std::nullopt);
-    const DType total_type = detail::accumulator_for(target.dtype);
-    const Side totals{task_.scratch(count * pieces * size_of(total_type)), total_type};
-    launch(std::nullopt, totals.buffer);
-    columns(totals, totals, count * pieces, pieces, width);
-    launch(target.buffer, totals.buffer);
+    if (pieces == 1) return launch(target, std::nullopt);
+    const TaskBuffer totals = task_.scratch(count * pieces * total_size_);
+    launch(std::nullopt, totals);
+    columns(totals, totals, count * pieces, pieces, width, true);
+    launch(target, totals);
   }
 
  private:
   static constexpr std::string_view scan_file = "routines/scan.cuh";
 
-  std::string instance(std::string_view kernel, Side from, Side to) const {
-    return cat(kernel, '<', reducer_, ", ", detail::type_name(from.dtype), ", ", detail::type_name(to.dtype),
-               '>');
-  }
-
-  std::string_view reducer_;
+  std::string types_;  // The kernels' first template arguments.
+  int element_size_;
+  std::int64_t total_size_;
   detail::TaskBuilder& task_;
 };
 
-Array scan_along(std::string_view reducer, const Array& array, DType dtype, const Shape& shape,
-                 std::size_t axis) {
+Array scan_along(Reducer reducer, const Array& array, DType dtype, const Shape& shape, std::size_t axis) {
   detail::StreamState& stream = detail::stream_for(array);
   if (array.size() == 0) return allocate_array(stream, dtype, shape);
   detail::TaskBuilder task(stream);
-  const Scan scan(reducer, task);
-  const Scan::Side source{task.reads(ascontiguousarray(array)), array.dtype()};
-  const Scan::Side target{TaskBuffer::result, dtype};
+  const Scan scan(reducer, array.dtype(), dtype, task);
+  const TaskBuffer source = task.reads(ascontiguousarray(array));
   if (const std::int64_t width = dense_strides(shape)[axis]; width == 1) {
-    scan.rows(source, target, array.size(), shape[axis]);
+    scan.rows(source, TaskBuffer::result, array.size(), shape[axis]);
   } else {
-    scan.columns(source, target, array.size(), shape[axis], width);
+    scan.columns(source, TaskBuffer::result, array.size(), shape[axis], width);
   }
   return task.finish(dtype, shape);
 }
 
-Array cumulate(std::string_view name, std::string_view reducer, int initial, const Array& array,
+Array cumulate(std::string_view name, Reducer reducer, int initial, const Array& array,
                const Cumulation& how) {
   if (!how.axis && array.ndim() > 1) {
     throw ValueError(
@@ -124,6 +119,8 @@ Array cumulate(std::string_view name, std::string_view reducer, int initial, con
   detail::check_cast(array.dtype(), dtype);
   const Shape shape = array.ndim() == 0 ? Shape{1} : array.shape();
   const std::size_t axis = detail::checked_axis(name, how.axis.value_or(0), shape.size());
+  // A group's plain product may overflow where no running product does, as after a zero.
+  if (reducer == Reducer::product && is_inexact(dtype)) reducer = Reducer::scaled_product;
   Array result = scan_along(reducer, array, dtype, shape, axis);
   if (!how.include_initial) return result;
   const Array parts[] = {detail::constant_along(result, axis, 1, initial, dtype), result};
@@ -133,11 +130,11 @@ Array cumulate(std::string_view name, std::string_view reducer, int initial, con
 }  // namespace
 
 Array cumulative_sum(const Array& array, const Cumulation& how) {
-  return cumulate("cumulative_sum", "Sum", 0, array, how);
+  return cumulate("cumulative_sum", Reducer::sum, 0, array, how);
 }
 
 Array cumulative_prod(const Array& array, const Cumulation& how) {
-  return cumulate("cumulative_prod", "Product", 1, array, how);
+  return cumulate("cumulative_prod", Reducer::product, 1, array, how);
 }
 
 }  // namespace cutwater

@@ -69,6 +69,20 @@ def test_products_wrap_and_can_start_with_one(axis):
     same(got, np.cumulative_prod(host, axis=axis, include_initial=True))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128"])
+@pytest.mark.parametrize("shape", [(1000,), (200_000,), (5000, 3)])
+def test_a_running_product_overflows_only_where_its_own_value_does(dtype, shape):
+    after_zero = np.arange(np.prod(shape)).reshape(shape).astype(dtype)
+    after_zero[0] = 0
+    same(cw.cumprod(cw.asarray(after_zero), axis=0), np.zeros(shape, dtype))
+
+    # The exponents zigzag between the type's ends, so a group's product may span twice its range.
+    most = np.finfo(dtype).maxexp - 28
+    exponents = (np.abs(np.arange(shape[0]) % 8 - 4) - 2) * most // 2
+    factors = np.broadcast_to(2.0 ** np.diff(exponents, prepend=0), shape[::-1]).T.astype(dtype)
+    same(cw.cumprod(cw.asarray(factors), axis=0), np.cumprod(factors, axis=0))
+
+
 def test_views_and_deferred_arrays_are_flattened_in_row_major_order():
     host = whole_numbers((30, 40))
     same(cw.cumsum(cw.asarray(host).T[::-2] + 1), np.cumsum(host.T[::-2] + 1))
