@@ -66,11 +66,26 @@ CUTWATER_UNARY(reciprocal) {
 CUTWATER_BINARY(maximum) { return x >= y || op::isnan(x) ? x : y; }
 CUTWATER_BINARY(minimum) { return x <= y || op::isnan(x) ? x : y; }
 
+template <class T>
+__device__ __noinline__ T long_fmod(T x, T y) {
+  return ::fmod(x, y);
+}
+
+/// C's `fmod`, which CUDA works out a bit at a time. A rounded quotient that the type can count up to is the
+/// whole quotient or one more, so one fused step leaves the exact remainder, or that less the divisor.
+template <class T>
+CUTWATER_INLINE T fmod(T x, T y) {
+  const T whole = ::trunc(::fabs(x) / ::fabs(y));
+  const T rest = ::fma(-whole, ::fabs(y), ::fabs(x));
+  if (!(whole < power_of_two<T>(Format<T>::fraction_bits)) || op::isnan(rest)) return long_fmod(x, y);
+  return ::copysign(rest < 0 ? rest + ::fabs(y) : rest, x);
+}
+
 /// Has the sign of `y`. An integer remainder by zero is zero.
 CUTWATER_BINARY(remainder) {
   T rest;
   if constexpr (is_real<T>) {
-    rest = ::fmod(x, y);
+    rest = op::fmod(x, y);
     if (rest == 0) return ::copysign(rest, y);
   } else {
     if (y == 0 || (is_signed<T> && y == static_cast<T>(-1))) return 0;
@@ -84,7 +99,7 @@ CUTWATER_BINARY(floor_divide) {
   if constexpr (is_real<T>) {
     if (y == 0 || op::isinf(x) || op::isinf(y)) return x / y;
     // Flooring x / y would be wrong where that division rounds up to a whole number.
-    const T rest = ::fmod(x, y);
+    const T rest = op::fmod(x, y);
     const T quotient = (x - rest) / y - (rest != 0 && (rest < 0) != (y < 0) ? 1 : 0);
     if (quotient == 0) return ::copysign(quotient, x / y);
     const T whole = ::floor(quotient);

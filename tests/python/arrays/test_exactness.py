@@ -22,6 +22,16 @@ def columns(rows, dtype):
     return [np.array(column).astype(dtype) for column in zip(*rows, strict=True)]
 
 
+@pytest.mark.parametrize("dtype", WIDE)
+def test_remainders_are_exact_beside_each_multiple_of_the_divisor(dtype):
+    rng, limits = np.random.default_rng(0), np.finfo(dtype)
+    exponents = rng.integers(limits.minexp - limits.nmant, limits.maxexp - 70, 20_000)
+    y = np.ldexp(rng.uniform(1, 2, 20_000) * rng.choice([-1, 1], 20_000), exponents).astype(dtype)
+    multiples = (y * np.floor(2 ** rng.uniform(-1, 60, 20_000)) * rng.choice([-1, 1], 20_000)).astype(dtype)
+    x = np.stack([np.nextafter(multiples, -np.inf), multiples, np.nextafter(multiples, np.inf)])
+    same(cw.asarray(x) % cw.asarray(y), x % y)
+
+
 @pytest.mark.parametrize("dtype", FLOATS + COMPLEX)
 def test_whole_powers_are_exact(dtype):
     rows = [(b, e, b**e) for b in range(-40, 130) for e in range(54) if abs(b**e) < 2 ** digits(dtype)]
