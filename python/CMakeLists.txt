@@ -22,6 +22,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/base/errors.cpp
   src/base/huge_integers.cpp
   src/base/keys.cpp
+  src/base/masked_arrays.cpp
   src/base/numpy.cpp
   src/base/operands.cpp
   src/base/orders.cpp

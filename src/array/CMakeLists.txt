@@ -24,6 +24,7 @@ cutwater_layer(array
   indexing/bincount.cpp
   indexing/claims.cpp
   indexing/gather.cpp
+  indexing/masked.cpp
   indexing/places.cpp
   indexing/scatter.cpp
   indexing/selection.cpp

@@ -31,6 +31,7 @@ PyObject* construct(PyTypeObject* /*type*/, PyObject* arguments, PyObject* keywo
 
 void destroy(PyObject* self) noexcept {
   auto* object = reinterpret_cast<ArrayObject*>(self);
+  if (object->unsettled) forget_masked(*object);
   if (object->weak_references != nullptr) PyObject_ClearWeakRefs(self);
   object->array.~Array();
   if (!spare_arrays.keep(self)) PyObject_Free(self);
@@ -119,14 +120,14 @@ int set_shape(PyObject* self, PyObject* value, void* /*closure*/) noexcept {
   return as_slot([&] {
     if (value == nullptr) return refuse_assignment("An array's shape cannot be deleted.");
     const auto wanted = from_python<Shape>(value);
-    Array& array = reinterpret_cast<ArrayObject*>(self)->array;
+    const Array& array = array_in(self);
     std::optional<Array> reshaped = reshaped_view(array, wanted);
     if (!reshaped) {
       return refuse_assignment(cat("An array of shape ", array.shape(), " with strides ", array.strides(),
                                    " cannot take the shape ", wanted,
                                    " in place. Use reshape, which copies."));
     }
-    array = std::move(*reshaped);
+    reinterpret_cast<ArrayObject*>(self)->array = std::move(*reshaped);
     return 0;
   });
 }

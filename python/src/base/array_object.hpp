@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <new>
 #include <vector>
 
@@ -11,38 +12,51 @@
 
 namespace cutwater::python {
 
+struct Unsettled;
+
 struct ArrayObject {
   PyObject base;
   PyObject* weak_references;
+  std::shared_ptr<Unsettled>
+      unsettled;  ///< If not null, `array` is not its value yet. See masked_arrays.hpp.
   Array array;
 };
+
+/// Waits for the length of an unsettled object, and gives it its value.
+void settle(ArrayObject& object);
+void forget_masked(ArrayObject& object) noexcept;
 
 extern PyTypeObject* array_type;
 inline SpareObjects spare_arrays;  ///< The GIL guards it.
 
 inline bool is_array(nb::handle object) noexcept { return Py_TYPE(object.ptr()) == array_type; }
 
-inline const Array& array_in(nb::handle object) noexcept {
-  return reinterpret_cast<ArrayObject*>(object.ptr())->array;
+inline const Array& array_in(nb::handle handle) {
+  auto& object = *reinterpret_cast<ArrayObject*>(handle.ptr());
+  if (object.unsettled) [[unlikely]] {
+    settle(object);
+  }
+  return object.array;
 }
 
 /// Throws TypeError unless the object is an Array.
 const Array& expect_array(nb::handle object);
 
 /// A new object around the Array that `make` returns, which is built in place. `make` runs in a Call.
-template <class Function>
-PyObject* new_array(const Function& make) {
+template <class Function, class... Tag>
+PyObject* new_array(const Function& make, Tag... tag) {
   void* const spare = spare_arrays.take();
   auto* object = static_cast<ArrayObject*>(spare != nullptr ? spare : PyObject_Malloc(sizeof(ArrayObject)));
   if (object == nullptr) throw std::bad_alloc();
   try {
-    const Call call;
+    const Call call{tag...};
     new (&object->array) Array(make());
   } catch (...) {
     PyObject_Free(object);
     throw;
   }
   object->weak_references = nullptr;
+  new (&object->unsettled) std::shared_ptr<Unsettled>();
   return PyObject_Init(&object->base, array_type);
 }
 

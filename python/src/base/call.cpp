@@ -168,7 +168,7 @@ void release_soon(PyObject* owner, PyObject* callback) noexcept {
 void release_gil_in_destructors() {
   detail::set_language_unlocker([](const std::function<void()>& work) {
     if (Py_IsInitialized() == 0 || PyGILState_Check() == 0) return work();
-    const Call call;
+    const Call call{Call::Plain{}};
     about_to_block();
     work();
   });
@@ -176,10 +176,12 @@ void release_gil_in_destructors() {
 
 void watch_for_exit() {
   nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
-    in_call([] {
-      about_to_block();
-      detail::wait_before_exit(true);
-    });
+    in_call(
+        [] {
+          about_to_block();
+          detail::wait_before_exit(true);
+        },
+        Call::Plain{});
     run_releases();
     {
       const ForkSafeLock lock(releases().mutex);

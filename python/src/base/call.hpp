@@ -15,7 +15,17 @@ namespace nb = nanobind;
 /// call pays almost nothing. Code in its scope must not touch Python.
 class Call final : BlockingListener {
  public:
-  Call() = default;
+  struct Plain {};  ///< For a call that leaves `before_next` alone.
+
+  /// If not null, this thread's calls run it first. It may throw.
+  static inline thread_local void (*before_next)() = nullptr;
+
+  explicit Call(Plain /*tag*/) noexcept {}
+  Call() {
+    if (before_next != nullptr) [[unlikely]] {
+      before_next();
+    }
+  }
   ~Call() {
     if (suspended_ != nullptr) [[unlikely]] {
       resume();
@@ -33,9 +43,9 @@ class Call final : BlockingListener {
 /// Makes the whole body of a bound function a Call. Its arguments and result are converted outside.
 inline constexpr nb::call_guard<Call> as_call;
 
-template <class Function>
-decltype(auto) in_call(const Function& function) {
-  const Call call;
+template <class Function, class... Tag>
+decltype(auto) in_call(const Function& function, Tag... tag) {
+  const Call call{tag...};
   return function();
 }
 

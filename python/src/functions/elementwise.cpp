@@ -2,12 +2,14 @@
 
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
 #include "array/operations/primitives/elements.hpp"
 #include "base/bindings.hpp"
+#include "base/masked_arrays.hpp"
 #include "base/operands.hpp"
 #include "base/output.hpp"
 #include "cutwater/element_function.hpp"
@@ -27,6 +29,9 @@ constexpr std::string_view name_of(Op op) { return operation_names[static_cast<s
 
 PyObject* apply_operator(Op op, PyObject* left, PyObject* right) noexcept {
   return as_slot([&] {
+    if (is_masked(left) || is_masked(right)) [[unlikely]] {
+      if (PyObject* const masked = try_apply(op, std::array{left, right})) return masked;
+    }
     const bool reflected = !is_array(left);
     const Array& self = array_in(reflected ? right : left);
     const std::optional<Operand> other =
@@ -39,6 +44,7 @@ PyObject* apply_operator(Op op, PyObject* left, PyObject* right) noexcept {
 
 PyObject* apply_operator_in_place(Op op, PyObject* self, PyObject* right) noexcept {
   return as_slot([&] {
+    if (is_masked(self) && try_apply_in_place(op, self, right)) return Py_NewRef(self);
     const Array& target = array_in(self);
     const std::optional<Operand> other = find_operand(op, name_of(op), right, target.dtype());
     if (!other) return Py_NewRef(Py_NotImplemented);
@@ -57,6 +63,9 @@ PyObject* apply_operator_in_place(Op op, PyObject* self, PyObject* right) noexce
 template <std::size_t... index>
 PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_sequence<index...>) noexcept {
   return as_slot([&] {
+    if (std::ranges::any_of(objects, is_masked)) [[unlikely]] {
+      if (PyObject* const masked = try_apply(op, objects)) return masked;
+    }
     const DType beside = type_beside(objects);
     const auto operand = [&](PyObject* object) {
       return is_array(object) ? Operand(array_in(object)) : expect_operand(op, name_of(op), object, beside);

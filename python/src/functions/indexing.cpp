@@ -4,6 +4,7 @@
 #include "base/array_likes.hpp"
 #include "base/bindings.hpp"
 #include "base/keys.hpp"
+#include "base/masked_arrays.hpp"
 #include "base/operands.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
@@ -42,6 +43,7 @@ PyObject* get_elements(PyObject* self, PyObject* key) noexcept {
     const Array& array = array_in(self);
     if (BasicIndices indices; read_basic_key(key, indices))
       return new_array([&] { return view_or_value(array, indices); });
+    if (PyObject* const masked = try_select(self, key)) return masked;
     const Key index(array, key);
     return new_array([&] { return gather(array, index.indices()); });
   });
@@ -50,6 +52,7 @@ PyObject* get_elements(PyObject* self, PyObject* key) noexcept {
 int set_elements(PyObject* self, PyObject* key, PyObject* value) noexcept {
   return as_slot([&] {
     if (value == nullptr) throw TypeError("An array's elements cannot be deleted.");
+    if (is_masked(value) && try_assign(self, key, value)) return 0;
     const Array& array = array_in(self);
     if (BasicIndices indices; read_basic_key(key, indices)) {
       with_value(array, value, [&](const Operand& values) { array[std::span(indices)].assign(values); });

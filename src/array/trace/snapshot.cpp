@@ -119,7 +119,8 @@ void Snapshot::welcome_siblings() {
   SmallVector<Node*, most_guests> guests;
   for (std::size_t next = 0; next < stack_.size() && guests.size() < most_guests; ++next) {
     Node& node = *stack_[next];
-    if (node.readers == nullptr && node.is_held() && !node.expands()) guests.push_back(&node);
+    if (node.readers == nullptr && node.is_held() && !node.expands() && !node.home->is_standby)
+      guests.push_back(&node);
     if (node.kind != NodeKind::task) visit_readers(node);
   }
   const std::size_t most_nodes = pending_.size() + most_guest_nodes;

@@ -33,6 +33,7 @@ class Storage : public Counted {
       false;                ///< A kernel or a graph may have kept its address, which must then stay the same.
   bool is_visible = false;  ///< Other code may read it at any time, so writes to it are not deferred.
   bool is_element = false;  ///< It is a copy of one element, and a write to it would not reach the array.
+  bool is_standby = false;  ///< It is a deferred copy that will probably be dropped unread.
   bool closed = false;      ///< The memory has gone.
   bool awaits_replay = false;  ///< A capture made it, and nothing that writes it has run.
   bool shared = false;         ///< Another library has it too, from an exchange. It is then exposed for life.
