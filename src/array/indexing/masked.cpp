@@ -152,10 +152,14 @@ Array Masked::with_nans_kept(const Array& result) const {
 }
 
 Array Masked::mean() const { return with_nans_kept(nanmean(filled_with(NAN))); }
+
+// Two or more elements with no degree of freedom left have an infinite variance, where `nanvar` gives NaN.
 Array Masked::var(double correction) const {
+  if (correction > 1) return cutwater::var(elements(), {}, correction);
   return with_nans_kept(nanvar(filled_with(NAN), {}, correction));
 }
 Array Masked::stddev(double correction) const {
+  if (correction > 1) return cutwater::stddev(elements(), {}, correction);
   return with_nans_kept(nanstd(filled_with(NAN), {}, correction));
 }
 
