@@ -29,6 +29,7 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/base/output.cpp
   src/devices/devices.cpp
   src/devices/graphs.cpp
+  src/devices/kernel_reports.cpp
   src/devices/measuring.cpp
   src/devices/memory.cpp
   src/devices/raw_pointers.cpp

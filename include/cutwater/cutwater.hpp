@@ -21,6 +21,7 @@
 #include "cutwater/graph.hpp"
 #include "cutwater/indexing.hpp"
 #include "cutwater/kernel.hpp"
+#include "cutwater/kernel_report.hpp"
 #include "cutwater/linalg.hpp"
 #include "cutwater/measure.hpp"
 #include "cutwater/memory_pool.hpp"

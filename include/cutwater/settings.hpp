@@ -1,10 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace cutwater {
+
+class KernelReport;
 
 /// The process's settings. Each takes its default from the environment variable named beside it.
 struct Settings {
@@ -36,6 +39,14 @@ struct Settings {
   /// Receives what kernels on the CPU device print, in place of the standard output. It is called on the
   /// device's threads, and must not use a device.
   std::function<void(std::string_view)> print;
+  /// CUTWATER_IGNORE: kinds of report that the CPU device does not make, with commas between.
+  std::string ignore;
+  /// CUTWATER_SUPPRESSIONS: a file that names known reports, which it does not make either.
+  std::string suppressions;
+  /// CUTWATER_KEEP_GOING: a kernel on the CPU device goes on after a report, and its fault lists them all.
+  bool keep_going = false;
+  /// If not null, the CPU device counts into it what each line of your kernels does.
+  std::shared_ptr<KernelReport> report;
 };
 
 /// The settings in force. Throws ValueError if an environment variable holds a bad value.

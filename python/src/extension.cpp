@@ -28,6 +28,7 @@ NB_MODULE(_core, module) {
   bind_dtypes(module);
   bind_devices(module);
   bind_settings(module);
+  bind_kernel_reports(module);
   bind_scopes(module);
   bind_array(module);
   bind_kernel(module);

@@ -31,7 +31,6 @@ cutwater_layer(array
   layout.cpp
   libraries/cublas.cpp
   libraries/cusolver.cpp
-  libraries/lapack.cpp
   libraries/library_call.cpp
   libraries/nvidia.cpp
   linalg/gpu_solver.cpp

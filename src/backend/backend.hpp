@@ -94,6 +94,7 @@ class Module {
 struct Label {
   Address address = 0;
   std::string_view name;
+  std::size_t bytes = 0;  ///< If not 0, all that the kernel may touch through it.
 };
 
 /// An allocation that work reads, or may write.

@@ -52,12 +52,19 @@ void change_setting(std::string_view name, std::string_view value) {
     changed.cpu_vectors = value;
   } else if (name == "cpu_architecture") {
     changed.cpu_architecture = parse<int>(name, value);
+  } else if (name == "ignore") {
+    changed.ignore = value;
+  } else if (name == "suppressions") {
+    changed.suppressions = value;
+  } else if (name == "keep_going") {
+    changed.keep_going = parse<int>(name, value) != 0;
   } else if (name == "wait") {
     changed.wait = value;
   } else {
-    throw ValueError(cat("There is no setting \"", name,
-                         "\". Choose from: device, cache_dir, cache_only, nvrtc, check, cpu_devices, log, ",
-                         "time_limit, cpu_vectors, cpu_architecture, wait."));
+    throw ValueError(
+        cat("There is no setting \"", name,
+            "\". Choose from: device, cache_dir, cache_only, nvrtc, check, cpu_devices, log, ",
+            "time_limit, cpu_vectors, cpu_architecture, ignore, suppressions, keep_going, wait."));
   }
   configure(changed);
 }

@@ -91,8 +91,7 @@ class NvJitLink {
   Handle handle_ = nullptr;
 };
 
-std::string find_or_link(const LinkJob& job, const Toolkit& toolkit) {
-  const std::string linker = find_linker(toolkit);
+std::string find_or_link(const LinkJob& job, const std::string& linker, int version) {
   std::string key = cat("link 1 ", identify_library(linker), ' ', join(job.options));
   for (const auto& input : job.inputs) append_field(key, input.second);
   const Cache cache;
@@ -106,7 +105,7 @@ std::string find_or_link(const LinkJob& job, const Toolkit& toolkit) {
   std::exception_ptr failure;
   run_on_deep_stack([&] {
     try {
-      output.image = NvJitLink(linker, toolkit.major_version).run(job);
+      output.image = NvJitLink(linker, version).run(job);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -118,11 +117,19 @@ std::string find_or_link(const LinkJob& job, const Toolkit& toolkit) {
 
 }  // namespace
 
+std::string link_to_ptx(const std::string& linker, std::vector<std::string> options,
+                        std::vector<std::pair<std::string, std::string>> inputs) {
+  for (const char* option : {"-lto", "-ptx", "-lineinfo", "-no-cache"}) {
+    if (std::ranges::count(options, option) == 0) options.emplace_back(option);
+  }
+  return find_or_link({std::move(options), std::move(inputs), false}, linker, 13);
+}
+
 Image link_sources(const std::vector<Source>& sources, const Target& target) {
   if (sources.empty()) throw CompileError("There are no sources to link. Pass at least one.");
   LinkJob job{{cat("-arch=sm_", target.architecture), "-lto"}};
-  if (find_toolkit(target).major_version > 12)
-    job.options.emplace_back("-no-cache");  // It would start the driver.
+  const Toolkit& toolkit = find_toolkit(target);
+  if (toolkit.major_version > 12) job.options.emplace_back("-no-cache");  // It would start the driver.
 
   Target portable = target;
   portable.cubin = false;
@@ -134,11 +141,11 @@ Image link_sources(const std::vector<Source>& sources, const Target& target) {
     job.inputs.emplace_back(source.name, compile_bare(source, {}, target, Product::lto_ir));
   }
   // Only a link that goes as far as a cubin finds what is undefined.
-  std::string linked = find_or_link(job, find_toolkit(target));
+  std::string linked = find_or_link(job, find_linker(toolkit), toolkit.major_version);
   if (!target.cubin) {
     job.options.insert(job.options.end(), {"-ptx", "-lineinfo"});
     job.cubin = false;
-    linked = find_or_link(job, find_toolkit(target));
+    linked = find_or_link(job, find_linker(toolkit), toolkit.major_version);
   }
   Image image = read_own_image(std::move(linked));
   for (const Image& unit : units) {

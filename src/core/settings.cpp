@@ -8,6 +8,7 @@
 
 #include "core/gpu_models.hpp"
 #include "core/log.hpp"
+#include "core/reports/suppressions.hpp"
 #include "core/settings.hpp"
 #include "core/system/environment.hpp"
 #include "core/text.hpp"
@@ -74,12 +75,20 @@ class SettingsStore {
          .time_limit = number_variable("CUTWATER_TIME_LIMIT", 0.0),
          .cpu_vectors = environment_variable("CUTWATER_CPU_VECTORS"),
          .wait = environment_variable("CUTWATER_WAIT"),
-         .cpu_architecture = number_variable("CUTWATER_CPU_ARCHITECTURE", Settings().cpu_architecture)});
+         .cpu_architecture = number_variable("CUTWATER_CPU_ARCHITECTURE", Settings().cpu_architecture),
+         .ignore = environment_variable("CUTWATER_IGNORE"),
+         .suppressions = environment_variable("CUTWATER_SUPPRESSIONS"),
+         .keep_going = number_variable("CUTWATER_KEEP_GOING", 0) != 0});
   }
 
   Settings get() {
     const ForkSafeLock lock(mutex_);
     return settings_;
+  }
+
+  std::shared_ptr<const Suppressions> suppressions() {
+    const ForkSafeLock lock(mutex_);
+    return suppressions_;
   }
 
   void set(const Settings& settings) {
@@ -99,8 +108,10 @@ class SettingsStore {
     gpu_model(settings.cpu_architecture);
     const unsigned topics = parse_topics(settings.log);
     const WaitPolicy wait = parse_wait(settings.wait);
+    auto rules = std::make_shared<const Suppressions>(settings);
     const ForkSafeLock lock(mutex_);
     settings_ = settings;
+    suppressions_ = std::move(rules);
     logged_topics = topics;
     chosen_wait = wait;
     ++times_configured;
@@ -109,6 +120,7 @@ class SettingsStore {
  private:
   std::mutex mutex_;
   Settings settings_;
+  std::shared_ptr<const Suppressions> suppressions_;
 };
 
 SettingsStore& store() {
@@ -121,6 +133,8 @@ SettingsStore& store() {
 Settings settings() { return store().get(); }
 
 void configure(const Settings& settings) { store().set(settings); }
+
+std::shared_ptr<const Suppressions> suppressions() { return store().suppressions(); }
 
 unsigned settings_version() noexcept { return times_configured.load(std::memory_order_acquire); }
 

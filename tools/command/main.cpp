@@ -75,10 +75,10 @@ Report dispatch(Words& words, bool as_json) {
   return command->run(words);
 }
 
-/// `exec` is a program of its own, beside the stand-in runtime library. The words after it are not ours.
+/// `exec` is a program of its own, beside the stand-ins. The words after it are not ours.
 int hand_over(std::vector<std::string> line) {
   line.front() = beside_this_program(CUTWATER_TO_LIBEXEC "/cutwater-exec");
-  std::cerr << cat("cutwater: Cannot run ", line.front(), ": ", replace_process(line, {}), ".\n");
+  std::cerr << cat("cutwater: Cannot run ", line.front(), ": ", replace_process(line), ".\n");
   return 1;
 }
 

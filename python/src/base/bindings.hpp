@@ -10,6 +10,7 @@ using namespace nb::literals;
 
 void bind_devices(nb::module_& module);
 void bind_settings(nb::module_& module);
+void bind_kernel_reports(nb::module_& module);
 void bind_scopes(nb::module_& module);
 void bind_kernel(nb::module_& module);
 void bind_modules(nb::module_& module);

@@ -14,7 +14,8 @@ void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, 
                      std::optional<int> cpu_devices, const std::optional<std::string>& log,
                      std::optional<double> time_limit, const std::optional<std::string>& cpu_vectors,
                      const std::optional<std::string>& wait, std::optional<bool> cache_only,
-                     std::optional<int> cpu_architecture) {
+                     std::optional<int> cpu_architecture, const std::optional<std::string>& ignore,
+                     nb::handle suppressions, std::optional<bool> keep_going) {
   Settings changed = settings();
   // A name is not looked up here, since that would start the devices before `cpu_devices` applies.
   if (nb::isinstance<nb::str>(device)) {
@@ -31,6 +32,9 @@ void change_settings(nb::handle device, nb::handle cache_dir, nb::handle nvrtc, 
   changed.time_limit = time_limit.value_or(changed.time_limit);
   changed.cpu_vectors = cpu_vectors.value_or(changed.cpu_vectors);
   changed.cpu_architecture = cpu_architecture.value_or(changed.cpu_architecture);
+  changed.ignore = ignore.value_or(changed.ignore);
+  if (!suppressions.is_none()) changed.suppressions = to_path(suppressions);
+  changed.keep_going = keep_going.value_or(changed.keep_going);
   changed.wait = wait.value_or(changed.wait);
   in_call([&] { configure(changed); });
 }
@@ -98,17 +102,26 @@ void bind_settings(nb::module_& module) {
               "The CPU device's widest instructions: 'avx512', 'avx2' or 'portable'.")
       .def_ro("cpu_architecture", &Settings::cpu_architecture,
               "The compute capability, such as 75, of the GPU that the CPU device presents.")
+      .def_ro("ignore", &Settings::ignore,
+              "Kinds of report that the CPU device does not make, with commas between.")
+      .def_prop_ro(
+          "suppressions", [](const Settings& self) { return from_path(self.suppressions); },
+          "A file that names known reports, which it does not make either.")
+      .def_ro("keep_going", &Settings::keep_going,
+              "A kernel on the CPU device goes on after a report, and its fault lists them all.")
       .def_ro("wait", &Settings::wait,
               "How a thread waits for a GPU: 'spin', 'yield' or 'block'. Empty spins, then blocks.")
       .def("__repr__", [](nb::handle self) {
-        return show_fields(self, {"device", "cache_dir", "cache_only", "nvrtc", "check", "cpu_devices", "log",
-                                  "time_limit", "cpu_vectors", "cpu_architecture", "wait"});
+        return show_fields(
+            self, {"device", "cache_dir", "cache_only", "nvrtc", "check", "cpu_devices", "log", "time_limit",
+                   "cpu_vectors", "cpu_architecture", "ignore", "suppressions", "keep_going", "wait"});
       });
   module.def("settings", settings, "The settings in force.");
   module.def("configure", change_settings, nb::kw_only(), "device"_a = nb::none(), "cache_dir"_a = nb::none(),
              "nvrtc"_a = nb::none(), "check"_a = nb::none(), "cpu_devices"_a = nb::none(),
              "log"_a = nb::none(), "time_limit"_a = nb::none(), "cpu_vectors"_a = nb::none(),
              "wait"_a = nb::none(), "cache_only"_a = nb::none(), "cpu_architecture"_a = nb::none(),
+             "ignore"_a = nb::none(), "suppressions"_a = nb::none(), "keep_going"_a = nb::none(),
              "Changes the settings that are given, for all threads. See `Settings`.");
 
   nb::class_<KernelOutput>(module, "KernelOutput",

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "array/allocation.hpp"
-#include "array/libraries/lapack.hpp"
 #include "array/linalg/solver.hpp"
+#include "blas/lapack.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 

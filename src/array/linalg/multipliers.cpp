@@ -4,6 +4,7 @@
 
 #include "array/allocation.hpp"
 #include "array/codegen/source.hpp"
+#include "array/libraries/library_call.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/plan/words.hpp"
@@ -29,6 +30,15 @@ bool fills_tiles(const ProductPlan& plan) {
   return std::min(plan.rows, tile) * std::min(plan.columns, tile) * 8 >= tile * tile;
 }
 
+alignas(16) constexpr double zero[] = {0, 0};
+
+/// The factor 1, real or complex, in the type that sums of `dtype` have.
+const void* one_for(DType dtype) {
+  alignas(16) static constexpr float single_one[] = {1, 0};
+  alignas(16) static constexpr double double_one[] = {1, 0};
+  return real_type(dtype) == DType::float64 ? static_cast<const void*>(double_one) : single_one;
+}
+
 }  // namespace
 
 // cuBLAS is column-major, so it is asked for the transposed result: that of `b` times that of `a`.
@@ -42,12 +52,8 @@ Array multiply_by_cublas(const cublas::Library& blas, const ProductPlan& plan, c
   const Transpose turn_left = left.row_major ? Transpose::no : Transpose::yes;
   const Transpose turn_right = right.row_major ? Transpose::no : Transpose::yes;
 
-  alignas(16) static constexpr float single_one[] = {1, 0};
-  alignas(16) static constexpr double double_one[] = {1, 0};
-  alignas(16) static constexpr double zero[] = {0, 0};
-  const bool is_double = real_type(dtype) == DType::float64;
-  const void* one = is_double ? static_cast<const void*>(double_one) : single_one;
-  const Compute compute = is_double ? Compute::float64 : Compute::float32;
+  const void* one = one_for(dtype);
+  const Compute compute = real_type(dtype) == DType::float64 ? Compute::float64 : Compute::float32;
   const Type type = type_of(dtype);
 
   TaskBuilder task(stream_for(a));
@@ -72,6 +78,32 @@ Array multiply_by_cublas(const cublas::Library& blas, const ProductPlan& plan, c
       blas.check(status, "multiply matrices");
     }
   });
+  return task.finish(dtype, shape);
+}
+
+Array multiply_on_host(const Lapack& blas, const ProductPlan& plan, const Array& a, const Array& b,
+                       const Shape& shape) {
+  const DType dtype = a.dtype();
+  const auto bytes = static_cast<std::int64_t>(size_of(dtype));
+  const BlasLayout left = blas_layout(plan.depth, plan.columns, plan.b).value();
+  const BlasLayout right = blas_layout(plan.rows, plan.depth, plan.a).value();
+  TaskBuilder task(stream_for(a));
+  const TaskBuffer first_a = task.reads(a);
+  const TaskBuffer first_b = task.reads(b);
+  add_host_call(task, "blas_gemm", checked_bytes(shape, dtype),
+                [=, gemm = blas.routine(dtype, "gemm")](const TaskRun& at) {
+                  return [=, x = at.pointer(first_b), y = at.pointer(first_a),
+                          z = at.pointer(TaskBuffer::result)] {
+                    for (std::int64_t i = 0; i < plan.calls() * plan.batch.length; ++i) {
+                      const StackAxis start = plan.start_of(i / plan.batch.length);
+                      const std::int64_t j = i % plan.batch.length;
+                      gemm(left.row_major ? 'N' : 'T', right.row_major ? 'N' : 'T', plan.columns, plan.rows,
+                           plan.depth, one_for(dtype), x + (start.b + j * plan.batch.b) * bytes, left.pitch,
+                           y + (start.a + j * plan.batch.a) * bytes, right.pitch, &zero[0],
+                           z + (start.result + j * plan.batch.result) * bytes, plan.columns);
+                    }
+                  };
+                });
   return task.finish(dtype, shape);
 }
 

@@ -35,6 +35,9 @@ constexpr double most_fused_multiplications = 1 << 22;
 /// `a.T @ b` of two tall arrays with so small a result is twice as fast as a reduction.
 constexpr std::int64_t most_thin_elements = 256;
 
+/// On the CPU device, a smaller product takes our own kernel under a millisecond, and needs no library.
+constexpr double least_for_host_blas = 1 << 20;
+
 /// Stacks that need more calls than this, on fewer bytes each than this, are copied so that one call serves.
 constexpr std::int64_t few_calls = 8;
 constexpr std::int64_t bytes_worth_a_call = 1 << 20;
@@ -58,12 +61,24 @@ Array distinct_matrices(const Array& matrices) {
   return ArrayInternals::view(matrices, std::move(shape), matrices.strides());
 }
 
+/// A bound on each length and step of the array. The host's BLAS may count in 32 bits.
+std::int64_t storage_elements(const Array& array) {
+  const Reach reach = reach_of(array.shape(), array.strides());
+  return std::max(array.size(), reach.highest - reach.lowest);
+}
+
 Array broadcast_stack(const Array& matrices, const Shape& stack) {
   return broadcast_to(matrices, joined(stack, {rows_of(matrices), columns_of(matrices)}));
 }
 
+/// The library that a product goes to, if any.
+struct Blas {
+  const cublas::Library* on_gpu = nullptr;
+  const Lapack* on_host = nullptr;
+};
+
 /// The factors have elements, and one type.
-Array multiply_stacks(Array a, Array b, const Shape& stack, const cublas::Library* blas) {
+Array multiply_stacks(Array a, Array b, const Shape& stack, Blas blas) {
   const std::int64_t rows = rows_of(a);
   const std::int64_t depth = columns_of(a);
   const std::int64_t columns = columns_of(b);
@@ -80,7 +95,7 @@ Array multiply_stacks(Array a, Array b, const Shape& stack, const cublas::Librar
                                    {element_count(stack)}, blas),
                    shape);
   }
-  if (blas == nullptr) return multiply_by_kernel(plan, a, b, shape);
+  if (blas.on_gpu == nullptr && blas.on_host == nullptr) return multiply_by_kernel(plan, a, b, shape);
   // A dense factor always suits. Copying one changes the plan, which the other may then not suit.
   for (;; plan = make_plan()) {
     if (plan.batch.a < 0 || !blas_layout(plan.rows, depth, plan.a)) {
@@ -88,7 +103,8 @@ Array multiply_stacks(Array a, Array b, const Shape& stack, const cublas::Librar
     } else if (plan.batch.b < 0 || !blas_layout(depth, columns, plan.b)) {
       b = copy(b);
     } else {
-      return multiply_by_cublas(*blas, plan, a, b, shape);
+      return blas.on_gpu != nullptr ? multiply_by_cublas(*blas.on_gpu, plan, a, b, shape)
+                                    : multiply_on_host(*blas.on_host, plan, a, b, shape);
     }
   }
 }
@@ -116,14 +132,20 @@ Array multiply_matrices(std::string_view operation, const Array& a, const Array&
   if (is_small || (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1)))
     return sum_of_products(expand_dims(a, {-2}), expand_dims(matrix_transpose(b), {-3}), dtype, false);
   const bool suits_blas = is_inexact(dtype) && std::max({rows, depth, columns}) > tiny_side;
-  const cublas::Library* blas = suits_blas ? cublas::Library::find(device_of(a), multiplications) : nullptr;
-  const Array left = as_type(distinct_matrices(a), dtype);
-  const Array right = as_type(distinct_matrices(b), dtype);
+  const bool suits_host =
+      suits_blas && device_of(a).kind() == DeviceKind::cpu && multiplications >= least_for_host_blas &&
+      std::max({storage_elements(a), storage_elements(b), element_count(shape)}) <= INT32_MAX;
+  const Blas blas{suits_blas ? cublas::Library::find(device_of(a), multiplications) : nullptr,
+                  suits_host ? Lapack::find() : nullptr};
+  const DType worked_in = blas.on_host != nullptr ? accumulator_for(dtype) : dtype;
+  const Array left = as_type(as_type(distinct_matrices(a), dtype), worked_in);
+  const Array right = as_type(as_type(distinct_matrices(b), dtype), worked_in);
   // One matrix times many columns is, transposed, many rows times one matrix, which is a single product.
   if (columns == 1 && element_count(stack_of(left)) == 1 && element_count(stack) > 1) {
-    return reshape(multiply_stacks(matrix_transpose(right), matrix_transpose(left), stack, blas), shape);
+    return as_type(
+        reshape(multiply_stacks(matrix_transpose(right), matrix_transpose(left), stack, blas), shape), dtype);
   }
-  return multiply_stacks(left, right, stack, blas);
+  return as_type(multiply_stacks(left, right, stack, blas), dtype);
 }
 
 /// An array's axes, parted into those that are summed over and the rest.

@@ -1,12 +1,12 @@
 cutwater_layer(cpu
   device.cpp module.cpp stream.cpp
-  check/checker.cpp check/history.cpp check/ordering.cpp check/unwritten.cpp
+  check/checker.cpp check/history.cpp check/ordering.cpp check/tally.cpp check/unwritten.cpp
   memory/address_space.cpp memory/poison.cpp memory/region_set.cpp memory/slabs.cpp memory/written.cpp
   queue/queue.cpp queue/thread_pool.cpp
   lanes/versions.cpp
   execute/atomic.cpp execute/barriers.cpp execute/block.cpp execute/compute.cpp execute/control.cpp
   execute/fault.cpp execute/frame.cpp execute/grid.cpp execute/outputs.cpp execute/registers.cpp
-  execute/span.cpp execute/system_calls.cpp execute/warp.cpp
+  execute/reports.cpp execute/span.cpp execute/system_calls.cpp execute/warp.cpp
   decode/assemble.cpp decode/atomic.cpp decode/control.cpp decode/decoder.cpp decode/kernel.cpp
   decode/matrix.cpp decode/memory.cpp decode/order.cpp decode/scope.cpp decode/simplify.cpp
   decode/special_registers.cpp decode/video.cpp)

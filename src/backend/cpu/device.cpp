@@ -86,7 +86,6 @@ class CpuDevice final : public Device {
     return load_module(image, memory_);
   }
 
- private:
   Address allocate_for(std::size_t bytes, Use use) {
     if (const Address address = memory_->allocate(bytes, use)) return address;
     if (bytes <= memory_->free_bytes())
@@ -96,6 +95,7 @@ class CpuDevice final : public Device {
                                " of ", properties_.total_memory, " are free."));
   }
 
+ private:
   const GpuModel& model_ = gpu_model(settings().cpu_architecture);
   Properties properties_{
       .name = "cutwater CPU device",
@@ -113,12 +113,40 @@ class CpuDevice final : public Device {
   std::map<Address, Address> pinned_;  // Starts and ends. A GPU pins no byte twice.
 };
 
+AddressSpace& memory_of(Device& device) { return static_cast<CpuDevice&>(device).memory(); }
+
 }  // namespace
 
 std::unique_ptr<Device> create_device() { return std::make_unique<CpuDevice>(); }
 
-void set_heap_limit(Device& device, std::size_t bytes) {
-  static_cast<CpuDevice&>(device).memory().set_heap_limit(bytes);
+void set_heap_limit(Device& device, std::size_t bytes) { memory_of(device).set_heap_limit(bytes); }
+
+Address allocate_hidden(Device& device, std::size_t bytes) {
+  return static_cast<CpuDevice&>(device).allocate_for(bytes, Use::hidden);
+}
+
+bool is_hidden(Device& device, Address address) {
+  const std::optional<Extent> extent = memory_of(device).nearest(address, latest_epoch);
+  return extent && extent->use == Use::hidden && address - extent->address < 2 * extent->bytes;
+}
+
+void attach_mirrored(Device& device, Region region, std::byte* mirror) {
+  memory_of(device).attach(region, mirror);
+}
+
+std::byte* find_bytes(Device& device, Region region) {
+  const std::optional<Extent> extent = memory_of(device).find(region, latest_epoch);
+  return extent ? extent->data(region.address) : nullptr;
+}
+
+void mark_written(Device& device, Region region) {
+  const std::optional<Extent> extent = memory_of(device).find(region, latest_epoch);
+  if (extent && extent->written) extent->written->mark(region.address - extent->address, region.bytes);
+}
+
+bool is_unwritten(Device& device, Region region) {
+  const std::optional<Extent> extent = memory_of(device).find(region, latest_epoch);
+  return extent && extent->written && !extent->written->any(region.address - extent->address, region.bytes);
 }
 
 }  // namespace cutwater::backend::cpu

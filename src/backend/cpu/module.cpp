@@ -6,10 +6,13 @@
 #include <map>
 #include <mutex>
 
+#include "backend/cpu/check/tally.hpp"
 #include "backend/cpu/decode/linkage.hpp"
+#include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/settings.hpp"
 #include "ptx/parse.hpp"
 #include "ptx/pointer_flow.hpp"
 
@@ -66,6 +69,7 @@ class CpuModule final : public Module {
     }
     for (const ptx::Function& function : module.functions) survey(function);
     for (const ptx::Function& entry : module.entries) survey(entry);
+    if (const std::shared_ptr<KernelReport> report = settings().report) list_lines(*report);
   }
 
   Function* function(const std::string& name) override {
@@ -105,7 +109,28 @@ class CpuModule final : public Module {
     linkage_.addresses.clear();
   }
 
+  /// So that a kernel that is never launched counts as not covered.
+  void list_lines(KernelReport& report) {
+    if (is_generated()) return;
+    for (const ptx::Function& entry : linkage_.module.entries) {
+      best_effort([&] {
+        Tally(*static_cast<CpuFunction*>(function(std::string(entry.name)))->program()).add_to(report);
+      });
+    }
+  }
+
+  bool is_generated() const {
+    return std::ranges::any_of(linkage_.module.entries, [](const ptx::Function& entry) {
+      return entry.name.starts_with("cutwater_");
+    });
+  }
+
   void allocate(const ptx::Variable& variable) {
+    if (variable.space == Space::constant && (constant_bytes_ += variable.bytes) > most_constant_bytes) {
+      throw LoadError(cat("With `", source_name(variable.name),
+                          "`, the module's constants exceed a GPU's limit of ", most_constant_bytes,
+                          " bytes. Declare a larger table `__device__`."));
+    }
     const Use use = variable.space == Space::constant ? Use::constant : Use::variable;
     const Address address =
         memory_->allocate(variable.bytes, use, source_name(variable.name), variable.alignment);
@@ -152,6 +177,7 @@ class CpuModule final : public Module {
 
   std::shared_ptr<AddressSpace> memory_;
   Linkage linkage_;
+  std::size_t constant_bytes_ = 0;
   std::mutex mutex_;
   std::map<std::string, CpuFunction> kernels_;
 };

@@ -41,13 +41,19 @@ struct alignas(64) Op {
   u8 elements = 1;
   Space space = Space::generic;
   Rounding rounding = Rounding::nearest;
-  bool strong = false;  ///< An access that may overlap other threads' strong accesses without a race.
-  bool peeks = false;   ///< A plain load that only decides whether an atomic on the same place is needed.
-  bool swaps = false;   ///< A compare-and-swap.
-  bool pure = false;    ///< It only sets its results.
-  bool pauses = false;  ///< Threads may be left waiting after it.
-  u32 site = 0;         ///< An index into `Program::sites`.
-  u32 live = 0;         ///< Where threads can wait before it: the start of its row of `Routine::live`.
+  /// An access that may overlap other threads' strong accesses without a race, or an operation of a warp that
+  /// orders its threads' writes.
+  bool strong = false;
+  bool is_volatile = false;
+  bool in_block = false;  ///< A strong access or a fence whose scope is only the block.
+  bool is_async = false;  ///< The store of a `cp.async`.
+  u8 unused = 0;          ///< A bit for each element of a load that nothing reads.
+  bool peeks = false;     ///< A plain load that only decides whether an atomic on the same place is needed.
+  bool swaps = false;     ///< A compare-and-swap.
+  bool pure = false;      ///< It only sets its results.
+  bool pauses = false;    ///< Threads may be left waiting after it.
+  u32 site = 0;           ///< An index into `Program::sites`.
+  u32 live = 0;           ///< Where threads can wait before it: the start of its row of `Routine::live`.
   s64 offset = 0;
   std::vector<Slot> operands;  ///< The results, then the sources.
   std::vector<u32> targets;    ///< Where a branch leads.
@@ -141,6 +147,10 @@ constexpr int shared_shift = 20;
 constexpr Address shared_address(std::size_t index) {
   return (index << shared_shift) + (1U << (shared_shift - 2));
 }
+
+/// No GPU takes more in one kernel's static shared variables, or in one module's constants.
+constexpr std::size_t most_static_shared_bytes = std::size_t{48} * 1024;
+constexpr std::size_t most_constant_bytes = std::size_t{64} * 1024;
 
 /// The limits of a large GPU, an H100. Blocks take turns, so the host sets none.
 constexpr std::size_t most_shared_bytes = std::size_t{227} * 1024;

@@ -108,13 +108,13 @@ class RecordedLaunch {
         parameters_(launch.parameters.begin(), launch.parameters.end()),
         name_(launch.name),
         touched_(launch.touched.begin(), launch.touched.end()) {
-    for (const Label& label : launch.labels) labels_.emplace_back(label.address, label.name);
+    for (const Label& label : launch.labels) labels_.emplace_back(label, label.name);
   }
 
   void operator()(Stream& stream) const {
     std::vector<Label> labels;
     labels.reserve(labels_.size());
-    for (const auto& [address, name] : labels_) labels.push_back({address, name});
+    for (const auto& [label, name] : labels_) labels.push_back({label.address, name, label.bytes});
     Launch launch = launch_;
     launch.parameters = parameters_;
     launch.name = name_;
@@ -128,7 +128,7 @@ class RecordedLaunch {
   std::vector<std::byte> parameters_;
   std::string name_;
   std::vector<Touched> touched_;
-  std::vector<std::pair<Address, std::string>> labels_;
+  std::vector<std::pair<Label, std::string>> labels_;
 };
 
 class CpuStream final : public Stream {
@@ -190,15 +190,25 @@ class CpuStream final : public Stream {
     });
   }
 
-  void launch(const Launch& launch) override {
+  void launch(const Launch& launch) override { launch_observed(launch, {}); }
+
+  void launch_observed(const Launch& launch, Observer observer) {
     const auto& function = static_cast<const CpuFunction&>(*launch.function);
     check_limits(launch, *function.program());
     if (graph_) return keep(RecordedLaunch(launch));
-    auto grid = std::make_shared<Grid>(function.program(), memory_, launch);
+    auto grid = std::make_shared<Grid>(function.program(), memory_, launch, std::move(observer.touched));
     auto interrupt = [queued = std::weak_ptr(grid)](bool is_running) {
       if (const std::shared_ptr<Grid> alive = queued.lock()) alive->interrupt(is_running);
     };
-    queue_->push([grid = std::move(grid)] { grid->run(); }, std::move(interrupt));
+    auto run = [grid = std::move(grid), failed = std::move(observer.failed)] {
+      try {
+        grid->run();
+      } catch (const KernelFault& fault) {
+        if (!failed) throw;
+        failed(fault);
+      }
+    };
+    queue_->push(std::move(run), std::move(interrupt));
   }
 
   void call(std::function<void()> callback) override { queue_->push(std::move(callback)); }
@@ -267,7 +277,7 @@ class CpuStream final : public Stream {
       throw ValueError(cat("The ", count_bytes(bytes), " at ", hexadecimal(address),
                            " are not all inside one live allocation of the CPU device."));
     }
-    return {memory_, reinterpret_cast<std::byte*>(address), *extent, address - extent->address, bytes};
+    return {memory_, extent->data(address), *extent, address - extent->address, bytes};
   }
 
   void check_limits(const Launch& launch, const Program& program) const {
@@ -311,6 +321,10 @@ std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, cons
 void run_on_host(Stream& stream, std::function<void()> work, std::span<const Region> written,
                  std::span<const Touched> touched) {
   static_cast<CpuStream&>(stream).run_on_host(std::move(work), written, touched);
+}
+
+void launch_observed(Stream& stream, const Launch& launch, Observer observer) {
+  static_cast<CpuStream&>(stream).launch_observed(launch, std::move(observer));
 }
 
 std::unique_ptr<Event> create_event() { return std::make_unique<CpuEvent>(); }

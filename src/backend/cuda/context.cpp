@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/best_effort.hpp"
+#include "core/system/environment.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "core/threads/exit_guard.hpp"
@@ -74,6 +75,8 @@ Context::Context(const Driver& driver, int ordinal) : driver_(driver), ordinal_(
   check(driver_.device_memory(&properties_.total_memory, device_), "report its memory");
   check(driver_.get_version(&properties_.driver_version), "report its driver's version");
   properties_.name = name;
+  properties_.runs_cubin =
+      environment_variable("CUDA_FORCE_PTX_JIT") != "1";  // The driver then ignores machine code.
   properties_.architecture = 10 * attribute(capability_major) + attribute(capability_minor);
   properties_.multiprocessors = attribute(multiprocessors);
   properties_.max_threads_per_multiprocessor = attribute(max_threads_per_multiprocessor);

@@ -185,6 +185,19 @@ void read_symbols(Image& image, const Bytes& file, const std::vector<Section>& s
 
 }  // namespace
 
+// Each line ends with a zero byte.
+std::string ptx_in_cubin(std::string_view bytes) {
+  const Bytes file(bytes, "cubin");
+  Budget budget(file);
+  for (const Section& section : read_sections(file, budget)) {
+    if (!section.name.starts_with(".nv_debug_ptx_txt")) continue;
+    std::string text(section.contents.view());
+    std::ranges::replace(text, '\0', '\n');
+    return text;
+  }
+  return "";
+}
+
 std::string_view after_cubin(std::string_view bytes) {
   const Bytes file(bytes, "cubin");
   return bytes.substr(std::max(file.read<uint64_t>(32) + file.read<uint16_t>(56) * segment_header_bytes,

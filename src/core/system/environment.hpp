@@ -11,4 +11,8 @@ inline std::string environment_variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+inline void set_environment_variable(const char* name, const std::string& value) {
+  setenv(name, value.c_str(), 1);
+}
+
 }  // namespace cutwater

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -193,10 +196,35 @@ std::string parent_folder(std::string_view path) {
   return std::string(path.substr(0, std::max<std::size_t>(slash, 1)));
 }
 
-std::string own_binary() {
+bool matches_pattern(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+void append_to_file(const std::string& path, std::string_view bytes) noexcept {
+  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (file < 0) return;
+  [[maybe_unused]] const ssize_t written = write(file, bytes.data(), bytes.size());
+  close(file);
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& prefix)
+    : path_(std::filesystem::absolute(std::filesystem::temp_directory_path() / (prefix + "XXXXXX"))) {
+  if (mkdtemp(path_.data()) == nullptr)
+    throw Error(cat("Cannot make ", path_, ": ", std::strerror(errno),
+                    ". Set TMPDIR to a folder that you can write."));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string own_binary() { return binary_at(reinterpret_cast<void*>(&own_binary)); }
+
+std::string binary_at(const void* address) {
   Dl_info symbol{};
   link_map* map = nullptr;
-  dladdr1(reinterpret_cast<void*>(&own_binary), &symbol, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP);
+  dladdr1(address, &symbol, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP);
   return real_path(map != nullptr && *map->l_name != '\0' ? map->l_name : "/proc/self/exe");
 }
 

@@ -54,7 +54,31 @@ std::string real_path(const std::string& path);
 /// All of `path` before its last part.
 std::string parent_folder(std::string_view path);
 
+/// Whether `text` fits a shell's pattern, in which `*` stands for anything.
+bool matches_pattern(const std::string& pattern, const std::string& text);
+
 /// The program or shared library that holds this code.
 std::string own_binary();
+
+/// The same for the code at any address. Null gives the program.
+std::string binary_at(const void* address);
+
+/// Adds to a file in one write, so that processes may share it. It makes the file if need be, and ignores
+/// failure.
+void append_to_file(const std::string& path, std::string_view bytes) noexcept;
+
+/// A new private folder among the system's temporary files, which goes with all that it holds. Throws Error.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::string& prefix);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::string& path() const noexcept { return path_; }
+
+ private:
+  std::string path_;
+};
 
 }  // namespace cutwater

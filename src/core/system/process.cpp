@@ -1,15 +1,22 @@
 #include "core/system/process.hpp"
 
 #include <elf.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 
 #include "core/system/files.hpp"
+#include "core/text.hpp"
+#include "cutwater/error.hpp"
 
 namespace cutwater {
 namespace {
@@ -25,40 +32,39 @@ std::vector<T> read_array(std::string_view file, std::size_t offset, std::size_t
   return items;
 }
 
-Imports list_imports(std::string_view file) {
+bool has_fatbin_section(std::string_view file) {
   const auto header = read_array<Elf64_Ehdr>(file, 0, sizeof(Elf64_Ehdr)).at(0);
   const auto sections = read_array<Elf64_Shdr>(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-  const auto text = [&](std::size_t table, std::size_t offset) {
-    const std::string_view rest = file.substr(sections.at(table).sh_offset).substr(offset);
-    return std::string(rest.substr(0, rest.find('\0')));
-  };
-  Imports imports;
-  for (const Elf64_Shdr& section : sections) {
-    if (text(header.e_shstrndx, section.sh_name) == ".nv_fatbin") imports.has_device_code = true;
-    if (section.sh_type == SHT_DYNAMIC) {
-      for (const Elf64_Dyn& entry : read_array<Elf64_Dyn>(file, section.sh_offset, section.sh_size)) {
-        if (entry.d_tag == DT_NEEDED) imports.libraries.push_back(text(section.sh_link, entry.d_un.d_val));
-      }
-    } else if (section.sh_type == SHT_DYNSYM) {
-      for (const Elf64_Sym& symbol : read_array<Elf64_Sym>(file, section.sh_offset, section.sh_size)) {
-        if (symbol.st_shndx == SHN_UNDEF) imports.symbols.push_back(text(section.sh_link, symbol.st_name));
-      }
-    }
-  }
-  return imports;
+  const std::string_view names = file.substr(sections.at(header.e_shstrndx).sh_offset);
+  return std::ranges::any_of(sections, [&](const Elf64_Shdr& section) {
+    return names.substr(section.sh_name).starts_with(".nv_fatbin");
+  });
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
 }
 
 }  // namespace
 
-std::optional<Imports> read_imports(const std::string& path) {
+bool holds_device_code(const std::string& path) {
   std::string reason;
   const std::optional<std::string> file = read_file(path, largest_program, reason);
-  if (!file || !file->starts_with(ELFMAG "\2")) return std::nullopt;
   try {
-    return list_imports(*file);
+    return file && file->starts_with(ELFMAG "\2") && has_fatbin_section(*file);
   } catch (const std::out_of_range&) {
-    return std::nullopt;
+    return false;
   }
+}
+
+int own_process_number() noexcept { return getpid(); }
+
+std::string identify_standard_error() {
+  struct stat status {};
+  fstat(STDERR_FILENO, &status);
+  return cat(status.st_dev, ':', status.st_ino);
 }
 
 OutputAsErrors::OutputAsErrors() : output_(dup(STDOUT_FILENO)) {
@@ -72,13 +78,39 @@ OutputAsErrors::~OutputAsErrors() {
   close(output_);
 }
 
-std::string replace_process(std::vector<std::string> words,
-                            const std::vector<std::pair<std::string, std::string>>& variables) {
-  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-  std::vector<char*> arguments(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-  execvp(arguments[0], arguments.data());
+std::string replace_process(std::vector<std::string> words) {
+  execvp(words[0].c_str(), pointers_to(words).data());
   return std::strerror(errno);
+}
+
+int run_process(std::vector<std::string> words) {
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
+  std::signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &before);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, words[0].c_str(), nullptr, &attributes, pointers_to(words).data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) {
+    const bool was_searched = error == ENOENT && words[0].find('/') == std::string::npos;
+    throw Error(cat("Cannot run ", words[0], ": ", std::strerror(error),
+                    was_searched ? cat(". For a program in this folder, write ./", words[0]) : "", '.'));
+  }
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    // A terminal has sent its signals to the child too.
+    if (siginfo_t sent{};
+        sigwaitinfo(&awaited, &sent) > 0 && sent.si_signo != SIGCHLD && sent.si_code != SI_KERNEL)
+      kill(child, sent.si_signo);
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 }  // namespace cutwater

@@ -1,21 +1,17 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace cutwater {
 
-/// What a program takes from shared libraries.
-struct Imports {
-  std::vector<std::string> libraries;
-  std::vector<std::string> symbols;
-  bool has_device_code = false;  ///< It holds a fatbin.
-};
+/// Whether `path` is a whole 64-bit ELF file with a fatbin in it.
+bool holds_device_code(const std::string& path);
 
-/// Empty unless `path` is a whole 64-bit ELF file.
-std::optional<Imports> read_imports(const std::string& path);
+int own_process_number() noexcept;
+
+/// A word that two processes share only if their standard errors are one file or pipe.
+std::string identify_standard_error();
 
 /// While it exists, what the process writes to its standard output goes to its standard error.
 class OutputAsErrors {
@@ -29,9 +25,11 @@ class OutputAsErrors {
   int output_;
 };
 
-/// Becomes the program `words[0]`, with `variables` added to the environment. It returns only to say why
-/// it could not.
-std::string replace_process(std::vector<std::string> words,
-                            const std::vector<std::pair<std::string, std::string>>& variables);
+/// Becomes the program `words[0]`. It returns only to say why it could not.
+std::string replace_process(std::vector<std::string> words);
+
+/// Runs a program to its end, passing on the signals that ask to stop. Gives its status as a shell would.
+/// Throws Error if it does not start.
+int run_process(std::vector<std::string> words);
 
 }  // namespace cutwater

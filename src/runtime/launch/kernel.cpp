@@ -54,6 +54,7 @@ class BoundLaunch {
                             ", got ", describe(argument), view != nullptr ? " elsewhere." : "."));
       }
       if (view->storage != nullptr) accesses_.push_back({view->storage, writes});
+      has_named_ = true;
     }
   }
 
@@ -122,13 +123,17 @@ class BoundLaunch {
                     const std::string& label) {
     const backend::Address address = view.storage != nullptr ? view.storage->address + view.offset : 0;
     if (slot != nullptr) std::memcpy(slot, &address, sizeof address);
-    if (!kernel_.device.properties().runs_cubin && !label.empty()) labels_.push_back({address, label});
+    if (!kernel_.device.properties().runs_cubin) {
+      const bool is_bounded = view.checked && pointer.kind != compiler::Parameter::Kind::view && !has_named_;
+      labels_.push_back({address, label, is_bounded ? view.bytes : 0});
+    }
     return (address & (pointer.pointee_alignment - 1)) == 0 || !view.checked || view.bytes == 0;
   }
 
   const KernelState& kernel_;
   std::span<const Argument> arguments_;
   std::vector<Reached> reached_;
+  bool has_named_ = false;
   SmallVector<StorageAccess, 128> accesses_;
   SmallVector<backend::Label, 128> labels_;
   alignas(16) std::byte bytes_[most_parameter_bytes];  // Only the kernel's own are touched.

@@ -4,6 +4,8 @@
 #include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
+#include "cutwater/kernel_report.hpp"
+#include "cutwater/settings.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/module_state.hpp"
 #include "runtime/launch/target.hpp"
@@ -37,6 +39,10 @@ compiler::Source to_source(std::string name, std::string_view text, const Compil
 Module compile_whole(compiler::Source source, const Device& device) {
   detail::DeviceState& state = Internals::state(device);
   compiler::Image image = compile_source(source, {}, target_of(state));
+  if (const std::shared_ptr<KernelReport> report = settings().report) {
+    report->add_source(source.name, source.text);
+    for (const auto& [name, text] : source.headers) report->add_source(name, text);
+  }
   return ModuleState::create(state, std::move(image), std::move(source));
 }
 

@@ -92,7 +92,7 @@ KernelState* ModuleState::find(std::string_view name) {
     if (signature == nullptr) continue;
     auto known = kernels_.find(signature->linker_name);
     if (known == kernels_.end()) {
-      if (signature->layout_varies && device_.properties().runs_cubin) {
+      if (signature->layout_varies && device_.properties().driver_version != 0) {
         throw LoadError(cat(
             name, " has a parameter that is aligned to more than 16 bytes, and PTX does not say where a GPU ",
             "wants it. Load a cubin, or compile the source."));

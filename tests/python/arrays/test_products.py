@@ -1,5 +1,6 @@
 """Matrix products, with NumPy as the judge. Elements are small whole numbers, so every sum is exact."""
 
+import itertools
 import threading
 
 import numpy as np
@@ -98,6 +99,19 @@ def test_transposed_sliced_and_repeated_operands_are_not_copied(device, dtype):
         cw.synchronize()
     equal(turned, x[:, :24, 1:41].mT @ x[0, 3:27, 5:])
     equal(repeated, np.stack([x[0] @ x[1].T] * 3))
+
+
+@pytest.mark.parametrize("dtype", [*FLOATS, *COMPLEX])
+def test_products_large_enough_for_the_hosts_blas_take_any_view(device, dtype):
+    (x, a), (y, b) = operand((3, 150, 150), dtype), operand((3, 150, 150), dtype, seed=1)
+    views = [
+        lambda z: z[:, 1:111, 3:113].mT,
+        lambda z: z[::-1, :110, 109::-1],
+        lambda z: z[1, 2:112, :110],
+        lambda z: z[:2, None, :110, :110],
+    ]
+    for left, right in itertools.product(views, views):
+        equal(left(a) @ right(b), product(left(x), right(y)))
 
 
 def test_rows_that_repeat_or_overlap_multiply(device):

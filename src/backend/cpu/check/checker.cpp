@@ -16,14 +16,44 @@ bool is_shared_by_threads(const Span& span) {
   return span.space == Space::global || span.space == Space::shared;
 }
 
+/// Where two threads stand to each other.
+struct Kinship {
+  bool in_one_block;
+  bool in_one_warps_shared_memory;
+};
+
 /// Whether the two accesses are of kinds that kernels let overlap on purpose.
-bool may_overlap(const Op& a, Intent intent_of_a, const Op& b, Intent intent_of_b) {
+bool may_overlap(const Op& a, Intent intent_of_a, const Op& b, Intent intent_of_b, Kinship kinship) {
+  if ((a.in_block || b.in_block) && !kinship.in_one_block) return false;
+  // Such code counts on a warp's threads moving in step, which no GPU since sm_70 promises.
+  if (a.is_volatile && b.is_volatile && kinship.in_one_warps_shared_memory) return false;
   if ((a.strong || a.peeks) && (b.strong || b.peeks)) return true;
   // A loop round a compare-and-swap starts from a plain read, and is right whatever that gives.
   return (a.swaps && intent_of_b == Intent::read) || (b.swaps && intent_of_a == Intent::read);
 }
 
+u8 touch_of(const Visit& visit) {
+  if (visit.intent == Intent::read)
+    return visit.op->strong || visit.op->peeks ? Footprint::poll : Footprint::read;
+  return visit.op->strong ? Footprint::update : Footprint::write;
+}
+
 }  // namespace
+
+Footprint Checker::footprint() const {
+  Footprint all{.signals = !timeline.fences.empty()};
+  global.for_each_cell([&](Region region, const Cell& cell) {
+    u8 touches = 0;
+    for (const Accessor& accessor : {cell.writer, cell.readers[0], cell.readers[1]}) {
+      if (!global.has(accessor.visit)) continue;
+      const Visit& visit = global.visit(accessor.visit);
+      touches |= touch_of(visit);
+      all.signals = all.signals || (visit.intent == Intent::write && visit.op->strong);
+    }
+    if (touches != 0) all.add({region, touches});
+  });
+  return all;
+}
 
 struct BlockChecker::Attempt {
   const Op& op;
@@ -65,7 +95,7 @@ BlockChecker::Attempt BlockChecker::prepare(const Op& op, const Span& span, cons
   u32& latest = latest_visits_[reinterpret_cast<std::uintptr_t>(&op) / sizeof(Op) % latest_visits_.size()];
   if (!history.has(latest) || history.visit(latest) != visit) {
     latest = history.add(visit);
-    if (op.strong && intent != Intent::read && !shared) ordering_.signal();
+    if (op.strong && intent != Intent::read && !shared) ordering_.announce();
   }
   const u64 origin = shared ? span.data - block_.shared_memory() : span.address;
   return {op, span, touch, intent, latest, history, origin, history.horizon()};
@@ -77,7 +107,9 @@ inline bool BlockChecker::is_ordered(const Attempt& attempt, const Accessor& ear
 
 bool BlockChecker::conflicts(const Attempt& attempt, const Accessor& earlier, int thread) const {
   const Visit& visit = attempt.history.visit(earlier.visit);
-  if (may_overlap(attempt.op, attempt.intent, *visit.op, visit.intent)) return false;
+  const Kinship kinship{visit.block == block_.index(), attempt.span.space == Space::shared &&
+                                                           earlier.thread / warp_size == thread / warp_size};
+  if (may_overlap(attempt.op, attempt.intent, *visit.op, visit.intent, kinship)) return false;
   if (is_ordered(attempt, earlier, thread)) return false;
   if (attempt.span.space != Space::global || !block_.grid().reads_whole_words()) return true;
   // A read that is wider than the write may have wanted only the rest of its word.
@@ -88,16 +120,28 @@ bool BlockChecker::conflicts(const Attempt& attempt, const Accessor& earlier, in
 void BlockChecker::report_race(const Attempt& attempt, int thread, const Accessor& earlier) const {
   const Visit& visit = attempt.history.visit(earlier.visit);
   const Touch& touch = attempt.touch;
-  const bool same_block = visit.block == block_.index();
-  fail(block_, attempt.op, thread,
-       {"race",
-        cat(describe(attempt.intent, touch.bytes), " at offset ",
-            touch.offset + (thread - touch.first_thread) * touch.bytes, " of ",
-            describe(block_, attempt.span)),
-        cat("That races with ", describe_thread(block_, visit.block, earlier.thread), ", which ",
-            verb_of(visit.intent), " there at ", describe_site(block_.grid().program(), visit.op->site),
-            same_block ? ". Put a barrier between the two, or use atomics."
-                       : ". Use atomics, or a fence and a flag, or two kernels.")});
+  if (block_.grid().reports().knows("race", attempt.op.site)) return;
+  const char* remedy = "Put a barrier between the two, or use atomics.";
+  if (visit.block != block_.index()) {
+    remedy = attempt.op.in_block || visit.op->in_block
+                 ? "An atomic whose scope is the block does not count in another block."
+                 : "Use atomics, or two kernels, or a barrier, a fence and then a flag.";
+  } else if (earlier.thread / warp_size == thread / warp_size) {
+    remedy = "Put a barrier between the two, such as __syncwarp. A shuffle, a vote or `volatile` is none.";
+  }
+  report(block_, attempt.op, thread,
+         {"race",
+          cat(describe(attempt.intent, touch.bytes), " at offset ",
+              touch.offset + (thread - touch.first_thread) * touch.bytes, " of ",
+              describe(block_, attempt.span)),
+          cat("That races with ", describe_thread(block_, visit.block, earlier.thread), ", which ",
+              verb_of(visit.intent), " there at ", describe_site(block_.grid().program(), visit.op->site),
+              ". ", remedy)});
+}
+
+void BlockChecker::signal(const Op& op, const Span& span, const Touch& touch) {
+  for (int i = 0; op.strong && i < touch.threads; ++i)
+    ordering_.signal(touch.first_thread + i, op.in_block || span.space == Space::shared);
 }
 
 inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
@@ -244,10 +288,31 @@ void BlockChecker::write_scattered(const Op& op, const Span& span, int warp, u32
       ++touch.threads;
     lanes &= static_cast<u32>(~u64{0} << (first + touch.threads));
     attempt.bytes = bytes + first * touch.bytes;
-    record(attempt);
-    unwritten_.write(span, touch);
+    if (is_shared_by_threads(span)) record(attempt);
+    signal(op, span, touch);
+    unwritten_.write(op, span, touch);
     std::memcpy(span.data + touch.offset, attempt.bytes, touch.bytes * touch.threads);
   }
+}
+
+void BlockChecker::read_used_elements(const Op& op, Span span) {
+  const u64 bytes = u64{op.bytes} * op.elements;
+  const u32 used = ~op.unused & ((1U << op.elements) - 1);
+  const int first = std::countr_zero(used);
+  if (op.strong) ordering_.acquire();
+  block_.registers().for_each_thread([&](int thread) {
+    const Address address = address_of(block_.registers(), op, thread);
+    if (!span.holds(address, bytes))
+      span = resolve(block_, op, thread, {op.space, address, bytes, Intent::read});
+    if (!is_shared_by_threads(span)) return;
+    const u64 offset = address - span.address;
+    const u64 elements = std::bit_width(used) - first;
+    unwritten_.read(op, span, {thread, 1, offset + first * op.bytes, elements * op.bytes}, Intent::read);
+    for_each_bit(used, [&](int element) {
+      const Touch touch{thread, 1, offset + element * op.bytes, op.bytes};
+      record(prepare(op, span, touch, Intent::read));
+    });
+  });
 }
 
 void BlockChecker::read_together(const Op& op, const Span& span, u64 offset, u64 bytes) {
@@ -261,14 +326,17 @@ void BlockChecker::write(const Op& op, const Span& span, const Touch& touch, con
   Attempt attempt = prepare(op, span, touch, Intent::write);
   attempt.bytes = bytes;
   record(attempt);
-  unwritten_.write(span, touch);
+  signal(op, span, touch);
+  unwritten_.write(op, span, touch);
 }
 
 void BlockChecker::update(const Op& op, const Span& span, const Touch& touch) {
+  if (!is_shared_by_threads(span)) return;
   ordering_.acquire();
   if (op.results != 0 || op.mode != only_overwrites) unwritten_.read(op, span, touch, Intent::update);
   record(prepare(op, span, touch, Intent::update));
-  unwritten_.write(span, touch);
+  signal(op, span, touch);
+  unwritten_.write(op, span, touch);
 }
 
 }  // namespace cutwater::backend::cpu

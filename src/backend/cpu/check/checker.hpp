@@ -9,11 +9,14 @@
 #include "backend/cpu/check/history.hpp"
 #include "backend/cpu/check/ordering.hpp"
 #include "backend/cpu/check/unwritten.hpp"
+#include "backend/cpu/footprint.hpp"
 
 namespace cutwater::backend::cpu {
 
 /// What the blocks of a launch share.
 struct Checker {
+  Footprint footprint() const;
+
   Timeline timeline;
   History global;
 };
@@ -38,14 +41,18 @@ class BlockChecker {
   void write_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base, const u32* offsets,
                        const std::byte* bytes);
 
+  /// The active threads run a load that has unused elements. The first thread's is in `span`.
+  void read_used_elements(const Op& op, Span span);
+
   /// All the active threads read the same bytes.
   void read_together(const Op& op, const Span& span, u64 offset, u64 bytes);
 
   void synchronise_block(const Mask& threads);
-  void synchronise_warps(const Mask& threads) { ordering_.join_lanes(threads); }
+  void synchronise_warps(const Mask& threads, bool orders_writes) {
+    ordering_.join_lanes(threads, orders_writes);
+  }
 
-  /// Makes what the block has done so far visible to any thread that later reads atomically.
-  void publish() { ordering_.publish(); }
+  void publish(const Op& fence) { ordering_.publish(fence.in_block); }
 
   /// Room to lay out a write before it is checked.
   std::byte* staging(std::size_t bytes);
@@ -60,7 +67,8 @@ class BlockChecker {
   void record(const Attempt& attempt);
   void record_read(const Attempt& attempt, Cell& cell, int thread);
   void record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes);
-  [[noreturn]] void report_race(const Attempt& attempt, int thread, const Accessor& earlier) const;
+  void signal(const Op& op, const Span& span, const Touch& touch);
+  [[gnu::cold]] void report_race(const Attempt& attempt, int thread, const Accessor& earlier) const;
 
   Block& block_;
   Checker& launch_;

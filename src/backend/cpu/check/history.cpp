@@ -1,5 +1,7 @@
 #include "backend/cpu/check/history.hpp"
 
+#include <map>
+
 namespace cutwater::backend::cpu {
 
 void History::split(Line& line, int shift) {
@@ -14,6 +16,18 @@ void History::split(Line& line, int shift) {
   }
   separate_cells_ += count;
   line = {{}, shift, std::move(cells)};
+}
+
+void History::for_each_cell(const std::function<void(Region, const Cell&)>& visit) const {
+  std::map<u64, const Page*> in_order;
+  for (const auto& [number, page] : pages_) in_order[number] = &page;
+  for (const auto& [number, page] : in_order) {
+    for (u64 address = number * lines_per_page * line_bytes; const Line& line : *page) {
+      const u64 width = line.cells ? u64{1} << line.shift : line_bytes;
+      for (u64 i = 0; i < line_bytes / width; ++i, address += width)
+        visit({address, width}, line.cells ? line.cells[i] : line.first);
+    }
+  }
 }
 
 u32 History::add(const Visit& visit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -62,6 +63,9 @@ class History {
     if (!line.cells || shift < line.shift) split(line, std::min(shift, line.shift));
     return &line.cells[address % line_bytes >> line.shift];
   }
+
+  /// From the lowest address up. A line without separate cells is given as one.
+  void for_each_cell(const std::function<void(Region, const Cell&)>& visit) const;
 
   /// Visits with lower numbers are forgotten, though cells may still name them.
   u32 horizon() const { return horizon_; }

@@ -23,6 +23,22 @@ u32 half_sums(u32 old, u32 value) {
   return narrow(widen(old) + widen(value)) | narrow(widen(old >> 16) + widen(value >> 16)) << 16;
 }
 
+template <float (*widen)(u32), u32 (*narrow)(float), bool larger>
+u32 half_extremes(u32 old, u32 value) {
+  const auto extreme = [](float a, float b) {
+    if (a == b) return std::signbit(a) == larger ? b : a;
+    return larger ? std::fmax(a, b) : std::fmin(a, b);
+  };
+  return narrow(extreme(widen(old), widen(value))) | narrow(extreme(widen(old >> 16), widen(value >> 16)))
+                                                         << 16;
+}
+
+template <bool larger>
+const Formula& floating_extreme(const Type& type) {
+  return is_bfloat16(type) ? lane_by_lane<half_extremes<bf16_to_float, float_to_bf16, larger>>
+                           : lane_by_lane<half_extremes<f16_to_float, float_to_f16, larger>>;
+}
+
 const Formula& floating_sum(const Type& type, Space space) {
   if (is_wide(type)) return lane_by_lane<real_sum<double>>;
   if (type.name == "f32")
@@ -46,7 +62,11 @@ enum class Update : u8 {
 };
 
 const Formula& formula_for(Update update, const Type& type, Space space) {
-  if (is_floating(type) && update != Update::sum) throw Refusal{"it only adds floating types atomically"};
+  if (is_floating(type) && update != Update::sum) {
+    if (type.name == "f32" || is_wide(type) || (update != Update::minimum && update != Update::maximum))
+      throw Refusal{"it only adds floating types atomically, or takes the extremes of halves"};
+    return update == Update::maximum ? floating_extreme<true>(type) : floating_extreme<false>(type);
+  }
   switch (update) {
     case Update::sum: return is_floating(type) ? floating_sum(type, space) : sum_formula(is_wide(type));
     case Update::minimum: return extreme_formula(type, false);
@@ -75,16 +95,18 @@ Slot emit_update(Draft& draft, const Reference& place, std::size_t bytes, const 
   return old;
 }
 
-/// Takes the ordering and its scope, and publishes earlier writes where it says so.
-void take_ordering(Decoder& d, bool releases_by_default) {
-  d.take_any({".cta", ".cluster", ".gpu", ".sys"});
+/// Takes the ordering and its scope, publishes earlier writes where it says so, and says whether the scope is
+/// the block.
+bool take_ordering(Decoder& d, bool releases_by_default) {
+  const bool in_block = take_block_scope(d);
   const int ordering = d.take_any({".relaxed", ".acquire", ".release", ".acq_rel"});
-  if (ordering >= 2 || (ordering < 0 && releases_by_default)) d.draft.emit(fence, {}, {});
+  if (ordering >= 2 || (ordering < 0 && releases_by_default)) d.draft.emit(fence, {}, {}).in_block = in_block;
+  return in_block;
 }
 
 void decode_atomic(Decoder& d) {
   const std::size_t first = d.opcode() == "atom" ? 1 : 0;
-  take_ordering(d, false);
+  const bool in_block = take_ordering(d, false);
   d.take(".noftz");
   d.take(".L2::cache_hint");
   const auto update = static_cast<Update>(
@@ -92,17 +114,24 @@ void decode_atomic(Decoder& d) {
   const Reference place = d.reference(first, d.take_space());
   const Type type = d.take_type();
   if (type.bytes < 2) throw Refusal{"atomics take at least 16 bits"};
-  std::vector<Slot> values{d.read_extended(first + 1, type)};
-  if (update == Update::compare) values.push_back(d.read(first + 2, type));
-  const Slot old = emit_update(d.draft, place, type.bytes, formula_for(update, type, place.space), values);
-  if (update <= Update::disjunction || update == Update::minimum || update == Update::maximum)
-    d.draft.maker_of(old)->mode = monotonic;
-  if (first == 1) d.write(0, old, type);
+  // Each element of a vector is an atomic of its own.
+  const std::size_t length = std::size_t{1} << (d.take_any({".v2", ".v4", ".v8"}) + 1);
+  std::vector<Slot> olds;
+  for (const Operand& element : d.elements(first + 1, length)) {
+    std::vector<Slot> values{length == 1 ? d.read_extended(first + 1, type) : d.read(element, type)};
+    if (update == Update::compare) values.push_back(d.read(first + 2, type));
+    const Reference own{place.space, place.base, place.offset + static_cast<s64>(olds.size() * type.bytes)};
+    olds.push_back(emit_update(d.draft, own, type.bytes, formula_for(update, type, place.space), values));
+    d.draft.latest().in_block = in_block;
+    if (update <= Update::disjunction || update == Update::minimum || update == Update::maximum)
+      d.draft.latest().mode = monotonic;
+  }
+  for (std::size_t i = 0; first == 1 && i < length; ++i) d.write(d.elements(0, length)[i], olds[i], type);
 }
 
 void decode_fence(Decoder& d) {
+  d.draft.emit(fence, {}, {}).in_block = take_block_scope(d);
   d.take_rest();
-  d.draft.emit(fence, {}, {});
 }
 
 // An mbarrier is one word: the arrivals that its phase still needs, how many each phase needs, and its phase.
@@ -135,8 +164,10 @@ void decode_memory_barrier(Decoder& d) {
   if (action == count) return d.write(0, draft.apply(lane_by_lane<pending_arrivals>, {d.read(1, b64)}), b32);
   const Reference barrier = d.reference(action <= invalidate ? 0 : 1, d.take_space());
   if (action == invalidate) return;
-  if (action == initialise)
-    return emit_store(draft, barrier, 8, {draft.apply(lane_by_lane<new_barrier>, {d.read(1, b32)})}, true);
+  if (action == initialise) {
+    emit_store(draft, barrier, 8, {draft.apply(lane_by_lane<new_barrier>, {d.read(1, b32)})}, true);
+    return;
+  }
   take_ordering(d, action <= drop);
   if (action <= drop) {
     d.take(".noComplete");
@@ -189,6 +220,7 @@ void decode_arrive_after_copies(Decoder& d) {
   d.take_one({".arrive"});
   d.take_one({".b64"});
   const Reference barrier = d.reference(0, d.take_space());
+  emit_wait_for_all_copies(d.draft);
   d.draft.emit(fence, {}, {});
   // Without `.noinc` it also adds one to the count, and the copies are already done.
   if (d.take(".noinc")) emit_arrival(d.draft, barrier, d.draft.constant(1), false);

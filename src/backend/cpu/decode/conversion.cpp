@@ -204,8 +204,55 @@ void decode_pack(Decoder& d) {
   d.write(0, to.bytes == 1 && d.take(".b32") ? join_halves(d.draft, pair, d.read(3, b32), 2) : pair, b32);
 }
 
+/// The 8-bit floats, with this many bits of fraction: E4M3, whose only special value is NaN, and E5M2, which
+/// is the top of an f16.
+template <int fraction_bits>
+struct Quarter {
+  static constexpr int least_exponent = fraction_bits == 3 ? -6 : -14;
+  static constexpr float greatest = fraction_bits == 3 ? 448 : 57344;
+
+  /// To nearest even, and saturated.
+  static u32 narrow(float value) {
+    if (std::isnan(value)) return 0x7f;
+    const float size = std::min(std::fabs(value), greatest);
+    const int exponent = std::max(std::ilogb(size), least_exponent);
+    const auto steps = static_cast<u32>(std::nearbyint(std::ldexp(size, fraction_bits - exponent)));
+    return (std::signbit(value) ? 0x80 : 0) + (static_cast<u32>(exponent - least_exponent) << fraction_bits) +
+           steps;
+  }
+
+  static float widen(u32 bits) {
+    if (fraction_bits == 2) return f16_to_float((bits & 0xff) << 8);
+    if ((bits & 0x7f) == 0x7f) return std::numeric_limits<float>::quiet_NaN();
+    return 256 * f16_to_float((bits & 0x80) << 8 | (bits & 0x7f) << 7);
+  }
+};
+
+/// Converts a pair to or from 8-bit floats, whose type has been taken.
+template <int fraction_bits>
+void decode_quarters(Decoder& d) {
+  Draft& draft = d.draft;
+  d.take_one({".rn"});
+  const bool narrows = d.take(".satfinite");
+  const bool rectifies = d.take(".relu");
+  const Type other = d.take_type();
+  std::vector<Slot> parts;
+  for (const int part : {0, 1}) {
+    Slot real = !narrows              ? draft.apply(lane_by_lane<Quarter<fraction_bits>::widen>,
+                                                    {shift_right(draft, d.read(1, b16), 8 * part)})
+                : other.name == "f32" ? d.read(2 - part, other)
+                                      : half_to_float(draft, d.read(1, other), other, part);
+    if (rectifies) real = draft.apply(lane_by_lane<rectified>, {real});
+    parts.push_back(narrows ? draft.apply(lane_by_lane<Quarter<fraction_bits>::narrow>, {real})
+                            : float_to_half(draft, real, other));
+  }
+  d.write(0, join_halves(draft, parts[0], parts[1], narrows ? 1 : 2), narrows ? b16 : other);
+}
+
 void decode_convert(Decoder& d) {
   if (d.take(".pack")) return decode_pack(d);
+  if (d.take(".e4m3x2")) return decode_quarters<3>(d);
+  if (d.take(".e5m2x2")) return decode_quarters<2>(d);
   Draft& draft = d.draft;
   const Type to = d.take_type();
   const Type from = d.take_type();

@@ -181,9 +181,11 @@ void Decoder::write(const Operand& operand, Slot value, const Type& type, bool e
   const bool wide = is_wide(name->variable->type);
   if (!extended && name->variable->type.bytes > type.bytes)
     value = draft.extend(value, type.bytes, is_signed(type), wide);
-  if (const std::optional<Address> place = scope.shared_register(*name, component))
-    return emit_store(draft, {Space::local, draft.constant(*place, true)}, wide ? 8 : 4, {value});
-  draft.assign(scope.register_of(*name, component), value);
+  if (const std::optional<Address> place = scope.shared_register(*name, component)) {
+    emit_store(draft, {Space::local, draft.constant(*place, true)}, wide ? 8 : 4, {value});
+  } else {
+    draft.assign(scope.register_of(*name, component), value);
+  }
 }
 
 std::vector<Operand> Decoder::elements(const Operand& whole) const {

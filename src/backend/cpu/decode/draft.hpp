@@ -35,7 +35,10 @@ class Draft {
   Slot apply(const Formula& formula, std::vector<Slot> sources, Rounding rounding = Rounding::nearest);
 
   /// The operation that `apply` has just added for `result`, or null if the result was known.
-  Op* maker_of(Slot result) { return literal(result) ? nullptr : &blocks[current_].back(); }
+  Op* maker_of(Slot result) { return literal(result) ? nullptr : &latest(); }
+
+  /// The operation that was added last.
+  Op& latest() { return blocks[current_].back(); }
 
   /// Marks what `apply` has just given as `often_uniform`.
   Slot expect_agreement(Slot result);

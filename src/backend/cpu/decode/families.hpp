@@ -60,8 +60,8 @@ Slot read_special_register(RoutineScope& scope, const Operand& operand);
 /// Moves `count` elements of `bytes` each between memory and values.
 std::vector<Slot> emit_load(Draft& draft, const Reference& from, std::size_t bytes, std::size_t count,
                             bool strong = false);
-void emit_store(Draft& draft, const Reference& to, std::size_t bytes, std::vector<Slot> values,
-                bool strong = false);
+Op& emit_store(Draft& draft, const Reference& to, std::size_t bytes, std::vector<Slot> values,
+               bool strong = false);
 
 /// An operation at which threads wait for each other, with new narrow values for its results.
 Op& emit_collective(Draft& draft, Handler* start, Handler* finish, std::size_t results,
@@ -70,6 +70,12 @@ Op& emit_collective(Draft& draft, Handler* start, Handler* finish, std::size_t r
 /// Finds the loads in the likes of `if (value > *best) atomicMax(best, value)`. A stale value is harmless
 /// there, and where the thread goes on to take the true one from the atomic.
 void mark_peeks(Draft& draft, const std::vector<u32>& order);
+
+/// Takes a scope, and says whether it is the block.
+bool take_block_scope(Decoder& decoder);
+
+/// `cp.async.wait_all`.
+void emit_wait_for_all_copies(Draft& draft);
 
 /// `cp.async.mbarrier.arrive`.
 void decode_arrive_after_copies(Decoder& decoder);

@@ -13,13 +13,24 @@ void take_cache_hints(Decoder& d) {
   d.take_prefixed(".L2");
 }
 
-enum class Order { weak, strong, fenced };
+struct Order {
+  bool in_block = false;
+  bool is_fenced = false;
+  bool is_volatile = false;
+  bool is_strong = false;
+
+  void mark(Op& access) const {
+    access.in_block = in_block;
+    access.is_volatile = is_volatile;
+  }
+};
 
 Order take_order(Decoder& d, std::string_view fenced) {
-  d.take_any({".cta", ".cluster", ".gpu", ".sys"});
   d.take(".mmio");
-  if (d.take(fenced)) return Order::fenced;
-  return d.take_any({".weak", ".volatile", ".relaxed"}) > 0 ? Order::strong : Order::weak;
+  d.take(".weak");
+  Order order{take_block_scope(d), d.take(fenced), d.take(".volatile")};
+  order.is_strong = d.take(".relaxed") || order.is_fenced || order.is_volatile;
+  return order;
 }
 
 void describe_access(Op& op, const Reference& place, std::size_t bytes, std::size_t count, bool strong) {
@@ -38,8 +49,9 @@ void decode_load(Decoder& d) {
   const Reference from = d.reference(1, d.take_space());
   const Type type = d.take_type();
   if (type.kind == Type::Kind::predicate) throw Refusal{"predicates cannot be in memory"};
-  const std::vector<Slot> values = emit_load(d.draft, from, type.bytes, targets.size(), order != Order::weak);
-  if (order == Order::fenced) d.draft.emit(fence, {}, {}).mode = only_acquires;
+  const std::vector<Slot> values = emit_load(d.draft, from, type.bytes, targets.size(), order.is_strong);
+  order.mark(d.draft.latest());
+  if (order.is_fenced) d.draft.emit(fence, {}, {}).mode = only_acquires;
   for (std::size_t i = 0; i < values.size(); ++i) d.write(targets[i], values[i], type, !is_signed(type));
 }
 
@@ -52,8 +64,8 @@ void decode_store(Decoder& d) {
   std::vector<Slot> values;
   values.reserve(sources.size());
   for (const Operand& source : sources) values.push_back(d.read(source, type));
-  if (order == Order::fenced) d.draft.emit(fence, {}, {});
-  emit_store(d.draft, to, type.bytes, values, order != Order::weak);
+  if (order.is_fenced) d.draft.emit(fence, {}, {}).in_block = order.in_block;
+  order.mark(emit_store(d.draft, to, type.bytes, values, order.is_strong));
 }
 
 Type bits_type(std::size_t bytes) {
@@ -115,7 +127,11 @@ void decode_copy(Decoder& d) {
   Draft& draft = d.draft;
   d.take_one({".async"});
   if (d.take(".mbarrier")) return decode_arrive_after_copies(d);
-  if (d.take_any({".commit_group", ".wait_group", ".wait_all"}) >= 0) return;  // Each copy is done at once.
+  if (d.take(".wait_all")) return emit_wait_for_all_copies(draft);
+  if (const int step = d.take_any({".commit_group", ".wait_group"}); step >= 0) {
+    draft.emit(step == 0 ? commit_copies : wait_for_copies, {}, {}).mode = step == 0 ? 0 : d.operand(0).value;
+    return;
+  }
   const bool hinted = d.has(".L2::cache_hint");
   take_cache_hints(d);
   const Reference to = d.reference(0, d.take_space());
@@ -131,12 +147,14 @@ void decode_copy(Decoder& d) {
     const bool is_flag = name && name->variable->type.kind == Type::Kind::predicate;
     wanted = is_flag ? select(draft, draft.constant(0), wanted, d.read(3, pred)) : d.read(3, b32);
   }
-  if (draft.literal(wanted) == static_cast<u64>(bytes))
-    return emit_store(draft, to, 4, emit_load(draft, from, 4, count));
   std::vector<Slot> words(count);
-  for (Slot& word : words) word = draft.temporary();
-  describe_access(draft.emit(load_or_zero, words, {from.base, wanted}), from, 4, count, false);
-  emit_store(draft, to, 4, words);
+  if (draft.literal(wanted) == static_cast<u64>(bytes)) {
+    words = emit_load(draft, from, 4, count);
+  } else {
+    for (Slot& word : words) word = draft.temporary();
+    describe_access(draft.emit(load_or_zero, words, {from.base, wanted}), from, 4, count, false);
+  }
+  emit_store(draft, to, 4, words).is_async = true;
 }
 
 void decode_hint(Decoder& d) {
@@ -174,11 +192,21 @@ std::vector<Slot> emit_load(Draft& draft, const Reference& from, std::size_t byt
   return values;
 }
 
-void emit_store(Draft& draft, const Reference& to, std::size_t bytes, std::vector<Slot> values, bool strong) {
+Op& emit_store(Draft& draft, const Reference& to, std::size_t bytes, std::vector<Slot> values, bool strong) {
   const std::size_t count = values.size();
   for (Slot& value : values) value = draft.resize(value, bytes == 8);
   values.insert(values.begin(), to.base);
   describe_access(draft.emit(store, {}, values), to, bytes, count, strong);
+  return draft.latest();
+}
+
+bool take_block_scope(Decoder& decoder) {
+  return decoder.take_any({".cta", ".cluster", ".gpu", ".sys"}) == 0;
+}
+
+void emit_wait_for_all_copies(Draft& draft) {
+  draft.emit(commit_copies, {}, {});
+  draft.emit(wait_for_copies, {}, {});
 }
 
 }  // namespace cutwater::backend::cpu

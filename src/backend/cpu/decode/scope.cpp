@@ -53,9 +53,10 @@ Address ProgramScope::shared_variable(const ptx::Variable& variable) {
   const auto [known, added] = shared_.try_emplace(variable.name.data());
   if (!added) return known->second;
   program.static_shared = round_up(program.static_shared, variable.alignment) + variable.bytes;
-  if (program.static_shared > most_shared_bytes || shared_.size() > most_shared_variables) {
-    throw Refusal{cat("its shared variables exceed the limit of ", most_shared_bytes, " bytes in ",
-                      most_shared_variables, " variables")};
+  if (program.static_shared > most_static_shared_bytes || shared_.size() > most_shared_variables) {
+    throw Refusal{cat("its shared variables exceed a GPU's limit of ", most_static_shared_bytes,
+                      " bytes, or ours of ", most_shared_variables,
+                      " variables. More must be dynamic, as `extern __shared__`")};
   }
   return known->second = add_shared(source_name(variable.name), variable.bytes);
 }

@@ -108,9 +108,16 @@ class Simplifier {
     return true;
   }
 
+  /// A load of which nothing is used stays a whole one, and is checked as such.
+  void mark_unused_elements(Op& op) const {
+    for (int i = 0; i < op.results; ++i) op.unused |= facts_[op.result(i)].reads == 0 ? 1U << i : 0;
+    if (std::popcount(op.unused) == op.results) op.unused = 0;
+  }
+
   void remove_unused(Op& op) {
     if (op.run == nullptr) return;
     for (Slot& slot : op.operands) slot = resolve(slot);
+    if (op.run == load && op.elements > 1) mark_unused_elements(op);
     if (op.results == 0 || facts_[op.result(op.results - 1)].reads != 0) return;
     if (op.pure) {
       for (int i = 0; i < op.sources(); ++i) --facts_[op.source(i)].reads;

@@ -17,6 +17,14 @@ Slot take_members(Decoder& d, std::size_t index) {
   return d.take(".sync") ? d.read(index, b32) : active_mask(d.draft);
 }
 
+/// A shuffle, a vote or the like, which promises no order among its threads' accesses.
+Op& emit_exchange(Draft& draft, Handler* start, Handler* finish, std::size_t results,
+                  const std::vector<Slot>& sources) {
+  Op& op = emit_collective(draft, start, finish, results, sources);
+  op.strong = false;
+  return op;
+}
+
 void decode_barrier(Decoder& d) {
   Draft& draft = d.draft;
   if (d.take(".warp")) {
@@ -67,7 +75,7 @@ void decode_shuffle(Decoder& d) {
   const Slot partner = draft.apply(*partners[d.take_one({".up", ".down", ".bfly", ".idx"})],
                                    {special(draft, Special::thread), d.read(2, b32), d.read(3, b32)});
   const Slot value =
-      emit_collective(draft, shuffle, finish_shuffle, 1, {d.read(1, b32), partner, take_members(d, 4)})
+      emit_exchange(draft, shuffle, finish_shuffle, 1, {d.read(1, b32), partner, take_members(d, 4)})
           .result();
   const std::vector<Operand> targets = d.elements(0);
   d.write(targets[0], value, b32);
@@ -79,8 +87,8 @@ void decode_vote(Decoder& d) {
   Draft& draft = d.draft;
   const int question = d.take_one({".ballot", ".all", ".any", ".uni"});
   d.take_one({question == ballot ? ".b32" : ".pred"});
-  const std::vector<Slot> results = emit_collective(draft, offer, finish_ballot, question == ballot ? 1 : 2,
-                                                    {d.read(1, pred), take_members(d, 2)})
+  const std::vector<Slot> results = emit_exchange(draft, offer, finish_ballot, question == ballot ? 1 : 2,
+                                                  {d.read(1, pred), take_members(d, 2)})
                                         .operands;
   if (question == ballot) return d.write(0, results[0], b32);
   const Slot everyone = are_equal(draft, results[0], results[1]);
@@ -95,7 +103,7 @@ void decode_match(Decoder& d) {
   const bool all = d.take_one({".any", ".all"}) == 1;
   const Type type = d.take_one({".b32", ".b64"}) == 0 ? b32 : b64;
   const std::vector<Slot> results =
-      emit_collective(draft, offer, finish_match, 2, {d.read(1, type), take_members(d, 2)}).operands;
+      emit_exchange(draft, offer, finish_match, 2, {d.read(1, type), take_members(d, 2)}).operands;
   if (!all) return d.write(0, results[0], b32);
   const std::vector<Operand> targets = d.elements(0);
   const Slot agreed = are_equal(draft, results[0], results[1]);
@@ -108,7 +116,7 @@ void decode_reduce(Decoder& d) {
   const int reduction = d.take_one({".and", ".or", ".xor", ".add", ".min", ".max"});
   const Type type = d.take_type();
   if (is_floating(type) || type.bytes != 4) throw Refusal{"it reduces 32-bit integers"};
-  Op& op = emit_collective(d.draft, offer, finish_reduction, 1, {d.read(1, type), take_members(d, 2)});
+  Op& op = emit_exchange(d.draft, offer, finish_reduction, 1, {d.read(1, type), take_members(d, 2)});
   op.formula = reduction < sum    ? &logic_formula(static_cast<Logic>(reduction), false)
                : reduction == sum ? &sum_formula(false)
                                   : &extreme_formula(type, reduction == maximum);
@@ -136,7 +144,7 @@ Op& emit_collective(Draft& draft, Handler* start, Handler* finish, std::size_t r
   for (Slot& target : targets) target = draft.temporary();
   Op& op = draft.emit(start, targets, sources);
   op.finish = finish;
-  op.pauses = true;
+  op.pauses = op.strong = true;
   return op;
 }
 

@@ -174,10 +174,10 @@ void store_local_rows(Block& block, const Op& op, const Span& span, u64 offset) 
   }
 }
 
-void load_uniform(Block& block, const Op& op, const Span& span, u64 offset) {
+void load_uniform(Block& block, const Op& op, const Span& span, u64 offset, BlockChecker* checker) {
   Registers& registers = block.registers();
   if (span.space == Space::local) return load_local_rows(block, op, span, offset);
-  if (BlockChecker* checker = block.checker()) checker->read_together(op, span, offset, access_bytes(op));
+  if (checker != nullptr) checker->read_together(op, span, offset, access_bytes(op));
   const std::byte* memory = span.data + offset;
   for (int i = 0; i < op.elements; ++i, memory += op.bytes)
     registers.set(op.result(i), read_element(memory, op.bytes));
@@ -201,13 +201,16 @@ void load(Block& block, const Op& op) {
   if (op.strong) block.note_poll();
   if (const Outputs& written = block.grid().outputs(); written.are_watched())
     written.note(block, op, Intent::read);
+  BlockChecker* checker = block.checker();
+  if (checker != nullptr && op.unused != 0 && !block.grid().reads_whole_words())
+    std::exchange(checker, nullptr)->read_used_elements(op, first_span);
   if (registers[op.source(0)].form == Value::uniform) {
-    return load_uniform(block, op, first_span, address_of(registers, op, first) - first_span.address);
+    return load_uniform(block, op, first_span, address_of(registers, op, first) - first_span.address,
+                        checker);
   }
   std::byte* outputs[most_elements];
   for (int i = 0; i < op.elements; ++i) outputs[i] = registers.output(op.result(i), i);
   const AccessLoops& loops = access_loops(op.bytes, op.elements);
-  BlockChecker* checker = block.checker();
   const auto run = [&](const Span& span, Range warps, u64 offset) {
     if (checker != nullptr) {
       checker->read(

@@ -29,6 +29,11 @@ void fence(Block& block, const Op& op);
 /// The `mode` of a fence that publishes nothing.
 constexpr u32 only_acquires = 1;
 
+/// `cp.async.commit_group`, and the wait until at most `mode` groups are in flight. Each copy is in fact made
+/// at once, so only the checker minds them.
+void commit_copies(Block& block, const Op& op);
+void wait_for_copies(Block& block, const Op& op);
+
 /// Reads as many global bytes as the second source says, to `op.elements` words that it fills up with zeros.
 void load_or_zero(Block& block, const Op& op);
 

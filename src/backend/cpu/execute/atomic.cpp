@@ -55,7 +55,15 @@ void update_atomically(Block& block, const Op& op) {
 
 void fence(Block& block, const Op& op) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  if (block.checker() != nullptr && op.mode != only_acquires) block.checker()->publish();
+  if (block.checker() != nullptr && op.mode != only_acquires) block.checker()->publish(op);
+}
+
+void commit_copies(Block& block, const Op& /*op*/) {
+  if (block.checker() != nullptr) block.checker()->unwritten().commit_copies();
+}
+
+void wait_for_copies(Block& block, const Op& op) {
+  if (block.checker() != nullptr) block.checker()->unwritten().wait_for_copies(op.mode);
 }
 
 void load_or_zero(Block& block, const Op& op) {

@@ -81,11 +81,14 @@ void Barriers::arrive(Block& block, const Op& op) {
     Barrier& barrier = barriers_[number];
     const bool must_match = for_all && (op.mode & BarrierMode::aligned) != 0;
     if (must_match && barrier.op != nullptr && barrier.op != &op) {
-      fail(block, *barrier.op, barrier.arrived.first(),
-           {divergent,
-            cat("waited at a barrier that ", describe_thread(block, block.index(), thread),
-                " skipped for the one at ", describe_site(block.grid().program(), op.site)),
-            move_the_barrier});
+      // A GPU counts whole warps by the barrier's number, whatever their lines, though CUDA C++ forbids that.
+      if (block.checker() != nullptr || barrier.arrived.warps[warp] != 0) {
+        report(block, *barrier.op, barrier.arrived.first(),
+               {divergent,
+                cat("waited at a barrier that ", describe_thread(block, block.index(), thread),
+                    " skipped for the one at ", describe_site(block.grid().program(), op.site)),
+                move_the_barrier});
+      }
     }
     if (busy_barriers_ == 0) bypassers_ = {};
     busy_barriers_ |= 1U << number;
@@ -154,7 +157,7 @@ void Barriers::gather_warp(Block& block, const Op& op, const Value& members) {
     warps_wait_ = true;
     return block.wait(GroupState::at_warp_barrier);
   }
-  if (block.checker() != nullptr) block.checker()->synchronise_warps(registers.active());
+  if (block.checker() != nullptr) block.checker()->synchronise_warps(registers.active(), op.strong);
   if (op.finish != nullptr) op.finish(block, op);
 }
 
@@ -175,7 +178,11 @@ void Barriers::settle_warps(Block& block) {
     }
   }
   if (!leaving.any()) return;
-  if (block.checker() != nullptr) block.checker()->synchronise_warps(leaving);
+  for (const Group& group : block.groups()) {
+    if (block.checker() != nullptr && group.state == GroupState::at_warp_barrier &&
+        (group.threads & leaving).any())
+      block.checker()->synchronise_warps(leaving, group.next[-1].strong);
+  }
   block.release(leaving, GroupState::at_warp_barrier);
   warps_wait_ = leaving != waiting;
 }
@@ -198,10 +205,11 @@ void Barriers::check_exit(Block& block) const {
   const Barrier& barrier = barriers_[0];
   const Mask skipping = bypassers_ & block.registers().active();
   if (barrier.op == nullptr || !skipping.any()) return;
-  fail(block, *barrier.op, barrier.arrived.first(),
-       {divergent,
-        cat("waited at a barrier that ", describe_thread(block, block.index(), skipping.first()), " skipped"),
-        move_the_barrier});
+  report(
+      block, *barrier.op, barrier.arrived.first(),
+      {divergent,
+       cat("waited at a barrier that ", describe_thread(block, block.index(), skipping.first()), " skipped"),
+       move_the_barrier});
 }
 
 void Barriers::report_deadlock(Block& block) const {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backend/cpu/check/checker.hpp"
+#include "backend/cpu/check/tally.hpp"
 #include "backend/cpu/execute/fault.hpp"
 #include "core/text.hpp"
 
@@ -66,6 +67,7 @@ void Block::start(u64 index) {
     std::fill_n(shared_memory() + reserved->storage, reserved->bytes, std::byte{0});
   Frame& root = *frames_[0];
   frame_ = &root;
+  if (checker_) checker_->unwritten().enter(root);
   park(&root, root.routine().ops.data(), GroupState::ready, alive_);
 }
 
@@ -73,8 +75,10 @@ bool Block::run() {
   while (!groups_.empty()) {
     if (std::exchange(suspending_, false)) return false;
     schedule();
-    while (checker_ && next_ != meeting_) {
-      checker_->unwritten().run(*next_++);
+    for (Tally* const tally = grid_.tally(); (checker_ || tally != nullptr) && next_ != meeting_;) {
+      const Op& op = *next_++;
+      if (tally != nullptr) tally->note(*this, op);
+      checker_ ? checker_->unwritten().run(op) : op.run(*this, op);
       lookahead_.step();
     }
     while (next_ != meeting_) {
@@ -188,6 +192,7 @@ Frame& Block::enter(const Op& call, const Routine& callee, int thread) {
   }
   Frame& frame = *idle.back();
   idle.pop_back();
+  if (checker_) checker_->unwritten().enter(frame);
   frame.caller = frame_;
   frame.call = &call;
   frame.depth = frame_->depth + 1;

@@ -19,6 +19,7 @@ struct Worker {
 
   Scratch scratch;
   SpanCache spans;
+  alignas(32) std::array<std::byte, 32> spare;  ///< What a bad access touches, if its kernel goes on.
 };
 
 enum class GroupState : u8 { ready, yielded, at_warp_barrier, at_barrier };

@@ -16,6 +16,12 @@ struct Mistake {
 /// Throws the KernelFault for what `thread` did at `op`, in the block's current frame.
 [[noreturn]] void fail(const Block& block, const Op& op, int thread, const Mistake& mistake);
 
+/// As `fail`, for a mistake that the kernel can outlive. It returns if the settings say to go on.
+void report(const Block& block, const Op& op, int thread, const Mistake& mistake);
+
+/// Whether a file belongs to the compiler. A fault in `atomicAdd` is reported where the user called it.
+bool is_system_header(std::string_view path);
+
 /// "blur.cu:14".
 std::string describe(const SourceLine& at);
 

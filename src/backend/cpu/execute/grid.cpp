@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "backend/cpu/check/checker.hpp"
+#include "backend/cpu/check/tally.hpp"
 #include "backend/cpu/execute/block.hpp"
 #include "backend/cpu/execute/fault.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
@@ -106,7 +107,8 @@ class Grid::Crew {
   u64 current_ = 0;
 };
 
-Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace> memory, const Launch& launch)
+Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace> memory, const Launch& launch,
+           std::function<void(Footprint)> observe, Settings chosen)
     : program_(std::move(program)),
       memory_(std::move(memory)),
       name_(launch.name.empty() ? program_->routines[0].name : launch.name),
@@ -119,10 +121,13 @@ Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace>
       reads_whole_words_(launch.reads_whole_words),
       cooperative_(launch.cooperative),
       outputs_(*memory_, launch.touched),
+      reports_(chosen),
+      report_(reads_whole_words_ ? nullptr : std::move(chosen.report)),
+      observe_(std::move(observe)),
       blocks_(static_cast<u64>(size_.x) * size_.y * size_.z),
       end_(blocks_) {
-  for (const Label& label : launch.labels) labels_.emplace_back(label.address, label.name);
-  Settings chosen = settings();
+  for (const Label& label : launch.labels)
+    arguments_.push_back({{label.address, label.bytes}, std::string(label.name)});
   instructions_ = choose_instruction_set(chosen.cpu_vectors);
   checked_ = chosen.check;
   // The library's own code always ends.
@@ -156,9 +161,12 @@ void Grid::run() {
   } catch (const ReadPoison& read) {
     if (!abandon(read.cause) || !reads_whole_words_) std::rethrow_exception(read.cause);
   } catch (const KernelFault& fault) {
+    if (reports_.is_suppressed(fault)) return reports_.raise();
     const bool is_poisoned = abandon(std::current_exception());
+    reports_.raise(&fault);
     if (fault.site().kind != "interrupted" || (!is_poisoned && reads_whole_words_)) throw;
   }
+  reports_.raise();
 }
 
 bool Grid::abandon(const std::exception_ptr& cause) {
@@ -178,9 +186,10 @@ void Grid::run_blocks() {
   }
   // A checked launch stays on one thread, so that it gives the same report every time.
   if (checked_) checker_ = std::make_unique<Checker>();
+  if (report_) tally_ = std::make_unique<Tally>(*program_);
   const bool small =
       !program_->loops && blocks_ < least_work_to_share / (warps() * program_->routines[0].ops.size());
-  const u64 workers = checked_ || small ? 1 : std::min<u64>(blocks_, core_count());
+  const u64 workers = checked_ || tally_ || small ? 1 : std::min<u64>(blocks_, core_count());
   batch_ = std::clamp<u64>(blocks_ / (workers * 16), 1, largest_batch);
   for (u64 i = 1; i < workers; ++i) {
     if (!try_in_background([grid = weak_from_this()] {
@@ -193,8 +202,10 @@ void Grid::run_blocks() {
   std::unique_lock lock(mutex_);
   closed_ = true;
   helpers_left_.wait(lock, [&] { return helpers_ == 0; });
-  checker_.reset();
+  const std::unique_ptr<Checker> checker = std::move(checker_);
+  if (tally_) tally_->add_to(*report_);
   if (fault_) std::rethrow_exception(fault_);
+  if (checker && observe_) observe_(checker->footprint());
 }
 
 void Grid::help() {
@@ -245,10 +256,27 @@ void Grid::check_progress(const Block& block, const Op& op) const {
 }
 
 std::string_view Grid::label(Region region) const {
-  for (const auto& [address, name] : labels_) {
-    if (address - region.address <= region.bytes) return name;
+  for (const Argument& argument : arguments_) {
+    if (argument.region.address - region.address <= region.bytes) return argument.name;
   }
   return {};
+}
+
+const Grid::Argument* Grid::bound_of(Region allocation, Region access) const {
+  const auto distance = [&](Region region) {
+    return access.address < region.address
+               ? region.address - access.address
+               : access.address - std::min(access.address, region.address + region.bytes);
+  };
+  const Argument* nearest = nullptr;
+  for (const Argument& argument : arguments_) {
+    if (argument.region.address - allocation.address > allocation.bytes) continue;
+    if (argument.region.bytes == 0) return nullptr;
+    if (nearest == nullptr || holds(argument.region, access) ||
+        distance(argument.region) < distance(nearest->region))
+      nearest = &argument;
+  }
+  return nearest;
 }
 
 Address Grid::workspace() {

@@ -12,12 +12,15 @@
 #include <vector>
 
 #include "backend/cpu/execute/outputs.hpp"
+#include "backend/cpu/execute/reports.hpp"
 #include "backend/cpu/execute/span.hpp"
+#include "backend/cpu/footprint.hpp"
 #include "backend/cpu/program.hpp"
 
 namespace cutwater::backend::cpu {
 
 struct Checker;
+class Tally;
 
 /// The position of the `index`th element of something of this size, with x moving fastest.
 Dim3 position_in(const Dim3& size, u64 index);
@@ -26,7 +29,8 @@ Dim3 position_in(const Dim3& size, u64 index);
 /// memory as they are when it is made.
 class Grid : public std::enable_shared_from_this<Grid> {
  public:
-  Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace> memory, const Launch& launch);
+  Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace> memory, const Launch& launch,
+       std::function<void(Footprint)> observe, Settings chosen = settings());
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
   ~Grid();
@@ -58,6 +62,17 @@ class Grid : public std::enable_shared_from_this<Grid> {
   Epoch epoch() const { return epoch_; }
   Outputs& outputs() { return outputs_; }
   Checker* checker() const { return checker_.get(); }
+  Tally* tally() const { return tally_.get(); }
+  Reports& reports() { return reports_; }
+
+  /// An array that the launch was given, which may be a part of its allocation.
+  struct Argument {
+    Region region;  ///< With no bytes, the kernel may use all of the allocation.
+    std::string name;
+  };
+
+  /// Of those in `allocation`, the one that holds `access`, or else is nearest. Null if there is no bound.
+  const Argument* bound_of(Region allocation, Region access) const;
 
   /// The name that the launch gave to something in `region`, or nothing.
   std::string_view label(Region region) const;
@@ -87,7 +102,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   Mask all_threads_;
   u64 dynamic_shared_;
   std::vector<std::byte> parameters_;
-  std::vector<std::pair<Address, std::string>> labels_;
+  std::vector<Argument> arguments_;
   bool reads_whole_words_;
   bool cooperative_;
   InstructionSet instructions_;
@@ -96,9 +111,13 @@ class Grid : public std::enable_shared_from_this<Grid> {
   std::function<void(std::string_view)> printer_;
   Epoch epoch_;
   Outputs outputs_;
+  Reports reports_;
+  std::shared_ptr<KernelReport> report_;
+  std::function<void(Footprint)> observe_;
 
   std::array<std::vector<u32>, 3> thread_indices_;
   std::unique_ptr<Checker> checker_;
+  std::unique_ptr<Tally> tally_;
   std::chrono::steady_clock::time_point started_;
   u64 blocks_;
   u64 batch_ = 1;         // How many blocks a worker takes at a time.

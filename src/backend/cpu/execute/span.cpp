@@ -20,13 +20,6 @@ struct Neighbour {
   Span span;
 };
 
-Space space_of(Address generic) {
-  for (const Space space : {Space::shared, Space::local, Space::param}) {
-    if (generic >> window_shift == window_of(space) >> window_shift) return space;
-  }
-  return Space::global;
-}
-
 const Area* closest(const std::vector<Area>& areas, u64 address) {
   const auto after = std::ranges::upper_bound(areas, address, {}, &Area::address);
   if (after == areas.begin()) return areas.empty() ? nullptr : &*after;
@@ -85,7 +78,7 @@ const Extent* find_global(Block& block, Region region) {
 Span span_of(const Extent& extent) {
   return {extent.address,
           extent.bytes,
-          reinterpret_cast<std::byte*>(extent.address),
+          extent.data(extent.address),
           extent.use == Use::constant ? Space::constant : Space::global,
           extent.written.get(),
           extent.use != Use::heap};
@@ -98,7 +91,7 @@ std::optional<Span> find_by_word(Block& block, Address address) {
             find_global(block, {(address & ~(word_bytes - 1)) + (address + byte) % word_bytes, 1})) {
       const Address start = extent->address & ~(word_bytes - 1);
       const Address end = round_up(extent->address + extent->bytes, word_bytes);
-      return Span{start, end - start, reinterpret_cast<std::byte*>(start), Space::global,
+      return Span{start, end - start, extent->data(start), Space::global,
                   start == extent->address ? extent->written.get() : nullptr};
     }
   }
@@ -161,22 +154,72 @@ Mistake explain_variable(const Access& access, Space space, const Neighbour& fou
           found.area->name.empty() ? "The launch's `shared` gives its size." : ""};
 }
 
+/// Takes the place of memory that an access has no right to.
+Span refuse(Block& block, const Op& op, int thread, const Access& access, const Mistake& mistake) {
+  report(block, op, thread, mistake);
+  auto& spare = block.worker().spare = {};
+  return {.address = access.address,
+          .bytes = access.bytes,
+          .data = spare.data(),
+          .space = Space::reg,
+          .lasting = false};
+}
+
+std::string name_of(const Grid::Argument& argument) {
+  return argument.name.empty() ? cat("the array at ", hexadecimal(argument.region.address))
+                               : cat('`', argument.name, '`');
+}
+
+/// Holds an access to the array that was passed, where that is a part of the allocation.
+Span within_argument(Block& block, const Op& op, int thread, const Access& access, Span span) {
+  const Grid::Argument* bound =
+      block.grid().bound_of({span.address, span.bytes}, {access.address, access.bytes});
+  if (bound == nullptr) return span;
+  span.skipped = bound->region.address - span.address;
+  span.address += span.skipped;
+  span.data += span.skipped;
+  span.bytes = bound->region.bytes;
+  if (span.holds(access.address, access.bytes)) return span;
+  return refuse(block, op, thread, access,
+                {"out_of_bounds",
+                 cat(describe(access.intent, access.bytes), ", ", relate(access, span, name_of(*bound))),
+                 "The array is a part of a larger one. If the kernel may use the rest, name that in `reads` "
+                 "or `writes`."});
+}
+
 Span resolve_global(Block& block, const Op& op, int thread, const Access& access) {
   if (const Extent* extent = find_global(block, {access.address, access.bytes})) {
     if (access.intent != Intent::read && extent->written && block.checker() == nullptr)
       extent->written->give_up();
     if (access.intent == Intent::update && block.grid().reads_whole_words())
       block.grid().outputs().note_update(*extent);
-    return span_of(*extent);
+    return block.checker() != nullptr ? within_argument(block, op, thread, access, span_of(*extent))
+                                      : span_of(*extent);
   }
   if (access.intent == Intent::read && block.grid().reads_whole_words()) {
     const std::optional<Span> span = find_by_word(block, access.address);
     if (span && span->holds(access.address, access.bytes)) return *span;
   }
-  fail(block, op, thread, explain_global(block, access));
+  return refuse(block, op, thread, access, explain_global(block, access));
+}
+
+Span find_span(Block& block, const Op& op, int thread, const Access& access, Space space) {
+  if (space == Space::global || space == Space::constant) return resolve_global(block, op, thread, access);
+  const Address window = access.space == Space::generic ? window_of(space) : 0;
+  Neighbour found = find_variable(block, space, access.address - window);
+  found.span.address += window;
+  if (found.span.holds(access.address, access.bytes)) return found.span;
+  return refuse(block, op, thread, access, explain_variable(access, space, found));
 }
 
 }  // namespace
+
+Space space_of(Address generic) {
+  for (const Space space : {Space::shared, Space::local, Space::param}) {
+    if (generic >> window_shift == window_of(space) >> window_shift) return space;
+  }
+  return Space::global;
+}
 
 std::string_view verb_of(Intent intent) {
   constexpr std::string_view verbs[] = {"read", "wrote", "atomically updated"};
@@ -186,7 +229,11 @@ std::string_view verb_of(Intent intent) {
 std::string describe(Intent intent, u64 bytes) { return cat(verb_of(intent), ' ', count_bytes(bytes)); }
 
 std::string describe(Block& block, const Span& span) {
+  if (span.space == Space::reg) return "no memory";
   if (span.space == Space::global || span.space == Space::constant) {
+    const Region region{span.address, span.bytes};
+    if (span.skipped != 0 && !block.grid().label(region).empty())
+      return cat('`', block.grid().label(region), '`');
     return name_of(
         block,
         block.grid().memory().nearest(span.address, block.grid().epoch()).value_or(Extent{span.address}));
@@ -196,17 +243,12 @@ std::string describe(Block& block, const Span& span) {
 
 Span resolve(Block& block, const Op& op, int thread, const Access& access) {
   const Space space = access.space == Space::generic ? space_of(access.address) : access.space;
-  Span span;
-  if (space == Space::global || space == Space::constant) {
-    span = resolve_global(block, op, thread, access);
-  } else {
-    const Address window = access.space == Space::generic ? window_of(space) : 0;
-    Neighbour found = find_variable(block, space, access.address - window);
-    found.span.address += window;
-    if (!found.span.holds(access.address, access.bytes))
-      fail(block, op, thread, explain_variable(access, space, found));
-    span = found.span;
-  }
+  // The compiler widens three loads into one of four, which a GPU lets run past the end.
+  Access used = access;
+  if (op.unused != 0 && access.bytes == u64{op.bytes} * op.elements && space != Space::local)
+    used.bytes = u64{op.bytes} * std::bit_width(~op.unused & ((1U << op.elements) - 1));
+  Span span = find_span(block, op, thread, used, space);
+  span.bytes = std::max(span.bytes, access.address + access.bytes - span.address);
   if ((access.address & (access.bytes - 1)) != 0) {
     fail(block, op, thread,
          {"misaligned",
@@ -214,10 +256,11 @@ Span resolve(Block& block, const Op& op, int thread, const Access& access) {
           cat("The address must be a multiple of ", access.bytes, '.')});
   }
   if (access.intent != Intent::read && (span.space == Space::constant || span.space == Space::param)) {
-    fail(block, op, thread,
-         {"read_only",
-          cat(describe(access.intent, access.bytes), ", ", relate(access, span, describe(block, span))),
-          "Kernels can only read constants and parameters."});
+    return refuse(
+        block, op, thread, access,
+        {"read_only",
+         cat(describe(access.intent, access.bytes), ", ", relate(access, span, describe(block, span))),
+         "Kernels can only read constants and parameters."});
   }
   return span;
 }

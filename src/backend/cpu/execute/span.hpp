@@ -15,6 +15,7 @@ struct Span {
   Space space = Space::global;
   Written* written = nullptr;
   bool lasting = true;  ///< Otherwise it may go while the launch runs.
+  u64 skipped = 0;      ///< The bytes of `written` before its own.
 
   bool holds(Address start, u64 count) const { return count <= bytes && start - address <= bytes - count; }
 };
@@ -38,7 +39,10 @@ struct Access {
   Intent intent;
 };
 
+Space space_of(Address generic);
+
 /// The span that holds an access by `thread`. Throws KernelFault if there is none, or the access is illegal.
+/// If the kernel is to go on, it gives some zeros that no other access sees.
 Span resolve(Block& block, const Op& op, int thread, const Access& access);
 
 /// Where `thread` keeps the byte at `offset` of a span. Local bytes are consecutive only in fours.

@@ -13,6 +13,10 @@ namespace cutwater::backend::cpu {
 namespace {
 
 constexpr u64 least_heap_block = 128;
+
+/// Linux maps memory near the top of a process's addresses, so it leaves those without this bit unused.
+constexpr Address hiding_bit = Address{1} << 46;
+
 constexpr std::size_t most_retired = 1024;
 constexpr u64 most_retired_bytes = u64{1} << 31;
 
@@ -30,7 +34,8 @@ Extent AddressSpace::Allocation::at(Address address, Epoch epoch) const {
           then.written,
           true,
           then.is_lent || use == Use::pinned,
-          then.since};
+          then.since,
+          shift};
 }
 
 std::shared_ptr<Written> AddressSpace::track(u64 bytes) noexcept {
@@ -52,13 +57,18 @@ Address AddressSpace::allocate(u64 bytes, Use use, std::string name, u64 alignme
   // What can throw comes before the addresses are taken.
   Allocations staged;
   Allocation& allocation = staged[0] = {bytes, use, std::move(name)};
-  allocation.states[0] = {bytes, use == Use::buffer || use == Use::heap ? track(bytes) : nullptr};
+  allocation.states[0] = {
+      bytes, use == Use::buffer || use == Use::heap || use == Use::hidden ? track(bytes) : nullptr};
   Address address = slabs_.take(bytes, alignment);
   if (address == 0) {
     while (release_oldest_retired()) {
     }
     address = slabs_.take(bytes, alignment);
     if (address == 0) return 0;
+  }
+  if (use == Use::hidden) {
+    allocation.shift = address - (address ^ hiding_bit);
+    address ^= hiding_bit;
   }
   auto node = staged.extract(staged.begin());
   node.key() = address;
@@ -73,7 +83,7 @@ void AddressSpace::retire(Allocations::iterator allocation) noexcept {
   freed.states.erase(freed.states.begin(), std::prev(freed.states.end()));
   State& last = freed.states.begin()->second;
   last = {last.bytes, nullptr, 0};
-  slabs_.discard(address);
+  slabs_.discard(address + freed.shift);
   forget_poison(address);
   allocated_bytes_ -= freed.capacity;
   // With no memory to note it in, it keeps its addresses for good.
@@ -88,7 +98,7 @@ bool AddressSpace::release_oldest_retired() noexcept {
   // A kernel that started before the free may still hold a pointer that has passed its check.
   if (retired_.empty() || retired_.front().second > oldest_pinned()) return false;
   const auto oldest = allocations_.find(retired_.front().first);
-  slabs_.release(oldest->first);
+  slabs_.release(oldest->first + oldest->second.shift);
   retired_bytes_ -= oldest->second.capacity;
   allocations_.erase(oldest);
   retired_.pop_front();
@@ -139,8 +149,9 @@ void AddressSpace::set_extent(Address address, u64 bytes) noexcept {
     states.erase(states.begin());
 }
 
-void AddressSpace::attach(Region region) {
+void AddressSpace::attach(Region region, std::byte* mirror) {
   const ForkSafeLock lock(mutex_);
+  if (mirror != nullptr) mirrors_[region.address] = reinterpret_cast<Address>(mirror) - region.address;
   attached_.add(region);
   auto owner = allocations_.upper_bound(region.address);
   if (owner == allocations_.begin()) return;
@@ -154,6 +165,7 @@ void AddressSpace::attach(Region region) {
 void AddressSpace::detach(Region region) noexcept {
   const ForkSafeLock lock(mutex_);
   attached_.remove(region);
+  mirrors_.erase(region.address);
 }
 
 Epoch AddressSpace::pin() {
@@ -174,8 +186,12 @@ std::optional<Extent> AddressSpace::find(Region region, Epoch epoch) const {
     Extent extent = own->second.at(own->first, epoch);
     if (!extent.freed && holds({extent.address, extent.bytes}, region)) return extent;
   }
-  if (const std::optional<Region> other = attached_.find(region)) return Extent{other->address, other->bytes};
-  return std::nullopt;
+  const std::optional<Region> other = attached_.find(region);
+  if (!other) return std::nullopt;
+  const auto mirror = mirrors_.find(other->address);
+  return Extent{.address = other->address,
+                .bytes = other->bytes,
+                .shift = mirror != mirrors_.end() ? mirror->second : 0};
 }
 
 std::optional<Extent> AddressSpace::nearest(Address address, Epoch epoch) const {

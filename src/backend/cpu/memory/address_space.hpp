@@ -22,7 +22,8 @@ using Epoch = u64;
 /// For seeing the space as it is now.
 inline constexpr Epoch latest_epoch = ~Epoch{0} - 1;
 
-enum class Use : u8 { buffer, pinned, variable, constant, heap };
+/// A `hidden` buffer has addresses at which the host finds nothing, as a GPU's memory has.
+enum class Use : u8 { buffer, pinned, variable, constant, heap, hidden };
 
 /// An allocation, or attached memory, as it is at one epoch.
 struct Extent {
@@ -35,6 +36,9 @@ struct Extent {
   bool is_ours = false;              ///< Otherwise it is attached.
   bool host_sees = false;            ///< It is pinned, or has been lent.
   Epoch since = 0;                   ///< Tells this owner of a reused allocation from the others.
+  Address shift = 0;                 ///< From its addresses to where the host has its bytes.
+
+  std::byte* data(Address at) const { return reinterpret_cast<std::byte*>(at + shift); }
 };
 
 /// The global memory of one device. Any thread may use it.
@@ -50,7 +54,8 @@ class AddressSpace {
   void set_heap_limit(u64 bytes) { heap_limit_ = bytes; }
 
   void set_extent(Address address, u64 bytes) noexcept;
-  void attach(Region region);
+  /// With a `mirror`, the bytes are used there, and not at their own addresses.
+  void attach(Region region, std::byte* mirror = nullptr);
   void detach(Region region) noexcept;
 
   /// The present epoch, whose extents are kept until the matching `unpin`.
@@ -83,6 +88,7 @@ class AddressSpace {
     Use use = Use::buffer;
     std::string name;
     std::map<Epoch, State> states;
+    Address shift = 0;
 
     Extent at(Address address, Epoch epoch) const;
   };
@@ -99,6 +105,7 @@ class AddressSpace {
   Slabs slabs_;
   Allocations allocations_;
   RegionSet attached_;
+  std::map<Address, Address> mirrors_;  // Shifts, by the starts of attached regions.
   std::map<Epoch, int> pins_;
   std::deque<std::pair<Address, Epoch>> retired_;  // Freed, but still mapped, so that a late access is known.
   u64 retired_bytes_ = 0;

@@ -1,0 +1,1 @@
+cutwater_layer(blas lapack.cpp)
