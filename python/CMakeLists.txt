@@ -25,8 +25,6 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/base/masked_arrays.cpp
   src/base/numpy.cpp
   src/base/operands.cpp
-  src/base/orders.cpp
-  src/base/output.cpp
   src/devices/devices.cpp
   src/devices/graphs.cpp
   src/devices/kernel_reports.cpp
@@ -36,27 +34,18 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/devices/scopes.cpp
   src/devices/settings.cpp
   src/extension.cpp
-  src/functions/arranging.cpp
   src/functions/copies.cpp
   src/functions/creation.cpp
-  src/functions/cumulative.cpp
   src/functions/elementwise.cpp
-  src/functions/elementwise_options.cpp
   src/functions/fft.cpp
   src/functions/host_values.cpp
   src/functions/indexing.cpp
-  src/functions/inspection.cpp
-  src/functions/joining.cpp
   src/functions/linalg.cpp
-  src/functions/methods.cpp
-  src/functions/numerics.cpp
   src/functions/products.cpp
   src/functions/random.cpp
   src/functions/reductions.cpp
-  src/functions/searching.cpp
-  src/functions/sets.cpp
-  src/functions/signatures.cpp
-  src/functions/sorting.cpp
+  src/functions/routines.cpp
+  src/functions/types.cpp
   src/functions/views.cpp
   src/interop/capsules.cpp
   src/interop/exports.cpp
@@ -64,8 +53,6 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/interop/foreign_streams.cpp
   src/interop/frameworks.cpp
   src/interop/imports.cpp
-  src/interop/numpy_protocols.cpp
-  src/interop/pickling.cpp
   src/launches/host_structs.cpp
   src/launches/kernel_object.cpp
   src/launches/launch_arguments.cpp
@@ -74,14 +61,14 @@ cutwater_configure(cutwater_python)
 cutwater_batch_by_folder(cutwater_python)
 target_include_directories(cutwater_python PRIVATE src)
 target_link_libraries(cutwater_python PRIVATE cutwater)
-target_link_options(cutwater_python PRIVATE LINKER:--wrap=PyErr_SetString) # See src/base/errors.cpp.
 target_compile_definitions(cutwater_python PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}")
 
 # With links to the Python source beside the extension, this folder of the build is importable.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/cutwater)
 set_target_properties(cutwater_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/cutwater)
-file(GLOB_RECURSE package_files RELATIVE ${source} CONFIGURE_DEPENDS cutwater/*.py cutwater/*.pyi cutwater/py.typed)
+file(GLOB_RECURSE package_files RELATIVE ${source} CONFIGURE_DEPENDS cutwater/*.py cutwater/*.pyi cutwater/*.cuh
+     cutwater/py.typed)
 foreach(name IN LISTS package_files)
   cmake_path(GET name PARENT_PATH folder)
   file(MAKE_DIRECTORY ${package}/${folder})

@@ -5,12 +5,14 @@ Once tests run, using one is an AttributeError. What the test framework itself n
 supplied here, and none of it is counted as cutwater's.
 """
 
-import builtins
+import contextlib
 import importlib.abc
 import importlib.util
 import math
 import os
+import pkgutil
 import random
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import ModuleSpec
@@ -69,7 +71,12 @@ class Absent:
 
 
 def make_lenient(module: Any, label: str, always: bool = False) -> None:
-    def look_up(name: str) -> Absent:
+    own = vars(module).get("__getattr__")
+
+    def look_up(name: str) -> object:
+        if own is not None:
+            with contextlib.suppress(AttributeError):
+                return own(name)
         if name.startswith("__") or name in ("pytestmark", "pytest_plugins"):
             raise AttributeError(name)
         if collecting or always:
@@ -94,53 +101,39 @@ class Stubs(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 def alias_modules(cw: Any) -> None:
+    for each in pkgutil.walk_packages(cw.__path__, "cutwater."):
+        if "._" not in each.name and not each.name.endswith((".testing", "plugin")):
+            importlib.import_module(each.name)
+    dir(cw)
     for name, module in list(sys.modules.items()):
-        if name.split(".")[0] == "cutwater" and "._" not in name:
-            sys.modules["cupy" + name.removeprefix("cutwater")] = module
-    for name in ("fft", "linalg", "random", "cuda", "lib"):
-        sys.modules["cupy." + name] = getattr(cw, name)
-    for name, module in list(sys.modules.items()):
-        if name.split(".")[0] == "cupy":
-            make_lenient(module, name)
-            if not hasattr(module, "__path__"):
-                module.__path__ = []
+        if name.split(".")[0] == "cutwater" and "._" not in name and not name.startswith("cutwater.cupy."):
+            theirs = re.sub(r"^cutwater(\.cupyx|(?=\.scipy))", "cupyx", name).replace("cutwater", "cupy")
+            sys.modules[theirs] = module
+            make_lenient(module, theirs)
+            vars(module).setdefault("__path__", [])
+    vars(cw.cupyx)["scipy"] = cw.scipy
     sys.meta_path.insert(0, Stubs())
 
 
 def supply_insides(cw: Any) -> None:
     import cupy._core.core
     import cupy._core.internal
-    import cupy.exceptions
     import cupy.random._bit_generator
     import cupy.random._distributions
     import cupy.random._generator
     import cupy.random._generator_api
-    import cupyx.scipy.sparse
 
     cupy._core.internal.prod = math.prod
     cupy._core.get_size = lambda size: () if size is None else tuple(np.atleast_1d(size).tolist())
     cupy._core.ndarray = cupy._core.core.ndarray = cw.ndarray
+    for public in (cupy._core, cupy._core.core):
+        vars(public).update({name: getattr(cw, name) for name in ("ElementwiseKernel", "array", "ufunc")})
     for private in (cupy.random._distributions, cupy.random._generator):
         private.__getattr__ = lambda name: getattr(cw.random, name)
-    # The tests build a Generator from these.
-    cupy.random._bit_generator.Philox4x3210 = cupy.random._bit_generator.XORWOW = lambda seed=None: seed
+    cupy.random._bit_generator.Philox4x3210 = cupy.random._bit_generator.XORWOW = cw.random.BitGenerator
     cupy.random._generator_api.Generator = cw.random.Generator
     cupy.random._generator._random_states = {}
     cupy.random.reset_states = lambda: setattr(cupy.random._generator, "_random_states", {})
-    for name in ("AxisError", "ComplexWarning", "RankWarning", "VisibleDeprecationWarning", "TooHardError"):
-        setattr(cupy.exceptions, name, getattr(np.exceptions, name))
-    cupyx.scipy.sparse.issparse = lambda x: False
-    cw.cuda.runtime.is_hip = False
-
-
-def make_subclasses_absent(array_type: type) -> None:
-    build = builtins.__build_class__
-
-    def build_class(body: Any, name: str, /, *bases: Any, **keywords: Any) -> Any:
-        allowed = (Absent("subclass of ndarray") if base is array_type else base for base in bases)
-        return build(body, name, *allowed, **keywords)
-
-    builtins.__build_class__ = build_class
 
 
 def load_testing(checkout: str) -> Any:
@@ -177,15 +170,9 @@ def draw_one_dtype(testing: Any) -> None:
     )
 
 
-def adapt_comparisons(testing: Any, array_type: type) -> None:
-    loops = testing._loops
-    make, check, close = loops._make_decorator, loops._check_cupy_numpy_error, loops.numpy_cupy_allclose
-
-    def keyed(tolerance: Any) -> Any:
-        """CuPy keys tolerances by scalar types, which cutwater's types are not."""
-        if not isinstance(tolerance, dict):
-            return tolerance
-        return {getattr(dtype, "type", dtype): value for dtype, value in tolerance.items()}
+def remember_errors(testing: Any) -> None:
+    """Where the two libraries raise different errors, the verdict needs both."""
+    check = testing._loops._check_cupy_numpy_error
 
     def remember(ours: Any, numpys: Any, accept_error: Any = False) -> None:
         try:
@@ -194,25 +181,13 @@ def adapt_comparisons(testing: Any, array_type: type) -> None:
             notes["errors"] = ours, numpys
             raise
 
-    def pair(ours: Any, numpys: Any, *_: Any) -> tuple[Any, Any]:
-        if isinstance(ours, array_type) and isinstance(numpys, np.ndarray | np.generic):
-            return ours, numpys
-        if np.isscalar(ours) and np.isscalar(numpys):
-            return np.array(ours), np.array(numpys)
-        raise AssertionError(f"different kinds of result: {type(ours)} and {type(numpys)}")
-
-    # CuPy's layout check reads `.flags`, which would fail every test for one reason.
-    loops._make_decorator = lambda f, name, typed, _layout, *a, **k: make(f, name, typed, False, *a, **k)
-    testing.numpy_cupy_allclose = lambda *a, **k: close(*map(keyed, a), **{n: keyed(v) for n, v in k.items()})
-    loops._check_cupy_numpy_error = remember
-    loops._convert_output_to_ndarray = pair
+    testing._loops._check_cupy_numpy_error = remember
 
 
 def install(checkout: str) -> None:
     cw = importlib.import_module("cutwater")
     alias_modules(cw)
     supply_insides(cw)
-    make_subclasses_absent(cw.ndarray)
     testing = load_testing(checkout)
     draw_one_dtype(testing)
-    adapt_comparisons(testing, cw.ndarray)
+    remember_errors(testing)

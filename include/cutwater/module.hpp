@@ -24,8 +24,8 @@ class Module {
   Kernel kernel(std::string_view name) const;
 
   /// A `__device__` or `__constant__` variable, which keeps the module loaded. Throws ValueError, with both
-  /// sizes, unless it has exactly `bytes` bytes.
-  Memory symbol_memory(std::string_view name, std::size_t bytes) const;
+  /// sizes, if `bytes` is given and is not its size.
+  Memory symbol_memory(std::string_view name, std::optional<std::size_t> bytes = {}) const;
 
   template <class T>
   Buffer<T> symbol(std::string_view name, std::size_t size = 1) const {

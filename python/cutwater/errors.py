@@ -1,10 +1,12 @@
 """The errors that cutwater raises, and its warning.
 
-Each error derives from `Error` and from the built-in class that Python code would catch. Those that share a
-built-in's name are only here, so that `from cutwater import *` hides none.
+Each error derives from `Error` and from the class, built in or NumPy's, that Python code would catch.
+Those that share a built-in's name are only here, so that `from cutwater import *` hides none.
 """
 
 import builtins as _builtins
+
+import numpy as _np
 
 
 class Error(Exception):
@@ -19,7 +21,7 @@ class ValueError(Error, _builtins.ValueError):
     """A shape, size, axis, name or setting that does not suit the call."""
 
 
-class LinAlgError(ValueError):
+class LinAlgError(ValueError, _np.linalg.LinAlgError):
     """A matrix is singular or not positive definite, or an iteration did not converge."""
 
 
@@ -33,6 +35,10 @@ class TypeError(Error, _builtins.TypeError):
 
 class IndexError(Error, _builtins.IndexError):
     """An index or a range outside its array."""
+
+
+class AxisError(IndexError, _np.exceptions.AxisError):
+    """An axis that the array lacks."""
 
 
 class OverflowError(Error, _builtins.OverflowError):

@@ -1,5 +1,7 @@
 """A pytest plugin: a test that takes `cutwater_device` runs once on each device, with the checks on."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import pytest

@@ -54,6 +54,7 @@ cutwater_layer(array
   operations/composed/statistics.cpp
   operations/dtype_info.cpp
   operations/primitives/assign.cpp
+  operations/primitives/built_ins.cpp
   operations/primitives/concat.cpp
   operations/primitives/copies.cpp
   operations/primitives/creation.cpp
@@ -84,12 +85,14 @@ cutwater_layer(array
   random/sampling.cpp
   routines/compaction.cpp
   routines/cumulative.cpp
+  routines/recursive_filter.cpp
   routines/repeat.cpp
   routines/row_sort.cpp
   routines/searching.cpp
   routines/sets.cpp
   routines/sorted_search.cpp
   routines/sorting.cpp
+  routines/sparse_product.cpp
   schedule/buffers.cpp
   schedule/costs.cpp
   schedule/description.cpp

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "array/axis_error.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 
@@ -110,7 +111,7 @@ std::optional<Strides> reshaped_strides(const Shape& shape, const Strides& strid
 std::size_t checked_axis(std::string_view operation, std::int64_t axis, std::size_t rank) {
   const auto count = static_cast<std::int64_t>(rank);
   if (axis < -count || axis >= count) {
-    throw IndexError(cat(operation, ": there is no axis ", axis, " in an array of ", rank, " axes."));
+    throw AxisError(cat(operation, ": there is no axis ", axis, " in an array of ", rank, " axes."));
   }
   return axis < 0 ? axis + count : axis;
 }

@@ -1,10 +1,40 @@
 """The usual calls of `cupy.cuda.runtime`. A device's number is its place in `devices()`."""
 
-from .. import _core
+import ctypes
+
+import numpy as np
+
+from .. import _core, errors
+from .._base.modules import lacking
+from .._base.types import Varied
+from .._core import Device
+from . import profiler
+
+# fmt: off
+__all__ = [
+    "CUDARuntimeError", "deviceCanAccessPeer", "deviceSynchronize", "driverGetVersion", "getDevice",
+    "getDeviceCount", "getDeviceProperties", "is_hip", "memGetInfo", "memcpy", "memcpyAsync",
+    "memcpyDeviceToDevice", "memcpyDeviceToHost", "memcpyHostToDevice", "memcpyHostToHost", "memset", "memsetAsync",
+    "profilerStart", "profilerStop", "runtimeGetVersion", "setDevice", "streamSynchronize",
+]
+# fmt: on
+__getattr__ = lacking(__name__)
+
+CUDARuntimeError = errors.DeviceError
+is_hip = False
+memcpyHostToHost, memcpyHostToDevice, memcpyDeviceToHost, memcpyDeviceToDevice = range(4)
+profilerStart, profilerStop = profiler.start, profiler.stop
+
+_CPU_DEVICES_VERSION = 13000  # The CUDA whose PTX it runs.
 
 
 def deviceSynchronize() -> None:
     """Waits for every stream of the current device."""
+    _core.synchronize()
+
+
+def streamSynchronize(stream: int) -> None:
+    """Waits for the stream with this handle, and for the current device's others."""
     _core.synchronize()
 
 
@@ -16,26 +46,83 @@ def getDeviceCount() -> int:
 
 def getDevice() -> int:
     """The current device's number."""
-    return _core.devices().index(_core.Device.current())
+    return Device.current().id
 
 
 def setDevice(device: int) -> None:
-    """Makes a device the default, for all threads."""
-    _core.configure(device=device)
+    """Makes a device current for this thread."""
+    Device(device).use()
 
 
-def getDeviceProperties(device: int) -> dict[str, bytes | int]:
-    """The device's name, size and compute capability, under CUDA's keys."""
-    found = _core.Device(device)
+def deviceCanAccessPeer(device: int, peerDevice: int) -> int:
+    """0, since a kernel takes only its own device's arrays. `to_device` moves them."""
+    return 0
+
+
+def driverGetVersion() -> int:
+    """The CUDA version of the driver, such as 13000 for 13.0."""
+    return int(Device.current()._limits["driver_version"]) or _CPU_DEVICES_VERSION
+
+
+runtimeGetVersion = driverGetVersion
+
+
+def getDeviceProperties(device: int) -> dict[str, Varied]:
+    """The device's name, size, compute capability and limits, under CUDA's keys."""
+    found = Device(device)
+    attributes = found.attributes
     return {
         "name": found.model.encode(),
         "totalGlobalMem": found.total_memory,
-        "multiProcessorCount": found.multiprocessors,
-        "major": found.architecture // 10,
-        "minor": found.architecture % 10,
+        "major": attributes["ComputeCapabilityMajor"],
+        "minor": attributes["ComputeCapabilityMinor"],
+        "maxThreadsDim": found._limits["block"],
+        "maxGridSize": found._limits["grid"],
+        "regsPerMultiprocessor": attributes["MaxRegistersPerMultiprocessor"],
+        "sharedMemPerBlock": attributes["MaxSharedMemoryPerBlock"],
+        "sharedMemPerBlockOptin": attributes["MaxSharedMemoryPerBlockOptin"],
+        "totalConstMem": attributes["TotalConstantMemory"],
+    } | {
+        name[0].lower() + name[1:]: attributes[name]
+        for name in ("MultiProcessorCount", "MaxThreadsPerBlock", "MaxThreadsPerMultiProcessor", "WarpSize")
     }
 
 
 def memGetInfo() -> tuple[int, int]:
     """The bytes that are free on the current device, and its total."""
-    return _core.memory_pool().free, _core.Device.current().total_memory
+    return Device.current().mem_info
+
+
+def _bytes_at(address: int, size: int, is_on_device: bool) -> Varied:
+    if is_on_device:
+        return _core.borrow(address, size, np.uint8)
+    return np.frombuffer((ctypes.c_char * size).from_address(address), np.uint8)
+
+
+def memcpy(dst: int, src: int, size: int, kind: int) -> None:
+    """Copies bytes between addresses, after all the current device's work, and waits."""
+    if kind not in range(4):
+        raise errors.ValueError(
+            "memcpy: `kind` must say where both addresses are, as memcpyHostToDevice does."
+        )
+    _core.synchronize()
+    target = _bytes_at(dst, size, kind in (memcpyHostToDevice, memcpyDeviceToDevice))
+    target[...] = _bytes_at(src, size, kind in (memcpyDeviceToHost, memcpyDeviceToDevice))
+    _core.synchronize()
+
+
+def memcpyAsync(dst: int, src: int, size: int, kind: int, stream: int) -> None:
+    """As `memcpy`."""
+    memcpy(dst, src, size, kind)
+
+
+def memset(ptr: int, value: int, size: int) -> None:
+    """Sets bytes at an address on the current device, after all its work, and waits."""
+    _core.synchronize()
+    _bytes_at(ptr, size, True)[...] = value & 0xFF
+    _core.synchronize()
+
+
+def memsetAsync(ptr: int, value: int, size: int, stream: int) -> None:
+    """As `memset`."""
+    memset(ptr, value, size)

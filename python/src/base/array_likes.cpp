@@ -1,11 +1,8 @@
 #include "base/array_likes.hpp"
 
-#include "base/huge_integers.hpp"
 #include "base/numpy.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
-#include "cutwater/creation.hpp"
-#include "cutwater/elementwise.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::python {
@@ -54,16 +51,6 @@ Array to_array(nb::handle object) {
 Array to_array(nb::handle object, const Device& device, std::optional<DType> dtype) {
   return is_array(object) ? array_in(object)
                           : stack_nested(object, dtype, in_call([&] { return Stream::current(device); }));
-}
-
-Array array_beside(nb::handle object, const Array& other) {
-  const bool is_weak = is_huge_integer(object) || (is_inexact(other.dtype()) && !is_host_array(object));
-  const std::optional<Scalar> number = is_weak ? find_number_for(object, DType::float64) : std::nullopt;
-  if (!number) return to_array(object, other.device());
-  return in_call([&] {
-    const DType dtype = number->dtype().value_or(promote_types(other.dtype(), *number));
-    return full({}, *number, dtype, Stream::current(other.device()));
-  });
 }
 
 }  // namespace cutwater::python

@@ -10,13 +10,10 @@ nb::handle find_nested_array(nb::handle object);
 /// Joins nested lists and tuples of Arrays and host data, without bringing the Arrays to the host.
 Array stack_nested(nb::handle object, std::optional<DType> dtype, const Stream& stream);
 
-/// An Array as it is, or host data on the current device. It serves functions that take anything in CuPy too.
+/// An Array as it is, or host data on the current device.
 Array to_array(nb::handle object);
 
 /// An Array as it is, or host data on `device`, as `dtype` if there is one.
 Array to_array(nb::handle object, const Device& device, std::optional<DType> dtype = {});
-
-/// As `to_array` on the device of `other`, but a Python number takes a floating `other`'s type.
-Array array_beside(nb::handle object, const Array& other);
 
 }  // namespace cutwater::python

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "array/internals.hpp"
 #include "base/conversions.hpp"
 #include "core/text.hpp"
-#include "cutwater/copies.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/views.hpp"
 
@@ -17,25 +17,37 @@ PyTypeObject* array_type = nullptr;
 
 namespace {
 
-PyObject* construct(PyTypeObject* /*type*/, PyObject* arguments, PyObject* keywords) noexcept {
+ArrayObject& object_in(PyObject* self) { return *reinterpret_cast<ArrayObject*>(self); }
+
+PyObject* construct(PyTypeObject* type, PyObject* arguments, PyObject* keywords) noexcept {
   return as_slot([&] {
-    if (PyTuple_GET_SIZE(arguments) > 2 || (PyTuple_GET_SIZE(arguments) == 0 && keywords == nullptr)) {
-      throw TypeError(
-          "Array takes a shape and a `dtype`, and its other arguments by name. For an array over memory that "
-          "you have, use asarray or from_dlpack.");
-    }
-    const nb::object empty = nb::module_::import_("cutwater._core").attr("empty");
-    return PyObject_Call(empty.ptr(), arguments, keywords);
+    return PyObject_Call(nb::getattr(&type->ob_base.ob_base, "_create").ptr(), arguments, keywords);
   });
 }
 
+/// An instance of a subclass, over the same elements.
+nb::object as_instance(nb::handle source, nb::handle subclass) {
+  const Array& array = expect_array(source);
+  auto* const type = reinterpret_cast<PyTypeObject*>(subclass.ptr());
+  if (!PyType_Check(type) || type == array_type || PyType_IsSubtype(type, array_type) == 0)
+    throw TypeError(cat("Expected a subclass of ndarray, got ", nb::repr(subclass).c_str(), '.'));
+  nb::object result = checked(type->tp_alloc(type, 0));
+  ArrayObject& object = object_in(result.ptr());
+  new (&object.unsettled) std::shared_ptr<Unsettled>();
+  new (&object.array) Array(array);
+  object.owner = Py_XNewRef(object_in(source.ptr()).owner);
+  return result;
+}
+
 void destroy(PyObject* self) noexcept {
-  auto* object = reinterpret_cast<ArrayObject*>(self);
-  if (object->unsettled) forget_masked(*object);
-  if (object->weak_references != nullptr) PyObject_ClearWeakRefs(self);
-  object->array.~Array();
-  if (!spare_arrays.keep(self)) PyObject_Free(self);
-  Py_DECREF(array_type);
+  ArrayObject& object = object_in(self);
+  PyTypeObject* const type = Py_TYPE(self);
+  if (object.unsettled) forget_masked(object);
+  if (object.weak_references != nullptr) PyObject_ClearWeakRefs(self);
+  object.array.~Array();
+  Py_XDECREF(object.owner);
+  if (type != array_type || !spare_arrays.keep(self)) type->tp_free(self);
+  Py_DECREF(type);
 }
 
 [[gnu::cold]] void eval_on_stream(const Array& array, PyObject* const* arguments, Py_ssize_t count,
@@ -64,40 +76,13 @@ PyObject* eval(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyO
   });
 }
 
-[[gnu::cold]] PyObject* convert_to_contiguous(PyObject* module, PyObject* const* arguments, Py_ssize_t count,
-                                              PyObject* keywords) {
-  const Py_ssize_t named = keywords == nullptr ? 0 : PyTuple_GET_SIZE(keywords);
-  if (count == 0 || count + named != 2 ||
-      (named == 1 && PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(keywords, 0), "dtype") != 0)) {
-    throw TypeError("ascontiguousarray takes an Array, and optionally a `dtype`.");
-  }
-  expect_array(arguments[0]);
-  return nb::handle(module)
-      .attr("asarray")(nb::handle(arguments[0]), nb::handle(arguments[1]), "C")
-      .release()
-      .ptr();
-}
-
-PyObject* make_contiguous(PyObject* module, PyObject* const* arguments, Py_ssize_t count,
-                          PyObject* keywords) noexcept {
-  return as_slot([&] {
-    if (count != 1 || keywords != nullptr) [[unlikely]] {
-      return convert_to_contiguous(module, arguments, count, keywords);
-    }
-    const Array& array = expect_array(arguments[0]);
-    return array.is_contiguous() ? Py_NewRef(arguments[0])
-                                 : new_array([&] { return ascontiguousarray(array); });
-  });
-}
-
 template <auto get>
 PyObject* property(PyObject* self, void* /*closure*/) noexcept {
   return as_slot([&] { return nb::cast(get(array_in(self))).release().ptr(); });
 }
 
 nb::object shape(const Array& array) { return to_tuple(array.shape()); }
-nb::object strides(const Array& array) { return to_tuple(array.strides()); }
-DType dtype(const Array& array) { return array.dtype(); }
+nb::object element_strides(const Array& array) { return to_tuple(array.strides()); }
 Device device(const Array& array) { return array.device(); }
 std::size_t ndim(const Array& array) { return array.ndim(); }
 std::int64_t size(const Array& array) { return array.size(); }
@@ -105,9 +90,24 @@ std::size_t itemsize(const Array& array) { return size_of(array.dtype()); }
 std::size_t nbytes(const Array& array) { return bytes_of(array.shape(), array.dtype()); }
 bool is_contiguous(const Array& array) { return array.is_contiguous(); }
 
+nb::object strides(const Array& array) {
+  Strides in_bytes = array.strides();
+  for (std::int64_t& stride : in_bytes) stride *= static_cast<std::int64_t>(size_of(array.dtype()));
+  return to_tuple(in_bytes);
+}
+
+/// A selection by a mask knows this without waiting for its length.
+PyObject* dtype(PyObject* self, void* /*closure*/) noexcept {
+  return as_slot([&] { return numpy_dtype(object_in(self).array.dtype()).inc_ref().ptr(); });
+}
+
+PyObject* owner(PyObject* self, void* /*closure*/) noexcept {
+  return Py_NewRef(object_in(self).owner != nullptr ? object_in(self).owner : Py_None);
+}
+
 template <Array (*make)(const Array&)>
 PyObject* view(PyObject* self, void* /*closure*/) noexcept {
-  return as_slot([&] { return new_array([&] { return make(array_in(self)); }); });
+  return as_slot([&] { return note_owner(new_array([&] { return make(array_in(self)); }), self); });
 }
 
 /// With the error that NumPy and CuPy raise.
@@ -127,7 +127,7 @@ int set_shape(PyObject* self, PyObject* value, void* /*closure*/) noexcept {
                                    " cannot take the shape ", wanted,
                                    " in place. Use reshape, which copies."));
     }
-    reinterpret_cast<ArrayObject*>(self)->array = std::move(*reshaped);
+    object_in(self).array = std::move(*reshaped);
     return 0;
   });
 }
@@ -135,8 +135,10 @@ int set_shape(PyObject* self, PyObject* value, void* /*closure*/) noexcept {
 PyGetSetDef properties[] = {
     {"shape", property<shape>, set_shape,
      "The length of each axis. Assigning to it reshapes the array in place, where that needs no copy."},
-    {"strides", property<strides>, nullptr, "The step along each axis, in elements (NumPy counts bytes)."},
-    {"dtype", property<dtype>, nullptr, "The element type."},
+    {"strides", property<strides>, nullptr, "The step along each axis, in bytes."},
+    {"element_strides", property<element_strides>, nullptr, "The step along each axis, in elements."},
+    {"dtype", dtype, nullptr, "The element type."},
+    {"base", owner, nullptr, "Of a view, the array whose memory it shares. Else None."},
     {"device", property<device>, nullptr, "The device that holds the elements."},
     {"ndim", property<ndim>, nullptr, "The number of axes."},
     {"size", property<size>, nullptr, "The number of elements."},
@@ -153,16 +155,19 @@ PyMethodDef methods[] = {
      "Enqueues the work that this array needs, on the stream of its line or on `stream`, and returns it."},
     {}};
 
-PyMethodDef functions[] = {
-    {"ascontiguousarray", table_entry(make_contiguous), METH_FASTCALL | METH_KEYWORDS,
-     "ascontiguousarray($module, x, /, dtype=None)\n--\n\n"
-     "The array itself if it is contiguous and of that type, else a deferred row-major copy."},
-    {}};
-
 PyMemberDef members[] = {{"__weaklistoffset__", T_PYSSIZET, offsetof(ArrayObject, weak_references), READONLY},
                          {}};
 
 }  // namespace
+
+PyObject* note_owner(PyObject* result, PyObject* source) noexcept {
+  using detail::ArrayInternals;
+  if (result == nullptr || !is_array(result) || !is_array(source)) return result;
+  const ArrayObject& from = object_in(source);
+  if (&ArrayInternals::storage(object_in(result).array) == &ArrayInternals::storage(from.array))
+    object_in(result).owner = Py_NewRef(from.owner != nullptr ? from.owner : source);
+  return result;
+}
 
 const Array& expect_array(nb::handle object) {
   if (!is_array(object)) [[unlikely]] {
@@ -182,12 +187,8 @@ PyTypeObject* Slots::make_type(nb::module_& module, const char* name, std::size_
   return type;
 }
 
-void def_property(const char* name, nb::handle get, const char* doc, nb::handle set) {
-  nb::handle(array_type).attr(name) = nb::handle(&PyProperty_Type)(get, set, nb::none(), doc);
-}
-
-void also_as_method(const nb::module_& module, const char* name) {
-  nb::handle(array_type).attr(name) = checked(PyInstanceMethod_New(module.attr(name).ptr()));
+void def_property(const char* name, nb::handle get, const char* doc) {
+  nb::handle(array_type).attr(name) = nb::handle(&PyProperty_Type)(get, nb::none(), nb::none(), doc);
 }
 
 void bind_array(nb::module_& module) {
@@ -206,8 +207,10 @@ void bind_array(nb::module_& module) {
   add_operator_slots(slots);
   add_product_slots(slots);
   add_indexing_slots(slots);
-  array_type = slots.make_type(module, "cutwater.Array", sizeof(ArrayObject));
-  if (PyModule_AddFunctions(module.ptr(), functions) != 0) throw nb::python_error();
+  array_type = slots.make_type(module, "cutwater.Array", sizeof(ArrayObject), Py_TPFLAGS_BASETYPE);
+  module.def(
+      "as_new", [](const Array& array) { return array; }, nb::arg("x"));
+  module.def("as_instance", as_instance, nb::arg("x"), nb::arg("subclass"));
 }
 
 }  // namespace cutwater::python

@@ -8,7 +8,8 @@
 #include "core/spare_objects.hpp"
 #include "cutwater/array.hpp"
 
-// `cw.Array` is a plain CPython type, since an operator's whole budget is a few hundred nanoseconds.
+// `cw.Array` is a plain CPython type, since an operator's whole budget is a few hundred nanoseconds. The
+// package gives it NumPy's methods, which are written in Python.
 
 namespace cutwater::python {
 
@@ -17,6 +18,7 @@ struct Unsettled;
 struct ArrayObject {
   PyObject base;
   PyObject* weak_references;
+  PyObject* owner;  ///< Of a view, the array that it was first taken from: NumPy's `base`. Else null.
   std::shared_ptr<Unsettled>
       unsettled;  ///< If not null, `array` is not its value yet. See masked_arrays.hpp.
   Array array;
@@ -29,7 +31,11 @@ void forget_masked(ArrayObject& object) noexcept;
 extern PyTypeObject* array_type;
 inline SpareObjects spare_arrays;  ///< The GIL guards it.
 
-inline bool is_array(nb::handle object) noexcept { return Py_TYPE(object.ptr()) == array_type; }
+inline bool is_array(nb::handle object) noexcept {
+  PyTypeObject* const type = Py_TYPE(object.ptr());
+  return type == array_type ||
+         (PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) != 0 && PyType_IsSubtype(type, array_type) != 0);
+}
 
 inline const Array& array_in(nb::handle handle) {
   auto& object = *reinterpret_cast<ArrayObject*>(handle.ptr());
@@ -56,9 +62,24 @@ PyObject* new_array(const Function& make, Tag... tag) {
     throw;
   }
   object->weak_references = nullptr;
+  object->owner = nullptr;
   new (&object->unsettled) std::shared_ptr<Unsettled>();
   return PyObject_Init(&object->base, array_type);
 }
+
+/// Gives a new object its owner, if it shares the memory of `source`. It passes `result` on, which may be
+/// null.
+PyObject* note_owner(PyObject* result, PyObject* source) noexcept;
+
+/// For a bound function whose result may be a view of its first argument.
+struct ViewOfFirst {
+  static void precall(PyObject** /*arguments*/, std::size_t /*count*/,
+                      nb::detail::cleanup_list* /*cleanup*/) {}
+  static void postcall(PyObject** arguments, std::size_t /*count*/, nb::handle result) {
+    note_owner(result.ptr(), arguments[0]);
+  }
+};
+inline constexpr nb::call_policy<ViewOfFirst> as_view;
 
 /// Collects the slots of a CPython type.
 class Slots {
@@ -88,11 +109,8 @@ void def_method(const char* name, Function function, const Extra&... extra) {
                        extra...);
 }
 
-/// Adds a property to Array. `get` and `set` are Python functions.
-void def_property(const char* name, nb::handle get, const char* doc, nb::handle set = Py_None);
-
-/// Makes a function of the module a method of Array as well.
-void also_as_method(const nb::module_& module, const char* name);
+/// Adds a property to Array. `get` is a Python function.
+void def_property(const char* name, nb::handle get, const char* doc);
 
 void add_operator_slots(Slots& slots);
 void add_product_slots(Slots& slots);

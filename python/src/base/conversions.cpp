@@ -136,12 +136,6 @@ nb::object to_tuple(const Shape& values) {
   return tuple;
 }
 
-nb::list to_list(std::vector<Array> arrays) {
-  nb::list list;
-  for (Array& array : arrays) list.append(std::move(array));
-  return list;
-}
-
 std::size_t bytes_of(const Shape& shape, DType dtype) {
   auto bytes = static_cast<std::int64_t>(size_of(dtype));
   for (const std::int64_t length : shape) {

@@ -67,7 +67,6 @@ std::optional<Stream> find_stream(nb::handle object);
 
 nb::object to_python(const Scalar& number);
 nb::object to_tuple(const Shape& values);
-nb::list to_list(std::vector<Array> arrays);
 
 /// Throws ValueError if a length is negative, or the total is beyond 63 bits.
 std::size_t bytes_of(const Shape& shape, DType dtype);
@@ -118,7 +117,7 @@ namespace nanobind::detail {
     static handle from_cpp(const Type& value, rv_policy, cleanup_list*) noexcept;               \
   };
 
-CUTWATER_CASTER(cutwater::DType, "DType")
+CUTWATER_CASTER(cutwater::DType, "dtype")
 CUTWATER_CASTER(cutwater::Scalar, "bool | int | float | complex")
 CUTWATER_CASTER(cutwater::Shape, "int | tuple[int, ...]")
 CUTWATER_CASTER(cutwater::python::AnyDevice, "Device | str | int")
@@ -143,7 +142,7 @@ struct type_caster<cutwater::Array> : cutwater::python::LateCaster<const cutwate
 
 inline handle type_caster<cutwater::DType>::from_cpp(const cutwater::DType& value, rv_policy,
                                                      cleanup_list*) noexcept {
-  return cutwater::python::dtype_object(value).inc_ref();
+  return cutwater::python::as_slot([&] { return cutwater::python::numpy_dtype(value).inc_ref().ptr(); });
 }
 
 inline handle type_caster<cutwater::Scalar>::from_cpp(const cutwater::Scalar& value, rv_policy,

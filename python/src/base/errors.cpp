@@ -5,6 +5,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "array/axis_error.hpp"
 #include "base/numpy.hpp"
 #include "core/best_effort.hpp"
 #include "core/system/address_limit.hpp"
@@ -13,9 +14,6 @@
 
 namespace cutwater::python {
 namespace {
-
-nb::handle error_classes;
-nb::handle our_type_error;
 
 template <class Kind>
 bool is(const Error& error) {
@@ -28,6 +26,7 @@ const char* class_name(const Error& error) {
   if (is<BufferError>(error)) return "BufferError";
   if (is<ValueError>(error)) return "ValueError";
   if (is<TypeError>(error)) return "TypeError";
+  if (is<detail::AxisError>(error)) return "AxisError";
   if (is<IndexError>(error)) return "IndexError";
   if (is<OverflowError>(error)) return "OverflowError";
   if (is<ClosedError>(error)) return "ClosedError";
@@ -51,7 +50,7 @@ void add_site(nb::handle exception, const KernelFault::Site& site) {
 
 void set_library_error(const Error& error) {
   try {
-    const nb::object type = error_classes.attr(class_name(error));
+    const nb::object type = nb::module_::import_("cutwater.errors").attr(class_name(error));
     const nb::object exception = type(decode(error.what()));
     if (const auto* fault = dynamic_cast<const KernelFault*>(&error)) add_site(exception, fault->site());
     PyErr_SetObject(type.ptr(), exception.ptr());
@@ -61,14 +60,6 @@ void set_library_error(const Error& error) {
 }
 
 }  // namespace
-
-/// nanobind has no hook for a call that does not fit a signature. So the linker sends this extension's calls
-/// of `PyErr_SetString` here (see CMakeLists.txt), and its TypeError becomes ours.
-[[gnu::used]] void set_error_text(PyObject* type, const char* text) __asm__("__wrap_PyErr_SetString");
-
-void set_error_text(PyObject* type, const char* text) {
-  PyErr_Format(type == PyExc_TypeError && our_type_error ? our_type_error.ptr() : type, "%s", text);
-}
 
 void set_python_error(const std::exception_ptr& error) noexcept {
   try {
@@ -106,8 +97,6 @@ void expect_function(nb::handle object, std::string_view what) {
 }
 
 void bind_errors() {
-  error_classes = nb::module_::import_("cutwater.errors").release();
-  our_type_error = nb::getattr(error_classes, "TypeError").release();
   nb::register_exception_translator([](const std::exception_ptr& error, void*) { set_python_error(error); });
 }
 

@@ -16,7 +16,6 @@ namespace {
 /// import.
 struct {
   nb::handle module, ndarray, generic, asarray, row_major, dtype_attribute;
-  std::array<nb::handle, dtype_count> dtypes;
 } cached;
 
 /// An object can be NumPy's only if someone has imported it.
@@ -59,39 +58,9 @@ bool is_host_array(nb::handle object) { return numpy_is_in_use() && is_instance(
 
 bool is_numpy_scalar(nb::handle object) { return numpy_is_in_use() && is_instance(object, cached.generic); }
 
-nb::handle find_numpy_dtype(DType dtype) {
-  nb::handle& found = cached.dtypes[static_cast<std::size_t>(dtype)];
-  if (found) return found;
-  try {
-    if (dtype == DType::bfloat16) nb::module_::import_("ml_dtypes");  // It teaches NumPy the name.
-  } catch (const nb::python_error& error) {
-    if (!error.matches(PyExc_ImportError)) throw;
-    return {};
-  }
-  found = numpy().attr("dtype")(name_of(dtype)).release();
-  return found;
-}
-
-nb::handle numpy_dtype(DType dtype) {
-  const nb::handle found = find_numpy_dtype(dtype);
-  if (!found) {
-    throw TypeError("NumPy has no bfloat16. Install ml_dtypes, or convert the array with astype(float32).");
-  }
-  return found;
-}
-
-std::optional<DType> from_numpy_dtype(nb::handle dtype) {
-  for (std::size_t index = 0; index < cached.dtypes.size(); ++index) {
-    if (cached.dtypes[index].is(dtype)) return static_cast<DType>(index);
-  }
-  const std::optional<DType> found = dtype_named(nb::str(dtype.attr("name")).c_str());
-  if (found) find_numpy_dtype(*found);  // NumPy works out a name slowly, so be ready for the next time.
-  return found;
-}
-
 Array upload(nb::handle values, std::optional<DType> dtype, const Stream& stream) {
   numpy();
-  // The device converts to bfloat16, so that ml_dtypes is not needed for that.
+  // The device converts to bfloat16, since ml_dtypes would round twice.
   const nb::handle wanted = dtype && dtype != DType::bfloat16 ? numpy_dtype(*dtype) : nb::handle(Py_None);
   const nb::object any_layout = call_python(cached.asarray, std::array{values.ptr(), wanted.ptr()});
   const nb::object host_dtype = nb::getattr(any_layout, cached.dtype_attribute);
@@ -109,16 +78,11 @@ Array upload(nb::handle values, std::optional<DType> dtype, const Stream& stream
 }
 
 nb::object download(const Array& array) {
-  numpy_dtype(array.dtype());  // It refuses a type that NumPy lacks, before the wait.
   return wrap_host_memory(in_call([&] { return array.to_host(); }), array);
 }
 
-nb::object download_bytes(const Array& array) {
-  const auto bytes = static_cast<Py_ssize_t>(bytes_of(array.shape(), array.dtype()));
-  return nb::cast(Download{in_call([&] { return array.to_host(); }), bytes});
-}
-
 nb::object wrap_host_memory(HostMemory memory, const Array& array) {
+  numpy();
   const nb::handle dtype = numpy_dtype(array.dtype());
   const auto bytes = static_cast<Py_ssize_t>(bytes_of(array.shape(), array.dtype()));
   const nb::object owner = nb::cast(Download{std::move(memory), bytes});

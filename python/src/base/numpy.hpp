@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/call.hpp"
+#include "base/dtypes.hpp"
 #include "cutwater/array.hpp"
 
 // NumPy is imported when it is first needed, and reached only through Python and the buffer protocol, so
@@ -16,23 +17,11 @@ nb::handle numpy();
 bool is_host_array(nb::handle object);
 bool is_numpy_scalar(nb::handle object);
 
-/// Null for bfloat16 where ml_dtypes is not installed.
-nb::handle find_numpy_dtype(DType dtype);
-
-/// Throws TypeError where `find_numpy_dtype` gives null.
-nb::handle numpy_dtype(DType dtype);
-
-/// Our type for a `numpy.dtype` in either byte order, if we have one.
-std::optional<DType> from_numpy_dtype(nb::handle dtype);
-
 /// Uploads whatever `numpy.asarray` takes.
 Array upload(nb::handle values, std::optional<DType> dtype, const Stream& stream);
 
 /// Waits, and gives an ndarray over the memory that the download wrote.
 nb::object download(const Array& array);
-
-/// Waits, and gives an object with the buffer protocol over the elements, of any type, in row-major order.
-nb::object download_bytes(const Array& array);
 
 /// An ndarray of `array`'s shape and type over `memory`, which it keeps.
 nb::object wrap_host_memory(HostMemory memory, const Array& array);

@@ -46,20 +46,4 @@ std::int64_t expect_integer(std::string_view what, nb::handle object) {
   throw TypeError(cat(what, " must be an integer, got ", describe(object), '.'));
 }
 
-std::vector<std::int64_t> expect_integers(std::string_view what, nb::handle object) {
-  const auto refusal = [&](nb::handle given) {
-    return TypeError(cat(what, " must be an integer or a sequence of them, got ", describe(given), '.'));
-  };
-  const bool has_list = is_array(object) || is_host_array(object);
-  const nb::object items = has_list ? object.attr("tolist")() : nb::borrow(object);
-  if (PySequence_Check(items.ptr()) == 0) throw refusal(items);
-  std::vector<std::int64_t> values;
-  for (const nb::handle item : items) {
-    const std::optional<std::int64_t> value = find_integer(item);
-    if (!value) throw refusal(item);
-    values.push_back(*value);
-  }
-  return values;
-}
-
 }  // namespace cutwater::python

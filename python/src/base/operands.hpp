@@ -3,7 +3,6 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "base/conversions.hpp"
 #include "base/huge_integers.hpp"
@@ -50,8 +49,5 @@ Scalar expect_number(nb::handle object, DType dtype);
 
 /// Throws TypeError where `find_integer` is empty. `what` is such as "eye: `k`".
 std::int64_t expect_integer(std::string_view what, nb::handle object);
-
-/// A sequence of any length, which a Shape is not. Throws TypeError for anything else.
-std::vector<std::int64_t> expect_integers(std::string_view what, nb::handle object);
 
 }  // namespace cutwater::python

@@ -7,6 +7,8 @@
 #include "cutwater/error.hpp"
 #include "cutwater/event.hpp"
 #include "devices/scopes.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/internals.hpp"
 #include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::python {
@@ -23,18 +25,39 @@ void def_scoped(nb::class_<T>& type) {
       .def(
           "__exit__", [](const T& self, const nb::args&) { leave_scope(self); }, as_call)
       .def(
+          "use",
+          [](nb::pointer_and_handle<T> self) {
+            use_in_thread(*self.p);
+            return self.h;
+          },
+          "Makes it current for this thread, until the `with` block around the call ends, if there is one.")
+      .def(
           "__eq__", [](const T& self, const T& other) { return self == other; }, nb::is_operator());
 }
 
 std::size_t hash_of(const Device& device) { return std::hash<std::string>()(device.name()); }
+
+nb::dict limits_of(const Device& device) {
+  const backend::Properties& limits = detail::Internals::state(device).properties();
+  nb::dict all;
+  all["driver_version"] = limits.driver_version;
+  all["threads_per_multiprocessor"] = limits.max_threads_per_multiprocessor;
+  all["threads_per_block"] = limits.max_threads_per_block;
+  all["block"] = nb::make_tuple(limits.max_block.x, limits.max_block.y, limits.max_block.z);
+  all["grid"] = nb::make_tuple(limits.max_grid.x, limits.max_grid.y, limits.max_grid.z);
+  all["shared_per_block"] = limits.max_shared_per_block;
+  all["concurrent_managed_access"] = limits.concurrent_managed_access;
+  return all;
+}
 
 void bind_device(nb::module_& module) {
   nb::class_<Device> type(module, "Device",
                           "A GPU, or a CPU device that executes PTX. A `with` block makes it current.");
   def_scoped(type);
   type.def(
-          "__init__", [](Device* self, const AnyDevice& device) { new (self) Device(device); }, "device"_a,
-          "By name ('cuda', 'cuda:1', 'cpu'), or by position in `devices()`.")
+          "__init__", [](Device* self, MaybeDevice device) { new (self) Device(device_or_current(device)); },
+          "device"_a = nb::none(), as_call,
+          "By name ('cuda', 'cuda:1', 'cpu'), or by position in `devices()`. By default, the current one.")
       .def_static("current", &Device::current, as_call,
                   "The device of this thread's innermost `with` block, else the default device.")
       .def_prop_ro(
@@ -48,6 +71,7 @@ void bind_device(nb::module_& module) {
       .def_prop_ro("multiprocessors", &Device::multiprocessors, "On the CPU device, the cores.")
       .def("synchronize", &Device::synchronize, as_call,
            "Evaluates the deferred results that are held and unconsumed, then waits for every stream.")
+      .def_prop_ro("_limits", limits_of)
       .def("__hash__", hash_of)
       .def("__reduce__",
            [](const Device& self) { return nb::make_tuple(nb::type<Device>(), nb::make_tuple(self.name())); })
@@ -95,9 +119,16 @@ void bind_stream(nb::module_& module) {
             new (self) Stream(device_or_current(on), priority);
           },
           device, nb::kw_only(), "priority"_a = 0, as_call, "As in CUDA, a lower `priority` is more urgent.")
+      .def(nb::init<const Stream&>(), nb::kw_only(), "same_as"_a, "Another handle of a stream.")
       .def_static(
           "current", [](MaybeDevice on) { return Stream::current(device_or_current(on)); }, device, as_call,
           "The stream of this thread's innermost `with` block on the device, else its default stream.")
+      .def_static(
+          "_default",
+          [](const Device& on) {
+            return detail::Internals::handle(detail::Internals::state(on).default_stream());
+          },
+          as_call)
       .def_static("adopt", adopt, "handle"_a, device,
                   "Wraps a `CUstream` or `cudaStream_t`, which must outlive the result, or an object with\n"
                   "`__cuda_stream__`, such as PyTorch's or CuPy's stream, which the caller must keep.")
@@ -141,6 +172,7 @@ void bind_devices(nb::module_& module) {
   bind_device(module);
   bind_stream(module);
   bind_event(module);
+  module.def("stream_of", from_python<Stream>, "stream"_a);
 }
 
 }  // namespace cutwater::python

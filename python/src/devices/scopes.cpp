@@ -11,7 +11,7 @@ namespace cutwater::python {
 namespace {
 
 struct Scope {
-  explicit Scope(Current entered) : current(std::move(entered)) {
+  explicit Scope(Current entered, bool by_use = false) : current(std::move(entered)), is_used(by_use) {
     if (const auto* stream = std::get_if<Stream>(&current)) {
       guard.emplace<StreamScope>(*stream);
     } else {
@@ -20,6 +20,7 @@ struct Scope {
   }
 
   Current current;
+  bool is_used;  ///< No block ends it.
   std::variant<std::monostate, DeviceScope, StreamScope> guard;
 };
 
@@ -38,6 +39,24 @@ std::unique_ptr<T> pop(std::vector<T*>& stack) {
   throw ValueError("This thread is not in that `with` block. Leave it on the thread that entered it.");
 }
 
+/// Python drops a thread's own dict as the thread ends, while the library's state for it is still there.
+void end_uses_with_thread() {
+  const auto end_uses = [](void* scopes) noexcept {
+    if (scopes != &open_scopes) return;  // Another thread does that at exit, and after a fork.
+    while (!open_scopes.empty() && open_scopes.back()->is_used) pop(open_scopes);
+  };
+  const nb::handle locals = PyThreadState_GetDict();
+  if (PyDict_GetItemString(locals.ptr(), "cutwater") == nullptr)
+    locals["cutwater"] = nb::capsule(&open_scopes, end_uses);
+}
+
+/// Whether the first no longer matters once the second is current.
+bool is_replaced(const Current& earlier, const Current& later) {
+  if (std::holds_alternative<Device>(earlier)) return true;
+  return std::holds_alternative<Stream>(later) &&
+         std::get<Stream>(earlier).device() == std::get<Stream>(later).device();
+}
+
 struct Fusion {};
 
 void leave_fusion(const Fusion& /*self*/, const nb::args& /*exception*/) {
@@ -49,26 +68,34 @@ void leave_fusion(const Fusion& /*self*/, const nb::args& /*exception*/) {
 
 void enter_scope(const Current& current) { open_scopes.push_back(new Scope(current)); }
 
+void use_in_thread(const Current& current) {
+  end_uses_with_thread();
+  in_call([&] {
+    std::vector<Current> used{current};
+    while (!open_scopes.empty() && open_scopes.back()->is_used) {
+      Current earlier = pop(open_scopes)->current;
+      if (!is_replaced(earlier, current)) used.push_back(std::move(earlier));
+    }
+    for (; !used.empty(); used.pop_back()) open_scopes.push_back(new Scope(used.back(), true));
+  });
+}
+
 void leave_scope(const Current& current) {
-  if (std::ranges::none_of(open_scopes, [&](const Scope* scope) { return scope->current == current; })) {
-    refuse_to_leave();
-  }
+  const auto is_sought = [&](const Scope* scope) { return !scope->is_used && scope->current == current; };
+  if (std::ranges::none_of(open_scopes, is_sought)) refuse_to_leave();
   std::vector<Current> inner;
-  while (open_scopes.back()->current != current) inner.push_back(pop(open_scopes)->current);
+  while (!is_sought(open_scopes.back())) {
+    const std::unique_ptr<Scope> scope = pop(open_scopes);
+    if (!scope->is_used) inner.push_back(scope->current);
+  }
   pop(open_scopes);
   std::for_each(inner.rbegin(), inner.rend(), enter_scope);
 }
 
 void bind_scopes(nb::module_& module) {
-  nb::class_<Fusion>(
-      module, "fuse",
-      "A `with` block in which this thread defers and fuses operations on borrowed memory too.\n\n"
-      "The memory's owner must leave it alone until the block ends.")
+  nb::class_<Fusion>(module, "FuseScope")
       .def(nb::init<>())
       .def("__enter__", [](const Fusion&) { open_fusions.push_back(new FuseScope); })
-      .def(
-          "__call__", [](const Fusion&, nb::handle function) { return nb::borrow(function); }, "function"_a,
-          "CuPy's decorator `@fuse()`. It gives the function as it is, since arrays fuse by themselves.")
       .def("__exit__", leave_fusion, as_call);
 }
 

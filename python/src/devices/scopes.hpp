@@ -11,6 +11,9 @@ using Current = std::variant<Device, Stream>;
 
 void enter_scope(const Current& current);
 
+/// Makes it current until the scope around this call ends, or another of its kind is used. It needs the GIL.
+void use_in_thread(const Current& current);
+
 /// Ends this thread's innermost scope of `current`. Generators and coroutines may leave in any order.
 /// Throws ValueError if this thread is in none.
 void leave_scope(const Current& current);

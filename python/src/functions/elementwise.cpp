@@ -7,14 +7,18 @@
 #include <cmath>
 #include <utility>
 
+#include "array/operations/conversion.hpp"
+#include "array/operations/primitives/assign.hpp"
+#include "array/operations/primitives/built_ins.hpp"
 #include "array/operations/primitives/elements.hpp"
 #include "base/bindings.hpp"
 #include "base/masked_arrays.hpp"
 #include "base/operands.hpp"
-#include "base/output.hpp"
+#include "core/text.hpp"
+#include "cutwater/copies.hpp"
 #include "cutwater/element_function.hpp"
 #include "cutwater/error.hpp"
-#include "functions/elementwise_options.hpp"
+#include "cutwater/numerics.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -76,20 +80,17 @@ PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_s
 }
 
 template <Op op, std::size_t arity>
-PyObject* function(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count,
-                   PyObject* keywords) noexcept {
-  if (count != arity || keywords != nullptr) [[unlikely]] {
-    return apply_with_options(op, objects, count, keywords);
-  }
-  if constexpr (op == Op::real || op == Op::imag) {
-    if (is_array(objects[0])) return PyObject_GetAttrString(objects[0], op == Op::real ? "real" : "imag");
+PyObject* function(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count) noexcept {
+  if (count != arity) [[unlikely]] {
+    return as_slot(
+        [&]() -> PyObject* { throw TypeError(cat(name_of(op), " takes ", arity, " operand(s).")); });
   }
   return apply_function(op, {objects, arity}, std::make_index_sequence<arity>());
 }
 
 template <Op op>
 PyObject* unary(PyObject* self) noexcept {
-  return function<op, 1>(nullptr, &self, 1, nullptr);
+  return function<op, 1>(nullptr, &self, 1);
 }
 
 template <Op op>
@@ -107,11 +108,26 @@ PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus)
   return modulus == Py_None ? slot(base, exponent) : Py_NewRef(Py_NotImplemented);
 }
 
+bool holds_complex(PyObject* object) {
+  if (is_array(object)) return is_complex(reinterpret_cast<ArrayObject*>(object)->array.dtype());
+  return PyComplex_Check(object);
+}
+
 PyObject* compare(PyObject* self, PyObject* other, int relation) noexcept {
   constexpr Op relations[] = {Op::less,      Op::less_equal, Op::equal,
                               Op::not_equal, Op::greater,    Op::greater_equal};
   static_assert(Py_LT == 0 && Py_GE == 5);
-  return apply_operator(relations[relation], self, other);
+  const Op op = relations[relation];
+  if (relation != Py_EQ && relation != Py_NE && (holds_complex(self) || holds_complex(other))) [[unlikely]] {
+    // Their order is a convention of NumPy's, so the package has it.
+    return as_slot([&] {
+      return nb::module_::import_("cutwater")
+          .attr(name_of(op).data())(nb::handle(self), nb::handle(other))
+          .release()
+          .ptr();
+    });
+  }
+  return apply_operator(op, self, other);
 }
 
 template <Op op>
@@ -120,36 +136,65 @@ void add_binary(Slots& slots, int slot, int in_place_slot) {
   slots.add(in_place_slot, in_place<op>);
 }
 
-#define CUTWATER_PARAMETERS_1 "x"
-#define CUTWATER_PARAMETERS_2 "x1, x2"
-#define CUTWATER_PARAMETERS_3 "condition, x1, x2"
-#define CUTWATER_OPERATION(name, arity, rule, domain)                            \
-  {#name, table_entry(function<Op::name, arity>), METH_FASTCALL | METH_KEYWORDS, \
-   #name "($module, " CUTWATER_PARAMETERS_##arity                                \
-   ", /, out=None, *, dtype=None)\n--\n\n`" #name                                \
-   "` of each element, deferred. Operands broadcast and promote."},
+#define CUTWATER_OPERATION(name, arity, rule, domain) \
+  {#name, table_entry(function<Op::name, arity>), METH_FASTCALL},
 PyMethodDef elementwise_functions[] = {
 #include "cutwater/operations.def"
     {}};
 #undef CUTWATER_OPERATION
 
-nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::handle out, nb::handle a_min,
-                        nb::handle a_max) {
-  const DType beside = type_beside(std::array{min.ptr(), max.ptr(), a_min.ptr(), a_max.ptr()}, array.dtype());
-  const auto bound = [&](nb::handle given, nb::handle by_older_name,
-                         double no_limit) -> std::optional<Operand> {
-    if (!given.is_none() && !by_older_name.is_none())
-      throw TypeError("clip: `a_min` and `a_max` are NumPy's names for `min` and `max`. Give each once.");
-    const nb::handle object = given.is_none() ? by_older_name : given;
+/// Writes what `make` gives to `out`, where `mask` holds if there is one. No other thread's write comes
+/// between the reading of the operands and that.
+template <class Make>
+void write_result(const Array& out, nb::handle mask, std::vector<Operand> operands, const Make& make) {
+  const Array* const chosen = mask.is_none() ? nullptr : &expect_array(mask);
+  if (chosen != nullptr) operands.emplace_back(*chosen);
+  in_call([&] {
+    const DeviceScope scope(out.device());
+    detail::update(out, operands, [&] {
+      const Array result = detail::as_type(make(), out.dtype());
+      out.assign(chosen != nullptr ? where(*chosen, result, out) : result);
+    });
+  });
+}
+
+void apply_into(std::string_view name, const nb::tuple& objects, const Array& out, nb::handle mask) {
+  const auto* const row = std::ranges::find(operation_names, name);
+  if (row == std::end(operation_names)) throw ValueError(cat("There is no operation named ", name, '.'));
+  const auto op = static_cast<Op>(row - operation_names);
+  const DType beside = type_beside({PySequence_Fast_ITEMS(objects.ptr()), objects.size()});
+  std::vector<Operand> operands;
+  for (const nb::handle object : objects) operands.push_back(expect_operand(op, name, object, beside));
+  write_result(out, mask, operands, [&] { return cutwater::apply(op, operands); });
+}
+
+nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::handle out) {
+  const DType beside = type_beside(std::array{min.ptr(), max.ptr()}, array.dtype());
+  const auto bound = [&](nb::handle object, double no_limit) -> std::optional<Operand> {
     const std::optional<Scalar> end = find_stand_in_to_compare(object, beside);
     if (object.is_none() || (end && end->to_double() == no_limit)) return {};
     return expect_operand("clip", object, beside);
   };
-  const std::optional<Operand> lower = bound(min, a_min, -INFINITY);
-  const std::optional<Operand> upper = bound(max, a_max, INFINITY);
-  const Operand operands[] = {array, lower.value_or(array), upper.value_or(array)};
-  return deliver(
-      "clip", out, [&] { return clip(array, lower, upper); }, Fit::broadcast, operands);
+  const std::optional<Operand> lower = bound(min, -INFINITY);
+  const std::optional<Operand> upper = bound(max, INFINITY);
+  const auto make = [&] { return clip(array, lower, upper); };
+  if (out.is_none()) return nb::steal(new_array(make));
+  write_result(expect_array(out), nb::none(), {array, lower.value_or(array), upper.value_or(array)}, make);
+  return nb::borrow(out);
+}
+
+/// The function `name` of the file `group` in kernels/functions/.
+Array call_built_in(std::string_view group, std::string_view name, const nb::tuple& objects,
+                    const std::vector<nb::object>& types, DType result) {
+  std::vector<Operand> operands;
+  std::vector<DType> dtypes;
+  for (const nb::handle object : objects) {
+    dtypes.push_back(from_python<DType>(types.at(dtypes.size())));
+    operands.push_back(expect_operand(name, object, dtypes.back()));
+  }
+  const std::string file = cat("functions/", group, ".cuh");
+  const std::string function = cat(group, "::", name);
+  return in_call([&] { return detail::call_built_in(name, {file, function}, operands, dtypes, result); });
 }
 
 ElementFunction make_function(std::string_view code, std::vector<std::string> parameters,
@@ -188,23 +233,13 @@ void add_operator_slots(Slots& slots) {
 }
 
 void bind_elementwise(nb::module_& module) {
-  elementwise_functions[static_cast<std::size_t>(Op::round)].ml_doc =
-      "round($module, x, /, decimals=0, out=None)\n--\n\n"
-      "Each element rounded to `decimals` places, and halves to the even neighbour, deferred.";
-  elementwise_functions[static_cast<std::size_t>(Op::where)].ml_doc =
-      "where($module, condition, x1=None, x2=None, /, out=None)\n--\n\n"
-      "`x1` where the condition holds and `x2` elsewhere, deferred. Of a condition alone, its `nonzero`.";
-  elementwise_functions[static_cast<std::size_t>(Op::real)].ml_doc =
-      "real($module, x, /, out=None)\n--\n\nA view of the real parts.";
-  elementwise_functions[static_cast<std::size_t>(Op::imag)].ml_doc =
-      "imag($module, x, /, out=None)\n--\n\nA view of the imaginary parts. Of real numbers, zeros that "
-      "cannot be written.";
   if (PyModule_AddFunctions(module.ptr(), elementwise_functions) != 0) throw nb::python_error();
+  module.def("apply_into", apply_into, "name"_a, "operands"_a, "out"_a, "mask"_a.none());
+  module.def("call_built_in", call_built_in, "group"_a, "name"_a, "operands"_a, "types"_a, "result"_a);
+  module.def("clip", clip_between, "x"_a, "min"_a.none(), "max"_a.none(), "out"_a.none());
   module.def(
-      "clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), "out"_a = nb::none(),
-      nb::kw_only(), "a_min"_a = nb::none(), "a_max"_a = nb::none(),
-      "Limits each element to the bounds that are given. A floating array keeps its type; others promote.");
-  also_as_method(module, "clip");
+      "round_to", [](const Array& x, std::int64_t decimals) { return round(x, decimals); }, "x"_a,
+      "decimals"_a, as_call);
   nb::class_<ElementFunction>(module, "ElementFunction", "What `elementwise` gives.")
       .def("__call__", call_function, "A deferred result. Operands are arrays or numbers, and broadcast.");
   module.def(

@@ -25,6 +25,10 @@ void with_value(const Array& target, nb::handle value, const Write& write) {
         to_array(value, target.device(), is_host_array(value) ? std::nullopt : std::optional(target.dtype()));
     return in_call([&] { write(values); });
   }
+  if (is_array(value) && is_complex(array_in(value).dtype()) && !is_complex(target.dtype())) [[unlikely]] {
+    // As in NumPy, that warns and keeps the real parts.
+    return with_value(target, value.attr("astype")(numpy_dtype(target.dtype())), write);
+  }
   const Operand operand = expect_operand("assignment", value, target.dtype());
   in_call([&] { write(operand); });
 }
@@ -42,7 +46,7 @@ PyObject* get_elements(PyObject* self, PyObject* key) noexcept {
   return as_slot([&] {
     const Array& array = array_in(self);
     if (BasicIndices indices; read_basic_key(key, indices))
-      return new_array([&] { return view_or_value(array, indices); });
+      return note_owner(new_array([&] { return view_or_value(array, indices); }), self);
     if (PyObject* const masked = try_select(self, key)) return masked;
     const Key index(array, key);
     return new_array([&] { return gather(array, index.indices()); });
@@ -90,20 +94,6 @@ Array count_bins(const Array& array, nb::handle weights, std::int64_t minlength)
   return in_call([&] { return bincount(array, held, minlength); });
 }
 
-/// Gives `add` NumPy's `at`. A built-in function takes no attributes, so it moves to a subtype that has one,
-/// and is called as before.
-void attach_add_at(nb::module_& module) {
-  static PyTypeObject type{PyVarObject_HEAD_INIT(nullptr, 0) "cutwater._AddFunction"};
-  type.tp_base = &PyCFunction_Type;
-  type.tp_getset = PyCFunction_Type.tp_getset;  // Otherwise the subtype's own `__doc__` hides the function's.
-  if (PyModule_AddType(module.ptr(), &type) != 0 ||
-      PyDict_SetItemString(type.tp_dict, "at", nb::getattr(module, "scatter_add").ptr()) != 0) {
-    throw nb::python_error();
-  }
-  PyType_Modified(&type);
-  Py_SET_TYPE(nb::getattr(module, "add").ptr(), &type);
-}
-
 Py_ssize_t length(PyObject* self) noexcept {
   return as_slot([&]() -> Py_ssize_t {
     if (array_in(self).ndim() == 0) throw TypeError("A 0-d array has no length. Read it with item().");
@@ -112,8 +102,10 @@ Py_ssize_t length(PyObject* self) noexcept {
 }
 
 PyObject* get_row(PyObject* self, Py_ssize_t row) noexcept {
-  return as_slot(
-      [&] { return new_array([&] { return view_or_value(array_in(self), {Index(std::int64_t{row})}); }); });
+  return as_slot([&] {
+    return note_owner(new_array([&] { return view_or_value(array_in(self), {Index(std::int64_t{row})}); }),
+                      self);
+  });
 }
 
 PyObject* iterate(PyObject* self) noexcept { return length(self) < 0 ? nullptr : PySeqIter_New(self); }
@@ -129,19 +121,14 @@ void add_indexing_slots(Slots& slots) {
 }
 
 void bind_indexing(nb::module_& module) {
-  module.def("take", take_elements, "x"_a, "indices"_a, "axis"_a = nb::none(),
-             "The elements at `indices` along an axis, or of the flattened array, deferred.");
-  also_as_method(module, "take");
-  module.def("take_along_axis", take_along, "x"_a, "indices"_a, "axis"_a.none() = -1,
-             "One element along `axis` for each of `indices`, whose other axes broadcast with those of `x`.");
-  module.def("put_along_axis", put_along, "x"_a, "indices"_a, "values"_a, "axis"_a.none() = -1,
-             "Assigns to the elements that `take_along_axis` reads.");
-  module.def("scatter_add", add_at, "x"_a, "indices"_a.none(), "values"_a,
-             "As `x[indices] += values`, but an index that repeats adds each of its values.\n\n"
-             "The last bits of a floating-point sum may differ between runs.");
-  attach_add_at(module);
-  module.def("bincount", count_bins, "x"_a, "weights"_a = nb::none(), "minlength"_a = 0,
-             "Waits, and gives how often each integer from 0 up occurs, or the float64 sum of its weights.");
+  const auto x = "x"_a;
+  const auto indices = "indices"_a.none();
+  const auto axis = "axis"_a.none();
+  module.def("take", take_elements, x, indices, axis);
+  module.def("take_along_axis", take_along, x, indices, axis);
+  module.def("put_along_axis", put_along, x, indices, "values"_a, axis);
+  module.def("scatter_add", add_at, x, indices, "values"_a);
+  module.def("bincount", count_bins, x, "weights"_a.none(), "minlength"_a);
 }
 
 }  // namespace cutwater::python

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "array/internals.hpp"
+#include "array/layout.hpp"
 #include "base/bindings.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -123,9 +124,37 @@ void keep_with(nb::handle object, std::uintptr_t stream, std::unique_ptr<Loan> l
   loans[object.ptr()][stream].swap(loan);
 }
 
-std::string type_string(DType dtype) {
-  const std::string kind = dtype == DType::bfloat16 ? "V" : nb::str(dtype_object(dtype).attr("kind")).c_str();
-  return cat(size_of(dtype) == 1 ? '|' : '<', kind, size_of(dtype));
+/// The address of the first element, for consumers that name no stream. So each likely one is made to wait.
+std::uintptr_t lend_address(nb::handle self) {
+  const Array& array = expect_array(self);
+  const Device device = array.device();
+  const Stream stream = in_call([&] { return Stream::current(device); });
+  if (device.kind() != DeviceKind::cuda) return in_call([&] { return Loan(array, stream, {}).address(); });
+  const bool is_captured = in_call([&] { return detail::Internals::state(stream).recording() != nullptr; });
+  const auto handle = std::bit_cast<std::uintptr_t>(in_call([&] { return stream.native_handle(); }));
+  std::uintptr_t address = 0;
+  for (const std::uintptr_t theirs : is_captured ? std::vector{handle} : likely_streams(device)) {
+    Borrower borrower = borrower_on(theirs, device);
+    auto loan = in_call([&] { return std::make_unique<Loan>(array, stream, std::move(borrower)); });
+    address = loan->address();
+    keep_with(self, theirs, std::move(loan));
+  }
+  return address;
+}
+
+bool is_read_only(const Array& array) {
+  return detail::ArrayInternals::storage(array).read_only ||
+         (array.size() != 0 && detail::distinct_elements(array.shape(), array.strides()) != array.size());
+}
+
+/// The bytes from the start of the array's storage to its first element, and the storage's size.
+std::pair<std::int64_t, std::size_t> extent_of(const Array& array) {
+  return {detail::ArrayInternals::offset(array), detail::ArrayInternals::storage(array).bytes()};
+}
+
+/// Only for comparing: unlike a raw pointer, it tells the device of no access.
+std::uint64_t address_of(const Array& array) {
+  return detail::ArrayInternals::storage(array.eval()).address + detail::ArrayInternals::offset(array);
 }
 
 nb::dict cuda_array_interface(nb::handle self) {
@@ -140,19 +169,11 @@ nb::dict cuda_array_interface(nb::handle self) {
   const bool is_captured = in_call([&] { return detail::Internals::state(stream).recording() != nullptr; });
   const auto handle = std::bit_cast<std::uintptr_t>(in_call([&] { return stream.native_handle(); }));
   nb::dict interface;
-  // PyTorch ignores `stream`, and no consumer says where it works, so each likely stream is made to wait.
-  for (const std::uintptr_t theirs : is_captured ? std::vector{handle} : likely_streams(device)) {
-    Borrower borrower = borrower_on(theirs, device);
-    auto loan = in_call([&] { return std::make_unique<Loan>(array, stream, std::move(borrower)); });
-    interface["data"] = nb::make_tuple(loan->address(), loan->is_read_only());
-    keep_with(self, theirs, std::move(loan));
-  }
-  Strides in_bytes = array.strides();
-  for (std::int64_t& stride : in_bytes) stride *= static_cast<std::int64_t>(size_of(array.dtype()));
+  interface["data"] = nb::make_tuple(lend_address(self), is_read_only(array));  // PyTorch ignores `stream`.
   interface["version"] = 3;
   interface["shape"] = to_tuple(array.shape());
-  interface["typestr"] = type_string(array.dtype());
-  interface["strides"] = array.is_contiguous() ? nb::none() : to_tuple(in_bytes);
+  interface["typestr"] = numpy_dtype(array.dtype()).attr("str");
+  interface["strides"] = array.is_contiguous() ? nb::none() : nb::getattr(self, "strides");
   interface["stream"] = is_captured ? nb::none() : nb::cast(handle);
   return interface;
 }
@@ -163,6 +184,10 @@ void bind_exports() {
   def_method("__dlpack__", to_dlpack, nb::kw_only(), "stream"_a = nb::none(), "max_version"_a = nb::none(),
              "dl_device"_a = nb::none(), "copy"_a = nb::none(),
              "A DLPack capsule over the array's memory, ready for work on the consumer's `stream`.");
+  def_method("_lend_address", lend_address);
+  def_method("_address", address_of, as_call);
+  def_method("_extent", extent_of);
+  def_method("_is_read_only", is_read_only);
   def_method("__dlpack_device__", dlpack_device, "DLPack's device type and number.");
   def_property("__cuda_array_interface__", nb::cpp_function(cuda_array_interface),
                "Version 3, for an array on a GPU.");

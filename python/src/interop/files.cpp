@@ -92,8 +92,7 @@ class Loader {
   LoadOptions options_;
 };
 
-nb::object load_any(nb::handle image, MaybeDevice device, std::optional<int> max_registers, bool line_info,
-                    std::optional<bool> /*allow_pickle*/) {
+nb::object load_any(nb::handle image, MaybeDevice device, std::optional<int> max_registers, bool line_info) {
   const Loader loader(device, {max_registers, line_info});
   if (PyObject_CheckBuffer(image.ptr()) != 0) return loader.from_bytes(as_text(HostBytes(image)));
   if (std::string_view text; nb::try_cast(image, text) && is_ptx_text(text)) return loader.from_bytes(text);
@@ -114,7 +113,7 @@ void write_all(nb::handle write, std::string_view bytes) {
   }
 }
 
-void save(nb::handle file, nb::handle values, std::optional<bool> /*allow_pickle*/) {
+void save(nb::handle file, nb::handle values) {
   const bool is_open = nb::hasattr(file, "write");
   if (!is_open && !is_path(file))
     throw TypeError(
@@ -132,16 +131,8 @@ void save(nb::handle file, nb::handle values, std::optional<bool> /*allow_pickle
 }  // namespace
 
 void bind_files(nb::module_& module) {
-  module.def(
-      "load", load_any, "image"_a, nb::kw_only(), "device"_a = nb::none(), "max_registers"_a = nb::none(),
-      "line_info"_a = false, "allow_pickle"_a = nb::none(),
-      "Gives a Module for PTX, a cubin or a fatbin, and an Array for an .npy file, told apart by content.\n\n"
-      "It takes a path, bytes, an open file or PTX text. `max_registers` and `line_info` apply where a GPU's "
-      "driver assembles PTX. Nothing is ever unpickled, whatever `allow_pickle` says.");
-  module.def(
-      "save", save, "file"_a, "arr"_a, "allow_pickle"_a = nb::none(),
-      "Writes an array in NumPy's format, to an open file or to a path, which gets '.npy' if it lacks it.\n\n"
-      "If it fails, an earlier file at that path is as it was. Nothing is ever pickled.");
+  module.def("load", load_any, "image"_a.none(), "device"_a.none(), "max_registers"_a.none(), "line_info"_a);
+  module.def("save", save, "file"_a.none(), "array"_a.none());
 }
 
 }  // namespace cutwater::python

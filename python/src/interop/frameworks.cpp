@@ -40,7 +40,8 @@ std::optional<Borrower> pytorch_on(const Device& gpu) {
 /// CuPy destroys a stream with its object.
 std::optional<Borrower> cupy_on(const Device& gpu) {
   const nb::object cuda = find_imported("cupy", "cuda");
-  if (cuda.is_none()) return {};
+  if (cuda.is_none() || find_imported("cupy", "ndarray").is(nb::handle(array_type)))
+    return {};  // That is us.
   const nb::object stream = cuda.attr("get_current_stream")(gpu.index());
   Borrower borrower = on_stream(stream.attr("ptr"));
   borrower.stream_lasts = stream.type().is(nb::getattr(cuda, "Stream"));

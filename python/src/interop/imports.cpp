@@ -242,11 +242,7 @@ std::optional<Array> convert_foreign(nb::handle object, std::optional<DType> dty
 }
 
 void bind_imports(nb::module_& module) {
-  module.def("from_dlpack", from_dlpack, "x"_a.none(), nb::kw_only(), "device"_a = nb::none(),
-             "copy"_a = nb::none(),
-             "An Array over another library's memory, ordered after that library's pending work.\n\n"
-             "Host memory goes to the CPU device. It is a copy only where `device`, `copy` or misaligned\n"
-             "elements need one.");
+  module.def("from_dlpack", from_dlpack, "x"_a.none(), "device"_a.none(), "copy"_a.none());
 }
 
 }  // namespace cutwater::python

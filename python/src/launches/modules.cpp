@@ -75,6 +75,11 @@ Array find_symbol(const Module& module, std::string_view name, DType dtype, cons
   return {module.symbol_memory(name, bytes_of(shape, dtype)), dtype, shape};
 }
 
+Array bytes_of_symbol(const Module& module, std::string_view name) {
+  const Memory memory = module.symbol_memory(name);
+  return {memory, DType::uint8, {static_cast<std::int64_t>(memory.bytes())}};
+}
+
 }  // namespace
 
 void bind_modules(nb::module_& module) {
@@ -84,6 +89,7 @@ void bind_modules(nb::module_& module) {
            "By its name in the source, such as 'fill' or 'ns::scale<float, 4>'.")
       .def("symbol", find_symbol, "name"_a, "dtype"_a, "shape"_a = nb::tuple(), as_call,
            "An Array over a `__device__` or `__constant__` variable, which must have exactly its size.")
+      .def("_symbol_bytes", bytes_of_symbol, as_call)
       .def_prop_ro(
           "log", [](const Module& self) { return decode(in_call([&] { return self.log(); })); },
           "The compiler's warnings.")

@@ -21,7 +21,6 @@
 
 namespace cutwater {
 
-using detail::ArrayInternals;
 using detail::Places;
 using detail::Selection;
 using detail::TaskBuffer;

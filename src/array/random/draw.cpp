@@ -1,11 +1,10 @@
 #include "array/random/draw.hpp"
 
 #include <cmath>
-#include <map>
 
 #include "array/operations/primitives/broadcast.hpp"
+#include "array/operations/primitives/built_ins.hpp"
 #include "array/operations/questions.hpp"
-#include "compile/element_function.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
 #include "cutwater/copies.hpp"
@@ -17,21 +16,6 @@
 
 namespace cutwater::random {
 namespace {
-
-using detail::Node;
-
-/// One for each function, for the life of the process, as are the kernels that it goes into.
-const compiler::ElementSource& source_of(std::string_view function) {
-  struct Known {
-    std::mutex mutex;
-    std::map<std::string, compiler::ElementSource, std::less<>> by_name;
-  };
-  static auto* const known = new Known;  // Never destroyed: threads may outlive main.
-  const ForkSafeLock lock(known->mutex);
-  if (const auto found = known->by_name.find(function); found != known->by_name.end()) return found->second;
-  const auto source = compiler::ElementSource::built_in("distributions.cuh", cat("random::", function));
-  return known->by_name.emplace(function, source).first->second;
-}
 
 Shape shape_of(std::string_view method, const Size& size, std::initializer_list<Operand> parameters) {
   Shape shape;
@@ -125,12 +109,8 @@ Array Generator::Draw::of(std::string_view function, DType result,
     operands.push_back(value);
     types.push_back(dtype);
   }
-  const compiler::ElementSource& source = source_of(function);
-  return detail::Broadcast(method_, operands).defer(types, result, [&](Node& node) {
-    node.kind = detail::NodeKind::call;
-    node.function = &source;
-    node.reserve_inputs(operands.size());
-  });
+  return detail::call_built_in(method_, {"distributions.cuh", cat("random::", function)}, operands, types,
+                               result);
 }
 
 }  // namespace cutwater::random

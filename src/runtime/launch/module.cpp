@@ -50,7 +50,7 @@ Module compile_whole(compiler::Source source, const Device& device) {
 
 Kernel Module::kernel(std::string_view name) const { return Kernel({state_, &state_->kernel(name)}); }
 
-Memory Module::symbol_memory(std::string_view name, std::size_t bytes) const {
+Memory Module::symbol_memory(std::string_view name, std::optional<std::size_t> bytes) const {
   return state_->symbol(name, bytes);
 }
 

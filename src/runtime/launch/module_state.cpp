@@ -177,7 +177,7 @@ void ModuleState::move_to(Part part, const std::string& instance) {
   parts_.push_back(std::move(part));
 }
 
-Memory ModuleState::symbol(std::string_view name, std::size_t bytes) {
+Memory ModuleState::symbol(std::string_view name, std::optional<std::size_t> wanted) {
   const auto lock = enter();
   const Part& part = parts_.front();
   const compiler::Variable* variable = find_variable(part.image, name);
@@ -189,6 +189,7 @@ Memory ModuleState::symbol(std::string_view name, std::size_t bytes) {
     refuse_unknown("variable", name, std::move(known));
   }
   const backend::Region region = region_in(*part.module, *variable);
+  const std::size_t bytes = wanted.value_or(region.bytes);
   if (region.bytes != bytes) {
     throw ValueError(cat("The symbol ", name, " has ", region.bytes, " bytes, but ", bytes,
                          " bytes were asked for. Give the type and the size that it was declared with."));

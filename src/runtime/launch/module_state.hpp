@@ -36,7 +36,7 @@ class ModuleState {
   DeviceState& device() const noexcept { return device_; }
 
   const KernelState& kernel(std::string_view name);
-  Memory symbol(std::string_view name, std::size_t bytes);
+  Memory symbol(std::string_view name, std::optional<std::size_t> wanted);
   std::string log();
   std::string image(bool cubin, std::optional<int> architecture);
   void close();

@@ -1,0 +1,1 @@
+"""CuPy's kinds of kernel, over checked launches and element functions."""

@@ -1,0 +1,1 @@
+"""Element-wise functions, as objects with NumPy's options and methods."""

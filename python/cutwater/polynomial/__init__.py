@@ -1,0 +1,5 @@
+"""Polynomials as vectors of coefficients, from the lowest power up."""
+
+from . import polynomial, polyutils
+
+__all__ = ["polynomial", "polyutils"]

@@ -1,0 +1,153 @@
+"""How each format stores its entries."""
+
+from __future__ import annotations
+
+from ... import _core, errors
+from ... import _namespace as xp
+from ..._base.arguments import arrays_of, cast, counting
+from ..._base.types import Varied, is_inexact
+from ..._core import Array
+from ._base import CLASSES, Entries, Sparse, checked_shape, index_type, sparray, spmatrix
+
+
+class _Coordinates(Sparse):
+    format = "coo"
+
+    def _take(self, entries: Entries) -> None:
+        self.data, self.shape = entries.data, entries.shape
+        self.row, self.col = (cast(each, index_type(*entries.shape)) for each in (entries.row, entries.col))
+
+    def _entries(self) -> Entries:
+        return Entries(self.data, self.row, self.col, self.shape)
+
+    coords = property(lambda self: (self.row, self.col), doc="`row` and `col`.")
+
+
+class _Compressed(Sparse):
+    """Line `i`, a row or a column, has the values from `indptr[i]` up to `indptr[i + 1]`, at `indices` along it."""
+
+    def _take(self, entries: Entries) -> None:
+        self.shape = entries.shape
+        data, lines, places, shape = (entries if self.format == "csr" else entries.transposed()).merged()
+        dtype = index_type(*shape, data.size)
+        self.data, self.indices = data, cast(places, dtype)
+        self.indptr = cast(xp.searchsorted(lines, counting(shape[0] + 1, data)), dtype)
+
+    def _take_compressed(self, parts: tuple[Varied, ...], shape: Varied, copy: bool) -> None:
+        data, indices, starts = (each.copy() if copy else each for each in arrays_of(parts))
+        order = 1 if self.format == "csr" else -1
+        if not data.ndim == indices.ndim == starts.ndim == 1 or data.size != indices.size:
+            raise errors.ValueError(
+                "`data`, `indices` and `indptr` must be vectors, and the first two of one length."
+            )
+        self.shape = checked_shape(
+            (starts.size - 1, int(indices.max(initial=-1)) + 1)[::order] if shape is None else shape
+        )
+        lines, length = self.shape[::order]
+        if (
+            starts.size != lines + 1
+            or (starts[0] != 0) | (starts[-1] != data.size) | (starts[1:] < starts[:-1]).any()
+        ):
+            raise errors.ValueError(
+                f"`indptr` must have {lines + 1} elements, which rise from 0 to {data.size}."
+            )
+        if ((indices < 0) | (indices >= length)).any():
+            raise errors.ValueError(f"One of `indices` lies outside the shape {self.shape}.")
+        dtype = index_type(*self.shape, data.size)
+        self.data, self.indices, self.indptr = data, cast(indices, dtype), cast(starts, dtype)
+
+    def _entries(self) -> Entries:
+        lines = cast(
+            xp.searchsorted(self.indptr[1:], counting(self.nnz, self.data), "right"), self.indices.dtype
+        )
+        if self.format == "csr":
+            return Entries(self.data, lines, self.indices, self.shape)
+        return Entries(self.data, self.indices, lines, self.shape)
+
+    def transpose(self, axes: None = None, copy: bool = False) -> Varied:
+        """With the axes swapped, so that rows become columns. It shares the arrays, unless `copy`."""
+        made = object.__new__(CLASSES["csc" if self.format == "csr" else "csr", self._is_array])
+        vars(made).update(vars(self.copy() if copy else self), shape=self.shape[::-1])
+        return made
+
+    @property
+    def has_canonical_format(self) -> bool:
+        """Waits, and says whether the indices of each line rise."""
+        keys = (self if self.format == "csr" else self.T)._entries().keys()
+        return bool((keys[1:] > keys[:-1]).all())
+
+    has_sorted_indices = has_canonical_format
+
+    def getrow(self, i: int) -> Varied:
+        """One row, as a sparse matrix."""
+        return self[i, :]
+
+    def getcol(self, j: int) -> Varied:
+        """One column, as a sparse matrix."""
+        return self[:, j]
+
+    def _times_dense(self, dense: Array) -> Array:
+        dtype = _core.result_type(self.data, dense)
+        if self.format == "csc" or not is_inexact(dtype):
+            return super()._times_dense(dense)
+        return cast(_core.sparse_product(self.data, self.indices, self.indptr, dense), dtype)
+
+
+class coo_matrix(_Coordinates, spmatrix):
+    """A matrix as the vectors `data`, `row` and `col`."""
+
+
+class coo_array(_Coordinates, sparray):
+    """As `coo_matrix`, with the operators of arrays."""
+
+
+class csr_matrix(_Compressed, spmatrix):
+    """A matrix in compressed rows: `data`, `indices` and `indptr`. Its products with dense arrays are the fastest."""
+
+    format = "csr"
+
+
+class csr_array(_Compressed, sparray):
+    """As `csr_matrix`, with the operators of arrays."""
+
+    format = "csr"
+
+
+class csc_matrix(_Compressed, spmatrix):
+    """A matrix in compressed columns: `data`, `indices` and `indptr`."""
+
+    format = "csc"
+
+
+class csc_array(_Compressed, sparray):
+    """As `csc_matrix`, with the operators of arrays."""
+
+    format = "csc"
+
+
+CLASSES.update(
+    {
+        (each.format, each._is_array): each
+        for each in (coo_matrix, coo_array, csr_matrix, csr_array, csc_matrix, csc_array)
+    }
+)
+
+
+def isspmatrix(x: object) -> bool:
+    """Whether it is one of our sparse matrices, and not a sparse array."""
+    return isinstance(x, spmatrix)
+
+
+def isspmatrix_coo(x: object) -> bool:
+    """Whether it is a `coo_matrix`."""
+    return isinstance(x, coo_matrix)
+
+
+def isspmatrix_csr(x: object) -> bool:
+    """Whether it is a `csr_matrix`."""
+    return isinstance(x, csr_matrix)
+
+
+def isspmatrix_csc(x: object) -> bool:
+    """Whether it is a `csc_matrix`."""
+    return isinstance(x, csc_matrix)
