@@ -1,4 +1,4 @@
-"""The extension's classes, and the primitives that the package composes. Primitives are not public."""
+# The extension's classes, and the primitives that the package composes. Primitives are not public.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike

@@ -16,39 +16,15 @@ from .._functions.creation import empty
 from .pointers import MemoryPointer
 
 _OPERATORS = [
-    "add",
-    "sub",
-    "mul",
-    "matmul",
-    "truediv",
-    "floordiv",
-    "mod",
-    "pow",
-    "and",
-    "or",
-    "xor",
-    "lshift",
-    "rshift",
+    *("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow"),
+    *("and", "or", "xor", "lshift", "rshift"),
 ]
 _KEEPING_THE_CLASS = [
     *(f"__{side}{name}__" for name in _OPERATORS for side in ("", "r")),
-    *(
-        f"__{name}__"
-        for name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs", "invert", "getitem")
-    ),
-    *(
-        "__copy__",
-        "__deepcopy__",
-        "astype",
-        "clip",
-        "conj",
-        "conjugate",
-        "copy",
-        "diagonal",
-        "flatten",
-        "ravel",
-    ),
-    *("repeat", "reshape", "round", "squeeze", "swapaxes", "take", "transpose", "T", "mT"),
+    *(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs", "invert")),
+    *("__getitem__", "__copy__", "__deepcopy__", "astype", "clip", "conj", "conjugate", "copy", "diagonal"),
+    *("flatten", "ravel", "repeat", "reshape", "round", "squeeze", "swapaxes", "take", "transpose"),
+    *("T", "mT"),
 ]
 
 

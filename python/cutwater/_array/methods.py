@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import importlib
+import inspect
+import pickle
 import types
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -21,6 +24,7 @@ from .._base.types import (
     Shape,
     StreamLike,
     Varied,
+    is_complex,
 )
 from .._core import Array
 from .._functions import creation, indexing, joining, numerics, products, reductions, sorting, views
@@ -88,6 +92,17 @@ def tofile(a: Array, /, fid: Varied, sep: str = "", format: str = "%s") -> None:
     a.numpy().tofile(fid, sep, format)
 
 
+def dumps(a: Array, /) -> bytes:
+    """The array as a pickle."""
+    return pickle.dumps(a)
+
+
+def dump(a: Array, /, file: Varied) -> None:
+    """Writes the array as a pickle, to a path or a binary file."""
+    write = file.write if hasattr(file, "write") else Path(file).write_bytes
+    write(dumps(a))
+
+
 def to_host_array(a: Array, /, dtype: DTypeLike = None, copy: bool | None = None) -> HostArray:
     if copy is False:
         raise errors.ValueError("An Array's values reach NumPy only as a copy. Leave out copy=False.")
@@ -105,12 +120,12 @@ def copy(a: Array, /, order: Order = "C") -> Array:
 
 
 def view(a: Array, /, dtype: DTypeLike = None, type: type[Array] | None = None) -> Array:
-    """A view of the same bytes as another dtype, which may change the last axis's length, or as a subclass."""
-    if isinstance(dtype, Array.__class__) and issubclass(dtype, Array):
+    """A view of the same bytes as a subclass, or as a dtype, which may change the last axis's length."""
+    if inspect.isclass(dtype) and issubclass(dtype, Array):
         if type is not None:
             raise errors.ValueError("view: a class was given twice.")
         dtype, type = None, dtype
-    if type is not None and not (isinstance(type, Array.__class__) and issubclass(type, Array)):
+    if type is not None and not (inspect.isclass(type) and issubclass(type, Array)):
         raise errors.ValueError(f"view: `type` wants a subclass of ndarray, got {type!r}.")
     return subclasses.as_class(_core.view_as(a, a.dtype if dtype is None else dtype), type or a.__class__, a)
 
@@ -163,8 +178,8 @@ def compress(a: Array, /, condition: ArrayLike, axis: int | None = None, out: Ar
 
 
 def conj(a: Array, /) -> Array:
-    """With the imaginary parts negated."""
-    return _core.conj(a)
+    """With the imaginary parts negated. As in NumPy, a real array gives itself."""
+    return _core.conj(a) if is_complex(a) else a
 
 
 def byteswap(a: Array, /, inplace: bool = False) -> Array:
@@ -183,7 +198,7 @@ def contains(a: Array, value: Varied, /) -> bool:
 
 def divide_with_remainder(a: Operand, b: Operand, /) -> tuple[Array, Array]:
     quotient: Varied = a // b  # type: ignore[operator]
-    return quotient, a % b  # type: ignore[operator, return-value]
+    return quotient, a % b  # type: ignore[operator]
 
 
 def _set_real(a: Array, value: ArrayLike) -> None:
@@ -234,6 +249,8 @@ class Methods:
     cumsum = reductions.cumsum
     diagonal = views.diagonal
     dot = products.dot
+    dump = dump
+    dumps = dumps
     fill = fill
     flatten = flatten
     get = get
@@ -273,6 +290,7 @@ class Methods:
     __array_namespace__ = inspection.namespace_of
     __array_priority__ = 10.0  # Above NumPy's arrays, below those that wrap them.
     __array_ufunc__ = call_ufunc
+    __bytes__ = tobytes
     __contains__ = contains
     __copy__ = creation.copy
     __divmod__ = divide_with_remainder

@@ -1,6 +1,7 @@
 """Pickles name `cutwater._load_array`, and every later release must go on loading each format.
 
-Format 1: the type's name, the shape, and the elements as little-endian bytes in row-major order.
+Format 1: the type's name, the shape, and the elements as little-endian bytes in row-major order. A
+column-major array is stored as the transpose of such a one.
 """
 
 import copyreg
@@ -10,6 +11,7 @@ from typing import SupportsIndex
 import numpy as np
 
 from .. import _core, errors
+from .._base.orders import is_column_major
 from .._base.types import Varied
 from .._core import Array
 
@@ -31,6 +33,8 @@ _load_array.__module__ = "cutwater"
 
 
 def reduce_array(array: Array, protocol: SupportsIndex) -> tuple[Varied, ...]:
+    if not array.is_contiguous and is_column_major(array):
+        return getattr, (array.T, "T")
     host = array.numpy().reshape(-1).view(np.uint8)
     contents = pickle.PickleBuffer(host.data) if int(protocol) >= _OUT_OF_BAND_PROTOCOL else host.tobytes()
     return _load_array, (_FORMAT, array.dtype.name, array.shape, contents)

@@ -42,7 +42,7 @@ def host_of(value: ArrayLike, dtype: DTypeLike = None) -> HostArray:
 
 
 def cast(array: Array, dtype: DTypeLike) -> Array:
-    """The array itself if it has the type, else a row-major copy. As in NumPy, dropping imaginary parts warns."""
+    """The array itself if it has the type, else a row-major copy. Dropping imaginary parts warns."""
     if dtype is None or array.dtype is (wanted := _core.dtype(dtype)):
         return array
     if is_complex(array) and kind(wanted) in "iuf":
@@ -162,7 +162,7 @@ def deliver(name: str, result: Array, out: Array | None, casting: str = "same_ki
     expect_cast(name, result.dtype, "`out`", out.dtype, casting)
     if result.shape != out.shape:
         raise errors.ValueError(
-            f"{name} gives the shape {result.shape}, which cannot be written to an `out` of shape {out.shape}."
+            f"{name} gives the shape {result.shape}, which cannot be written to `out`, of shape {out.shape}."
         )
     out[...] = result
     return out

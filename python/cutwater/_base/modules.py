@@ -11,8 +11,8 @@ def lacking(module: str) -> Callable[[str], NoReturn]:
 
     def refuse(name: str) -> NoReturn:
         raise AttributeError(
-            f"module {module!r} has no attribute {name!r}. If CuPy has it, then cutwater lacks it: the manual's"
-            " page 'Coming from CuPy' lists what is missing. NumPy or SciPy can run it on `x.get()`."
+            f"module {module!r} has no attribute {name!r}. If CuPy has it, then cutwater lacks it: the"
+            " manual's page 'Coming from CuPy' lists what is missing. NumPy or SciPy can run it on `x.get()`."
         )
 
     return refuse

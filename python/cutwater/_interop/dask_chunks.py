@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from .. import Array, full
 from .._base.types import DTypeLike
-from .._core import Array
-from .._functions.creation import full
 
 
 def tokenize(array: Array) -> tuple[object, ...]:
     """Equal for arrays of one device, type, shape and contents."""
     from dask.hashing import hash_buffer_hex
 
-    pickled: Any = array.__reduce_ex__(5)
-    *layout, contents = pickled[1]
-    return "cutwater.Array", array.device.name, *layout, hash_buffer_hex(memoryview(contents))
+    contents = array.numpy().reshape(-1).view(np.uint8)
+    return "cutwater.Array", array.device.name, array.dtype.name, array.shape, hash_buffer_hex(contents.data)
 
 
 def _weigh(chunk: Array) -> int:

@@ -14,6 +14,7 @@ import numpy as np
 import cutwater as cw
 from cutwater import Array
 
+from .._base.arguments import deliver
 from .._base.types import in_double
 
 Function = Callable[..., Any]
@@ -50,7 +51,8 @@ def _floor_divide(x: Any, y: Any, out: Array | tuple[Array] | None = None) -> Ar
         for each in (x, y)
     )
     quotient = cw.where(cw.isinf(y) & cw.isfinite(x) & (x != 0) & cw.signbit(quotient), -1, quotient)
-    return cw.where(cw.isinf(x) & (y != 0), cw.nan, quotient, out[0] if isinstance(out, tuple) else out)
+    quotient = cw.where(cw.isinf(x) & (y != 0), cw.nan, quotient)
+    return deliver("floor_divide", quotient, out[0] if isinstance(out, tuple) else out)
 
 
 def _lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Array, Array, int, Array]:

@@ -32,7 +32,23 @@ def _first_that_fits(
                 for pair in zip(types, loop, strict=False)
             ):
                 return loop
-    raise TypeError(f"it takes only {', '.join(loops)}")
+    raise TypeError
+
+
+def _resolve(
+    loops: Loops, given: tuple[Given, ...], wanted: tuple[DType | None, ...], casting: str
+) -> tuple[DType, ...]:
+    is_brain = [isinstance(each, np.dtype) and each.kind == "V" for each in given + wanted]
+    if any(is_brain):  # NumPy has no loop for bfloat16, so that of float32 stands in.
+        plain = [FLOAT32 if brain else each for brain, each in zip(is_brain, given + wanted, strict=True)]
+        loop = _resolve(loops, tuple(plain[: len(given)]), tuple(plain[len(given) :]), casting)
+        fixed = [each for each in wanted if each is not None]
+        common = _core.result_type(*(fixed or [each() if isinstance(each, type) else each for each in given]))
+        return tuple(common if each == FLOAT32 and common.kind == "V" else each for each in loop)
+    if not isinstance(loops, np.ufunc):
+        return _first_that_fits(loops, given, wanted, casting)
+    results = (None,) * loops.nout
+    return loops.resolve_dtypes(given + results, signature=wanted, casting=casting)  # type: ignore[arg-type]
 
 
 @functools.cache
@@ -40,20 +56,12 @@ def choose(
     name: str, loops: Loops, given: tuple[Given, ...], wanted: tuple[DType | None, ...], casting: str
 ) -> tuple[DType, ...]:
     """The types of the operands and then the results. `wanted` has None for each that is not fixed."""
-    is_brain = [isinstance(each, np.dtype) and each.kind == "V" for each in given + wanted]
-    if any(is_brain):  # NumPy has no loop for bfloat16, so that of float32 stands in.
-        plain = [FLOAT32 if brain else each for brain, each in zip(is_brain, given + wanted, strict=True)]
-        loop = choose(name, loops, tuple(plain[: len(given)]), tuple(plain[len(given) :]), casting)
-        fixed = [each for each in wanted if each is not None]
-        common = _core.result_type(*(fixed or [each() if isinstance(each, type) else each for each in given]))
-        return tuple(common if each == FLOAT32 and common.kind == "V" else each for each in loop)
     try:
-        if not isinstance(loops, np.ufunc):
-            return _first_that_fits(loops, given, wanted, casting)
-        results = (None,) * loops.nout
-        return loops.resolve_dtypes(given + results, signature=wanted, casting=casting)  # type: ignore[arg-type]
-    except TypeError as error:
+        return _resolve(loops, given, wanted, casting)
+    except TypeError:
         names = ", ".join(each.__name__ if isinstance(each, type) else str(each) for each in given)
+        fixed = ", ".join(dict.fromkeys(str(each) for each in wanted if each is not None))
+        asked = f" as {fixed} under the rule {casting!r}" if fixed else ""
         raise errors.TypeError(
-            f"{name} cannot take {names}: {str(error).rstrip('.')}. Convert the operands with astype."
+            f"{name} cannot take {names}{asked}. Convert with astype to a type in `{name}.types`."
         ) from None

@@ -40,20 +40,8 @@ Result = TypeVar("Result")
 
 _NUMBERS = {bool: np.dtype(bool), int: int, float: float, complex: complex}
 _ASSOCIATIVE = {
-    *(
-        "add",
-        "multiply",
-        "maximum",
-        "minimum",
-        "fmax",
-        "fmin",
-        "gcd",
-        "lcm",
-        "hypot",
-        "logaddexp",
-        "logaddexp2",
-    ),
-    *("bitwise_and", "bitwise_or", "bitwise_xor", "logical_and", "logical_or", "logical_xor"),
+    *("add", "multiply", "maximum", "minimum", "fmax", "fmin", "gcd", "lcm", "hypot", "logaddexp"),
+    *("logaddexp2", "bitwise_and", "bitwise_or", "bitwise_xor", "logical_and", "logical_or", "logical_xor"),
 }
 _TOTALS = {"add": (_core.sum, _core.cumulative_sum), "multiply": (_core.prod, _core.cumulative_prod)}
 _REDUCERS = {
@@ -68,8 +56,8 @@ _REDUCERS = {
 # Keeps threads that update one `out` by a formula from losing each other's updates.
 _updating = threading.RLock()
 os.register_at_fork(
-    before=_updating.acquire, after_in_parent=_updating.release, after_in_child=_updating._at_fork_reinit
-)  # type: ignore[attr-defined]
+    before=_updating.acquire, after_in_parent=_updating.release, after_in_child=_updating.release
+)
 
 
 def operand_of(name: str, value: object) -> Operand:
@@ -83,7 +71,7 @@ def operand_of(name: str, value: object) -> Operand:
         return value
     for number in (int, float, complex):
         if isinstance(value, number):
-            return number(value)  # type: ignore[arg-type, no-any-return, call-overload]
+            return number(value)  # type: ignore[arg-type]
     if hasattr(value, "__cuda_array_interface__"):
         return array_of(value)  # type: ignore[arg-type]
     given = "a host array" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
@@ -109,7 +97,7 @@ class ufunc(Generic[Result]):
     ) -> None:
         """`operation` is a row of the engine's table. Beside one, `formula` serves complex operands."""
         self.__name__ = self.name = name
-        self.__doc__ = doc
+        self.__doc__, self.__module__ = doc, "cutwater"  # Pickles look for it there.
         self.types = loops.listed(types)
         operands, results = self.types[0].split("->")
         self.nin, self.nout = len(operands), len(results)
@@ -170,14 +158,14 @@ class ufunc(Generic[Result]):
                 target_type = expect_array(f"{self.name}: `out`", target).dtype
                 expect_cast(self.name, result_type, "`out`", target_type, casting)
         is_fixed = dtype is not None or signature is not None
-        if is_fixed:
-            operands = [_converted(*pair) for pair in zip(operands, types, strict=False)]
         mask = None if where is True else self._mask(where, [*outs, *operands])
         direct = self._direct if self._formula is None or not is_complex(types[0]) else None
-        if direct and (target := outs[0]) is not None and casting != "unsafe":
-            _core.apply_into(self._operation or "", tuple(operands), target, mask)
-            return target
         with _updating:
+            if is_fixed:
+                operands = [_converted(*pair) for pair in zip(operands, types, strict=False)]
+            if direct and (target := outs[0]) is not None and casting != "unsafe":
+                _core.apply_into(self._operation or "", tuple(operands), target, mask)
+                return target
             results = (direct(*operands),) if direct else self._evaluate(operands, types, outs)
             model = subclasses.first_instance(operands) if subok and subclasses.count else None
             letter = letter_of(order, "K")
@@ -201,7 +189,9 @@ class ufunc(Generic[Result]):
         elif isinstance(signature, str):
             signature = signature.replace("->", "")
         wanted = tuple(None if each is None else _core.dtype(each) for each in signature)
-        given = tuple(_NUMBERS[type(each)] if type(each) in _NUMBERS else each.dtype for each in operands)  # type: ignore[union-attr]
+        given = tuple(
+            each.dtype if isinstance(each, Array | np.generic) else _NUMBERS[type(each)] for each in operands
+        )
         return loops.choose(self.name, self._loops, given, wanted, casting)
 
     def _mask(self, where: Varied, others: Sequence[object]) -> Array:
@@ -298,7 +288,7 @@ class ufunc(Generic[Result]):
         dtype: DTypeLike = None,
         out: Array | None = None,
     ) -> Array:
-        """Combines the elements from each index up to the next. Where the next is no greater, it gives one."""
+        """Combines the elements from each index up to the next. If that is no greater, it gives one."""
         name = f"{self.name}.reduceat"
         values = self._for_folding("reduceat", array_of(array), dtype)
         axis = axis_of(name, axis, values.ndim)
@@ -359,7 +349,10 @@ def _converted(operand: Operand, dtype: DType) -> Operand:
         return cast(operand, dtype)
     if dtype.kind == "O":  # NumPy compares with a Python integer as it is.
         return operand
-    return dtype.type(operand) if isinstance(operand, int) else np.asarray(operand).astype(dtype)[()]  # type: ignore[no-any-return]
+    number: Varied = (
+        dtype.type(operand) if isinstance(operand, int) else np.asarray(operand).astype(dtype)[()]
+    )
+    return number  # type: ignore[no-any-return]
 
 
 def _finished(

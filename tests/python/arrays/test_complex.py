@@ -118,13 +118,29 @@ def test_a_kernel_takes_a_complex_array_for_a_pointer_to_pairs():
         module.kernel("reals")(x, threads=1)
 
 
-def test_an_imaginary_part_is_never_dropped_or_ordered():
-    z, x = cw.ones(3, cw.complex64), cw.ones(3)
-    for lose in (lambda: z.astype(cw.float32), lambda: x.__setitem__(..., z), lambda: x.__iadd__(z)):
-        with refused(TypeError, "complex"):
-            lose()
+def test_an_imaginary_part_is_never_dropped_silently():
+    z, x = cw.full(3, 2 + 1j, cw.complex64), cw.ones(3)
+    with pytest.warns(np.exceptions.ComplexWarning):
+        same(z.astype(cw.float32), np.float32([2, 2, 2]))
+    with pytest.warns(np.exceptions.ComplexWarning):
+        x[1:] = z[1:]
+    same(x, [1.0, 2.0, 2.0])
+    with refused(TypeError, "complex"):
+        x += z
     with refused(TypeError, "(0+2j)", "float64"):
         x[0] = 2j
-    for order in (lambda: z < z, z.max, lambda: cw.floor(z), lambda: x // 1j):
-        with refused(TypeError, "abs, real or imag"):
-            order()
+    for real_only in (lambda: cw.floor(z), lambda: x // 1j):
+        with refused(TypeError, "complex"):
+            real_only()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("z < z[::-1]", "z >= 1 + 1j", "1 < z", "z.max()", "z.min()", "z.argmax()", "z.argmin()"),
+        *("xp.maximum(z, z[::-1])", "xp.sort(z)", "z.argsort(kind='stable')"),
+    ],
+)
+def test_complex_numbers_are_ordered_as_in_numpy(text):
+    host = np.complex64([1 + 2j, 1 - 1j, -3 + 9j, 1 + 1j, 1 + 2j, 0])
+    same(eval(text, {"xp": cw, "z": cw.asarray(host)}), eval(text, {"xp": np, "z": host}))

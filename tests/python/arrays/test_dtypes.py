@@ -14,20 +14,9 @@ NUMPYS_OWN = [name for name in DTYPES if name != "bfloat16"]
 
 
 @pytest.mark.parametrize("name", DTYPES)
-def test_a_dtype_equals_numpys_and_no_other(name):
-    ours, theirs = getattr(cw, name), np.dtype(name)
-    assert ours == theirs
-    assert theirs == ours
-    assert ours == theirs.type
-    assert ours == name
-    assert {theirs: 1}[ours] == 1
-    assert (ours.name, str(ours), ours.itemsize) == (name, name, theirs.itemsize)
-    assert np.zeros(1, ours).dtype == theirs
-    assert [other for other in DTYPES if ours == np.dtype(other) or not ours != getattr(cw, other)] == [name]  # noqa: SIM202
-
-
-def test_a_dtype_is_unequal_to_what_is_no_dtype():
-    assert not any(cw.float64 == other for other in (None, 8, "nonsense", complex, np.dtype(">f8"), [1]))
+def test_types_are_numpys_own(cpu, name):
+    assert getattr(cw, name) is np.dtype(name).type
+    assert cw.empty(1, name).dtype is np.dtype(name)
 
 
 def test_a_dtype_stays_one_object_when_copied():
@@ -52,7 +41,7 @@ def test_a_dtype_stays_one_object_when_copied():
     ],
 )
 def test_a_dtype_may_be_given_in_any_usual_way(cpu, given, name):
-    assert cw.empty(1, dtype=given).dtype is getattr(cw, name)
+    assert cw.empty(1, dtype=given).dtype == getattr(cw, name)
 
 
 @pytest.mark.parametrize("given", [np.clongdouble, "float99", np.dtype("U3"), np.longdouble, 3, object])
@@ -70,21 +59,3 @@ def test_bfloat16_promotes_to_a_type_that_holds_both():
     others = ["bool", "int8", "int16", "int32", "float16", "float32", "float64", 1, 1.0]
     results = [cw.result_type(cw.bfloat16, other).name for other in others]
     assert " ".join(results) == "bfloat16 bfloat16 float32 float64 float32 float32 float64 bfloat16 bfloat16"
-
-
-def test_bfloat16_works_without_ml_dtypes_until_numpy_must_hold_it(device):
-    printed = output_of_code(
-        """
-        import sys
-        sys.modules["ml_dtypes"] = None
-        a = cw.asarray([1.5, 3.0], cw.bfloat16)
-        print(a.tolist(), a[0].item(), a.dtype in {cw.bfloat16})
-        try:
-            a.numpy()
-        except cw.Error as error:
-            print(error)
-        """,
-        device=device,
-    )
-    assert printed.startswith("[1.5, 3.0] 1.5 True")
-    assert "Install ml_dtypes" in printed

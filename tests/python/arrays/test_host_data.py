@@ -152,7 +152,8 @@ def test_only_a_0d_integer_array_is_an_index():
 def test_an_array_describes_itself(device):
     host, array = numbered((2, 3, 4), "int16")
     view = array[:, 1:, ::-2]
-    assert (view.shape, view.strides, view.ndim, view.size, len(view)) == ((2, 2, 2), (12, 4, -2), 3, 8, 2)
+    assert (view.shape, view.strides, view.ndim, view.size, len(view)) == ((2, 2, 2), (24, 8, -4), 3, 8, 2)
+    assert view.element_strides == (12, 4, -2)
     assert (view.dtype, view.itemsize, view.nbytes, view.device) == (cw.int16, 2, 16, device)
     assert (array.is_contiguous, view.is_contiguous) == (True, False)
     assert repr(array[0, 0]) == f"Array([1, 2, 3, 4], dtype=int16, device='{device}')"

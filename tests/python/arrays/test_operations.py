@@ -105,7 +105,7 @@ def test_each_operation_agrees_with_numpy(dtype):
     results = {}
     for name, arity in ARITY.items():
         if reference(name, [host[:1] for host in hosts[:arity]]) is None:
-            with refused(TypeError, name, dtype):
+            with refused(TypeError, getattr(cw, name).__name__, dtype):
                 getattr(cw, name)(*arrays[:arity])
         else:
             results[name] = getattr(cw, name)(*arrays[:arity])

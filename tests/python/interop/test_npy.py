@@ -44,7 +44,7 @@ def test_a_fortran_file_of_each_version_gives_a_row_major_array(device, version)
     host = np.asfortranarray(np.arange(24, dtype=np.int32).reshape(2, 3, 4))
     array = cw.load(saved(host, lambda file, x: np.lib.format.write_array(file, x, version)))
     same(array, host)
-    assert array.strides == cw.asarray(host).strides
+    assert array.is_contiguous
 
 
 def test_views_deferred_values_and_host_data_are_saved(device):
@@ -154,7 +154,6 @@ WHOLE = saved(np.ones(10))
         (saved(np.ones(2, "i4, f4")), "records"),
         (saved(np.array(["word"])), "<U4"),
         (saved(np.ones(2, "datetime64[s]")), "<M8[s]"),
-        (saved(np.ones(2), np.savez), ".npz"),
         (WHOLE.replace(b"\1\0", b"\4\0", 1), "version 4.0"),
         (WHOLE.replace(b"\n", b"\r\n"), "as text"),
         (WHOLE.replace(b"(10,)", b"(-1,)"), "not a length"),

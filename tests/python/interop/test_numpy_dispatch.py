@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import numpy.lib.recfunctions
 import pytest
 
 import cutwater as cw
@@ -41,18 +42,16 @@ OURS = {
     "real eigenvalues": lambda x: np.sort(np.linalg.eigvals(np.triu(x[:, :2]))),
     "real eigenvectors": lambda x: abs(np.linalg.eig(np.diag(x[0])).eigenvectors),
     "like": lambda x: np.array([1, 2], ndmin=2, like=x),
+    "a ufunc's method": lambda x: np.subtract.outer(x[0], x[1]),
+    "an option of a ufunc": lambda x: np.add(x, x, order="F"),
+    "an order among complex numbers": lambda x: np.maximum(x * 1j, 3j),
+    "leave to spoil the input": lambda x: np.median(x, overwrite_input=True),
 }
 
 NUMPYS = {
-    "a function": lambda x: np.polyval(x[0], 2),
+    "a function": lambda x: np.emath.sqrt(-x),
     "a ufunc": lambda x: np.spacing(x),
-    "a ufunc's method": lambda x: np.subtract.outer(x[0], x[1]),
-    "an option": lambda x: np.sum(x, initial=5),
-    "a mode": lambda x: np.pad(x, 1, "mean"),
-    "an option of a ufunc": lambda x: np.add(x, x, order="F"),
     "a value": lambda x: np.fft.fftn(x, axes=(0, 0)),
-    "an order among complex numbers": lambda x: np.maximum(x * 1j, 3j),
-    "leave to spoil the input": lambda x: np.percentile(x, 50, overwrite_input=True),
     "a host array among ours": lambda x: np.concatenate([x, np.ones((1, 3), np.float32)]),
 }
 
@@ -103,7 +102,7 @@ def test_a_function_that_runs_on_the_host_says_so_once(device):
         import cutwater as cw, numpy as np
         x = cw.arange(3.0)
         for _ in range(2):
-            np.cov(x), np.cbrt(x), np.sum(x), np.array2string(x), np.array([1], like=x)"""
+            np.einsum_path("i", x), np.spacing(x), np.sum(x), np.array2string(x), np.array([1], like=x)"""
     said = [
         line
         for line in run("-W", "always", "-c", code, device=device.name).stderr.splitlines()
@@ -111,7 +110,7 @@ def test_a_function_that_runs_on_the_host_says_so_once(device):
     ]
     assert [line.split(" on the device")[0] for line in said] == [
         f"<string>:5: HostFallbackWarning: cutwater cannot run this call of numpy.{name}"
-        for name in ("cov", "cbrt")
+        for name in ("einsum_path", "spacing")
     ]
 
 
@@ -152,18 +151,21 @@ def test_a_write_through_a_view_reaches_the_array(device, xp, text):
         lambda x: np.ix_(x, x)[0],
         lambda x: np.broadcast_arrays(x, np.ones(3))[0],
         lambda x: np.meshgrid(x, copy=False)[0],
-        lambda x: np.lib.stride_tricks.sliding_window_view(x, 2, writeable=True),
     ],
 )
-def test_a_view_that_was_made_on_the_host_cannot_be_written(device, view):
+def test_numpys_functions_that_give_views_give_ours(device, view):
     host, array = numbered((3,))
-    same(view(array), view(host))
+    view(array)[...] = 0
+    same(array, host * 0)
+
+
+def test_a_view_that_was_made_on_the_host_cannot_be_written(device):
     with pytest.raises(ValueError, match="read-only"):
-        view(array)[...] = 0
+        np.lib.recfunctions.repack_fields(cw.ones(3))[...] = 0
 
 
 def test_a_new_array_from_the_host_can_be_written(device):
-    assert np.insert(cw.arange(3), 0, 1).flags.writeable
+    assert np.spacing(cw.ones(3)).flags.writeable
 
 
 @pytest.mark.parametrize("order", "KACF")
@@ -178,7 +180,7 @@ def test_an_order_follows_the_layout(device, layout, order):
     if "broadcast" not in layout:
         for make in (np.copy, np.zeros_like, np.empty_like):
             made, expected = make(array, order=order), make(host, order=order)
-            assert made.strides == tuple(step // 4 for step in expected.strides)
+            assert made.strides == expected.strides
         assert np.astype(array, "int8").strides == np.astype(host, "int8").strides
         same(np.copy(array, order), host)
 
@@ -202,7 +204,7 @@ def test_numpys_cutoffs_for_singular_values_are_kept(device):
             np.linalg.lstsq(array, array[0] + 1), np.linalg.lstsq(host, host[0] + 1), strict=True
         ):
             np.testing.assert_allclose(got, expected, 1e-6)
-    assert cw.linalg.pinv(array)[-1, -1].item() == 0  # The standard's cutoff.
+    assert cw.linalg.pinv(array, rtol=None)[-1, -1].item() == 0  # The standard's cutoff.
     rank_one = cw.asarray([[1, 2, 3], [2, 4, 6]], "float32")
     np.testing.assert_allclose(np.linalg.pinv(rank_one), rank_one.numpy().T / 70, 1e-6)
 

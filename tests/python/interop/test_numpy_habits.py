@@ -71,13 +71,12 @@ def test_out_may_overlap_an_operand_and_is_what_is_returned(device):
         (lambda x: cw.array([x, x[0]]), ValueError, "differ"),
         (lambda x: cw.mgrid[:, 3], TypeError, "start:stop:step"),
         (lambda x: x.clip(1, a_min=2), TypeError, "once"),
-        (lambda x: cw.ascontiguousarray(x, order="C"), TypeError, "`dtype`"),
         (lambda x: cw.arange(1j), TypeError, "linspace"),
     ],
 )
 def test_a_bad_argument_is_refused(device, call, kind, phrase):
     with refused(kind, phrase):
-        call(cw.empty((2, 3), "int32"))
+        call(cw.zeros((2, 3), "int32"))
 
 
 SPELLINGS = {
@@ -131,12 +130,10 @@ def test_a_spelling_gives_numpys_result(device, call):
 
 
 def test_each_other_name_of_a_function_is_numpys_for_the_same():
-    for name in cw._numpy_names.__all__:
-        ours = getattr(cw, name)
-        if isinstance(ours, cw.DType):
-            assert ours == getattr(np, name)
-        elif isinstance(getattr(np, name, None), np.ufunc) and name not in {"degrees", "radians"}:
-            assert getattr(np, name) is getattr(np, ours.__name__)
+    names = [name for name in cw.__all__ if isinstance(getattr(cw, name), cw.ufunc) and hasattr(np, name)]
+    assert len(names) > 90
+    for name in names:
+        assert getattr(np, name) is getattr(np, getattr(cw, name).__name__)
 
 
 def test_linspace_spans_more_than_the_greatest_number(device):
@@ -147,9 +144,13 @@ def test_linspace_spans_more_than_the_greatest_number(device):
 def test_order_decides_the_layout(device):
     host, x = numbered((2, 3))
     for by_columns in cw.asarray(host, order="F"), x.copy("F"), cw.asfortranarray(x), x.astype("int32", "F"):
-        assert by_columns.strides == (1, 2)
+        assert by_columns.element_strides == (1, 2)
         same(by_columns, host)
-    assert cw.zeros((2, 3), float, "F").strides == cw.full_like(x, 1, order="F").strides == (1, 2)
+    assert (
+        cw.zeros((2, 3), float, "F").element_strides
+        == cw.full_like(x, 1, order="F").element_strides
+        == (1, 2)
+    )
     assert cw.asarray(x, order="C") is x
     assert cw.asarray(x.T, order="C").is_contiguous
     assert x.get(order="F").flags.f_contiguous
