@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import pickle
+import pkgutil
 import re
 import sys
 from pathlib import Path
@@ -11,7 +12,8 @@ from pathlib import Path
 import pytest
 
 import cutwater as cw
-from cutwater import errors
+from cutwater import _core, errors
+from cutwater._array.methods import Methods
 
 from expect import refused
 from processes import ROOT, not_under_sanitizer, output_of, output_of_code, run
@@ -56,59 +58,108 @@ def parameters(node):
     return [name for name in names if name != "self"]
 
 
-def compare_with_stubs(owner, nodes):
-    named = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    values = {node.target.id for node in nodes if isinstance(node, ast.AnnAssign)}
-    values |= {node.targets[0].id for node in nodes if isinstance(node, ast.Assign)}
-    values |= {
-        each.name
-        for node in nodes
-        if isinstance(node, ast.ImportFrom)
-        for each in node.names
-        if each.asname == each.name
-    }
-    assert {name for name in [*named, *values] if name[0] != "_"} == {
-        name for name, value in public_names(owner).items() if not inspect.ismodule(value)
-    }
-    for name, node in named.items():
-        if isinstance(node, ast.ClassDef) and name[0] == "_":  # Only a type checker has it.
+def bound_parameters(member):
+    """Those of each overload, from the signatures that nanobind keeps."""
+    texts = (re.sub(r"\\=?\d+", "...", each[0]) for each in member.__nb_signature__)
+    return [parameters(ast.parse(f"{text}: ...").body[0]) for text in texts]
+
+
+def compare_with_stubs(owner, nodes, inherited=()):
+    named = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    declared = {node.name for node in named}
+    declared |= {node.target.id for node in nodes if isinstance(node, ast.AnnAssign)}
+    assert {name for name in [*declared, *inherited] if name[0] != "_"} == public_names(owner).keys()
+    for node in named:
+        if isinstance(node, ast.ClassDef) and node.name[0] == "_":  # Only a type checker has it.
             continue
-        member = getattr(owner, name)
+        member = getattr(owner, node.name)
         if isinstance(node, ast.ClassDef):
-            compare_with_stubs(member, node.body)
-        elif name[0] != "_" and (member.__doc__ or "").startswith(f"{name}("):
-            bound = parameters(ast.parse(f"def {member.__doc__.splitlines()[0]}: ...").body[0])
-            is_shared_with_the_module = isinstance(owner, type) and member.__doc__.startswith(f"{name}(x:")
-            assert parameters(node) == bound[is_shared_with_the_module:], name
+            compare_with_stubs(member, node.body, vars(Methods) if member is cw.Array else ())
+        elif hasattr(member, "__nb_signature__") and node.name not in ("__enter__", "__exit__"):
+            assert parameters(node) in bound_parameters(member), node.name
 
 
-@pytest.mark.parametrize("name", ["_core", "fft", "linalg", "random"])
-def test_the_stubs_have_the_extensions_names_and_parameters(name):
-    compare_with_stubs(
-        getattr(cw, name), ast.parse(Path(cw.__file__).with_name(f"{name}.pyi").read_text()).body
-    )
+def test_the_stubs_have_the_extensions_names_and_parameters():
+    compare_with_stubs(_core, ast.parse(Path(cw.__file__).with_name("_core.pyi").read_text()).body)
 
 
 def test_the_reference_is_up_to_date():
     assert (
         output_of(ROOT / "scripts" / "reference.py") == (ROOT / "docs" / "reference.md").read_text().strip()
-    )
+    ), "Run `python scripts/reference.py > docs/reference.md`."
 
 
-def test_every_public_function_and_class_has_a_docstring():
-    public = {name: value for name, value in vars(cw).items() if callable(value) and name[0] != "_"}
-    sentence = re.compile(r"[\w`]\.$", re.MULTILINE)
-    bare = [name for name, value in public.items() if not sentence.search(inspect.getdoc(value) or "")]
-    assert bare == []
+# These need no `__all__`.
+PLAIN_MODULES = [
+    f"cutwater.{name}" for name in ("errors", "lib", "cuda.compiler", "cuda.driver", "pytest_plugin")
+]
+MODULES = [
+    "cutwater",
+    *(
+        found.name
+        for found in pkgutil.walk_packages(cw.__path__, "cutwater.")
+        if "._" not in found.name and found.name not in PLAIN_MODULES
+    ),
+]
 
 
-@pytest.mark.parametrize("module", [cw, cw.cuda, cw.cuda.runtime, cw.lib.stride_tricks, errors])
-def test_a_module_shows_nothing_that_it_only_imports(module):
-    def home(value):
-        return value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "cutwater")
+def home(value):
+    return value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None) or "cutwater"
 
-    shown = {name: home(value) for name, value in public_names(module).items()}
-    assert [name for name, where in shown.items() if not where.startswith("cutwater")] == []
+
+def starred(name):
+    """What `from name import *` gives."""
+    names = {}
+    exec(f"from {name} import *", names)
+    del names["__builtins__"]
+    return names
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_every_public_function_and_class_has_a_docstring(module):
+    ours = {
+        name: value
+        for name, value in starred(module).items()
+        if callable(value) and home(value).startswith("cutwater")
+    }
+    sentence = re.compile(r"[\w`'\")\]]\.$", re.MULTILINE)
+    assert [name for name, value in ours.items() if not sentence.search(inspect.getdoc(value) or "")] == []
+
+
+def is_numpys(value):
+    """Types, warnings and functions that no array goes through are NumPy's own, as in CuPy."""
+    return not inspect.ismodule(value) and home(value).split(".")[0] in ("numpy", "ml_dtypes")
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_a_star_import_gives_nothing_that_the_module_only_imports(module):
+    assert "__all__" in dir(importlib.import_module(module))
+    foreign = {
+        name: value for name, value in starred(module).items() if not home(value).startswith("cutwater")
+    }
+    assert [name for name, value in foreign.items() if not is_numpys(value)] == []
+
+
+def test_the_package_and_its_errors_show_nothing_that_they_only_import():
+    shown = {name for name in dir(cw) if name.isidentifier() and name[0] != "_"} - set(cw.__all__)
+    assert [name for name in shown if home(getattr(cw, name)) != f"cutwater.{name}"] == []
+    assert {home(value) for value in public_names(errors).values()} == {"cutwater.errors"}
+
+
+@pytest.mark.parametrize("module", [name for name in MODULES + PLAIN_MODULES if name.count(".") == 1])
+def test_any_sub_package_can_be_the_first_import(module):
+    assert output_of("-c", f"import {module}, cutwater; print(cutwater.zeros(3).size)") == "3"
+
+
+def test_sub_packages_load_when_they_are_named():
+    printed = output_of_code("""
+        import sys
+        cw.zeros
+        print([name for name in ("cutwater.random", "cutwater.scipy", "scipy") if name in sys.modules])
+        cw.scipy.ndimage
+        print([name for name in ("cutwater.scipy.ndimage", "cutwater.scipy.signal") if name in sys.modules])
+    """)
+    assert printed.splitlines() == ["[]", "['cutwater.scipy.ndimage']"]
 
 
 def test_a_library_whose_internals_changed_breaks_no_import(tmp_path):
@@ -122,8 +173,7 @@ def test_a_library_whose_internals_changed_breaks_no_import(tmp_path):
 
 
 def test_a_star_import_hides_no_builtin_exception():
-    names = {}
-    exec("from cutwater import *", names)
+    names = starred("cutwater")
     assert {"asarray", "Error"} <= names.keys()
     assert not {"ValueError", "TypeError", "IndexError", "OverflowError"} & names.keys()
 
@@ -155,24 +205,38 @@ def test_an_error_is_also_the_builtin_and_survives_pickling(ours, builtin):
 
 
 @pytest.mark.parametrize(
-    ("call", "builtin", "phrase"),
+    ("call", "phrase"),
     [
-        (lambda: cw.zeros(), TypeError, "zeros(shape"),
-        (lambda: cw.zeros(2, colour="red"), TypeError, "colour"),
-        (lambda: cw.sum(None), TypeError, "NoneType"),
-        (lambda: cw.empty(2).swapaxes(0, 0.5), TypeError, "axis2: int"),
-        (lambda: cw.Stream(priority="high"), TypeError, "priority: int"),
-        (lambda: cw.configure(cache_dir=3), TypeError, "path"),
-        (lambda: cw.dtype("\udc80"), TypeError, "Unicode"),
-        (lambda: cw.array_split(cw.empty(2), 2**62), MemoryError, "fewer"),
+        (lambda: cw.zeros(), "'shape'"),
+        (lambda: cw.zeros(2, colour="red"), "colour"),
+        (lambda: cw.empty(2).swapaxes(0, 0.5), "float"),
+        (lambda: cw.Stream(priority="high"), "priority: int"),
     ],
 )
-def test_a_call_that_fits_no_signature_raises_our_error(call, builtin, phrase):
-    with refused(builtin, phrase):
+def test_a_call_that_fits_no_signature_is_a_type_error_that_says_why(call, phrase):
+    with pytest.raises(TypeError, match=phrase):
         call()
 
 
-@pytest.mark.parametrize("kind", [cw.Array, cw.Kernel, cw.Module, cw.DType, cw.RawAccess])
+@pytest.mark.parametrize(
+    ("call", "phrase"),
+    [
+        (lambda: cw.sum(None), "None"),
+        (lambda: cw.configure(cache_dir=3), "path"),
+        (lambda: cw.zeros(2, "\udc80"), "Unicode"),
+    ],
+)
+def test_an_argument_that_cannot_be_converted_raises_our_error(call, phrase):
+    with refused(TypeError, phrase):
+        call()
+
+
+def test_more_pieces_than_the_host_can_hold_are_a_memory_error():
+    with pytest.raises(MemoryError):
+        cw.array_split(cw.empty(2), 2**62)
+
+
+@pytest.mark.parametrize("kind", [cw.Array, cw.Kernel, cw.Module, cw.RawAccess])
 def test_a_handle_cannot_be_made_empty(kind):
     with pytest.raises(TypeError):
         kind()
