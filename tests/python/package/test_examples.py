@@ -118,6 +118,12 @@ def test_two_dask_workers_reduce_an_array_larger_than_their_memory(device):
     ], result.stderr
 
 
+def test_the_image_benchmark_agrees_with_scipy(device):
+    printed = output_of(ROOT / "bench" / "images.py", "cutwater", "numpy", "--shrink", 512, device=device)
+    assert "csr_product" in printed
+    assert "(geometric mean of 10," in printed
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_the_code_on_a_page_runs_from_top_to_bottom(device, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
