@@ -48,7 +48,7 @@ def add(x: float, y: float, device: cw.Device) -> float:
         kernel = cw.load(PTX).kernel("sum")
         out = cw.empty(1, cw.float32)
         kernel(cw.asarray([x], cw.float32), cw.asarray([y], cw.float32), out, 1, grid=1, block=1)
-        return out.item()  # This waits, and lets other Python threads run meanwhile.
+        return float(out)  # This waits, and lets other Python threads run meanwhile.
 
 
 if __name__ == "__main__":
