@@ -85,12 +85,12 @@ void write(std::string& text, const Item& item, const std::set<std::string_view>
   const char* copied = item.tokens[0].text.data();
   std::string_view before;
   for (const Token& token : item.tokens) {
-    text.append(copied, token.text.data());
+    text += std::string_view(copied, std::to_address(token.text.begin()));
     copied = token.text.data() + token.text.size();
     if (token.kind == Token::Kind::number &&
         (before == ".file" || before == ".loc" || before == "inlined_at")) {
       int number = 0;
-      std::from_chars(token.text.data(), copied, number);
+      std::from_chars(token.text.data(), token.text.data() + token.text.size(), number);
       text += cat(first_file + number);
     } else {
       text += cat(token.text, renamed.contains(token.text) ? suffix : "");
@@ -98,6 +98,14 @@ void write(std::string& text, const Item& item, const std::set<std::string_view>
     before = token.text;
   }
   text += '\n';
+}
+
+/// Keeps the strongest definition of a name.
+void choose(const Item*& known, const Item& item) {
+  if (known != nullptr && std::min(known->binding(), item.binding()) == Item::Binding::strong)
+    throw LoadError(
+        cat('`', item.name, "` is defined in two of the units. Make one `static`, or remove it."));
+  if (known == nullptr || item.binding() > known->binding()) known = &item;
 }
 
 }  // namespace
@@ -117,12 +125,7 @@ Linked link(const std::vector<std::string>& units) {
     first_files.push_back(first_files.back() + (module.files.empty() ? 0 : module.files.rbegin()->first + 1));
     for (const Item& item : items.emplace_back(items_of(unit))) {
       named_in[item.name].insert(items.size());
-      if (item.binding() == Item::Binding::none) continue;
-      const Item*& known = chosen[item.name];
-      if (known != nullptr && std::min(known->binding(), item.binding()) == Item::Binding::strong)
-        throw LoadError(
-            cat('`', item.name, "` is defined in two of the units. Make one `static`, or remove it."));
-      if (known == nullptr || item.binding() > known->binding()) known = &item;
+      if (item.binding() != Item::Binding::none) choose(chosen[item.name], item);
     }
   }
   Linked linked{cat(".version ", version / 10, '.', version % 10, "\n.target sm_", architecture,

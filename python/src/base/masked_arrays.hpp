@@ -22,7 +22,7 @@ std::optional<detail::Masked> masked_in(nb::handle object);
 // These give null or false, having done nothing, where the ordinary path must be taken.
 
 PyObject* try_select(nb::handle array, nb::handle key);
-PyObject* try_apply(Op op, std::span<PyObject* const> operands);
+PyObject* try_apply(Op op, std::span<PyObject* const> objects);
 bool try_apply_in_place(Op op, nb::handle target, nb::handle operand);
 bool try_assign(nb::handle target, nb::handle key, nb::handle value);
 

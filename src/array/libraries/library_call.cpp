@@ -43,7 +43,7 @@ void in_context(DeviceState& gpu, const std::function<void()>& work) {
   work();
 }
 
-void add_gpu_call(TaskBuilder& task, std::string name,
+void add_gpu_call(TaskBuilder& task, const std::string& name,
                   std::function<void(const TaskRun&, void* stream)> enqueue) {
   task.add_action({.name = name, .enqueue = [name, enqueue = std::move(enqueue)](const TaskRun& run) {
                      const Context::RelaxedScope scope(context_of(run.stream.device().backend()));
@@ -52,7 +52,7 @@ void add_gpu_call(TaskBuilder& task, std::string name,
                    }});
 }
 
-void add_host_call(TaskBuilder& task, std::string name, std::size_t result_bytes,
+void add_host_call(TaskBuilder& task, const std::string& name, std::size_t result_bytes,
                    std::function<std::function<void()>(const TaskRun&)> bind) {
   task.add_action({.name = name, .enqueue = [name, result_bytes, bind = std::move(bind)](const TaskRun& run) {
                      announce(name, run.operation, run.stream);

@@ -14,12 +14,12 @@ void in_context(DeviceState& gpu, const std::function<void()>& work);
 
 /// Adds a call of someone else's library to a task, where it is counted as a kernel. `enqueue` is given the
 /// `CUstream` too, and the GPU's context is current. It must not wait.
-void add_gpu_call(TaskBuilder& task, std::string name,
+void add_gpu_call(TaskBuilder& task, const std::string& name,
                   std::function<void(const TaskRun&, void* stream)> enqueue);
 
 /// The same for the CPU device, where `bind` gives work as for `LibraryCall::on_host`. That writes all the
 /// result.
-void add_host_call(TaskBuilder& task, std::string name, std::size_t result_bytes,
+void add_host_call(TaskBuilder& task, const std::string& name, std::size_t result_bytes,
                    std::function<std::function<void()>(const TaskRun&)> bind);
 
 /// A call that runs on its own line, since its outcome is waited for. It too is ordered and counted as a

@@ -84,16 +84,16 @@ bool reduces_all_pairs(const Program& program) {
     return false;
   const std::size_t across = fastest_axis(program.output());
   const std::int64_t results = distinct_elements(program.shape, program.output().strides);
-  return results >= 64 && std::ranges::all_of(program.inputs(), [&](const KernelOperand& input) {
-           bool moves_down = false;
-           for (std::size_t axis = 0; axis < program.shape.size(); ++axis)
-             moves_down =
-                 moves_down || (program.roles[axis] == AxisRole::reduced && input.strides[axis] != 0);
-           const std::int64_t elements = distinct_elements(program.shape, input.strides);
-           return input.size == 0 || !moves_down ||
-                  ((std::abs(input.strides[across]) <= 1 || elements * input.size <= few_lines_bytes) &&
-                   elements * least_reuse <= element_count(program.shape));
-         });
+  const auto is_reused = [&](const KernelOperand& input) {
+    bool moves_down = false;
+    for (std::size_t axis = 0; axis < program.shape.size(); ++axis)
+      moves_down = moves_down || (program.roles[axis] == AxisRole::reduced && input.strides[axis] != 0);
+    const std::int64_t elements = distinct_elements(program.shape, input.strides);
+    return input.size == 0 || !moves_down ||
+           ((std::abs(input.strides[across]) <= 1 || elements * input.size <= few_lines_bytes) &&
+            elements * least_reuse <= element_count(program.shape));
+  };
+  return results >= 64 && std::ranges::all_of(program.inputs(), is_reused);
 }
 
 void simplify_axes(Program& program) {

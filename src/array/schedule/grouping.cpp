@@ -184,9 +184,8 @@ class Grouping {
     const bool is_small = vertex.kind == NodeKind::reduce || points < theirs;
     const bool follows = reads_member(root, alone, group);
     // A round may end with the next one's first reductions, which then cost no pass over memory.
-    if (vertex.round != flow_[group.members[0]].round &&
-        !(is_small && follows && vertex.round == flow_[group.members[0]].round + 1))
-      return Cut::round;
+    const bool ends_round = is_small && follows && vertex.round == flow_[group.members[0]].round + 1;
+    if (vertex.round != flow_[group.members[0]].round && !ends_round) return Cut::round;
     if (points < theirs && reduces && !follows) return Cut::shape;
     // A large result that nobody has asked for is not worth writing beside a small one.
     const auto is_large_guess = [&](Slot slot) {

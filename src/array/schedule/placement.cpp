@@ -12,11 +12,9 @@ struct Digit {
   std::int64_t highest = 0;
 };
 
-}  // namespace
-
-std::optional<Placement> compose(const Shape& space, const Placement& placement, const Shape& shape,
-                                 const Strides& strides) {
-  SmallVector<Digit, 8> digits;  // Fastest first.
+/// Fastest first.
+SmallVector<Digit, 8> digits_of(const Shape& shape, const Strides& strides) {
+  SmallVector<Digit, 8> digits;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     if (shape[axis] == 1) continue;
     if (!digits.empty() && strides[axis] == digits.back().stride * digits.back().radix) {
@@ -25,7 +23,14 @@ std::optional<Placement> compose(const Shape& space, const Placement& placement,
       digits.push_back({shape[axis], strides[axis]});
     }
   }
+  return digits;
+}
 
+}  // namespace
+
+std::optional<Placement> compose(const Shape& space, const Placement& placement, const Shape& shape,
+                                 const Strides& strides) {
+  SmallVector<Digit, 8> digits = digits_of(shape, strides);
   Placement result{0, Strides::filled(space.size(), 0)};
   std::int64_t rest = placement.offset;
   for (Digit& digit : digits) {

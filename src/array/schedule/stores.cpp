@@ -14,7 +14,8 @@ constexpr int most_counted = 1 << 16;
 
 /// Only a view of real or imaginary parts can see a value as another type without its bytes.
 bool needs_bytes(const Vertex& source, const Edge& edge) {
-  return edge.dtype != source.dtype && !(is_complex(source.dtype) && edge.dtype == real_type(source.dtype));
+  const bool is_part = is_complex(source.dtype) && edge.dtype == real_type(source.dtype);
+  return edge.dtype != source.dtype && !is_part;
 }
 
 std::optional<Reason> reason_of_its_own(const Vertex& vertex) {
@@ -185,6 +186,34 @@ void mark_needed_later(const Dataflow& flow, Stores& stores) {
   }
 }
 
+/// Which kernels compute a value.
+struct Use {
+  std::uint64_t kernels = 0;  // A bit for each that would still compute it, modulo 64.
+  int count = 0;              // Of those that do in `steps`.
+  double share = 0;           // Of its elements, summed over those.
+};
+
+std::vector<Use> uses_in(const Dataflow& flow, const std::vector<Step>& steps, const Stores& stores) {
+  std::vector<Use> uses(flow.size());
+  for (std::size_t number = 0; number < steps.size(); ++number) {
+    for (const Write& write : steps[number].writes)
+      uses[write.slot].kernels |= std::uint64_t{1} << number % 64;
+    for (const Inlined& inlined : steps[number].inlined) {
+      Use& use = uses[inlined.slot];
+      ++use.count;
+      use.share += std::min(inlined.share, 1.0);
+      if (stores[inlined.slot].is_root) use.kernels |= std::uint64_t{1} << number % 64;
+    }
+  }
+  return uses;
+}
+
+/// Lines outside the schedule are sure to compute it again, and an array that shows it may.
+double later_repeats(const Vertex& vertex) {
+  if (vertex.facts.read_outside) return 1;
+  return vertex.facts.held && !vertex.facts.expands ? 0.125 : 0;
+}
+
 }  // namespace
 
 Stores choose_stores(const Dataflow& flow, const Costs& costs) {
@@ -199,22 +228,7 @@ Stores choose_stores(const Dataflow& flow, const Costs& costs) {
 
 bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::vector<Step>& steps,
                          Stores& stores) {
-  struct Use {
-    std::uint64_t kernels = 0;  // A bit for each that would still compute it, modulo 64.
-    int count = 0;              // Of those that do in `steps`.
-    double share = 0;           // Of its elements, summed over those.
-  };
-  std::vector<Use> uses(flow.size());
-  for (std::size_t number = 0; number < steps.size(); ++number) {
-    for (const Write& write : steps[number].writes)
-      uses[write.slot].kernels |= std::uint64_t{1} << number % 64;
-    for (const Inlined& inlined : steps[number].inlined) {
-      Use& use = uses[inlined.slot];
-      ++use.count;
-      use.share += std::min(inlined.share, 1.0);
-      if (stores[inlined.slot].is_root) use.kernels |= std::uint64_t{1} << number % 64;
-    }
-  }
+  std::vector<Use> uses = uses_in(flow, steps, stores);
   bool changed = false;
   for (Slot slot = flow.size(); slot-- > 0;) {
     if (!flow.is_pending(slot)) continue;
@@ -222,12 +236,8 @@ bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::ve
     Use& use = uses[slot];
     if (!stores[slot].is_root && use.count != 0) {
       const Estimate& estimate = stores[slot].estimate;
-      // Lines outside are sure to compute it again, and an array that shows it may.
-      const double later = vertex.facts.read_outside                    ? 1
-                           : vertex.facts.held && !vertex.facts.expands ? 0.125
-                                                                        : 0;
       const int kernels = use.count > 64 && ~use.kernels == 0 ? use.count : std::popcount(use.kernels);
-      const double repeats = use.share * kernels / use.count - 1 + later;
+      const double repeats = use.share * kernels / use.count - 1 + later_repeats(vertex);
       if (repeats > 0 &&
           costs.prefers_storing(vertex, repeats, estimate.work, bytes_loaded(vertex, estimate))) {
         stores.make_root(slot, kernels > 1 ? Reason::shared : Reason::held);

@@ -22,6 +22,16 @@ bool is_base(const Node& node) {
 
 /// Neighbouring axes that every array steps through as one.
 struct Run {
+  /// Takes in the next slower axis, unless some array steps otherwise.
+  bool join(const Run& next) {
+    for (std::size_t i = 0; i < steps.size() && length != 1; ++i) {
+      if (next.steps[i] != steps[i] * length) return false;
+    }
+    if (length == 1) steps = next.steps;
+    length *= next.length;
+    return true;
+  }
+
   std::int64_t length = 1;
   std::array<std::int64_t, 4> steps{};
 };
@@ -139,16 +149,9 @@ bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_
     }
     points *= shape[axis];
     results *= is_reduced ? 1 : shape[axis];
-    const auto joins = [&](Run& run) {
-      for (std::size_t i = 0; i < views.size() && run.length != 1; ++i) {
-        if (next.steps[i] != run.steps[i] * run.length) return false;
-      }
-      run = {run.length * next.length, run.length == 1 ? next.steps : run.steps};
-      return true;
-    };
-    if (reduced != 0 ? !joins(runs[is_reduced ? 0 : 1])
-                     : !(runs[1].length == 1 && joins(runs[0])) && !joins(runs[1]))
-      return false;
+    const bool fits = reduced != 0 ? runs[is_reduced ? 0 : 1].join(next)
+                                   : (runs[1].length == 1 && runs[0].join(next)) || runs[1].join(next);
+    if (!fits) return false;
   }
   kernels::Command& command =
       commands.emplace_back(kernels::Command{.word = word.bits(),

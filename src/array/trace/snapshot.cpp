@@ -257,7 +257,7 @@ Dataflow Snapshot::dataflow() const {
                               std::exchange(words, words + words_of(input))});
         continue;
       }
-      Edge& edge = flow.edges.emplace_back(Edge{input, input.source->slot});
+      Edge& edge = flow.edges.emplace_back(Edge{static_cast<const Reading&>(input), input.source->slot});
       if (edge.dense) set_dense_strides(edge.strides, shape_read(*node, edge));
     }
   }

@@ -91,8 +91,8 @@ class TaskBuilder {
   /// constant `threads`, the type `Parameters`, and `static void run(const Parameters&)`. `make_parameters`
   /// is given a TaskRun, and holds what it needs by value. Throws ValueError if the grid is too large.
   template <class MakeParameters>
-  void launch(std::string_view file, std::string instance, const Geometry& geometry,
-              MakeParameters make_parameters) {
+  void launch(std::string_view file, const std::string& instance, const Geometry& geometry,
+              const MakeParameters& make_parameters) {
     check(instance, geometry);
     add_action({file, instance, [=](const TaskRun& run) {
                   const auto parameters = make_parameters(run);

@@ -126,7 +126,8 @@ class CpuModule final : public Module {
   }
 
   void allocate(const ptx::Variable& variable) {
-    if (variable.space == Space::constant && (constant_bytes_ += variable.bytes) > most_constant_bytes) {
+    if (variable.space == Space::constant) constant_bytes_ += variable.bytes;
+    if (constant_bytes_ > most_constant_bytes) {
       throw LoadError(cat("With `", source_name(variable.name),
                           "`, the module's constants exceed a GPU's limit of ", most_constant_bytes,
                           " bytes. Declare a larger table `__device__`."));

@@ -16,7 +16,8 @@ constexpr int deepest_release = 8;
 thread_local int release_depth = 0;
 thread_local std::vector<Action>* overflowed_releases = nullptr;  // The outermost release has the list.
 
-void run_and_destroy(Action action) noexcept {
+void run_and_destroy(Action&& given) noexcept {
+  const Action action = std::move(given);
   try {
     action();
   } catch (const std::exception& error) {

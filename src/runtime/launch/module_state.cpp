@@ -266,6 +266,7 @@ bool ModuleState::begin_closing() {
   if (code_->closed) return false;
   const std::lock_guard device_lock(device_.lock);
   std::vector<StorageAccess> accesses;
+  accesses.reserve(symbols_.size());
   for (const Symbol& symbol : symbols_) accesses.push_back({symbol.storage.get(), true});
   while (!Operation::settle(device_, accesses)) {
   }

@@ -143,7 +143,8 @@ void retain_user_object(Handle<UserObject> object, unsigned count) { get(object)
 
 void release_user_object(Handle<UserObject> object, unsigned count) {
   unsigned& retains = get(object)->retains;
-  if ((retains -= std::min(retains, count)) == 0) destroy(object);
+  retains -= std::min(retains, count);
+  if (retains == 0) destroy(object);
 }
 
 void give_to_graph(Handle<Graph> graph, Handle<UserObject> object, unsigned count, unsigned moves) {

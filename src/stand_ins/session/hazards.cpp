@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <optional>
+#include <ranges>
 
 #include "backend/cpu/execute/fault.hpp"
 
@@ -85,11 +86,11 @@ void finish(const std::shared_ptr<Progress>& stream, const Clock& clock, Watched
   const std::lock_guard lock(all.mutex);
   for (const auto& [other, ended] : all.ended) {
     const auto seen = clock.find(other);
-    for (auto earlier = ended.rbegin(); earlier != ended.rend(); ++earlier) {
-      if (other == stream || (seen != clock.end() && earlier->number <= seen->second) ||
-          earlier->awaited_at < work.serial)
+    for (const auto& earlier : std::views::reverse(ended)) {
+      if (other == stream || (seen != clock.end() && earlier.number <= seen->second) ||
+          earlier.awaited_at < work.serial)
         break;
-      compare(*earlier, work);
+      compare(earlier, work);
     }
   }
   for (const HostAccess& access : all.host_accesses) {

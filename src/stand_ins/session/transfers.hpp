@@ -42,8 +42,8 @@ struct Fill {
 Work work_of(const Copy& copy);
 Work work_of(const Fill& fill);
 
-/// With no stream, it is the synchronous form, on the default one.
-void transfer(const Copy& copy, std::optional<Handle<Stream>> stream = {});
-void transfer(const Fill& fill, std::optional<Handle<Stream>> stream = {});
+/// With no stream's handle, it is the synchronous form, on the default one.
+void transfer(const Copy& copy, std::optional<Handle<Stream>> handle = {});
+void transfer(const Fill& fill, std::optional<Handle<Stream>> handle = {});
 
 }  // namespace cutwater::stand_in

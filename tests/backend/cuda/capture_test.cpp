@@ -210,9 +210,10 @@ TEST_F(Runtime, WithoutConcurrentAccessTheHostNeverMeetsAKernelInManagedMemory) 
     EXPECT_EQ(ours.host_view()[1], 3);
     EXPECT_EQ(calls_of("cuMemAllocManaged"), 0);
 
-    const Array theirs = detail::borrow_array(
-        {.address = gpu().allocate_managed(8), .dtype = DType::int32, .shape = {2}, .managed = true}, [] {},
-        Stream::current(), {});
+    const auto address = gpu().allocate_managed(8);
+    const Array theirs =
+        detail::borrow_array({.address = address, .dtype = DType::int32, .shape = {2}, .managed = true},
+                             [this, address] { gpu().free(address); }, Stream::current(), {});
     int ended = 0;
     driver.slow_work.emplace_back([&] { ++ended; });
     theirs.memory().host_view();

@@ -8,7 +8,6 @@ import pytest
 import cutwater as cw
 
 from expect import DTYPES, refused
-from processes import output_of_code
 
 NUMPYS_OWN = [name for name in DTYPES if name != "bfloat16"]
 

@@ -20,7 +20,7 @@ def numbers(rng, shape, dtype):
 def check(function, *inputs, launches=1, rtol=0):
     arrays = [cw.asarray(x) for x in inputs]
     before = cw.stats().launches
-    got = cw.ascontiguousarray(function(cw, *arrays)).eval()
+    got = cw.asarray(function(cw, *arrays), order="C").eval()
     assert launches is None or cw.stats().launches - before == launches
     np.testing.assert_allclose(got.numpy(), function(np, *inputs), rtol=rtol, strict=True)
 

@@ -1,6 +1,7 @@
 """Runs each family of the library's kernels once, on narrow and wide types, and compares with NumPy."""
 
 import numpy as np
+import scipy
 
 import cutwater as cw
 
@@ -23,6 +24,10 @@ def eliminated(a):
         for j in range(i):
             a[i, j] -= a[i, :j].sum() - a[j, j]
     return a
+
+
+def scipy_of(xp):
+    return cw.scipy if xp is cw else scipy
 
 
 def log_sum_exp(xp, x):
@@ -64,6 +69,16 @@ def programs(rng):
     yield lambda xp, x, y: xp.searchsorted(x, y), np.arange(8, dtype="float32"), whole(100, "float32")
     yield lambda xp, z: xp.fft.irfft(z) + 10, whole(33, "complex128")
     yield lambda xp, a: a @ a, whole((70, 70), "int32")
+    yield (
+        lambda xp, a, x: scipy_of(xp).sparse.csr_matrix(a) @ x,
+        whole((40, 50), "float64", 2),
+        whole(50, "float64"),
+    )
+    yield lambda xp, x: scipy_of(xp).signal.lfilter([1, 2], [1, -0.5], x), whole((3, 3000), "float64")
+    yield (
+        lambda xp, x: xp.cbrt(x) + xp.fmod(x, 3) + scipy_of(xp).special.gammaln(x + 1),
+        whole(100, "float64"),
+    )
     roots = whole((40, 3, 3), "complex64") + 1j * whole((40, 3, 3), "float32")
     definite = roots @ roots.conj().mT + 400 * np.eye(3, dtype="float32")
     yield lambda xp, a: xp.linalg.inv(a) + xp.linalg.cholesky(a) + 10, definite

@@ -114,6 +114,7 @@ class Reduction {
       if (is_reduced(axis)) reduced.push_back(static_cast<std::int64_t>(axis));
     }
     std::vector<Array> results;
+    results.reserve(static_cast<std::size_t>(array_.shape().back()));
     for (std::int64_t place = 0; place < array_.shape().back(); ++place)
       results.push_back(Reduction(name_, detail::part_along(array_, array_.ndim() - 1, place, 1), {reduced})
                             .run(reducer, read_as));

@@ -6,7 +6,7 @@ namespace cutwater::backend::cpu {
 
 void Reports::add(const KernelFault& fault, u32 site) {
   const bool is_wanted = !is_suppressed(fault);
-  if (is_wanted && !keeps_going_) throw fault;
+  if (is_wanted && !keeps_going_) throw KernelFault(fault);
   const std::lock_guard lock(mutex_);
   if (!known_.emplace(site, fault.site().kind).second || !is_wanted) return;
   const auto is_same = [&](const KernelFault& other) {
