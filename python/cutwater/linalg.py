@@ -7,6 +7,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from . import _core, errors
 from . import _namespace as xp
 from ._base.arguments import array_of, arrays_of, axes_of, cast, deliver, integer, one_of
@@ -18,10 +20,10 @@ from .errors import LinAlgError
 
 # fmt: off
 __all__ = [
-    "EigResult", "EighResult", "LinAlgError", "QRResult", "SVDResult", "SlogdetResult", "cholesky", "cond", "cross",
-    "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh", "inv", "lstsq", "matmul", "matrix_norm", "matrix_power",
-    "matrix_rank", "matrix_transpose", "multi_dot", "norm", "outer", "pinv", "qr", "slogdet", "solve", "svd",
-    "svdvals", "tensordot", "tensorinv", "tensorsolve", "trace", "vecdot", "vector_norm",
+    "EigResult", "EighResult", "LinAlgError", "QRResult", "SVDResult", "SlogdetResult", "cholesky", "cond",
+    "cross", "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh", "inv", "lstsq", "matmul", "matrix_norm",
+    "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot", "norm", "outer", "pinv", "qr", "slogdet",
+    "solve", "svd", "svdvals", "tensordot", "tensorinv", "tensorsolve", "trace", "vecdot", "vector_norm",
 ]
 # fmt: on
 __getattr__ = lacking(__name__)
@@ -116,14 +118,20 @@ def matrix_power(a: ArrayLike, n: int) -> Array:
     return _core.matrix_power(_matrices("matrix_power", a, True), integer("matrix_power: `n`", n))
 
 
-def multi_dot(arrays: Sequence[Array], *, out: Array | None = None) -> Array:
-    """The product of several matrices, grouped to need the fewest multiplications. The ends may be vectors."""
-    if len(arrays) < 2:
+def multi_dot(arrays: Sequence[ArrayLike], *, out: Array | None = None) -> Array:
+    """The product of matrices, grouped to need the fewest multiplications. The ends may be vectors."""
+    if len(factors := arrays_of(arrays)) < 2:
         raise errors.ValueError("multi_dot needs at least two arrays.")
+    if len(factors) == 2:
+        return xp.dot(factors[0], factors[1], out)
+    if {factors[0].ndim, factors[-1].ndim} - {1, 2} or any(each.ndim != 2 for each in factors[1:-1]):
+        raise LinAlgError(
+            "multi_dot: each array must be a matrix, but the first and the last may be vectors."
+        )
     lengths = [
-        1 if arrays[0].ndim == 1 else len(arrays[0]),
-        *map(len, arrays[1:]),
-        math.prod(arrays[-1].shape[1:]),
+        1 if factors[0].ndim == 1 else len(factors[0]),
+        *map(len, factors[1:]),
+        math.prod(factors[-1].shape[1:]),
     ]
 
     @functools.cache
@@ -138,9 +146,9 @@ def multi_dot(arrays: Sequence[Array], *, out: Array | None = None) -> Array:
 
     def product(start: int, end: int) -> Array:
         cut = best(start, end)[1]
-        return arrays[start] if end == start + 1 else product(start, cut) @ product(cut, end)
+        return factors[start] if end == start + 1 else product(start, cut) @ product(cut, end)
 
-    return deliver("multi_dot", product(0, len(arrays)), out)
+    return deliver("multi_dot", product(0, len(factors)), out)
 
 
 def det(a: ArrayLike) -> Array:
@@ -158,9 +166,32 @@ def cholesky(a: ArrayLike, *, upper: bool = False) -> Array:
     return _core.cholesky(_matrices("cholesky", a, True), bool(upper))
 
 
+def _reflectors(matrices: Array) -> tuple[Array, Array]:
+    """Householder's method, in LAPACK's packing: each column ends as R's, above its reflector's vector."""
+    dtype, wide = in_double(matrices.dtype)
+    columns = matrices.mT.astype(wide, "C")
+    scales = xp.zeros((*columns.shape[:-2], min(columns.shape[-2:])), wide, device=columns.device)
+    for k in range(scales.shape[-1]):
+        head, tail, rest = columns[..., k, k : k + 1], columns[..., k, k + 1 :], columns[..., k + 1 :, k:]
+        is_done = ~tail.any(-1, keepdims=True) & (head.imag == 0)
+        pivot = -xp.copysign(vector_norm(columns[..., k, k:], axis=-1, keepdims=True), head.real)
+        scale = xp.where(is_done, 0, (pivot - head) / pivot)
+        tail[...] = xp.where(is_done, tail, tail / (head - pivot))
+        head[...] = xp.where(is_done, head, pivot)
+        scales[..., k : k + 1] = scale
+        vector = xp.concatenate([xp.ones_like(head), tail], -1)[..., None, :]
+        rest -= (scale.conj() * vecdot(vector, rest))[..., None] * vector
+    return cast(columns, dtype), cast(scales, dtype)
+
+
 def qr(a: ArrayLike, mode: str = "reduced") -> Varied:
-    """Orthonormal columns times an upper triangle. "complete" makes Q square, and "r" gives R alone."""
-    one_of("qr: `mode`", mode, ("reduced", "complete", "r"))
+    """Orthonormal columns times an upper triangle. "complete" makes Q square, and "r" gives R alone.
+
+    "raw" gives the reflectors and their scales, as NumPy packs them.
+    """
+    one_of("qr: `mode`", mode, ("reduced", "complete", "r", "raw"))
+    if mode == "raw":
+        return _reflectors(_matrices("qr", a))
     factors = QRResult(*_core.qr(_matrices("qr", a), mode == "complete"))
     return factors.R if mode == "r" else factors
 
@@ -226,14 +257,16 @@ def pinv(a: ArrayLike, rcond: Varied = None, hermitian: bool = False, *, rtol: V
     )
 
 
-def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Array, Array, int, Array]:
-    """The shortest `x` that brings `a @ x` nearest to `b`, the squared residuals, the rank and the singular values."""
+def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Array, Array, np.int32, Array]:
+    """The shortest `x` with `a @ x` nearest to `b`, the squared residuals, the rank and singular values."""
     matrix, targets = arrays_of([a, b])
     if matrix.ndim != 2 or targets.ndim > 2 or targets.shape[:1] != matrix.shape[:1]:
         raise LinAlgError(
-            f"lstsq takes a matrix, and a vector or a matrix with as many rows, got {matrix.shape} and {targets.shape}."
+            f"lstsq takes a matrix, and a vector or a matrix with as many rows, got {matrix.shape} and"
+            f" {targets.shape}."
         )
-    return _core.lstsq(matrix, targets, rcond)
+    solution, residuals, rank, values = _core.lstsq(matrix, targets, rcond)
+    return solution, residuals, np.int32(rank), values
 
 
 def vector_norm(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Array:
@@ -252,11 +285,13 @@ def norm(x: ArrayLike, ord: float | str | None = None, axis: Axes = None, keepdi
     if ord is None and axis is None:
         return vector_norm(array, keepdims=keepdims)
     axes = axes_of("norm", axis, array.ndim)
-    if len(axes) == 1 and not isinstance(ord, str):
+    if len(axes) == 1:
+        if isinstance(ord, str):
+            raise errors.ValueError(f"norm: a vector has no norm of order {ord!r}. Give a number.")
         return vector_norm(array, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
     if len(axes) != 2:
         raise errors.ValueError(
-            f"norm: the order {ord!r} does not suit {len(axes)} axes. Name one for vectors, or two for matrices."
+            f"norm: a norm is over one axis or two, and there are {len(axes)}. Name them with `axis`."
         )
     result = matrix_norm(xp.moveaxis(array, axes, (-2, -1)), ord=ord)
     return xp.expand_dims(result, axes) if keepdims else result
@@ -286,7 +321,7 @@ def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
     first, second = arrays_of([x1, x2])
     if (lengths := (xp.size(first, axis), xp.size(second, axis))) != (3, 3):
         raise errors.ValueError(
-            f"cross: the vectors have {lengths[0]} and {lengths[1]} elements. They need 3."
+            f"cross: the vectors have {lengths[0]} and {lengths[1]} elements. They must have length 3."
         )
     return xp.cross(first, second, axis=axis)
 
@@ -295,7 +330,7 @@ def outer(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The matrix of the products of two vectors' elements."""
     if (ranks := (xp.ndim(x1), xp.ndim(x2))) != (1, 1):
         raise errors.ValueError(
-            f"linalg.outer takes vectors, got arrays of {ranks[0]} and {ranks[1]} axes. cutwater.outer flattens them."
+            f"linalg.outer takes vectors, got {ranks[0]} and {ranks[1]} axes. cutwater.outer flattens them."
         )
     return xp.outer(x1, x2)
 

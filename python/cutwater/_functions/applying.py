@@ -83,8 +83,8 @@ def piecewise(
 class fuse(_core.FuseScope):
     """A `with` block in which this thread defers and fuses operations on borrowed memory too.
 
-    The memory's owner must leave it alone until the block ends. As CuPy's decorator, with or without brackets,
-    it gives the function as it is, since arrays fuse by themselves.
+    The memory's owner must leave it alone until the block ends. As CuPy's decorator, with or without
+    brackets, it gives the function as it is, since arrays fuse by themselves.
     """
 
     def __new__(

@@ -18,7 +18,17 @@ from .._base.arguments import (
     integer,
     part,
 )
-from .._base.types import FLOAT64, ArrayLike, Axes, Operand, Varied, inexact_type, is_complex, kind
+from .._base.types import (
+    FLOAT64,
+    ArrayLike,
+    Axes,
+    Operand,
+    Varied,
+    inexact_type,
+    is_complex,
+    kind,
+    working_type,
+)
 from .._core import Array
 from .views import ndim, ravel
 
@@ -32,7 +42,7 @@ def diff(
     prepend: ArrayLike | None = None,
     append: ArrayLike | None = None,
 ) -> Array:
-    """Each element less the one before it along the axis, taken `n` times. A number to join stands for a layer."""
+    """Each element less the one before it along the axis, `n` times over. A number to join is a layer."""
     array = array_of(a)
     if (n := integer("diff: `n`", n)) < 0:
         raise errors.ValueError(f"diff: the order is {n}, but it cannot be negative.")
@@ -64,13 +74,24 @@ def ediff1d(arr: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike
     return _core.concat([cast(each, vector.dtype) for each in parts], 0)
 
 
-def _even_slopes(f: Array, step: Varied, edge_order: int) -> list[Array]:
-    """Along the first axis: at the start, inside, and at the end."""
-    inside = (f[2:] - f[:-2]) / (2.0 * step)
+def _slope(start: Array, end: Array, distance: Varied) -> Array:
+    """The rise may overflow where the slope does not."""
+    if not isinstance(distance, Array) and abs(distance) > 1:
+        return (end * 0.5 - start * 0.5) / (distance / 2)  # type: ignore[no-any-return]
+    return (end - start) / distance  # type: ignore[no-any-return]
+
+
+def _even_slopes(f: Array, axis: int, step: Varied, edge_order: int) -> list[Array]:
+    """At the start, inside, and at the end."""
+
+    def at(start: int, stop: int | None) -> Array:
+        return cast(part(f, axis, slice(start, stop)), working_type(f.dtype))
+
+    inside = _slope(at(0, -2), at(2, None), 2.0 * step)
     if edge_order == 1:
-        return [(f[1:2] - f[:1]) / step, inside, (f[-1:] - f[-2:-1]) / step]
-    start = -1.5 / step * f[:1] + 2.0 / step * f[1:2] - 0.5 / step * f[2:3]
-    return [start, inside, 0.5 / step * f[-3:-2] - 2.0 / step * f[-2:-1] + 1.5 / step * f[-1:]]
+        return [_slope(at(0, 1), at(1, 2), step), inside, _slope(at(-2, -1), at(-1, None), step)]
+    start = -1.5 / step * at(0, 1) + 2.0 / step * at(1, 2) - 0.5 / step * at(2, 3)
+    return [start, inside, 0.5 / step * at(-3, -2) - 2.0 / step * at(-2, -1) + 1.5 / step * at(-1, None)]
 
 
 def _uneven_slopes(f: Array, coordinates: Array, edge_order: int) -> list[Array]:
@@ -85,7 +106,7 @@ def _uneven_slopes(f: Array, coordinates: Array, edge_order: int) -> list[Array]
 
 
 def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: int = 1) -> Varied:
-    """The slope along each axis, by central differences. A spacing is a number, or the coordinates along its axis."""
+    """The slope along each axis, by central differences. A spacing is a number, or the coordinates."""
     array = array_of(f)
     array = cast(array, inexact_type(array.dtype))
     axes = axes_of("gradient", axis, array.ndim)
@@ -94,7 +115,7 @@ def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: i
         spacings *= len(axes)
     if len(spacings) != len(axes):
         raise errors.TypeError(
-            f"gradient: there are {len(spacings)} spacings for {len(axes)} axes. Give one for each, or one for all."
+            f"gradient: there are {len(spacings)} spacings for {len(axes)} axes. Give one each, or just one."
         )
     if edge_order not in (1, 2):
         raise errors.ValueError(f"gradient: `edge_order` is {edge_order}. Give 1 or 2.")
@@ -106,16 +127,15 @@ def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: i
                 f"gradient: axis {each} needs at least {edge_order + 1} elements, and has {len(lines)}."
             )
         if ndim(spacing) == 0:
-            parts = _even_slopes(lines, spacing, edge_order)
+            parts = _even_slopes(array, each, spacing, edge_order)
         elif (coordinates := array_of(spacing, array)).shape == (len(lines),):
-            parts = _uneven_slopes(lines, coordinates, edge_order)
+            pieces = _uneven_slopes(cast(lines, working_type(lines.dtype)), coordinates, edge_order)
+            parts = [_core.moveaxis(piece, 0, each) for piece in pieces]
         else:
             raise errors.ValueError(
                 f"gradient: coordinates of shape {coordinates.shape} do not fit an axis of {len(lines)}."
             )
-        slopes.append(
-            _core.concat([_core.moveaxis(cast(piece, array.dtype), 0, each) for piece in parts], each)
-        )
+        slopes.append(cast(_core.concat(parts, each), array.dtype))
     return slopes[0] if len(slopes) == 1 else tuple(slopes)
 
 
@@ -178,7 +198,7 @@ def interp(
     right: Operand | None = None,
     period: float | None = None,
 ) -> Array:
-    """The values at `x` of the straight lines through rising points `xp`, and beyond them `left` and `right`."""
+    """The values at `x` of straight lines through rising points `xp`, and `left` and `right` beyond them."""
     places, points, values = arrays_of([x, xp, fp])
     if is_complex(places) or is_complex(points):
         raise errors.TypeError("interp: `x` and `xp` must be real. Only `fp` may be complex.")

@@ -160,9 +160,13 @@ def require(a: ArrayLike, dtype: DTypeLike = None, requirements: Iterable[str] |
     return copy(result, "A") if must_copy else result
 
 
+def _of_class(model: ArrayLike, subok: bool | None, result: Array) -> Array:
+    return subclasses.as_class(result, type(model), model) if subok and isinstance(model, Array) else result
+
+
 def copy(a: ArrayLike, order: Order = "K", subok: bool = False) -> Array:
     """A deferred copy: laid out like the array, or row-major for the order 'C' and column-major for 'F'."""
-    return made_like(array_of(a), letter_of(order, "K"), _core.copy)
+    return _of_class(a, subok, made_like(array_of(a), letter_of(order, "K"), _core.copy))
 
 
 def astype(
@@ -303,7 +307,7 @@ def empty_like(
     stream: StreamLike | None = None,
 ) -> Array:
     """An unset array with the shape, type, layout and device of another."""
-    return _like(_core.empty, prototype, dtype, order, shape, device, stream)
+    return _of_class(prototype, subok, _like(_core.empty, prototype, dtype, order, shape, device, stream))
 
 
 def zeros_like(
@@ -317,7 +321,7 @@ def zeros_like(
     stream: StreamLike | None = None,
 ) -> Array:
     """Zeros with the shape, type, layout and device of `a`."""
-    return _like(_core.zeros, a, dtype, order, shape, device, stream)
+    return _of_class(a, subok, _like(_core.zeros, a, dtype, order, shape, device, stream))
 
 
 def ones_like(
@@ -331,7 +335,7 @@ def ones_like(
     stream: StreamLike | None = None,
 ) -> Array:
     """Ones with the shape, type, layout and device of `a`."""
-    return _like(_core.ones, a, dtype, order, shape, device, stream)
+    return _of_class(a, subok, _like(_core.ones, a, dtype, order, shape, device, stream))
 
 
 def full_like(
@@ -347,14 +351,15 @@ def full_like(
 ) -> Array:
     """One value, with the shape, type, layout and device of `a`."""
     if _is_number(fill_value):
-        return _like(_filler(fill_value), a, dtype, order, shape, device, stream)
-    return _filled(_like(_core.empty, a, dtype, order, shape, device, stream), fill_value)
+        return _of_class(a, subok, _like(_filler(fill_value), a, dtype, order, shape, device, stream))
+    return _filled(empty_like(a, dtype, order, subok, shape, device=device, stream=stream), fill_value)
 
 
 def from_dlpack(x: object, /, *, device: DeviceLike = None, copy: bool | None = None) -> Array:
     """An Array over another library's memory, ordered after that library's pending work.
 
-    Host memory goes to the CPU device. It is a copy only where `device`, `copy` or misaligned elements need one.
+    Host memory goes to the CPU device. It is a copy only where `device`, `copy` or misaligned elements need
+    one.
     """
     return _core.from_dlpack(x, device, copy)
 

@@ -40,11 +40,12 @@ def asnumpy(
         return array_of(a).get(stream, order, out)
     if out is not None:
         raise errors.TypeError("asnumpy: `out` serves only for an Array. Use numpy.copyto.")
-    return np.asarray(a, order=order)  # type: ignore[no-any-return, call-overload]
+    letter: Varied = order
+    return np.asarray(a, order=letter)
 
 
 class NpzFile(Mapping[str, Array]):
-    """The arrays of an .npz file by name. Each is read when it is asked for. A `with` block closes the file."""
+    """The arrays of an .npz file by name. Each is read when asked for. A `with` block closes the file."""
 
     def __init__(self, archive: zipfile.ZipFile, device: DeviceLike) -> None:
         self._archive, self._device = archive, device
@@ -101,10 +102,10 @@ def load(
     max_registers: int | None = None,
     line_info: bool = False,
 ) -> Varied:
-    """A Module for PTX, a cubin or a fatbin, an Array for an .npy file, or an `NpzFile`, told apart by content.
+    """A Module for PTX, a cubin or a fatbin, an Array for an .npy file, or an `NpzFile`, by the content.
 
-    It takes a path, bytes, an open file or PTX text. `max_registers` and `line_info` apply where a GPU's driver
-    assembles PTX. Nothing is ever unpickled, whatever `allow_pickle` says.
+    It takes a path, bytes, an open file or PTX text. `max_registers` and `line_info` apply where a GPU's
+    driver assembles PTX. Nothing is ever unpickled, whatever `allow_pickle` says.
     """
     if not _is_archive(file):
         return _core.load(file, device, max_registers, line_info)
@@ -214,11 +215,15 @@ def array2string(a: Array, *args: Varied, **kwargs: Varied) -> str:
     return np.array2string(asnumpy(a), *args, **kwargs)
 
 
+def _number(x: Varied) -> Varied:
+    return asnumpy(x)[()]
+
+
 def format_float_positional(x: Varied, *args: Varied, **kwargs: Varied) -> str:
     """NumPy's `format_float_positional` of a number or a 0-d array."""
-    return np.format_float_positional(asnumpy(x)[()], *args, **kwargs)
+    return np.format_float_positional(_number(x), *args, **kwargs)
 
 
 def format_float_scientific(x: Varied, *args: Varied, **kwargs: Varied) -> str:
     """NumPy's `format_float_scientific` of a number or a 0-d array."""
-    return np.format_float_scientific(asnumpy(x)[()], *args, **kwargs)
+    return np.format_float_scientific(_number(x), *args, **kwargs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _Range = Sequence["float | Array"]
 def _real(name: str, array: Array) -> Array:
     if is_complex(array):
         raise errors.TypeError(f"histogram: `{name}` is complex, so it has no order. Take `.real` or `abs`.")
-    return cast(array, {"b": np.uint8, "V": FLOAT32}.get(array.dtype.kind))
+    return cast(array, {"b": np.dtype(np.uint8), "V": FLOAT32}.get(array.dtype.kind))
 
 
 def _equal_edges(values: Array, count: int, ends: _Range | None) -> Array:
@@ -54,6 +54,12 @@ def _count_by_rule(rule: str, values: Array, ends: _Range | None) -> int:
         width = spread / counts[rule]
     elif rule == "scott":
         width = (24 * math.sqrt(math.pi) / size) ** (1 / 3) * float(inside.std())
+    elif rule == "doane":
+        width, deviation = 0, float(inside.std())
+        if size > 2 and deviation > 0:
+            skew = abs(float((((inside - inside.mean()) / deviation) ** 3).mean()))
+            chance = math.sqrt(6 * (size - 2) / ((size + 1) * (size + 3)))
+            width = spread / (counts["sturges"] + math.log2(1 + skew / chance))
     elif rule in ("fd", "auto"):
         low, high = percentile(inside, [25, 75]).tolist()
         width = 2 * (high - low) * size ** (-1 / 3)
@@ -61,7 +67,8 @@ def _count_by_rule(rule: str, values: Array, ends: _Range | None) -> int:
             width = min(max(width, spread / counts["sqrt"] / 2), spread / counts["sturges"])
     else:
         raise errors.ValueError(
-            f"histogram: there is no rule {rule!r} for `bins`. Choose from: auto, fd, rice, scott, sqrt, sturges."
+            f"histogram: there is no rule {rule!r} for `bins`. Choose from: auto, doane, fd, rice, scott,"
+            " sqrt, sturges."
         )
     return math.ceil((last - first) / (max(width, 1) if kind(values) in "iu" else width)) if width else 1
 
@@ -107,7 +114,8 @@ def _weights_for(values: Array, weights: ArrayLike | None) -> Array | None:
         return None
     if (shares := array_of(weights, values)).shape != values.shape:
         raise errors.ValueError(
-            f"histogram: the weights have the shape {shares.shape} and the array {values.shape}. They must be equal."
+            f"histogram: the weights have the shape {shares.shape} and the array {values.shape}. They must"
+            " be equal."
         )
     return shares.reshape(-1)
 
@@ -163,7 +171,8 @@ def histogramdd(
         or {each.shape for each in coordinates} != {(coordinates[0].size,)}
     ):
         raise errors.ValueError(
-            f"histogramdd: give `bins` and `range` for each of {rank} coordinates, which are vectors of one length."
+            f"histogramdd: give `bins` and `range` for each of {rank} coordinates, which are vectors of"
+            " one length."
         )
     edges, labels = [], constant(0, INT64, coordinates[0])
     for axis, values in enumerate(coordinates):
@@ -190,7 +199,11 @@ def histogram2d(
 ) -> tuple[Array, Array, Array]:
     """`histogramdd` of two coordinates, and the edges for each."""
     totals, edges = histogramdd(
-        [x, y], [bins, bins] if np.iterable(bins) and len(bins) != 2 else bins, range, weights, density
+        [x, y],
+        [bins, bins] if isinstance(bins, Sized) and np.iterable(bins) and len(bins) != 2 else bins,
+        range,
+        weights,
+        density,
     )
     return totals, edges[0], edges[1]
 
@@ -199,7 +212,8 @@ def bincount(x: ArrayLike, weights: ArrayLike | None = None, minlength: int | No
     """Waits, and gives how often each integer from 0 up occurs, or the float64 sum of its weights."""
     labels = array_of(x)
     shares = None if weights is None else array_of(weights, labels)
-    return _core.bincount(labels, shares, integer("bincount: `minlength`", minlength or 0))
+    totals = _core.bincount(labels, shares, integer("bincount: `minlength`", minlength or 0))
+    return totals if labels.size else cast(totals, INT64)  # As NumPy has it, even with weights.
 
 
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> Array:
@@ -207,8 +221,15 @@ def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> Array:
     values, edges = (_real("x", each) for each in arrays_of([x, bins]))
     if edges.ndim != 1:
         raise errors.ValueError(f"digitize: `bins` has the shape {edges.shape}. Give a vector of edges.")
-    if not (edges[1:] < edges[:-1]).any():
-        return _core.searchsorted(edges, values, not right, None)
-    if (edges[1:] > edges[:-1]).any():
+    rises, falls = edges[1:] > edges[:-1], edges[1:] < edges[:-1]
+    moves = edges[1:] != edges[:-1]
+    # As in NumPy, the first move decides, and one to or from NaN is a fall.
+    starts_down = (moves & ~rises & (moves.cumsum() == 1)).any()
+    is_falling, is_mixed = _core.stack(
+        [starts_down, _core.where(starts_down, rises, falls).any()], 0
+    ).tolist()
+    if is_mixed:
         raise errors.ValueError("digitize: the edges in `bins` must rise or fall. Sort them.")
-    return edges.size - _core.searchsorted(edges[::-1], values, not right, None)
+    if is_falling:
+        return edges.size - _core.searchsorted(edges[::-1], values, not right, None)
+    return _core.searchsorted(edges, values, not right, None)

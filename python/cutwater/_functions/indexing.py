@@ -111,7 +111,7 @@ def _mask_for(name: str, mask: ArrayLike, target: Array) -> Array:
 
 
 def putmask(a: Array, mask: ArrayLike, values: ArrayLike) -> None:
-    """Where the mask holds, writes the element of `values`, repeated, that has the same row-major position."""
+    """Where the mask holds, writes the element of `values`, repeated, at the same row-major position."""
     chosen = _mask_for("putmask", mask, a)
     if isinstance(values, Array):
         expect_cast("putmask", values.dtype, "`a`", a.dtype, "safe")
@@ -188,13 +188,13 @@ def select(condlist: Sequence[Array], choicelist: Sequence[Operand], default: Op
     conditions = arrays_of(condlist)
     if any(kind(each) != "b" for each in conditions):
         raise errors.TypeError("select: each condition must hold bools. Compare, as in `x != 0`.")
-    choices = [
+    choices: list[Varied] = [
         each if np.isscalar(each) else array_of(each, conditions[0]) for each in (*choicelist, default)
     ]
     dtype = _core.result_type(*choices)
     result = cast(array_of(choices[-1], conditions[0]), dtype)
     for condition, choice in zip(conditions[::-1], choices[-2::-1], strict=True):
-        result = _core.where(condition, choice, result)  # type: ignore[arg-type]
+        result = _core.where(condition, choice, result)
     return result
 
 
@@ -226,7 +226,8 @@ def compress(condition: ArrayLike, a: ArrayLike, axis: int | None = None, out: A
 
 def extract(condition: ArrayLike, a: ArrayLike) -> Array:
     """The elements at which the condition is nonzero, with both flattened. Waits."""
-    return compress(*map(ravel, arrays_of([condition, a])))
+    chosen, array = arrays_of([condition, a])
+    return compress(ravel(chosen), ravel(array))
 
 
 def nonzero(a: ArrayLike) -> tuple[Array, ...]:
@@ -236,7 +237,10 @@ def nonzero(a: ArrayLike) -> tuple[Array, ...]:
 
 def flatnonzero(a: ArrayLike) -> Array:
     """The positions of the nonzero elements in the flattened array. Waits for their number."""
-    return _core.nonzero(array_of(a).reshape(-1))[0]
+    try:
+        return _core.nonzero(array_of(a).reshape(-1))[0]
+    except errors.CaptureError as error:
+        raise errors.CaptureError(str(error).replace("nonzero", "flatnonzero", 1)) from None
 
 
 def argwhere(a: ArrayLike) -> Array:

@@ -8,8 +8,8 @@ from types import ModuleType
 import numpy as np
 
 from .. import _core, errors
-from .._base import arguments
-from .._base.types import FLOAT64, DType, DTypeLike, HostArray, Varied, is_inexact, kind, real_type
+from .._base import arguments, types
+from .._base.types import DType, DTypeLike, HostArray, Varied, inexact_type, is_inexact, kind, real_type
 from .._core import Array
 
 # fmt: off
@@ -55,9 +55,8 @@ def common_type(*arrays: Array | HostArray) -> type[np.generic]:
     """The floating or complex type that holds all the arrays. Integers count as float64."""
     if any(each.dtype.kind == "b" for each in arrays):
         raise errors.TypeError("common_type: bool is no number. Convert it with astype.")
-    return _core.result_type(
-        *[each.dtype if is_inexact(each.dtype) else FLOAT64 for each in arrays] or [np.float16]
-    ).type  # type: ignore[no-any-return]
+    dtypes = [inexact_type(each.dtype) for each in arrays]
+    return _core.result_type(*dtypes).type if dtypes else np.float16
 
 
 def min_scalar_type(a: Varied) -> DType:
@@ -72,7 +71,7 @@ def isdtype(dtype: DTypeLike, kind: Varied) -> bool:
     if not isinstance(kind, str):
         return _core.dtype(dtype) == _core.dtype(kind)
     arguments.one_of("A type's `kind`", kind, _KINDS)
-    return arguments.kind(_core.dtype(dtype)) in _KINDS[kind]
+    return types.kind(_core.dtype(dtype)) in _KINDS[kind]
 
 
 class _Limits:
@@ -83,14 +82,14 @@ class _Limits:
 
 
 class finfo(_Limits):
-    """The limits of a floating type, or of a complex type's parts, under NumPy's names and as Python numbers."""
+    """The limits of a floating type, or of a complex type's parts, with NumPy's names, as Python numbers."""
 
     _shown = ("eps", "min", "max", "smallest_normal", "dtype")
 
     def __init__(self, dtype: Array | DTypeLike, /) -> None:
         given = _dtype_in(dtype)
         if not is_inexact(given):
-            raise errors.TypeError(f"finfo: {given} is not a floating type. Use iinfo for an integer type.")
+            raise errors.ValueError(f"finfo: {given} is not a floating type. Use iinfo for an integer type.")
         self.dtype = real_type(given)
         limits = (sys.modules["ml_dtypes"] if given.kind == "V" else np).finfo(self.dtype)
         self.bits, self.nmant, self.nexp = int(limits.bits), int(limits.nmant), int(limits.nexp)
@@ -117,7 +116,7 @@ class iinfo(_Limits):
     def __init__(self, dtype: Array | DTypeLike, /) -> None:
         self.dtype = _dtype_in(dtype)
         if kind(self.dtype) not in "iu":
-            raise errors.TypeError(
+            raise errors.ValueError(
                 f"iinfo: {self.dtype} is not an integer type. Use finfo for a floating type."
             )
         limits = np.iinfo(self.dtype)

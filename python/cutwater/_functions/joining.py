@@ -24,6 +24,7 @@ from .._base.arguments import (
     one_of,
     part,
 )
+from .._base.modules import warn
 from .._base.types import ArrayLike, Axes, DTypeLike, Shape, Varied, kind
 from .._core import Array
 from .views import atleast_1d, atleast_2d, atleast_3d, ravel
@@ -86,7 +87,10 @@ def vstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None, casting: str = 
     return concatenate(map(atleast_2d, arrays_of(tup)), 0, dtype=dtype, casting=casting)
 
 
-row_stack = vstack
+def row_stack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None, casting: str = "same_kind") -> Array:
+    """A deprecated name for `vstack`."""
+    warn("`row_stack` is deprecated, as in NumPy. Use `vstack`.", DeprecationWarning)
+    return vstack(tup, dtype=dtype, casting=casting)
 
 
 def hstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None, casting: str = "same_kind") -> Array:
@@ -106,7 +110,7 @@ def column_stack(tup: Iterable[ArrayLike]) -> Array:
 
 
 def block(arrays: Varied) -> Array:
-    """Joins nested lists of arrays: the innermost along the last axis, and each further level along the one before."""
+    """Joins nested lists of arrays: the innermost along the last axis, the next along the one before."""
 
     def depth_of(item: Varied) -> int:
         if not isinstance(item, list):
@@ -136,6 +140,8 @@ def roll(a: ArrayLike, shift: Varied, axis: Axes = None) -> Array:
     whole_turns = max(array.size, 1)  # Along any axis, so a shift may have any size.
     if type(shift) is int:
         return _core.roll(array, shift % whole_turns, axis)
+    if isinstance(shift, str):
+        raise errors.ValueError(f"roll: a shift must be an integer, got {shift!r}.")
     shifts = [each % whole_turns for each in integers("roll: a shift", shift)]
     return _core.roll(array, sum(shifts) if axis is None else shifts, axis)
 
@@ -146,7 +152,7 @@ def tile(A: ArrayLike, reps: Shape) -> Array:
 
 
 def repeat(a: ArrayLike, repeats: Varied, axis: int | None = None) -> Array:
-    """Each element `repeats` times in a row, along an axis or flattened. Several counts wait for their sum."""
+    """Each element `repeats` times in a row, along an axis or flattened. Several counts need a wait."""
     array = array_of(a)
     if not isinstance(repeats, Array | int):
         counts = integers("repeat: `repeats`", repeats)

@@ -24,8 +24,9 @@ _MOST_DECIMALS = 400  # No float64 has a digit this far from the point.
 
 
 def real(val: ArrayLike) -> Array:
-    """A view of the real parts."""
-    return _core.real_view(array_of(val))
+    """A view of the real parts. Of real numbers, the array itself."""
+    array = array_of(val)
+    return _core.real_view(array) if is_complex(array) else array
 
 
 def imag(val: ArrayLike) -> Array:
@@ -101,7 +102,10 @@ def _substituted(array: Array, nan: Varied, posinf: Varied, neginf: Varied) -> A
     limits = finfo(array)
     given = nan, limits.max if posinf is None else posinf, limits.min if neginf is None else neginf
     for_nan, above, below = (
-        each if isinstance(each, int | float) else cast(array_of(each, array), array.dtype) for each in given
+        each
+        if isinstance(each, int | float)
+        else _core.broadcast_to(cast(array_of(each, array), array.dtype), array.shape)
+        for each in given
     )
     finite = _core.where(array == math.inf, above, _core.where(array == -math.inf, below, array))
     return _core.where(_core.isnan(array), for_nan, finite)

@@ -96,10 +96,10 @@ def _by_function(
 def pad(
     array: ArrayLike, pad_width: Varied, mode: str | Callable[..., object] = "constant", **kwargs: Varied
 ) -> Array:
-    """The array with margins. Widths and values are a number, a pair `(before, after)`, or a pair for each axis.
+    """The array with margins. Widths and values are a number, a pair `(before, after)`, or one per axis.
 
-    The modes and their options are NumPy's: 'constant', 'edge', 'reflect', 'symmetric', 'wrap', 'linear_ramp',
-    'maximum', 'minimum', 'mean', 'median', 'empty', or a function that fills each line.
+    The modes and their options are NumPy's: 'constant', 'edge', 'reflect', 'symmetric', 'wrap',
+    'linear_ramp', 'maximum', 'minimum', 'mean', 'median', 'empty', or a function that fills each line.
     """
     result = array_of(array)
     widths = _pairs("pad_width", pad_width, result.ndim)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
 
 from .. import _core, errors
 from .._base.arguments import array_of, arrays_of, cast, constant, counting, integer
+from .._base.modules import warn
 from .._base.types import (
     FLOAT64,
     ArrayLike,
@@ -63,8 +63,8 @@ def polysub(a1: Varied, a2: Varied) -> Varied:
 
 def polymul(a1: Varied, a2: Varied) -> Varied:
     """The product of two polynomials. Waits, to drop leading zeros."""
-    factors = (poly1d(_coefficients("polymul", *pair)).coeffs for pair in ((a1, a2), (a2, a1)))
-    return _like(convolve(*factors), a1, a2)
+    first, second = (poly1d(_coefficients("polymul", *pair)).coeffs for pair in ((a1, a2), (a2, a1)))
+    return _like(convolve(first, second), a1, a2)
 
 
 def polyder(p: Varied, m: int = 1) -> Varied:
@@ -91,8 +91,8 @@ def polyint(p: Varied, m: int = 1, k: Varied = None) -> Varied:
 def polyval(p: Varied, x: Varied) -> Varied:
     """The polynomial's values at `x`, by Horner's rule, or its composition with a `poly1d`."""
     coefficients = p.coeffs if isinstance(p, poly1d) else array_of(p, x if isinstance(x, Array) else None)
-    if coefficients.ndim != 1:
-        raise errors.ValueError(f"polyval: coefficients of shape {coefficients.shape} are not 1-d.")
+    if coefficients.ndim == 0:
+        raise errors.TypeError("polyval: the coefficients are one number. Give a vector.")
     points = x if isinstance(x, poly1d) else array_of(x, coefficients)
     total = poly1d(0) if isinstance(points, poly1d) else constant(0, points.dtype, points, points.shape)
     for coefficient in coefficients:
@@ -121,9 +121,11 @@ def poly(seq_of_zeros: ArrayLike) -> Array:
 
 def roots(p: Varied) -> Array:
     """The polynomial's roots, as the eigenvalues of its companion matrix. They are real if all are. Waits."""
+    if not isinstance(p, poly1d) and np.ndim(p) == 0:
+        raise errors.TypeError("roots: the coefficients are one number. Give a vector.")
     given = trim_zeros(_coefficients("roots", p), "f")
     core = cast(trim_zeros(given, "b"), inexact_type(given.dtype))
-    found = core[:0] if core.size else constant(0, FLOAT64, core, 0)
+    found = constant(0, FLOAT64, core, 0)
     if (degree := core.size - 1) > 0:
         shifts = _core.eye(degree - 1, degree, 0, core.dtype, core.device, None)
         found = _core.eigvals(_core.concat([-core[None, 1:] / core[0], shifts], 0))
@@ -164,9 +166,9 @@ def polyfit(
     fit, residuals, rank, singular = _core.lstsq(matrix, (values.T * weights).T, rcond)
     fit = (fit.T / scale).T
     if full:
-        return fit, residuals, array_of(np.int32(rank), fit), singular, rcond
+        return fit, residuals, np.int32(rank), singular, rcond
     if rank != terms:
-        warnings.warn("Polyfit may be poorly conditioned", np.exceptions.RankWarning, stacklevel=2)
+        warn("polyfit: the fit may be poorly conditioned. Lower the degree.", np.exceptions.RankWarning)
     if not cov:
         return fit
     if cov != "unscaled" and points.size <= terms:
@@ -177,7 +179,7 @@ def polyfit(
 
 
 class poly1d:
-    """A polynomial with operators, from its coefficients or, with `r`, its roots. Calling it gives its values."""
+    """A polynomial with operators, from its coefficients or, with `r`, its roots. A call gives values."""
 
     __hash__ = None  # type: ignore[assignment]
     __array_priority__ = 100
@@ -297,12 +299,12 @@ class poly1d:
     __radd__, __rmul__ = __add__, __mul__
 
     def __truediv__(self, other: complex) -> poly1d:
-        return poly1d(self.coeffs / other) if np.isscalar(other) else NotImplemented  # type: ignore[operator]
+        return poly1d(self.coeffs / other) if np.ndim(other) == 0 else NotImplemented
 
     def __pow__(self, exponent: int) -> poly1d:
-        if not np.isscalar(exponent) or int(exponent) != exponent or exponent < 0:  # type: ignore[arg-type, operator]
+        if np.ndim(exponent) != 0 or int(exponent) != exponent or exponent < 0:
             raise errors.ValueError("A polynomial's power must be a whole number from 0 up.")
         result = constant(1, np.int64, self.coeffs, 1)
-        for _ in range(int(exponent)):  # type: ignore[arg-type]
+        for _ in range(integer("A polynomial's power", exponent)):
             result = convolve(result, self.coeffs)
         return poly1d(result)

@@ -20,8 +20,9 @@ from .._base.arguments import (
     integers,
     widened_for,
 )
+from .._base.modules import warn
 from .._base.orders import laid_out, letter_of
-from .._base.types import ArrayLike, DTypeLike, Order, Varied
+from .._base.types import ArrayLike, DTypeLike, Order, Shape, Varied, is_inexact, working_type
 from .._core import Array
 from .._ufuncs import table
 from .views import ravel
@@ -33,6 +34,15 @@ __all__ = [
 # fmt: on
 
 
+def _matrix_axes(axes: Sequence[Shape], ranks: list[int]) -> list[tuple[int, ...]]:
+    given = [integers("matmul: an axis", each) for each in axes]
+    if [len(each) for each in given] != ranks:
+        raise errors.AxisError(
+            f"matmul: `axes` is {axes}. Give three tuples, of {ranks} axes: for each factor and the result."
+        )
+    return given
+
+
 def matmul(
     x1: Array,
     x2: Array,
@@ -42,12 +52,20 @@ def matmul(
     dtype: DTypeLike = None,
     casting: str = "same_kind",
     order: Order = "K",
+    axes: Sequence[Shape] | None = None,
 ) -> Array:
     """The product of matrices, or of stacks of them, which broadcast.
 
-    A vector is a row on the left and a column on the right.
+    A vector is a row on the left and a column on the right. `axes` says where the matrices lie in each factor
+    and in the result.
     """
     a, b = expect_array("matmul", x1), expect_array("matmul", x2)
+    if axes is not None:
+        ranks = min(a.ndim, 2), min(b.ndim, 2)
+        left, right, own = _matrix_axes(axes, [*ranks, sum(ranks) - 2])
+        a, b = (_core.moveaxis(x, at, range(-len(at), 0)) for x, at in ((a, left), (b, right)))
+        result = _core.moveaxis(matmul(a, b, dtype=dtype, casting=casting), range(-len(own), 0), own)
+        return deliver("matmul", laid_out(result, letter_of(order, "K")), out, casting)
     if dtype is not None:
         for factor in (a, b):
             expect_cast("matmul", factor.dtype, "`dtype`", _core.dtype(dtype), casting)
@@ -105,7 +123,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: Varied = 2) -> Array:
             )
         axes = range(-count, 0), range(count)
     if len(axes) != 2:
-        raise errors.ValueError("tensordot: `axes` wants a count, or the axes of each array as a pair.")
+        raise errors.ArgumentError("tensordot: `axes` wants a count, or the axes of each array as a pair.")
     return _core.tensordot(first, second, *(integers("tensordot: an axis", each) for each in axes))
 
 
@@ -122,21 +140,27 @@ def kron(a: ArrayLike, b: ArrayLike) -> Array:
 def cross(
     a: ArrayLike, b: ArrayLike, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
 ) -> Array:
-    """The cross products of vectors of three elements, or of two with a third of zero. Two pairs give a number."""
+    """The cross products of vectors of three elements. A missing third is zero; two pairs give a number."""
     if axis is not None:
         axisa = axisb = axisc = axis
     first, second = arrays_of([a, b])
     dtype = _core.result_type(first, second)
-    u, v = _core.moveaxis(cast(first, dtype), axisa, -1), _core.moveaxis(cast(second, dtype), axisb, -1)
+    if first.ndim == 0 or second.ndim == 0:
+        raise errors.ValueError("cross: a 0-d array holds no vector.")
+    wide = working_type(dtype) if is_inexact(dtype) else dtype
+    u, v = _core.moveaxis(cast(first, wide), axisa, -1), _core.moveaxis(cast(second, wide), axisb, -1)
     if not {u.shape[-1], v.shape[-1]} <= {2, 3}:
         raise errors.ValueError(
             f"cross: the vectors have {u.shape[-1]} and {v.shape[-1]} elements. They need 2 or 3."
         )
+    if 2 in (u.shape[-1], v.shape[-1]):
+        warn("cross: vectors of two elements are deprecated, as in NumPy. Add a third.", DeprecationWarning)
     z = u[..., 0] * v[..., 1] - u[..., 1] * v[..., 0]
     if u.shape[-1] == v.shape[-1] == 2:
-        return z
+        return cast(z, dtype)
     uz, vz = (each[..., 2] if each.shape[-1] == 3 else 0 for each in (u, v))
-    return _core.stack([u[..., 1] * vz - uz * v[..., 1], uz * v[..., 0] - u[..., 0] * vz, z], axisc)
+    result = _core.stack([u[..., 1] * vz - uz * v[..., 1], uz * v[..., 0] - u[..., 0] * vz, z], -1)
+    return _core.moveaxis(cast(result, dtype), -1, axisc)
 
 
 def trace(
@@ -197,6 +221,27 @@ def _cheapest_order(subscripts: str, arrays: list[Array]) -> tuple[str, list[Arr
     return ",".join(terms[number] for number in best) + "->" + wanted, [arrays[number] for number in best]
 
 
+def _rearranged(subscripts: str, array: Array) -> Array | None:
+    """The view that the subscripts describe. None if they sum, or if they do not fit the array."""
+    given, arrow, wanted = subscripts.replace(" ", "").partition("->")
+    if not all(
+        name in string.ascii_letters for term in (given, wanted) for name in term.replace("...", "", 1)
+    ):
+        return None
+    if not arrow:
+        wanted = "..." + "".join(sorted(name for name in given if name != "." and given.count(name) == 1))
+    unnamed = "".join(map(chr, range(256, 259 + array.ndim - len(given)))) if "..." in given else ""
+    given, wanted = given.replace("...", unnamed), wanted.replace("...", unnamed)
+    if len(given) != array.ndim or sorted(wanted) != sorted(set(given)):
+        return None
+    lengths = dict(zip(given, array.shape, strict=True))
+    if tuple(lengths[name] for name in given) != array.shape:
+        return None
+    steps = list(zip(given, array.element_strides, strict=True))
+    strides = [sum(step for each, step in steps if each == name) for name in wanted]
+    return _core.as_strided(array, [lengths[name] for name in wanted], strides, 0)
+
+
 def einsum(
     *operands: Varied,
     out: Array | None = None,
@@ -207,14 +252,20 @@ def einsum(
 ) -> Array:
     """Sums products as NumPy's subscripts say, as in `einsum('bij,bjk->bik', a, b)`.
 
-    The arrays are taken in pairs, from the left, or with `optimize` in a cheaper order.
+    The arrays are taken in pairs, from the left, or with `optimize` in a cheaper order. As in NumPy, one
+    array with nothing to sum gives a view, whatever `dtype` and `order` say.
     """
     if len(operands) < 2:
         raise errors.ValueError("einsum needs subscripts and at least one array.")
     subscripts, given = (
         (operands[0], operands[1:]) if isinstance(operands[0], str) else _as_subscripts(operands)
     )
-    arrays = [cast(each, dtype) if dtype is not None else widened_for(out, each) for each in arrays_of(given)]
+    arrays = arrays_of(given)
+    if len(arrays) == 1 and out is None and (view := _rearranged(subscripts, arrays[0])) is not None:
+        return view
+    for each in arrays if dtype is not None else ():
+        expect_cast("einsum", each.dtype, "`dtype`", _core.dtype(dtype), casting)
+    arrays = [cast(each, dtype) if dtype is not None else widened_for(out, each) for each in arrays]
     if optimize and len(arrays) > 2:
         subscripts, arrays = _cheapest_order(subscripts, arrays)
     return deliver("einsum", laid_out(_core.einsum(subscripts, arrays), letter_of(order, "K")), out)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Callable, Sequence
 from typing import Literal, overload
@@ -23,6 +24,7 @@ from .._base.types import (
 )
 from .._core import Array
 from .creation import empty
+from .views import broadcast_arrays
 
 # fmt: off
 __all__ = [
@@ -44,13 +46,15 @@ def arange(
     """`start`, `start + step` and so on, short of `stop`. A lone number is `stop`."""
     if stop is None:
         start, stop = 0, start
-    return _core.arange(start, stop, 1 if step is None else step, dtype, device, stream)
+    values = _core.arange(start, stop, 1 if step is None else step, dtype, device, stream)
+    if dtype is not None and values.size > 2 and kind(values) == "b":
+        raise errors.TypeError(f"arange: there are only two bools, not {values.size}. Count in integers.")
+    return values
 
 
 def _between_arrays(start: ArrayLike, stop: ArrayLike, num: int, steps: int) -> tuple[Array, Array]:
-    dtype = inexact_type(
-        _core.result_type(*(each if np.isscalar(each) else array_of(each) for each in (start, stop)), 1.0)
-    )
+    ends: list[Varied] = [each if np.isscalar(each) else array_of(each) for each in (start, stop)]
+    dtype = inexact_type(_core.result_type(*ends, 1.0))
     first, last = (cast(each, dtype) for each in arrays_of([start, stop]))
     span = last - first
     position = along(counting(num, span), 0, span.ndim + 1)
@@ -120,12 +124,15 @@ def logspace(
     stop: ArrayLike,
     num: int = 50,
     endpoint: bool = True,
-    base: Operand = 10.0,
+    base: Varied = 10.0,
     dtype: DTypeLike = None,
     axis: int = 0,
 ) -> Array:
     """`base` to the powers that `linspace` gives."""
-    return cast(base ** linspace(start, stop, num, endpoint, axis=axis), dtype)
+    if np.ndim(base) == 0:
+        return cast(base ** linspace(start, stop, num, endpoint, axis=axis), dtype)
+    first, last, bases = broadcast_arrays(start, stop, base)
+    return cast(_core.moveaxis(bases ** linspace(first, last, num, endpoint), 0, axis), dtype)
 
 
 def geomspace(
@@ -176,12 +183,16 @@ def fromfunction(
 
 
 def _points(bounds: object) -> Array:
-    if not isinstance(bounds, slice) or bounds.stop is None:
+    if not isinstance(bounds, slice):
         raise errors.TypeError("An axis of a grid is `start:stop:step`, or `start:stop:5j` for five points.")
     start = 0 if bounds.start is None else bounds.start
-    if isinstance(bounds.step, complex | np.complexfloating):
-        return linspace(start, bounds.stop, int(abs(bounds.step)))
-    return arange(start, bounds.stop, bounds.step)
+    if not isinstance(bounds.step, complex | np.complexfloating):
+        return arange(start, bounds.stop, bounds.step)
+    count = int(abs(complex(bounds.step)))
+    if np.ndim(start) == np.ndim(bounds.stop) == 0:
+        return linspace(start, bounds.stop, count)
+    first, last = arrays_of([start, bounds.stop])
+    return counting(count, first) * ((last - first) / max(count - 1, 1)) + first
 
 
 class _Grid:
@@ -203,19 +214,27 @@ ogrid = _Grid(
 )
 
 
+def _settings(text: str) -> list[int]:
+    with contextlib.suppress(ValueError):
+        if len(numbers := [int(each) for each in text.split(",")]) <= 3:
+            return numbers
+    raise errors.ValueError(f"r_ and c_ cannot follow {text!r}. Give up to three integers, as in '0,2,0'.")
+
+
 class _Joiner:
     def __init__(self, axis: int, ndmin: int, own_axis: int, doc: str) -> None:
         self._defaults, self.__doc__ = (axis, ndmin, own_axis), doc
 
     def __getitem__(self, key: Varied) -> Array:
         items = list(key) if isinstance(key, tuple) else [key]
-        settings = [int(each) for each in items.pop(0).split(",")] if isinstance(items[0], str) else []
+        settings = _settings(items.pop(0)) if items and isinstance(items[0], str) else []
         axis, ndmin, own_axis = *settings, *self._defaults[len(settings) :]
         items = [_points(item) if isinstance(item, slice) else item for item in items]
         arrays = arrays_of(items)
-        dtype = _core.result_type(
-            *(item if np.isscalar(item) else array for item, array in zip(items, arrays, strict=True))
-        )
+        typed: list[Varied] = [
+            item if np.isscalar(item) else array for item, array in zip(items, arrays, strict=True)
+        ]
+        dtype = _core.result_type(*typed)
         parts = []
         for array in arrays:
             spare = max(ndmin - array.ndim, 0)

@@ -257,14 +257,16 @@ def mean(
         result = _core.average(
             _core.where(chosen, array, 0), axis, bool(keepdims), cast(chosen, inexact_type(array.dtype))
         )
-    return deliver("mean", cast(result, dtype), out)
+    return deliver("mean", cast(result, dtype), out, "unsafe")
 
 
 def nanmean(
     a: ArrayLike, axis: Axes = None, dtype: DTypeLike = None, out: Array | None = None, keepdims: bool = False
 ) -> Array:
     """As `mean`, leaving NaN out."""
-    return deliver("nanmean", cast(_core.nanmean(_taken_as(a, dtype, out), axis, bool(keepdims)), dtype), out)
+    return deliver(
+        "nanmean", cast(_core.nanmean(_taken_as(a, dtype, out), axis, bool(keepdims)), dtype), out, "unsafe"
+    )
 
 
 def _spread(

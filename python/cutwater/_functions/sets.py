@@ -76,7 +76,7 @@ def unique(
     equal_nan: bool = True,
     sorted: bool = True,
 ) -> Varied:
-    """The distinct elements, or slices along `axis`, and those other parts of `unique_all` that are asked for.
+    """The distinct elements, or slices along `axis`, and the parts of `unique_all` that are asked for.
 
     Unless `equal_nan` is false, all NaNs are one value.
     """
@@ -92,7 +92,8 @@ def unique(
 
 def unique_values(x: ArrayLike, /) -> Array:
     """The distinct elements, sorted. Each NaN is distinct."""
-    return _core.unique(array_of(x), False, False, False, False)[0]
+    values: Array = unique(x, equal_nan=False)
+    return values
 
 
 def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
@@ -151,7 +152,7 @@ def intersect1d(
 
 
 def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> Array:
-    """The distinct elements of the first that are not in the second. They are sorted unless `assume_unique`."""
+    """The distinct elements of the first that are not in the second, sorted unless `assume_unique`."""
     first, second = arrays_of([ar1, ar2])
     values: Array = ravel(first) if assume_unique else unique(first)
     return values[isin(values, second, invert=True)]
@@ -159,5 +160,6 @@ def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> Ar
 
 def setxor1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> Array:
     """The distinct elements that are in just one, sorted."""
-    values, counts = unique_counts(_core.concat([unique(each) for each in arrays_of([ar1, ar2])], 0))
+    sets = [each if assume_unique else unique(each) for each in arrays_of([ar1, ar2])]
+    values, counts = unique_counts(_core.concat(sets, None))
     return values[counts == 1]

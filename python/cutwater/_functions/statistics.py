@@ -59,7 +59,7 @@ def average(
     *,
     keepdims: bool = False,
 ) -> Varied:
-    """The weighted mean, and if `returned`, the weights' sum. They have the array's shape, or the axes' lengths."""
+    """The weighted mean, and if `returned`, the sum of the weights, which span the array or the axes."""
     array = array_of(a)
     if weights is None:
         result = _core.mean(array, axis, bool(keepdims))
@@ -99,6 +99,8 @@ def _quantiles(
     array, shares = array_of(a), host_of(q, FLOAT64) / whole
     if is_complex(array):
         raise errors.TypeError(f"{name}: complex numbers have no quantiles. Take `.real` or `abs`.")
+    if shares.ndim > 2:
+        raise errors.ValueError(f"{name}: `q` has the shape {shares.shape}. Give a number or a vector.")
     if not ((shares >= 0) & (shares <= 1)).all():
         raise errors.ValueError(f"{name}: `q` must lie from 0 to {whole}.")
     dtype = array.dtype
@@ -230,6 +232,10 @@ def nanmedian(
     )
 
 
+class _WeightsError(errors.ValueError, RuntimeError):
+    """NumPy raises a RuntimeError for weights of the wrong shape."""
+
+
 def _observation_weights(name: str, given: ArrayLike | None, samples: Array) -> Array | None:
     if given is None:
         return None
@@ -237,9 +243,11 @@ def _observation_weights(name: str, given: ArrayLike | None, samples: Array) -> 
     if name == "fweights" and kind(weights) not in "iu" and (weights != _core.round(weights)).any():
         raise errors.TypeError("cov: `fweights` counts observations, so it must hold whole numbers.")
     if weights.shape != samples.shape[1:]:
-        raise errors.ValueError(
-            f"cov: `{name}` has the shape {weights.shape}. Give one for each of {samples.shape[1]} observations."
+        raise _WeightsError(
+            f"cov: `{name}` has the shape {weights.shape}. Give {samples.shape[1]}: one for each observation."
         )
+    if not isinstance(given, Array) and (host_of(given) < 0).any():
+        raise errors.ValueError(f"cov: `{name}` cannot be negative.")
     return cast(weights, samples.real.dtype)
 
 
@@ -259,9 +267,14 @@ def cov(
     if any(each.ndim > 2 for each in given) or (ddof is not None and ddof != int(ddof)):
         raise errors.ValueError("cov takes vectors or matrices, and a whole `ddof`.")
     dtype = _core.result_type(*given, FLOAT64) if dtype is None else dtype
-    samples = _core.concat(
-        [cast(each.T if not rowvar and each.ndim == 2 else atleast_2d(each), dtype) for each in given], 0
-    )
+    variables = [atleast_2d(cast(each, dtype)) for each in given]
+    if not rowvar and given[0].ndim == 2:
+        variables[0] = variables[0].T
+    if not rowvar and y is not None and len(variables[1]) != 1:
+        variables[1] = variables[1].T
+    if len(variables[0]) == 0:
+        return constant(0, FLOAT64, given[0], (0, 0))
+    samples = _core.concat(variables, 0)
     ddof = (0 if bias else 1) if ddof is None else ddof
     counts = _observation_weights("fweights", fweights, samples)
     trust = _observation_weights("aweights", aweights, samples)

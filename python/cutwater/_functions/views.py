@@ -203,7 +203,7 @@ def as_strided(x: Array, shape: Shape, strides: Shape, offset: int = 0) -> Array
 def sliding_window_view(
     x: ArrayLike, window_shape: Shape, axis: Axes = None, *, subok: bool = False, writeable: bool = False
 ) -> Array:
-    """A view of each window over the axes, with the window's own axes last. Overlapping ones cannot be written.
+    """A view of each window over the axes, with its own axes last. Overlapping ones cannot be written.
 
     `(sliding_window_view(x, k.shape) * k).sum((-2, -1))` is one launch, with no temporary.
     """

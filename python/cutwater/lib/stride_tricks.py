@@ -17,7 +17,7 @@ def as_strided(
     subok: bool = False,
     writeable: bool = True,
 ) -> Array:
-    """Any view of the array's storage, with `strides` in bytes. Raises IndexError if it would reach outside."""
+    """Any view of the array's storage, with `strides` in bytes. Reaching outside it is an IndexError."""
     array = xp.asarray(x)
     steps = array.strides if strides is None else integers("as_strided: a stride", strides)
     if any(step % array.itemsize for step in steps):

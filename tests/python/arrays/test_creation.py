@@ -83,7 +83,8 @@ def test_linspace_spaces_as_numpys_does(count, endpoint):
         (lambda: cw.arange(float("inf")), ValueError),
         (lambda: cw.arange(float("nan")), ValueError),
         (lambda: cw.linspace(0, 1, -1), ValueError),
-        (lambda: cw.zeros_like(np.zeros(2)), TypeError),
+        (lambda: cw.zeros_like("text"), TypeError),
+        (lambda: cw.arange(3, dtype=bool), TypeError),
         (lambda: cw.zeros(2, device="cpu:1", stream=cw.Stream("cpu:0")), ValueError),
     ],
 )
@@ -105,8 +106,8 @@ def test_ndarray_makes_an_unset_array():
     x[...] = 7
     same(x, np.full((2, 3), 7, np.int16))
     assert (cw.ndarray(4).shape, cw.ndarray(4).dtype) == ((4,), cw.float64)
-    assert cw.ndarray(shape=(2, 3), dtype=np.float32, order="F").strides == (1, 2)
+    assert cw.ndarray(shape=(2, 3), dtype=np.float32, order="F").strides == (4, 8)
     with refused(ValueError, "negative"):
         cw.ndarray(-1)
-    with refused(TypeError, "a shape and a `dtype`", "asarray"):
+    with refused(TypeError, "MemoryPointer", "asarray"):
         cw.ndarray(3, cw.uint8, bytearray(3))

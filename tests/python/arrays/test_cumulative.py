@@ -118,10 +118,13 @@ def test_a_captured_sum_follows_its_input():
         same(sums, np.arange(1, 20_001, dtype=np.float32) * value)
 
 
-def test_a_bad_axis_or_type_is_refused():
+def test_a_bad_axis_is_refused():
     with refused(ValueError, "cumulative_sum", "(2, 2)", "axis"):
         cw.cumulative_sum(cw.ones((2, 2)))
     with refused(IndexError, "cumulative_prod"):
         cw.cumulative_prod(cw.ones(2), axis=1)
-    with refused(TypeError, "complex64"):
-        cw.cumsum(cw.ones(2, cw.complex64), dtype=cw.float32)
+
+
+def test_a_real_total_of_complex_numbers_warns():
+    with pytest.warns(cw.ComplexWarning):
+        same(cw.cumsum(cw.asarray([1 + 1j, 2]), dtype=cw.float32), np.float32([1, 3]))

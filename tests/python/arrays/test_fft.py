@@ -80,7 +80,8 @@ def test_the_two_dimensional_forms_take_the_last_axes(device, name):
 
 def test_lengths_without_axes_are_of_the_last_ones(device):
     host = noise((3, 4, 5))
-    close(cw.fft.fftn(cw.asarray(host), s=(2, 3)), np.fft.fftn(host, (2, 3), (1, 2)))
+    with pytest.warns(DeprecationWarning, match="without `axes`"):
+        close(cw.fft.fftn(cw.asarray(host), s=(2, 3)), np.fft.fftn(host, (2, 3), (1, 2)))
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float32"])
@@ -114,9 +115,14 @@ def test_a_dense_transform_is_one_launch_and_its_scale_fuses(device):
         cw.real(cw.fft.ifft2(array)).eval()
 
 
+def test_a_transform_over_no_axes_is_its_input_as_in_numpy(device):
+    array = cw.ones(3)
+    assert cw.fft.fftn(array, axes=()) is array
+
+
 def test_a_result_never_shares_memory_with_its_input(device):
     array = cw.ones((3, 1), cw.complex128)
-    results = [cw.fft.fft(array), cw.fft.fftn(array, axes=())]
+    results = [cw.fft.fft(array), cw.fft.fftn(array, axes=(1,))]
     array[...] = 0
     for result in results:
         same(result, np.ones((3, 1), complex))
@@ -136,8 +142,8 @@ def test_bad_arguments_are_refused(device):
         (ValueError, "0 points", lambda: cw.fft.fft(x[:0], axis=0)),
         (ValueError, "0 points", lambda: cw.fft.irfft(x)),
         (ValueError, "one length for each axis", lambda: cw.fft.fftn(x, (2, 2), (0,))),
-        (ValueError, "fftn", lambda: cw.fft.fftn(x, axes=(0, -2))),
-        (ValueError, "needs an axis", lambda: cw.fft.irfftn(x, axes=())),
+        (IndexError, "fftn", lambda: cw.fft.fftn(x, axes=(0, 2))),
+        (IndexError, "needs an axis", lambda: cw.fft.irfftn(x, axes=())),
         (ValueError, "ortho", lambda: cw.fft.fft(x, norm="unitary")),
         (ValueError, "1 or more", lambda: cw.fft.fftfreq(0)),
         (ValueError, "spacing", lambda: cw.fft.rfftfreq(4, 0)),

@@ -81,7 +81,7 @@ def test_numpys_function_stays_on_the_device():
     [
         ({"bins": 0}, ValueError, "at least one"),
         ({"bins": 2.5}, TypeError, "whole number"),
-        ({"bins": "auto"}, TypeError, "Give a count"),
+        ({"bins": "best"}, ValueError, "no rule"),
         ({"bins": [3, 1]}, ValueError, "must not decrease"),
         ({"bins": [[1, 2]]}, ValueError, "vector of edges"),
         ({"range": (2, 1)}, ValueError, "rising"),

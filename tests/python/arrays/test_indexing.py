@@ -286,7 +286,6 @@ def test_weighted_bins_repeat_their_bits(device):
         ("x[i] = [1, 2]", ValueError, "does not broadcast"),
         ("x[[True, False, True]] = x", ValueError, "does not broadcast"),
         ("x[i] = 2**40", OverflowError, "int32"),
-        ("x[i] = cw.asarray(1j)", TypeError, "imaginary"),
         ("cw.broadcast_to(x, (3, 3, 4))[i] = 0", ValueError, "cannot be written"),
         ("cw.take(x, i, axis=2)", IndexError, "take"),
         ("cw.take_along_axis(x, i)", ValueError, "as many axes"),
@@ -302,3 +301,10 @@ def test_a_bad_call_is_refused_on_its_line(device, text, builtin, phrase):
     with refused(builtin, phrase):
         exec(text, {"cw": cw, "np": np, "x": x, "i": cw.asarray(I)})
     same(x, host)
+
+
+def test_complex_values_scattered_into_real_ones_warn(device):
+    x = cw.zeros(3)
+    with pytest.warns(cw.ComplexWarning):
+        x[cw.asarray([0, 2])] = cw.asarray(2 + 1j)
+    same(x, [2.0, 0, 2])

@@ -29,9 +29,9 @@ def test_iinfo_has_numpys_limits(name):
 
 
 def test_limits_of_the_other_kind_are_refused():
-    with refused(TypeError, "use iinfo"):
+    with refused(ValueError, "Use iinfo"):
         cw.finfo(cw.int8)
-    with refused(TypeError, "use finfo"):
+    with refused(ValueError, "Use finfo"):
         cw.iinfo(cw.float32)
 
 
@@ -68,7 +68,11 @@ def test_every_function_and_method_has_a_signature():
     for owner in cw, x:
         for name in dir(owner):
             member = getattr(type(x), name) if owner is x else getattr(cw, name)
-            if name[0] != "_" and callable(member) and not isinstance(member, type):
+            if name[0] == "_" or not callable(member) or isinstance(member, type):
+                continue
+            if hasattr(member, "__nb_signature__"):  # The extension's own, which `help` shows.
+                assert member.__doc__.startswith(f"{name}("), name
+            else:
                 assert "self" not in inspect.signature(getattr(owner, name)).parameters, name
-    assert inspect.signature(cw.roll).bind(x, 1, axis=0).arguments.keys() == {"x", "shift", "axis"}
+    assert inspect.signature(cw.roll).bind(x, 1, axis=0).arguments.keys() == {"a", "shift", "axis"}
     assert inspect.signature(x.to_device).parameters["stream"].default is None

@@ -285,8 +285,8 @@ def test_arguments_that_do_not_fit_are_refused(device):
         linalg.solve(a[:, :2], a[0])
     with refused(linalg.LinAlgError, "as many rows"):
         linalg.lstsq(a, a[0])
-    with refused(ValueError, "'raw'", "'complete'"):
-        linalg.qr(a, "raw")
+    with refused(ValueError, "'full'", "'complete'"):
+        linalg.qr(a, "full")
     with refused(ValueError, "no norm of order 3"):
         linalg.norm(a, 3)
     with refused(ValueError, "a vector has no"):

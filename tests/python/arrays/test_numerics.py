@@ -39,8 +39,8 @@ def test_isclose_has_numpys_rule(device, equal_nan):
     x = cw.asarray(values)
     expected = np.isclose(values[:, None], values, equal_nan=equal_nan)
     same(cw.isclose(x[:, None], x, equal_nan=equal_nan), expected)
-    assert cw.allclose(x, values, equal_nan=equal_nan) is equal_nan
-    assert cw.array_equal(values, x, equal_nan) is equal_nan
+    assert cw.allclose(x, values, equal_nan=equal_nan).item() is equal_nan
+    assert cw.array_equal(values, x, equal_nan).item() is equal_nan
 
 
 def test_comparisons_do_not_wrap_or_broadcast(device):

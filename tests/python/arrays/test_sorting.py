@@ -98,7 +98,7 @@ def test_any_axis_of_a_view_is_sorted(axis):
     host = any_bits((5, 6, 14), "int32")
     result = cw.sort(cw.asarray(host)[::-1, :, ::2], axis)
     same(result, np.sort(host[::-1, :, ::2], axis))
-    assert result.strides[-1] == 1
+    assert result.element_strides[-1] == 1
 
 
 def test_the_method_sorts_only_its_view_in_place():
