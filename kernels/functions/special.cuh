@@ -17,7 +17,6 @@ CUTWATER_FROM_CUDA(erfcinv, erfcinv)
 CUTWATER_FROM_CUDA(ndtr, normcdf)
 CUTWATER_FROM_CUDA(ndtri, normcdfinv)
 CUTWATER_FROM_CUDA(gamma, tgamma)
-CUTWATER_FROM_CUDA(gammaln, lgamma)
 CUTWATER_FROM_CUDA(i0, cyl_bessel_i0)
 CUTWATER_FROM_CUDA(i1, cyl_bessel_i1)
 CUTWATER_FROM_CUDA(j0, j0)
@@ -32,6 +31,11 @@ constexpr double pi = 3.141592653589793;
 
 CUTWATER_INLINE double not_a_number() { return __longlong_as_double(0x7ff8000000000000); }
 CUTWATER_INLINE double infinity() { return __longlong_as_double(0x7ff0000000000000); }
+
+CUTWATER_INLINE bool is_whole(double x) { return x == ::floor(x); }
+CUTWATER_INLINE bool is_pole(double x) { return x <= 0 && is_whole(x); }
+
+CUTWATER_INLINE double gammaln(double x) { return ::isinf(x) ? x : ::lgamma(x); }
 
 CUTWATER_INLINE double yn(double order, double x) {
   const int n = static_cast<int>(::fabs(order));
@@ -65,7 +69,7 @@ __device__ __noinline__ inline double scaled_bessel_k(double order, double x) {
 
 /// By reflection and recurrence up to 12, and then DLMF 5.11.2.
 __device__ __noinline__ inline double digamma(double x) {
-  if (x <= 0 && x == ::floor(x)) return x == 0 ? ::copysign(infinity(), -x) : not_a_number();
+  if (is_pole(x)) return x == 0 ? ::copysign(infinity(), -x) : not_a_number();
   double total = x < 0 ? -pi * ::cospi(x) / ::sinpi(x) : 0;
   for (x = x < 0 ? 1 - x : x; x < 12; x += 1) total -= 1 / x;
   const double u = 1 / (x * x);
@@ -75,10 +79,80 @@ __device__ __noinline__ inline double digamma(double x) {
   return total + ::log(x) - 0.5 / x - u * tail;
 }
 
-/// Hurwitz's, by the Euler-Maclaurin formula.
-__device__ __noinline__ inline double zeta(double s, double q) {
-  if (s == 1 || (s > 1 && q <= 0 && q == ::floor(q))) return infinity();
-  if (!(s > 1) || !(q > -1e6) || (q < 0 && s != ::floor(s))) return not_a_number();
+/// A number as the logarithm of its magnitude, and its sign.
+struct Logarithm {
+  double size;
+  double sign;
+};
+
+CUTWATER_INLINE double alternating(double n) { return is_whole(n / 2) ? 1 : -1; }
+CUTWATER_INLINE double gamma_sign(double x) { return x < 0 ? alternating(::floor(x)) : 1; }
+
+constexpr double stirling_from = 20;
+
+/// What Stirling's formula lacks of `gammaln`: DLMF 5.11.1.
+CUTWATER_INLINE double stirling_rest(double x) {
+  const double u = 1 / (x * x);
+  return (1. / 12 - u * (1. / 360 - u * (1. / 1260 - u * (1. / 1680 - u / 1188)))) / x;
+}
+
+/// `gamma(z + m) / gamma(z)`. Far out, the large terms of the two logarithms are cancelled by hand.
+__device__ __noinline__ inline Logarithm log_rising(double z, double m) {
+  const double top = z + m;
+  if (z >= stirling_from && top >= stirling_from && !::isinf(top))
+    return {(z - 0.5) * ::log1p(m / z) + m * (::log(top) - 1) + stirling_rest(top) - stirling_rest(z), 1};
+  return {::lgamma(top) - ::lgamma(z), gamma_sign(top) * gamma_sign(z)};
+}
+
+constexpr int most_factors = 64;
+
+__device__ __noinline__ inline double poch(double z, double m) {
+  if (is_whole(m) && ::fabs(m) <= most_factors) {
+    double product = 1;
+    for (double k = ::fmin(m, 0.0); k < ::fmax(m, 0.0); ++k) product *= z + k;
+    return m >= 0 ? product : product == 0 ? infinity() : 1 / product;
+  }
+  if (is_pole(z + m)) return is_pole(z) ? alternating(m) * ::exp(log_rising(1 - z - m, m).size) : infinity();
+  const Logarithm ratio = log_rising(z, m);
+  return ratio.sign * ::exp(ratio.size);
+}
+
+__device__ __noinline__ inline Logarithm log_beta(double a, double b) {
+  if (::isnan(a + b)) return {a + b, 1};
+  double sign = 1;
+  if (is_pole(a) || is_pole(b)) {  // A pole of `gamma(a + b)` may cancel it.
+    const double other = is_pole(a) ? b : a;
+    if (!is_whole(other) || a + b > 0) return {infinity(), 1};
+    sign = alternating(other);
+    if (other <= 0) return {infinity(), sign};
+    a = 1 - a - b;
+    b = other;
+  }
+  const double less = ::fmin(a, b);
+  const Logarithm divisor = log_rising(::fmax(a, b), less);
+  return {::lgamma(less) - divisor.size, sign * gamma_sign(less) * divisor.sign};
+}
+
+CUTWATER_INLINE double betaln(double a, double b) { return log_beta(a, b).size; }
+
+__device__ __noinline__ inline double beta(double a, double b) {
+  if (a > 0 && b > 0 && a + b < 170) return ::tgamma(a) / ::tgamma(a + b) * ::tgamma(b);
+  const Logarithm value = log_beta(a, b);
+  return value.sign * ::exp(value.size);
+}
+
+__device__ __noinline__ inline double binom(double n, double k) {
+  if (::isnan(n + k) || (n < 0 && is_whole(n))) return not_a_number();
+  if (is_pole(k + 1) || is_pole(n - k + 1)) return 0;
+  if (is_whole(n) && is_whole(k)) k = ::fmin(k, n - k);
+  if (!is_whole(k) || k > most_factors) return 1 / ((n + 1) * beta(n - k + 1, k + 1));
+  double product = 1;
+  for (int i = 0; i < k; ++i) product = product * (n - i) / (i + 1);
+  return is_whole(n) ? ::rint(product) : product;
+}
+
+/// The sum of `(q + k)^-s`, by the Euler-Maclaurin formula, which also continues it below `s = 1`.
+__device__ __noinline__ inline double power_sum(double s, double q) {
   double total = 0;
   for (int k = 0; k < 10 || q < 10; ++k, q += 1) total += ::pow(q, -s);
   const double last = ::pow(q, -s);
@@ -93,6 +167,18 @@ __device__ __noinline__ inline double zeta(double s, double q) {
     term *= (s + 2 * k - 1) * (s + 2 * k) / ((2 * k + 1) * (2 * k + 2) * q * q);
   }
   return total;
+}
+
+CUTWATER_INLINE double hurwitz_zeta(double s, double q) {
+  if (s == 1 || (s > 1 && is_pole(q))) return infinity();
+  return s > 1 && q > -1e6 && (q > 0 || is_whole(s)) ? power_sum(s, q) : not_a_number();
+}
+
+/// For negative numbers, by the reflection DLMF 25.4.2.
+__device__ __noinline__ inline double riemann_zeta(double s) {
+  if (s > -0.5) return power_sum(s, 1);
+  const double sine = ::sinpi(s / 2);
+  return sine == 0 ? 0 : 2 * sine * ::exp(::lgamma(1 - s) + (s - 1) * ::log(2 * pi)) * power_sum(1 - s, 1);
 }
 
 /// Evaluates `first + a1 / (b1 + a2 / (b2 + ...))` from the front, by Lentz's method.
@@ -117,12 +203,19 @@ struct Fraction {
   double lower = 0;
 };
 
+/// The logarithm of `x^a exp(-x) / gamma(a)`, without the cancellation near the mean of a large `a`.
+CUTWATER_INLINE double log_gamma_density(double a, double x) {
+  if (a < stirling_from || x < a / 2) return a * ::log(x) - x - ::lgamma(a);
+  const double excess = (x - a) / a;
+  return a * (::log1p(excess) - excess) + ::log(a / (2 * pi)) / 2 - stirling_rest(a);
+}
+
 /// The regularized incomplete gamma function, or its complement: DLMF 8.7.1 below the mean, and 8.9.2 above.
 __device__ __noinline__ inline double incomplete_gamma(double a, double x, double complement) {
   if (!(a >= 0 && x >= 0) || (a == x && (a == 0 || ::isinf(a)))) return not_a_number();
   if (x == 0 || ::isinf(a)) return complement;
   if (a == 0 || ::isinf(x)) return 1 - complement;
-  const double scale = ::exp(a * ::log(x) - x - ::lgamma(a));
+  const double scale = ::exp(log_gamma_density(a, x));
   if (x < a + 1) {
     double term = 1 / a;
     double sum = term;
@@ -135,14 +228,16 @@ __device__ __noinline__ inline double incomplete_gamma(double a, double x, doubl
 }
 
 /// The regularized incomplete beta function, by DLMF 8.17.22 on the side where that converges fast.
-__device__ __noinline__ inline double incomplete_beta(double a, double b, double x) {
-  if (!(a > 0 && b > 0 && x >= 0 && x <= 1)) return not_a_number();
-  if (x == 0 || x == 1) return x;
-  const double scale = ::exp(a * ::log(x) + b * ::log1p(-x) + ::lgamma(a + b) - ::lgamma(a) - ::lgamma(b));
+/// `rest` is `1 - x`, of which the caller may know more digits.
+__device__ __noinline__ inline double incomplete_beta(double a, double b, double x, double rest) {
+  if (!(a > 0 && b > 0 && x >= 0 && rest >= 0)) return not_a_number();
+  if (x == 0 || rest == 0) return x;
+  const double powers = x < rest ? a * ::log(x) + b * ::log1p(-x) : a * ::log1p(-rest) + b * ::log(rest);
+  const double scale = ::exp(powers - betaln(a, b));
   const bool is_mirrored = x > (a + 1) / (a + b + 2);
   const double p = is_mirrored ? b : a;
   const double q = is_mirrored ? a : b;
-  const double y = is_mirrored ? 1 - x : x;
+  const double y = is_mirrored ? rest : x;
   Fraction fraction(1);
   for (int m = 0; m < Fraction::most_terms; ++m) {
     if (m != 0) fraction.extend(m * (q - m) * y / ((p + 2 * m - 1) * (p + 2 * m)), 1);

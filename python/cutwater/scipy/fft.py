@@ -34,7 +34,7 @@ __getattr__ = lacking(__name__)
 __ua_domain__ = "numpy.scipy.fft"
 
 _OPPOSITE = {None: "forward", "backward": "forward", "ortho": "ortho", "forward": "backward"}
-# A transform of a type is twice the sum over k of x[k] times the cosine or the sine of pi (n + a) (k + b) / (N + c).
+# Each type is twice the sum over k of x[k] times the cosine or the sine of pi (n + a) (k + b) / (N + c).
 _COSINE_TYPES = {1: (0, 0, -1), 2: (0, 0.5, 0), 3: (0.5, 0, 0), 4: (0.5, 0.5, 0)}
 _SINE_TYPES = {1: (1, 1, 1), 2: (1, 0.5, 0), 3: (0.5, 1, 0), 4: (0.5, 0.5, 0)}
 

@@ -1,4 +1,4 @@
-"""What SciPy's linear algebra adds to NumPy's: triangular systems, LU factors, `expm`, and special matrices."""
+"""What SciPy's linear algebra adds to NumPy's: triangular systems, LU, `expm` and special matrices."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ __all__ = [
 __getattr__ = lacking(__name__)
 
 _TRANSPOSES = {0: "N", 1: "T", 2: "C", "N": "N", "T": "T", "C": "C"}
-# Up to this norm, Padé's approximant of degree 13 gives the exponential to the precision of float64 (Higham, 2005).
+# Up to this norm, Padé's approximant of degree 13 has the precision of float64 (Higham, 2005).
 _PADE_DEGREE, _PADE_NORM = 13, 5.37
 
 
@@ -43,7 +43,7 @@ def solve_triangular(
     overwrite_b: bool = False,
     check_finite: bool = False,
 ) -> Array:
-    """The `x` with `a @ x == b`, reading one triangle of `a`, or of its transpose 'T' or conjugate transpose 'C'."""
+    """The `x` with `a @ x == b`, from one triangle of `a`. `trans` 'T' transposes it; 'C' conjugates too."""
     one_of("solve_triangular: `trans`", trans, _TRANSPOSES)
     matrix, targets = map(xp.asarray_chkfinite, arrays_of([a, b])) if check_finite else arrays_of([a, b])
     if _TRANSPOSES[trans] != "N":
@@ -63,7 +63,7 @@ def cho_factor(
     a: ArrayLike, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
 ) -> tuple[Array, bool]:
     """Cholesky's factor, and `lower`, for `cho_solve`."""
-    return linalg.cholesky(a, upper=not lower), lower
+    return linalg.cholesky(xp.asarray_chkfinite(a) if check_finite else a, upper=not lower), lower
 
 
 def cho_solve(
@@ -71,12 +71,12 @@ def cho_solve(
 ) -> Array:
     """The `x` with `a @ x == b`, from what `cho_factor` gave for `a`."""
     factor, lower = c_and_lower
-    halfway = solve_triangular(factor, b, "N" if lower else "C", lower)
+    halfway = solve_triangular(factor, b, "N" if lower else "C", lower, check_finite=check_finite)
     return solve_triangular(factor, halfway, "C" if lower else "N", lower)
 
 
 def lu_factor(a: ArrayLike, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Array, Array]:
-    """L and U in one matrix, and the row that each was exchanged with. It takes a few launches for each column."""
+    """L and U in one matrix, and the row that each was exchanged with. Each column takes a few launches."""
     matrix = _matrix("lu_factor", a, check_finite)
     work = _core.astype(matrix, working_type(matrix.dtype))
     rows, columns = counting(len(work), work)[:, None], counting(work.shape[1], work)
@@ -122,6 +122,8 @@ def lu_solve(
     """The `x` with `a @ x == b`, from what `lu_factor` gave for `a`. `trans` is as for `solve_triangular`."""
     both, pivots = lu_and_piv
     order, targets = _order_of(pivots, len(both)), array_of(b, both)
+    if check_finite:
+        xp.asarray_chkfinite(targets)
     if len(targets) != len(both):
         raise errors.ValueError(
             f"lu_solve: the shapes {both.shape} and {targets.shape} differ in their rows."
@@ -136,6 +138,8 @@ def lu_solve(
 def expm(a: ArrayLike) -> Array:
     """The exponential of each matrix, by scaling, Padé's approximant, and squaring. Waits."""
     given = array_of(a)
+    if given.ndim < 2 or given.shape[-2] != given.shape[-1]:
+        raise errors.LinAlgError(f"expm takes square matrices, got the shape {given.shape}.")
     matrix = cast(given, _core.result_type(given, np.float64))
     if matrix.size == 0:
         return matrix.copy()
@@ -245,7 +249,7 @@ def fiedler(a: ArrayLike) -> Array:
 
 
 def fiedler_companion(a: ArrayLike) -> Array:
-    """A matrix of five diagonals whose eigenvalues are the roots of a polynomial, from its highest power down."""
+    """A matrix of five diagonals with the eigenvalues of `companion(a)`."""
     terms = -companion(a)[0]
     size = terms.size
     result = xp.zeros((size + 2, size + 2), terms.dtype, device=terms.device)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .. import _core
+from .. import _core, errors
 from .. import _namespace as xp
 from .._base.arguments import array_of, cast
 from .._base.modules import lacking
@@ -143,25 +143,6 @@ def _gammasgn(x: Array) -> Array:
     return _nan_unless(~is_pole & (x == x), where(x < 0, 1 - 2 * (xp.floor(x) % 2), xp.copysign(1, x)))
 
 
-def _beta(a: Array, b: Array) -> Array:
-    direct = gamma(a) / gamma(a + b) * gamma(b)
-    by_logarithms = gammasgn(a) * gammasgn(b) * gammasgn(a + b) * xp.exp(betaln(a, b))
-    return where(xp.maximum(xp.maximum(abs(a), abs(b)), abs(a + b)) < 170, direct, by_logarithms)
-
-
-def _binom(n: Array, k: Array) -> Array:
-    values = 1 / ((n + 1) * _beta(n - k + 1, k + 1))
-    is_whole = (n == xp.floor(n)) & (k == xp.floor(k))
-    return where(is_whole, where(n < 0, math.nan, where((k < 0) | (k > n), 0, xp.rint(values))), values)
-
-
-def _poch(z: Array, m: Array) -> Array:
-    by_logarithms = gammasgn(z + m) * gammasgn(z) * xp.exp(gammaln(z + m) - gammaln(z))
-    return where(
-        m == 0, 1, where(xp.maximum(abs(z), abs(z + m)) < 170, gamma(z + m) * rgamma(z), by_logarithms)
-    )
-
-
 def _rel_entr(x: Array, y: Array) -> Array:
     values = where((x > 0) & (y > 0), x * xp.log(x / y), where((x == 0) & (y >= 0), np.float64(0), math.inf))
     return _nan_unless((x == x) & (y == y), values)
@@ -179,15 +160,30 @@ def _box_cox_logs(y: Array, power: Array) -> Array:
     return where(power == 0, y, xp.log1p(power * y) / power)
 
 
+def _incomplete_beta(a: Varied, b: Varied, x: Array, rest: Array) -> Array:
+    """`rest` is `1 - x`, with its own digits."""
+    return _kernel("incomplete_beta", a, b, x, rest)
+
+
+def _beta_by_odds(a: Varied, b: Varied, odds: Array) -> Array:
+    return _incomplete_beta(a, b, 1 / (1 + 1 / odds), 1 / (1 + odds))
+
+
 def _binomial_tail(k: Array, n: Array, p: Array, is_upper: bool) -> Array:
     k = xp.floor(k)
-    values = betainc(k + 1, n - k, p) if is_upper else betainc(n - k, k + 1, 1 - p)
-    return _nan_unless((k >= 0) & (k <= n) & (p >= 0) & (p <= 1), where(k == n, float(not is_upper), values))
+    values = betainc(k + 1, n - k, p) if is_upper else _incomplete_beta(n - k, k + 1, 1 - p, p)
+    values = where(k == n, float(not is_upper), where(k < 0, 1 if is_upper else math.nan, values))
+    return _nan_unless((k <= n) & (p >= 0) & (p <= 1), values)
 
 
 def _stdtr(df: Array, t: Array) -> Array:
-    tail = betainc(df / 2, 0.5, df / (df + t * t)) / 2
-    return where(t < 0, tail, 1 - tail)
+    tail = _beta_by_odds(df / 2, 0.5, df / (t * t)) / 2
+    return where(df == math.inf, ndtr(t), where(t < 0, tail, 1 - tail))
+
+
+def _quotient(numerator: Array, denominator: Array) -> Array:
+    """As in SciPy, each pole is positive."""
+    return where(denominator == 0, math.inf, numerator / denominator)
 
 
 erf = _function("erf", "The error function.", lambda x: xp.erf(x))
@@ -208,13 +204,13 @@ rgamma = _function(
 )
 psi = digamma = _function("digamma", "The derivative of `gammaln`.")
 betaln = _function(
-    "betaln",
-    "The logarithm of the magnitude of `beta`.",
-    lambda a, b: gammaln(a) + gammaln(b) - gammaln(a + b),
+    "betaln", "The logarithm of the magnitude of `beta`.", lambda a, b: _kernel("betaln", a, b)
 )
-beta = _function("beta", "The beta function.", _beta)
-binom = _function("binom", "The binomial coefficient, of any reals.", _binom)
-poch = _function("poch", "The rising factorial, `gamma(z + m) / gamma(z)`.", _poch)
+beta = _function("beta", "The beta function.", lambda a, b: _kernel("beta", a, b))
+binom = _function("binom", "The binomial coefficient, of any reals.", lambda n, k: _kernel("binom", n, k))
+poch = _function(
+    "poch", "The rising factorial, `gamma(z + m) / gamma(z)`.", lambda z, m: _kernel("poch", z, m)
+)
 gammainc = _function(
     "gammainc",
     "The regularized lower incomplete gamma function.",
@@ -224,9 +220,10 @@ gammaincc = _function("gammaincc", "`1 - gammainc(a, x)`.", lambda a, x: _kernel
 betainc = _function(
     "betainc",
     "The regularized incomplete beta function.",
-    lambda a, b, x: _kernel("incomplete_beta", a, b, x),
+    lambda a, b, x: _incomplete_beta(a, b, x, 1 - x),
 )
-_hurwitz = _function("_hurwitz", "Hurwitz's zeta function.", lambda s, q: _kernel("zeta", s, q))
+_hurwitz = _function("zeta", "Hurwitz's zeta function.", lambda s, q: _kernel("hurwitz_zeta", s, q))
+_riemann = _function("zeta", "Riemann's zeta function.", lambda s: _kernel("riemann_zeta", s))
 
 j0 = _function("j0", "The Bessel function of the first kind and order 0.")
 j1 = _function("j1", "The Bessel function of the first kind and order 1.")
@@ -272,11 +269,13 @@ bdtrc = _function("bdtrc", "`1 - bdtr(k, n, p)`.", lambda k, n, p: _binomial_tai
 nbdtr = _function(
     "nbdtr", "The negative binomial distribution function.", lambda k, n, p: betainc(n, xp.floor(k) + 1, p)
 )
-nbdtrc = _function("nbdtrc", "`1 - nbdtr(k, n, p)`.", lambda k, n, p: betainc(xp.floor(k) + 1, n, 1 - p))
-fdtr = _function(
-    "fdtr", "Fisher's distribution function.", lambda m, n, x: betainc(m / 2, n / 2, 1 / (1 + n / (m * x)))
+nbdtrc = _function(
+    "nbdtrc", "`1 - nbdtr(k, n, p)`.", lambda k, n, p: _incomplete_beta(xp.floor(k) + 1, n, 1 - p, p)
 )
-fdtrc = _function("fdtrc", "`1 - fdtr(m, n, x)`.", lambda m, n, x: betainc(n / 2, m / 2, n / (n + m * x)))
+fdtr = _function(
+    "fdtr", "Fisher's distribution function.", lambda m, n, x: _beta_by_odds(m / 2, n / 2, m * x / n)
+)
+fdtrc = _function("fdtrc", "`1 - fdtr(m, n, x)`.", lambda m, n, x: _beta_by_odds(n / 2, m / 2, n / (m * x)))
 stdtr = _function("stdtr", "Student's distribution function.", _stdtr)
 
 expit = _function("expit", "The logistic function.", lambda x: 1 / (1 + xp.exp(-x)))
@@ -307,7 +306,9 @@ huber = _function(
 pseudo_huber = _function(
     "pseudo_huber",
     "A smooth form of `huber`.",
-    lambda d, r: where(d < 0, math.inf, where(d == 0, 0, d * d * xp.expm1(xp.log1p((r / d) ** 2) / 2))),
+    lambda d, r: where(
+        d < 0, math.inf, where((d == 0) | (r == 0), 0, d * d * xp.expm1(xp.log1p((r / d) ** 2) / 2))
+    ),
 )
 boxcox = _function("boxcox", "Box and Cox's transformation.", lambda x, power: _box_cox(xp.log(x), power))
 boxcox1p = _function("boxcox1p", "`boxcox` of `1 + x`.", lambda x, power: _box_cox(xp.log1p(x), power))
@@ -333,14 +334,14 @@ radian = _function(
 )
 sindg = _function("sindg", "The sine of degrees.", lambda x: _kernel("sinpi", xp.fmod(x, 360) / 180))
 cosdg = _function("cosdg", "The cosine of degrees.", lambda x: _kernel("cospi", xp.fmod(x, 360) / 180))
-tandg = _function("tandg", "The tangent of degrees.", lambda x: sindg(x) / cosdg(x))
-cotdg = _function("cotdg", "The cotangent of degrees.", lambda x: cosdg(x) / sindg(x))
+tandg = _function("tandg", "The tangent of degrees.", lambda x: _quotient(sindg(x), cosdg(x)))
+cotdg = _function("cotdg", "The cotangent of degrees.", lambda x: _quotient(cosdg(x), sindg(x)))
 sinc = xp.sinc
 
 
 def zeta(x: Varied, q: Varied = None, out: Array | None = None) -> Array:
-    """Hurwitz's zeta function, or without `q`, Riemann's. `x` is above 1."""
-    return _hurwitz(x, 1 if q is None else q, out=out)
+    """Hurwitz's zeta function, for `x` above 1; or without `q`, Riemann's."""
+    return _riemann(x, out=out) if q is None else _hurwitz(x, q, out=out)
 
 
 def polygamma(n: Varied, x: Varied) -> Array:
@@ -353,8 +354,12 @@ def polygamma(n: Varied, x: Varied) -> Array:
 
 
 def multigammaln(a: ArrayLike, d: int) -> Array:
-    """The logarithm of the multivariate gamma function of dimension `d`."""
+    """The logarithm of the multivariate gamma function of dimension `d`. Waits."""
     points = array_of(a)
+    if d != int(d) or (points <= (d - 1) / 2).any():
+        raise errors.ValueError(
+            f"multigammaln: `d` must be whole, and each `a` above (d - 1) / 2, got d = {d}."
+        )
     return d * (d - 1) / 4 * math.log(math.pi) + gammaln(
         points[..., None] - xp.arange(d, device=points.device) / 2
     ).sum(-1)
@@ -387,7 +392,7 @@ def logsumexp(
     keepdims: bool = False,
     return_sign: bool = False,
 ) -> Varied:
-    """`log(sum(b * exp(a)))` without overflow. With `return_sign`, that of the sum's magnitude, and its sign."""
+    """`log(sum(b * exp(a)))` without overflow. With `return_sign`, that of its magnitude, and the sign."""
     array = _floating(a)
     if b is not None:
         array, factors = xp.broadcast_arrays(array, b)

@@ -1,7 +1,7 @@
 """An image's values between its elements, by splines of order 0 to 5.
 
 A spline's coefficients come from the image by a filter. Its value at a point is then a weighted sum of the
-`order + 1` coefficients around it along each axis. Where each axis's coordinates depend on that axis alone, as in
+`order + 1` coefficients around it along each axis. Where each axis's coordinates depend on it alone, as in
 a zoom or a shift, the axes are interpolated one after another.
 """
 
@@ -46,7 +46,7 @@ def _prefilter_weights(order: int) -> HostArray:
     length = 256
     sampled = [_spline(min(at, length - at), order) for at in range(length)]
     response = np.fft.irfft(1 / np.fft.rfft(sampled))
-    return response[abs(np.arange(-_REACHES[order], _REACHES[order] + 1))]  # type: ignore[no-any-return]
+    return response[abs(np.arange(-_REACHES[order], _REACHES[order] + 1))]
 
 
 def _check(order: int, mode: str) -> None:
@@ -103,7 +103,7 @@ def _folded(place: Array, length: int, mode: str) -> Array:
 
 
 class _Tap(NamedTuple):
-    index: Array
+    position: Array
     weight: Varied
     is_inside: Varied
 
@@ -173,7 +173,7 @@ class _Spline:
 
         def term(places: Sequence[Array], numbers: Sequence[Varied]) -> Array:
             taps = [self.tap(*each) for each in zip(places, self.axes, numbers, strict=True)]
-            picked = values[tuple(tap.index for tap in taps)]
+            picked = values[tuple(tap.position for tap in taps)]
             if "constant" in self.mode:
                 picked = _core.where(
                     functools.reduce(_core.bitwise_and, (tap.is_inside for tap in taps))[spare],
@@ -205,7 +205,7 @@ class _Spline:
         for axis, places in enumerate(coordinates):
             terms = []
             for tap in (self.tap(places, axis, number) for number in range(self.order + 1)):
-                picked = xp.take(total, tap.index, axis)
+                picked = xp.take(total, tap.position, axis)
                 if self.mode == "grid-constant":
                     picked = _core.where(along(tap.is_inside, axis, rank), picked, self.cval)
                 terms.append(picked * along(tap.weight, axis, rank) if self.order else picked)
@@ -243,7 +243,7 @@ def map_coordinates(
     places = array_of(coordinates, spline.values)
     if places.ndim < 1 or len(places) != spline.values.ndim or kind(places) == "c":
         raise ImageError(
-            f"Coordinates of shape {places.shape} do not give a real one for each of {spline.values.ndim} axes."
+            f"The coordinates must be real, with {spline.values.ndim} rows. Their shape is {places.shape}."
         )
     return spline.finished(spline.at([cast(each, FLOAT64) for each in xp.unstack(places)]))
 
@@ -325,7 +325,7 @@ def zoom(
     *,
     grid_mode: bool = False,
 ) -> Array:
-    """The image scaled along each axis. The outer elements' centres stay, or with `grid_mode` their outer edges."""
+    """The image scaled along each axis. The outer elements' centres stay, or with `grid_mode` their edges."""
     image = array_of(input)
     factors = for_each_axis("zoom", zoom, image.ndim)
     shape = [round(length * float(factor)) for length, factor in zip(image.shape, factors, strict=True)]
@@ -356,7 +356,7 @@ def rotate(
     cval: complex = 0.0,
     prefilter: bool = True,
 ) -> Array:
-    """The image turned about its centre by degrees, in the plane of two axes. With `reshape`, none is cut off."""
+    """The image turned by degrees about its centre, in a plane of two axes. `reshape` cuts none off."""
     image = array_of(input)
     if len(plane := sorted(axes_of("rotate", axes, image.ndim))) != 2:
         raise ImageError(f"rotate: the axes {axes} are no plane. Name two.")

@@ -19,7 +19,8 @@ def _first_of_regions(is_set: Array, footprint: Varied) -> Array:
     """For each element, the first position of its region; and the size, for one in none.
 
     Each element points to an earlier one of its region, or to itself. In each round, the root of a tree that
-    touches one with an earlier root joins that, and every pointer is followed to its root. A round halves the trees.
+    touches one with an earlier root joins that, and every pointer is followed to its root. A round halves
+    the number of trees.
     """
     size = is_set.size
     roots = xp.append(_core.where(is_set.reshape(-1), counting(size, is_set), size), size)
@@ -36,7 +37,10 @@ def _first_of_regions(is_set: Array, footprint: Varied) -> Array:
 
 
 def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output = None) -> Varied:
-    """Numbers the connected regions of nonzero elements from 1, and counts them. With `output`, only the count."""
+    """Numbers the connected regions of nonzero elements from 1, and counts them.
+
+    If `output` is an array, only the count is returned.
+    """
     is_set = real_image(input) != 0
     footprint = connecting(is_set.ndim, 1) if structure is None else host_of(structure).astype(bool)
     if footprint.shape != (3,) * is_set.ndim or (footprint != np.flip(footprint)).any():

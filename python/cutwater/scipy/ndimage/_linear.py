@@ -33,7 +33,7 @@ def _paired_sum(padded: Array, weights: HostArray, axis: int) -> Array | None:
         _windows.shifted(padded, weights.shape, [at * (each == axis) for each in range(padded.ndim)])
         for at in range(line.size)
     ]
-    total = taps[half] * line[half].item()
+    total: Array = taps[half] * line[half].item()
     for at in range(half):
         total = total + (taps[at] + taps[-1 - at] if is_even else taps[at] - taps[-1 - at]) * line[at].item()
     return total
@@ -175,10 +175,10 @@ def uniform_filter(
 
 
 def _gaussian(sigma: float, order: int, radius: int) -> HostArray:
-    """Each derivative is the bell times a polynomial: that of the one before, differentiated, less x / sigma^2 times it."""
+    """Each derivative is the bell times a polynomial p, and the next one's is p' - p x / sigma^2."""
     x = np.arange(-radius, radius + 1)
     bell = np.exp(-0.5 / (sigma * sigma) * x**2)
-    factor = np.polynomial.Polynomial(1)
+    factor = np.polynomial.Polynomial([1])
     for _ in range(order):
         factor = factor.deriv() + factor * np.polynomial.Polynomial([0, -1 / (sigma * sigma)])
     return factor(x) * (bell / bell.sum())  # type: ignore[no-any-return]
@@ -196,7 +196,7 @@ def gaussian_filter1d(
     *,
     radius: int | None = None,
 ) -> Array:
-    """A Gaussian blur along one axis, or its derivative of an `order`. It reaches `truncate` sigmas, or `radius`."""
+    """A Gaussian blur along one axis, or a derivative of it. It reaches `truncate` sigmas, or `radius`."""
     radius = int(truncate * float(sigma) + 0.5) if radius is None else radius
     if order < 0 or not isinstance(radius, int | np.integer) or radius < 0:
         raise ImageError("A Gaussian's order and radius must be whole numbers from 0 up.")

@@ -55,7 +55,7 @@ class _Regions:
         return self.means((self.values - xp.append(self.means(self.values), 0)[self.numbers]) ** 2)
 
     def ranked(self, rank: Callable[[Array], Varied], descending: bool = False) -> tuple[Array, Array]:
-        """The value and position of each region's element of a rank, from its size. An absent one gives zeros."""
+        """The value and position of each region's element of rank `rank(size)`. An absent one gives zeros."""
         if self.values.size == 0:
             raise ImageError("An image without elements has no extremes.")
         sizes = self.totals()
@@ -172,7 +172,7 @@ def labeled_comprehension(
     default: Varied,
     pass_positions: bool = False,
 ) -> Varied:
-    """`func` of each region's elements, and if asked their flat positions. An absent region gives `default`."""
+    """`func` of each region's elements, and if asked their flat positions. An absent one gives `default`."""
     if labels is None and index is not None:
         raise ImageError("`index` names labels, but there are none.")
     regions = _Regions(input, labels, index)

@@ -28,7 +28,7 @@ def generate_binary_structure(rank: int, connectivity: int) -> Array:
 
 
 def iterate_structure(structure: ArrayLike, iterations: int, origin: Varied = None) -> Varied:
-    """The structure dilated with itself, to act as it would `iterations` times; and with `origin`, that one's."""
+    """The structure dilated with itself, to act as it would `iterations` times; and any `origin` for that."""
     table = array_of(structure)
     if iterations < 2:
         return table.copy()
@@ -96,7 +96,7 @@ def binary_erosion(
     *,
     axes: Axes = None,
 ) -> Array:
-    """Whether all of the structure lies on nonzero elements. With no `iterations` it goes on until nothing changes."""
+    """Whether all of the structure lies on nonzero elements. `iterations=0` goes on until nothing changes."""
     return _binary(False, input, structure, iterations, mask, output, border_value, origin, axes)
 
 

@@ -100,7 +100,7 @@ def extreme_filter(
         return in_turn(image, output, filters)
     if heights is not None and heights.shape != table.shape:
         raise ImageError(
-            f"The structure has the shape {heights.shape}, and the footprint {table.shape}. They must be equal."
+            f"The structure and the footprint need one shape, got {heights.shape} and {table.shape}."
         )
     table, origins = _windows.over_all_axes("footprint", table, origin, chosen, image.ndim)
     _windows.check_mode(mode)
@@ -295,7 +295,7 @@ def generic_filter(
     *,
     axes: Axes = None,
 ) -> Array:
-    """A ReductionKernel of each element's neighbours, or a RawKernel `(const double* x, int count, double* y)`."""
+    """A ReductionKernel of each neighbourhood, or a RawKernel `(const double* x, int count, double* y)`."""
     image, padded, table = _prepared(input, size, footprint, mode, cval, origin, axes)
     dtype, values = result_type(output, image), _windows.neighbours(cast(padded, FLOAT64), table).copy()
     if isinstance(function, xp.ReductionKernel):
@@ -318,7 +318,7 @@ def generic_filter1d(
     cval: float = 0.0,
     origin: int = 0,
 ) -> Array:
-    """A RawKernel `(const double* line, long length, double* result, long result_length)` of each extended line."""
+    """A RawKernel `(const double* x, long x_length, double* y, long y_length)` of each extended line."""
     image, padded, _ = _prepared(input, filter_size, None, mode, cval, origin, axis)
     kernel = _calling(function, "raw float64 y", "&x[i * n], n, &y[i * m], m")
     lines, results = (

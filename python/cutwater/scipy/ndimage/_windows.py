@@ -1,6 +1,6 @@
 """What the filters share: an image's extension beyond its edges, its neighbourhoods, and `output`.
 
-A neighbourhood of a few taps is written as shifted views of the padded image, which the scheduler reads once. A
+A neighbourhood of a few taps is written as shifted views of the padded image, which are read once. A
 larger one is a reduction over a view of all windows, whose kernel does not grow with it.
 """
 
@@ -126,11 +126,11 @@ def shifted(padded: Array, sizes: Sequence[int], place: Sequence[int]) -> Array:
 
 
 def places_of(footprint: HostArray) -> list[list[int]]:
-    return np.argwhere(footprint).tolist()  # type: ignore[no-any-return]
+    return np.argwhere(footprint).tolist()
 
 
 def all_windows(padded: Array, sizes: Sequence[int]) -> tuple[Array, list[int], tuple[int, ...]]:
-    """A view of the windows along the axes where they exceed one element, their lengths, and their own axes."""
+    """A view of the windows along the axes where they exceed one element, their lengths, and their axes."""
     axes = [axis for axis, size in enumerate(sizes) if size != 1]
     lengths = [sizes[axis] for axis in axes]
     return _core.sliding_window_view(padded, lengths, axes), lengths, tuple(range(-len(axes), 0))
@@ -183,7 +183,7 @@ def neighbours(padded: Array, footprint: HostArray) -> Array:
 def over_all_axes(
     name: str, table: HostArray, origin: Varied, axes: Sequence[int], ndim: int
 ) -> tuple[HostArray, list[int]]:
-    """Weights or a footprint for some axes, and their origins, as those for all. They take the axes in order."""
+    """Weights or a footprint for some axes, in rising order, and their origins, as those for all."""
     if table.ndim != len(axes) or table.size == 0:
         raise ImageError(
             f"`{name}` has the shape {table.shape}, but it needs elements along {len(axes)} axes."

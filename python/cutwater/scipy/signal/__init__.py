@@ -1,4 +1,4 @@
-"""Convolution, filtering, resampling, spectra and peaks. SciPy designs the filters and windows, on the host."""
+"""Convolution, filtering, resampling, spectra and peaks. SciPy designs filters and windows, on the host."""
 
 from ..._base.modules import lacking
 from .._host import on_the_host

@@ -40,7 +40,7 @@ def _kept(mode: str, first: Array, second: Array, axes: tuple[int, ...]) -> list
     pairs = [(first.shape[axis], second.shape[axis]) for axis in axes]
     if mode == "valid" and any(n < m for n, m in pairs) and any(n > m for n, m in pairs):
         raise errors.ValueError(
-            f"For the mode 'valid', one of {first.shape} and {second.shape} must be at least as long along every axis."
+            f"For the mode 'valid', one of {first.shape} and {second.shape} must fit inside the other."
         )
     parts = [slice(None)] * first.ndim
     for axis, (n, m) in zip(axes, pairs, strict=True):
@@ -72,11 +72,18 @@ def fftconvolve(in1: ArrayLike, in2: ArrayLike, mode: str = "full", axes: Axes =
     dtype = working_type(_core.result_type(first, second))
     if first.size == 0 or second.size == 0 or first.ndim == 0:
         return first * second if first.ndim == 0 else xp.zeros(0, device=first.device)
-    chosen = axes_of("fftconvolve", axes, first.ndim)
+    named, shapes = axes_of("fftconvolve", axes, first.ndim), (first.shape, second.shape)
+    # Along an axis where either has one element, the convolution is a product that broadcasts.
+    single = tuple(axis for axis, pair in enumerate(zip(*shapes, strict=True)) if 1 in pair)
+    chosen = tuple(axis for axis in named if axis not in single)
+    kept = tuple(_kept(mode, first, second, chosen + single if mode == "same" else chosen))
+    first, second = cast(first, dtype), cast(second, dtype)
+    if not chosen:
+        return (first * second)[kept].copy()
     lengths = [next_fast_len(first.shape[axis] + second.shape[axis] - 1) for axis in chosen]
     forward, back = (fft.fftn, fft.ifftn) if is_complex(dtype) else (fft.rfftn, fft.irfftn)
-    spectrum = forward(cast(first, dtype), lengths, chosen) * forward(cast(second, dtype), lengths, chosen)
-    return back(spectrum, lengths, chosen)[tuple(_kept(mode, first, second, chosen))].copy()
+    spectrum = forward(first, lengths, chosen) * forward(second, lengths, chosen)
+    return back(spectrum, lengths, chosen)[kept].copy()
 
 
 oaconvolve = fftconvolve
@@ -98,10 +105,10 @@ def convolve(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = "
     first, second = _operands("convolve", in1, in2, mode)
     if first.size == 0 or second.size == 0:
         raise errors.ValueError("convolve: an array has no elements.")
+    parts = _kept(mode, first, second, tuple(range(first.ndim)))
     if method == "fft" or (method == "auto" and choose_conv_method(first, second, mode) == "fft"):
         dtype, result = _core.result_type(first, second), fftconvolve(first, second, mode)
         return cast(result if is_inexact(dtype) else xp.rint(result), dtype)
-    parts = _kept(mode, first, second, tuple(range(first.ndim)))
     return (
         _direct(second, first, parts)
         if second.size > first.size and mode != "same"
@@ -135,7 +142,7 @@ def _in_the_plane(
 def convolve2d(
     in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: str = "fill", fillvalue: complex = 0
 ) -> Array:
-    """`convolve` of matrices. Beyond its edges the first is a 'fill' value, or goes on by 'wrap' or 'symm'."""
+    """`convolve` of matrices. Beyond its edges the first has a 'fill' value, or goes on: 'wrap' or 'symm'."""
     first, second = _operands("convolve2d", in1, in2, mode)
     return _in_the_plane("convolve2d", first, second, mode, boundary, fillvalue, 0)
 

@@ -47,7 +47,7 @@ def _recursive(signals: Array, table: HostArray, delays: Array) -> tuple[Array, 
 
 
 def lfilter(b: ArrayLike, a: ArrayLike, x: ArrayLike, axis: int = -1, zi: ArrayLike | None = None) -> Varied:
-    """The filter with the numerator `b` and the denominator `a`. With the state `zi`, the final state comes too."""
+    """The filter with the numerator `b` and the denominator `a`. With a state `zi`, the final one too."""
     forward, feedback, samples = np.atleast_1d(host_of(b)), np.atleast_1d(host_of(a)), array_of(x)
     if forward.ndim != 1 or feedback.ndim != 1 or forward.size == 0 or not feedback[:1].any():
         raise errors.ValueError(
@@ -82,14 +82,19 @@ def _sections(sos: ArrayLike) -> HostArray:
     table = np.atleast_2d(host_of(sos))
     if table.ndim != 2 or table.shape[1] != 6:
         raise errors.ValueError(f"Second-order sections have the shape (count, 6), got {table.shape}.")
+    if (table[:, 3] != 1).any():
+        raise errors.ValueError("Each section's denominator must begin with 1. Divide it by `sos[:, 3:4]`.")
     return table
 
 
 def sosfilt(sos: ArrayLike, x: ArrayLike, axis: int = -1, zi: ArrayLike | None = None) -> Varied:
     """`lfilter` with each second-order section in turn. `zi` has a state for each."""
-    result, finals = array_of(x), []
+    table, result, finals = _sections(sos), array_of(x), []
     axis = axis_of("sosfilt", axis, result.ndim)
-    for number, section in enumerate(_sections(sos)):
+    shape = (len(table), *result.shape[:axis], 2, *result.shape[axis + 1 :])
+    if zi is not None and xp.shape(zi) != shape:
+        raise errors.ValueError(f"sosfilt: `zi` must have the shape {shape}, got {xp.shape(zi)}.")
+    for number, section in enumerate(table):
         if zi is None:
             result = lfilter(section[:3], section[3:], result, axis)
         else:
@@ -160,7 +165,7 @@ def savgol_filter(
     mode: str = "interp",
     cval: float = 0.0,
 ) -> Array:
-    """The value or a derivative of the polynomial that best fits each window. 'interp' fits the ends' own windows."""
+    """The value or a derivative of the polynomial that best fits each window. 'interp' pads neither end."""
     one_of("savgol_filter: `mode`", mode, ("mirror", "constant", "nearest", "interp", "wrap"))
     lines = xp.moveaxis(array_of(x), axis, -1)
     lines, weights_at = cast(lines, working_type(lines.dtype)), from_scipy("signal", "savgol_coeffs")
@@ -237,7 +242,7 @@ def hilbert(x: ArrayLike, N: int | None = None, axis: int = -1) -> Array:
 def detrend(
     data: ArrayLike, axis: int = -1, type: str = "linear", bp: Varied = 0, overwrite_data: bool = False
 ) -> Array:
-    """The data less its mean ('constant'), or less the line that best fits it between the breakpoints `bp`."""
+    """The data less its mean ('constant'), or less the best line between each two breakpoints `bp`."""
     one_of("detrend: `type`", type, ("linear", "l", "constant", "c"))
     lines = xp.moveaxis(array_of(data), axis, -1)
     lines = cast(lines, working_type(lines.dtype))

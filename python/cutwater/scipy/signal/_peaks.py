@@ -1,6 +1,6 @@
 """Peaks of a signal, and their prominences and widths.
 
-Each peak looks along the signal for the first sample that is too high, or low enough. All peaks do so at once, in
+Each peak looks along the signal for the first sample that is too high, or low enough. All do so at once, in
 steps that halve, over tables of the extremes of runs of 1, 2, 4 and more samples.
 """
 
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from ... import _core, errors
 from ... import _namespace as xp
 from ..._base.arguments import array_of, axis_of, cast, counting, one_of
-from ..._base.types import FLOAT64, INT64, ArrayLike, Varied
+from ..._base.types import FLOAT64, INT64, ArrayLike, Varied, is_inexact
 from ..._core import Array, where
 
 
@@ -25,7 +25,7 @@ class _Runs:
             self.tables.append(xp.maximum(self.tables[-1][: -size // 2], self.tables[-1][size // 2 :]))
 
     def reach(self, start: Array, limit: Array, direction: int, passes: Callable[[Array], Array]) -> Array:
-        """The farthest position towards `limit` up to which all values after `start` pass, as their greatest does."""
+        """The farthest position towards `limit` for which the greatest value since `start` passes."""
         for level, table in reversed(list(enumerate(self.tables))):
             end = start + (direction << level)
             fits = (limit - end) * direction >= 0
@@ -51,14 +51,17 @@ def _signal(x: ArrayLike) -> Array:
 
 
 def _positions(peaks: ArrayLike, samples: Array) -> Array:
-    positions = cast(array_of(peaks, samples), INT64)
+    given = array_of(peaks, samples)
+    if given.size and is_inexact(given):
+        raise errors.TypeError(f"The peaks are positions, but they are {given.dtype}. Give integers.")
+    positions = cast(given, INT64)
     if positions.ndim != 1 or ((positions < 0) | (positions >= samples.size)).any():
         raise errors.ValueError("The peaks must be a vector of positions in the signal.")
     return positions
 
 
 def peak_prominences(x: ArrayLike, peaks: ArrayLike, wlen: float | None = None) -> tuple[Array, Array, Array]:
-    """How far each peak rises above the higher of the lowest points between it and a higher one; and those points."""
+    """Each peak's height above its higher base, and both bases: the lowest points before a higher peak."""
     samples = _signal(x)
     positions = _positions(peaks, samples)
     if wlen is not None and wlen <= 1:
@@ -82,7 +85,7 @@ def peak_widths(
     prominence_data: tuple[Array, Array, Array] | None = None,
     wlen: float | None = None,
 ) -> tuple[Array, Array, Array, Array]:
-    """Each peak's width at a share of its prominence below its top; that height; and where the signal crosses it."""
+    """Each peak's width at a share of its prominence below its top, that height, and the two crossings."""
     samples = _signal(x)
     positions = _positions(peaks, samples)
     if rel_height < 0:
@@ -102,8 +105,10 @@ def peak_widths(
 
 
 def _far_enough(positions: Array, heights: Array, distance: float) -> Array:
-    """Which peaks stay, if each in turn from the highest removes those nearer than `distance`. In each round, all
-    that are the highest undecided one within that distance take their turn."""
+    """Which peaks stay, if each in turn from the highest removes those nearer than `distance`.
+
+    In each round, all that are the highest undecided one within that distance take their turn.
+    """
     rank, radius = xp.argsort(xp.argsort(heights)), math.ceil(distance) - 1
     first, last = (
         xp.searchsorted(positions, positions - radius),
@@ -136,7 +141,7 @@ class _Candidates:
         self.properties = {name: values[places] for name, values in self.properties.items()}
 
     def require(self, interval: Varied, least: Array, greatest: Array, **properties: Array) -> None:
-        """The interval is a lower bound or a pair. Each bound is None, a number, or has one for each sample."""
+        """The interval is a lower bound or a pair. A bound is None, a number, or one for each sample."""
         bounds = interval if isinstance(interval, tuple | list) and len(interval) == 2 else (interval, None)
         chosen = xp.ones_like(least, bool)
         for bound, values, holds in zip(
@@ -161,7 +166,7 @@ def find_peaks(
     rel_height: float = 0.5,
     plateau_size: Varied = None,
 ) -> tuple[Array, dict[str, Array]]:
-    """The positions of the local maxima that meet the conditions, and the properties that those needed. Waits."""
+    """Waits, and gives the local maxima that meet the conditions, and the properties that those needed."""
     samples = _signal(x)
     if distance is not None and distance < 1:
         raise errors.ValueError("`distance` must be at least 1.")

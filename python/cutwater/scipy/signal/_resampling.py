@@ -20,7 +20,7 @@ _PAD_MODES = ("constant", "edge", "wrap", "symmetric", "reflect")
 def _polyphase(
     taps: Array, lines: Array, up: int, down: int, first: int, count: int, mode: str, cval: Varied
 ) -> Array:
-    """The filtered signal with `up - 1` zeros after each sample, at `count` places `down` apart from `first` on."""
+    """`upfirdn` at `count` places, `down` apart from `first` on."""
     one_of("The mode beyond the signal's ends", mode, _PAD_MODES)
     dtype, reach = working_type(_core.result_type(taps, lines)), -(-taps.size // up)
     places = first + down * counting(count, lines)[:, None]
@@ -65,7 +65,7 @@ def resample_poly(
     padtype: str = "constant",
     cval: float | None = None,
 ) -> Array:
-    """The signal at `up / down` times its rate, through a low-pass filter made with `window`, or given as it."""
+    """The signal at `up / down` times its rate. `window` shapes the low-pass filter, or holds its taps."""
     _check_factors(up, down)
     lines, common = xp.moveaxis(array_of(x), axis, -1), math.gcd(int(up), int(down))
     up, down = int(up) // common, int(down) // common
@@ -90,7 +90,7 @@ def resample_poly(
 def decimate(
     x: ArrayLike, q: int, n: int | None = None, ftype: str = "iir", axis: int = -1, zero_phase: bool = True
 ) -> Array:
-    """One sample in `q`, after a low-pass filter of order `n`: Chebyshev's ('iir') or a Hamming window's ('fir')."""
+    """One sample in `q`, after a low-pass filter of order `n`: Chebyshev's ('iir') or Hamming's ('fir')."""
     one_of("decimate: `ftype`", ftype, ("iir", "fir"))
     lines = xp.moveaxis(array_of(x), axis, -1)
     real = working_type(lines.real.dtype)
@@ -122,7 +122,7 @@ def resample(
     window: Varied = None,
     domain: str = "time",
 ) -> Varied:
-    """The periodic signal at `num` samples, by cutting or padding its spectrum. With times `t`, the new ones too."""
+    """The periodic signal at `num` samples, by cutting or padding its spectrum. With `t`, their times too."""
     one_of("resample: `domain`", domain, ("time", "freq"))
     lines = xp.moveaxis(array_of(x), axis, -1)
     length = lines.shape[-1]

@@ -184,7 +184,7 @@ def spectrogram(
     axis: int = -1,
     mode: str = "psd",
 ) -> tuple[Array, Array, Array]:
-    """The frequencies, the segments' times, and their 'psd', 'complex' spectra, 'magnitude', 'angle' or 'phase'."""
+    """Frequencies, times, and each segment's 'psd', 'complex' spectrum, 'magnitude', 'angle' or 'phase'."""
     one_of("spectrogram: `mode`", mode, ("psd", "complex", "magnitude", "angle", "phase"))
     lines = xp.moveaxis(array_of(x), axis, -1)
     weights = _window_of(window, nperseg, lines.shape[-1])

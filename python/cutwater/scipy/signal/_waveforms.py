@@ -10,6 +10,13 @@ from ..._base.arguments import array_of, one_of
 from ..._base.types import ArrayLike, Varied
 from ..._core import Array, where
 
+_SWEEPS = {
+    **dict.fromkeys(("linear", "lin", "li"), "linear"),
+    **dict.fromkeys(("quadratic", "quad", "q"), "quadratic"),
+    **dict.fromkeys(("logarithmic", "log", "lo"), "logarithmic"),
+    **dict.fromkeys(("hyperbolic", "hyp"), "hyperbolic"),
+}
+
 
 def sawtooth(t: ArrayLike, width: Varied = 1.0) -> Array:
     """With a period of 2 pi, it rises from -1 to 1 for the share `width` of that, and falls for the rest."""
@@ -34,8 +41,8 @@ def chirp(
     vertex_zero: bool = True,
 ) -> Array:
     """A cosine whose frequency goes from `f0` at time 0 to `f1` at `t1`, from a phase of `phi` degrees."""
-    one_of("chirp: `method`", method, ("linear", "quadratic", "logarithmic", "hyperbolic"))
-    times = array_of(t)
+    one_of("chirp: `method`", method, _SWEEPS)
+    times, method = array_of(t), _SWEEPS[method]
     if f0 * f1 <= 0 and method in ("logarithmic", "hyperbolic"):
         raise errors.ValueError(
             f"chirp: for the method {method!r}, `f0` and `f1` need one sign, and cannot be zero."

@@ -1,11 +1,11 @@
-"""What every sparse format shares. Each operation is written once, over the entries' coordinates or over rows."""
+"""What every sparse format shares. Each operation is written once, over coordinates or over rows."""
 
 from __future__ import annotations
 
 import importlib
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -28,6 +28,20 @@ class Entries(NamedTuple):
     row: Array
     col: Array
     shape: tuple[int, int]
+
+    @staticmethod
+    def at_keys(data: Array, keys: Array, shape: tuple[int, int]) -> Entries:
+        """From row-major positions."""
+        row, col = divmod(keys, max(shape[1], 1))
+        return Entries(data, row, col, shape)
+
+    @staticmethod
+    def joined(parts: Sequence[Entries], shape: tuple[int, int]) -> Entries:
+        data, row, col = map(xp.concatenate, zip(*(part[:3] for part in parts), strict=True))
+        return Entries(data, row, col, shape)
+
+    def copied(self) -> Entries:
+        return Entries(self.data.copy(), self.row.copy(), self.col.copy(), self.shape)
 
     def transposed(self) -> Entries:
         return Entries(self.data, self.col, self.row, (self.shape[1], self.shape[0]))
@@ -95,7 +109,7 @@ def checked_shape(shape: Varied) -> tuple[int, int]:
     lengths = integers("A sparse matrix's length", shape)
     if len(lengths) != 2 or min(lengths) < 0 or math.prod(lengths) >> 63:
         raise errors.ValueError(
-            f"A sparse matrix cannot have the shape {lengths}. Give two lengths, with fewer than 2**63 places."
+            f"A sparse matrix needs two lengths, with fewer than 2**63 places in all, got {lengths}."
         )
     return lengths[0], lengths[1]
 
@@ -115,14 +129,14 @@ class Sparse:
     def __init__(
         self, arg1: Varied, shape: Varied = None, dtype: DTypeLike = None, copy: bool = False
     ) -> None:
-        """From a dense or sparse matrix, a shape, `(data, (row, col))`, or for rows or columns, `(data, indices, indptr)`."""
+        """From a dense or sparse matrix, a shape, `(data, (row, col))`, or `(data, indices, indptr)`."""
         if isinstance(arg1, tuple) and len(arg1) == 3:
             self._take_compressed(arg1, shape, copy)
         else:
             entries = self._read(arg1, shape)
             if shape is not None and checked_shape(shape) != entries.shape:
                 raise errors.ValueError(f"The matrix has the shape {entries.shape}, and not {shape}.")
-            self._take(Entries(*map(xp.copy, entries[:3]), entries.shape) if copy else entries)
+            self._take(entries.copied() if copy else entries)
         self.data = cast(self.data, dtype)
 
     @staticmethod
@@ -175,7 +189,9 @@ class Sparse:
     imag = property(lambda self: self._with_data(self.data.imag.copy()), doc="The imaginary parts.")
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {self.dtype}, shape {self.shape}, with {self.nnz} stored elements on {self.device}>"
+        return (
+            f"<{type(self).__name__} of {self.dtype}, shape {self.shape}, {self.nnz} stored on {self.device}>"
+        )
 
     def get(self, stream: StreamLike | None = None) -> Varied:
         """Waits, and gives SciPy's matrix of the same format."""
@@ -236,7 +252,7 @@ class Sparse:
         lengths = xp.broadcast_to(self.data[:0].sum(), self.shape).reshape(*shape).shape
         entries = self._entries() if order == "C" else self._entries().transposed()
         rows, columns = checked_shape(lengths if order == "C" else lengths[::-1])
-        moved = Entries(entries.data.copy(), *divmod(entries.keys(), columns), (rows, columns))
+        moved = Entries.at_keys(entries.data.copy(), entries.keys(), (rows, columns))
         return self._new(moved if order == "C" else moved.transposed(), "coo")
 
     def sum_duplicates(self) -> None:
@@ -347,11 +363,8 @@ class Sparse:
             return self._new(entries_of(combine(self.toarray(), other.toarray())), result_format)
         theirs = other._entries().merged()
         keys = xp.union1d(own.keys(), theirs.keys())
-        row, col = divmod(keys, max(self.shape[1], 1))
-        return self._new(
-            _nonzero(Entries(combine(own.values_at(keys), theirs.values_at(keys)), row, col, self.shape)),
-            result_format,
-        )
+        values = combine(own.values_at(keys), theirs.values_at(keys))
+        return self._new(_nonzero(Entries.at_keys(values, keys, self.shape)), result_format)
 
     def multiply(self, other: Varied) -> Varied:
         """The product of each element with that of a sparse matrix, or of anything dense that broadcasts."""
@@ -486,26 +499,25 @@ class Sparse:
         return bool(self.sum())
 
     def _picked(self, key: Varied) -> tuple[Array, Array, bool]:
-        """The rows and the columns, which broadcast, and whether they are every combination of two vectors."""
+        """The rows and the columns, which broadcast, and whether they pair all of one with the other."""
         keys = key if isinstance(key, tuple) else (key, slice(None))
         if len(keys) != 2:
             raise errors.IndexError("A sparse matrix has two axes. Index it with one key or two.")
         row, col = (counting(length, self.data)[each] for length, each in zip(self.shape, keys, strict=True))
-        if not any(isinstance(each, slice) for each in keys) and (row.ndim, col.ndim, row.shape[1:]) != (
-            2,
-            2,
-            (1,),
-        ):
-            return row, col, False
-        return row.reshape(-1, 1), col.reshape(-1), True
+        is_crossed = row.shape[1:] == (1,) and col.shape in ((col.size,), (1, col.size))
+        if is_crossed or any(isinstance(each, slice) for each in keys):
+            return row.reshape(-1, 1), col.reshape(-1), True
+        return row, col, False
 
     def __getitem__(self, key: Varied) -> Varied:
         row, col, is_grid = self._picked(key)
         entries = self._entries().merged()
-        if not is_grid:
-            values = entries.values_at(row * self.shape[1] + col)
-            return values if self._is_array or values.ndim == 0 else xp.atleast_2d(values)
-        return self._new(_rows_of(_rows_of(entries, row[:, 0]).transposed().merged(), col).transposed())
+        if is_grid:
+            return self._new(_rows_of(_rows_of(entries, row[:, 0]).transposed().merged(), col).transposed())
+        values = entries.values_at(row * self.shape[1] + col)
+        if values.ndim > 1:
+            return self._new(entries_of(values))
+        return values if self._is_array or values.ndim == 0 else values[None]
 
     def __setitem__(self, key: Varied, values: Varied) -> None:
         row, col, is_grid = self._picked(key)
@@ -514,14 +526,13 @@ class Sparse:
         given = xp.broadcast_to(
             given.reshape(keys.shape) if given.size == keys.size else given, keys.shape
         ).reshape(-1)
-        keys, last = xp.unique(
-            keys.reshape(-1)[::-1], return_index=True
-        )  # As in an array, the last value wins.
+        # As in an array, the last value wins.
+        keys, last = xp.unique(keys.reshape(-1)[::-1], return_index=True)
         own = self._entries().merged()
         kept = own.selected(xp.isin(own.keys(), keys, invert=True))
-        new = Entries(given[::-1][last], *divmod(keys, max(self.shape[1], 1)), self.shape)
+        new = Entries.at_keys(given[::-1][last], keys, self.shape)
         new = _nonzero(new) if is_grid else new
-        self._take(Entries(*map(xp.append, kept[:3], new[:3]), self.shape))
+        self._take(Entries.joined([kept, new], self.shape))
 
 
 def _nonzero(entries: Entries) -> Entries:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from ... import _core, errors
 from ... import _namespace as xp
 from ... import random as draws
@@ -21,8 +19,7 @@ def _made(
 ) -> Varied:
     made = CLASSES["coo", is_array](checked_shape(shape))
     if parts:
-        data, row, col = (xp.concatenate([part[field] for part in parts]) for field in range(3))  # type: ignore[misc]
-        made._take(Entries(data, row, col, made.shape))
+        made._take(Entries.joined(parts, made.shape))
     made.data = cast(made.data, dtype)
     return made.asformat("csr" if format in (None, "dia") else format)
 
@@ -39,9 +36,7 @@ def diags(
     dtype: DTypeLike = None,
 ) -> Varied:
     """The matrix with a vector or a number on the diagonal at each offset."""
-    if xp.ndim(offsets) == 0 and (
-        not np.iterable(diagonals) or len(diagonals) == 0 or xp.ndim(diagonals[0]) == 0
-    ):
+    if xp.ndim(offsets) == 0 and xp.ndim(diagonals) < 2:
         diagonals = [diagonals]
     vectors, places = [xp.atleast_1d(each) for each in diagonals], integers("diags: an offset", offsets)
     if len(vectors) != len(places):
@@ -110,9 +105,8 @@ def identity(n: int, dtype: DTypeLike = float, format: str | None = None) -> Var
 def kron(A: Varied, B: Varied, format: str | None = None) -> Varied:
     """Kronecker's product: `B` times each element of `A`, in blocks."""
     outer, inner = entries_of(A), entries_of(B)
-    row, col = (
-        cast(outer[1 + axis], INT64)[:, None] * inner.shape[axis] + inner[1 + axis] for axis in (0, 1)
-    )  # type: ignore[arg-type, operator]
+    row = cast(outer.row, INT64)[:, None] * inner.shape[0] + inner.row
+    col = cast(outer.col, INT64)[:, None] * inner.shape[1] + inner.col
     shape = outer.shape[0] * inner.shape[0], outer.shape[1] * inner.shape[1]
     entries = Entries(xp.outer(outer.data, inner.data).reshape(-1), row.reshape(-1), col.reshape(-1), shape)
     return _made([entries], shape, format or "coo", None, _has_array([A, B]))
@@ -143,7 +137,7 @@ def bmat(blocks: Sequence[Sequence[Varied]], format: str | None = None, dtype: D
         part._replace(row=cast(part.row, INT64) + starts[0][i], col=cast(part.col, INT64) + starts[1][j])
         for (i, j), part in parts.items()
     ]
-    formats = {getattr(each, "format", "coo") for each in given.values()}
+    formats = {getattr(each, "format", "coo") for row in blocks for each in row}
     format = format or (formats.pop() if len(formats) == 1 else "coo")
     return _made(moved, (starts[0][-1], starts[1][-1]), format, dtype, _has_array(list(given.values())))
 
@@ -217,7 +211,7 @@ def random(
     generator = draws.get_random_state() if random_state is None else draws.default_rng(random_state)
     keys = generator.choice(m * n, round(density * m * n), replace=False)
     data = array_of((data_rvs or generator.random)(keys.size), keys)
-    return _made([Entries(data, *divmod(keys, max(n, 1)), (m, n))], (m, n), format, dtype)
+    return _made([Entries.at_keys(data, keys, (m, n))], (m, n), format, dtype)
 
 
 rand = random

@@ -24,7 +24,7 @@ class _Coordinates(Sparse):
 
 
 class _Compressed(Sparse):
-    """Line `i`, a row or a column, has the values from `indptr[i]` up to `indptr[i + 1]`, at `indices` along it."""
+    """Line `i`, a row or a column, has `data[indptr[i] : indptr[i + 1]]`, at those `indices` along it."""
 
     def _take(self, entries: Entries) -> None:
         self.shape = entries.shape
@@ -102,7 +102,7 @@ class coo_array(_Coordinates, sparray):
 
 
 class csr_matrix(_Compressed, spmatrix):
-    """A matrix in compressed rows: `data`, `indices` and `indptr`. Its products with dense arrays are the fastest."""
+    """A matrix in compressed rows: `data`, `indices` and `indptr`. It multiplies dense arrays the fastest."""
 
     format = "csr"
 

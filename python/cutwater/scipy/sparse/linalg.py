@@ -36,7 +36,7 @@ class LinearOperator:
         dtype: DTypeLike = None,
         rmatmat: _Product | None = None,
     ) -> None:
-        """By position it takes `(shape, matvec, rmatvec, matmat, dtype)`, or from a subclass, `(dtype, shape)`."""
+        """By position it takes `(shape, matvec, rmatvec, matmat, dtype)`; a subclass, `(dtype, shape)`."""
         given = {"shape": shape, "matvec": matvec, "rmatvec": rmatvec, "matmat": matmat, "dtype": dtype}
         given.update(zip(given if type(self) is LinearOperator else ("dtype", "shape"), args, strict=False))
         self.shape = checked_shape(given.pop("shape"))
@@ -149,7 +149,7 @@ def cg(
     callback: Callable[[Array], object] | None = None,
     tol: float | None = None,
 ) -> tuple[Array, int]:
-    """The `x` with `A @ x == b` for a Hermitian, positive definite `A`; and 0, or the steps if they did not suffice.
+    """The `x` with `A @ x == b` for a Hermitian, positive definite `A`; and 0, or the steps if too few.
 
     It stops at a residual of `atol`, or of `rtol` times the length of `b`. `M` is near the inverse of `A`.
     """
@@ -183,7 +183,7 @@ def cg(
 
 
 def norm(x: Sparse, ord: float | str | None = None, axis: int | None = None) -> Array:
-    """Frobenius's norm of a sparse matrix, or that of order 1 or infinity; or along an axis, of order 1 or 2."""
+    """Frobenius's norm of a sparse matrix, or that of order 1 or infinity; along an axis, of order 1 or 2."""
     one_of("norm: `ord`", ord, (None, "fro", 1, np.inf) if axis is None else (None, 1, 2))
     sizes: Varied = abs(x)
     if ord in (1, np.inf):
