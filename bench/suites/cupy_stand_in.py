@@ -130,10 +130,26 @@ def supply_insides(cw: Any) -> None:
         vars(public).update({name: getattr(cw, name) for name in ("ElementwiseKernel", "array", "ufunc")})
     for private in (cupy.random._distributions, cupy.random._generator):
         private.__getattr__ = lambda name: getattr(cw.random, name)
-    cupy.random._bit_generator.Philox4x3210 = cupy.random._bit_generator.XORWOW = cw.random.BitGenerator
+    for name in ("MRG32k3a", "Philox4x3210", "XORWOW"):
+        setattr(cupy.random._bit_generator, name, getattr(cw.random, name))
     cupy.random._generator_api.Generator = cw.random.Generator
     cupy.random._generator._random_states = {}
     cupy.random.reset_states = lambda: setattr(cupy.random._generator, "_random_states", {})
+
+
+def supply_test_conditions(cw: Any) -> None:
+    """What tests ask, or switch, before they reach the function that they test."""
+    import cupy.cublas
+    import cupy.cuda.compiler
+    import cupyx.cusolver
+
+    cupyx.cusolver.check_availability = lambda name: True  # So that no test is skipped.
+    cupy.cublas.get_batched_gesv_limit = cupy.cublas.set_batched_gesv_limit = lambda *_: None
+    vars(cw.cupyx).setdefault("allow_synchronize", contextlib.nullcontext)
+    # test_raw.py reads nvcc's version as it is imported. NVRTC compiles for both backends.
+    release = cw.cuda.runtime.runtimeGetVersion()
+    cupy.cuda.compiler._get_bool_env_variable = lambda name, default: default  # Its fixture patches this.
+    cupy.cuda.compiler._run_cc = lambda *_: f"release {release // 1000}.{release % 1000 // 10}"
 
 
 def load_testing(checkout: str) -> Any:
@@ -188,6 +204,7 @@ def install(checkout: str) -> None:
     cw = importlib.import_module("cutwater")
     alias_modules(cw)
     supply_insides(cw)
+    supply_test_conditions(cw)
     testing = load_testing(checkout)
     draw_one_dtype(testing)
     remember_errors(testing)

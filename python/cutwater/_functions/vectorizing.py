@@ -9,20 +9,21 @@ from __future__ import annotations
 
 import ast
 import builtins
+import dis
 import functools
 import inspect
 import linecache
 import math
 import operator
 from collections.abc import Callable, Sequence
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import NoReturn, TypeAlias
 
 import numpy as np
 
 from .. import _core, errors
 from .._base.arguments import arrays_of, cast
-from .._base.types import ArrayLike, DTypeLike, Varied
+from .._base.types import ArrayLike, DTypeLike, Varied, is_inexact
 from .._core import Array
 from .._ufuncs import table
 from .views import broadcast_shapes
@@ -57,10 +58,20 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Varied]] = {
     ast.Is: operator.is_,
     ast.IsNot: operator.is_not,
 }
+_TO_INTEGERS: dict[object, Callable[[Array], Array]] = {
+    math.floor: table.floor,
+    math.ceil: table.ceil,
+    math.trunc: table.trunc,
+}
 
 
 def _truth(value: Varied) -> _Mask:
     return cast(value, bool) if isinstance(value, Array) else bool(value)
+
+
+def _any(mask: _Mask) -> bool:
+    """It waits for an array."""
+    return bool(mask.any()) if isinstance(mask, Array) else mask
 
 
 def _both(first: _Mask, second: _Mask) -> _Mask:
@@ -96,14 +107,34 @@ def _for_arrays(function: Varied) -> Varied:
         isinstance(function, type) and issubclass(function, np.generic)
     ):
         return lambda value: cast(value, function)
+    if function in _TO_INTEGERS:
+        return lambda value: cast(_TO_INTEGERS[function](value), int) if is_inexact(value) else value
     name = getattr(function, "__name__", "")
     is_mathematics = isinstance(function, np.ufunc) or getattr(math, name, None) is function
     return getattr(table, name, function) if is_mathematics else function
 
 
+def _is_source_of(node: ast.Lambda, code: CodeType) -> bool:
+    """Whether the lambda compiles to the same steps, however its names are scoped."""
+    twin = compile(ast.Expression(node), "", "eval")
+    twin = next(each for each in twin.co_consts if isinstance(each, CodeType))
+    return _steps_of(twin) == _steps_of(code)
+
+
+def _steps_of(code: CodeType) -> list[object]:
+    steps: list[object] = [code.co_varnames]
+    for step in dis.get_instructions(code):
+        if step.opcode in dis.hasjrel + dis.hasjabs:
+            steps.append(step.opname)
+        elif step.opname not in ("COPY_FREE_VARS", "PUSH_NULL", "EXTENDED_ARG"):
+            is_load = step.opname.startswith("LOAD_")
+            steps.append(repr(step.argval) if is_load else (step.opname, step.arg))
+    return steps
+
+
 @functools.lru_cache(maxsize=256)
 def _body_of(code: Varied) -> Sequence[ast.stmt] | None:
-    """None if the source is not at hand. Lambdas on one line are told apart by their code."""
+    """None if the source is not at hand."""
     found = []
     for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
@@ -115,16 +146,17 @@ def _body_of(code: Varied) -> Sequence[ast.stmt] | None:
         ):
             found.append(node)
     if len(found) > 1:
-        twins = [compile(ast.Expression(each), "", "eval").co_consts[0] for each in found]
-        marks = [(twin.co_code, twin.co_consts, twin.co_names) for twin in (*twins, code)]
-        found = [each for each, mark in zip(found, marks, strict=False) if mark == marks[-1]]
+        found = [each for each in found if _is_source_of(each, code)]
     return [ast.Return(found[0].body)] if found else None
 
 
 class _Run:
     """One call of a function, for the elements of a mask."""
 
-    def __init__(self, function: FunctionType, arguments: dict[str, Varied], active: _Mask) -> None:
+    def __init__(
+        self, function: FunctionType, arguments: dict[str, Varied], active: _Mask, callers: Sequence[object]
+    ) -> None:
+        self.callers = (*callers, function)
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         self.outside = {name: cell.cell_contents for name, cell in cells}
         self.function, self.names, self.active = function, arguments, active
@@ -192,7 +224,7 @@ class _Run:
                 _either(self.broken, _but_not(self.active, test)),
                 _both(self.active, test),
             )
-            if not (self.active.any() if isinstance(self.active, Array) else self.active):
+            if not _any(self.active):
                 break
             self.continued = False
             self.block(body)
@@ -242,9 +274,10 @@ class _Run:
                 return self.either(first, *(sides if isinstance(node.op, ast.And) else sides[::-1]))
             case ast.Call():
                 named = {each.arg or self.refuse(node): self.value(each.value) for each in node.keywords}
-                return _call(
-                    self.value(node.func), [self.value(each) for each in node.args], named, self.active
-                )
+                function, args = self.value(node.func), [self.value(each) for each in node.args]
+                if function in self.callers and not _any(self.active):
+                    return False  # A recursion has ended. No element reads this, and it widens no type.
+                return _call(function, args, named, self.active, self.callers)
         self.refuse(node)
 
     def either(self, test: Varied, then: ast.expr, otherwise: ast.expr) -> Varied:
@@ -255,7 +288,13 @@ class _Run:
         return _chosen(mask, *sides)
 
 
-def _call(function: Varied, args: Sequence[Varied], kwargs: dict[str, Varied], active: _Mask) -> Varied:
+def _call(
+    function: Varied,
+    args: Sequence[Varied],
+    kwargs: dict[str, Varied],
+    active: _Mask,
+    callers: Sequence[object],
+) -> Varied:
     if not any(isinstance(each, Array) for each in (*args, *kwargs.values())):
         return function(*args, **kwargs)
     is_users = isinstance(function, FunctionType) and not function.__module__.startswith(
@@ -265,8 +304,12 @@ def _call(function: Varied, args: Sequence[Varied], kwargs: dict[str, Varied], a
         return _for_arrays(function)(*args, **kwargs)
     arguments = inspect.signature(function, follow_wrapped=False).bind(*args, **kwargs)
     arguments.apply_defaults()
-    run = _Run(function, dict(arguments.arguments), active)
+    run = _Run(function, dict(arguments.arguments), active, callers)
     run.block(body)
+    if run.result is not None and _any(run.active):
+        raise errors.TypeError(
+            f"vectorize: {function.__name__} returns nothing for some elements. Return a number on each path."
+        )
     return run.result
 
 
@@ -294,7 +337,7 @@ class vectorize:
     def __call__(self, *args: ArrayLike) -> Varied:
         arrays = arrays_of(args)
         shape = broadcast_shapes(*(each.shape for each in arrays))
-        given = _call(self.pyfunc, arrays, {}, True)
+        given = _call(self.pyfunc, arrays, {}, True, ())
         if given is None:
             raise errors.TypeError("vectorize: the function returns nothing. Return a number.")
         values = arrays_of([*arrays, *(given if isinstance(given, tuple) else [given])])[len(arrays) :]

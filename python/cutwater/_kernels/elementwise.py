@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from .. import _core, errors
 from .._array.pointers import on
+from .._base.arguments import integer
 from .._base.types import StreamLike, Varied
 from .._core import Array, ElementFunction, Kernel
 from .._functions.inspection import may_share_memory
@@ -38,8 +39,9 @@ def is_pure(*pieces: str) -> bool:
 class ElementwiseKernel:
     """CUDA C++ for one element, with parameters such as "T x, raw float32 table". Operands broadcast.
 
-    A one-letter type is that of its arguments. The code sees a `raw` array whole, and its element's number as `i`.
-    Call it with the inputs, and the outputs unless it is to make them. With only raw arrays it needs `size`.
+    A one-letter type is that of its arguments. The code sees a `raw` array whole, and its element's number
+    as `i`. Call it with the inputs, and the outputs unless it is to make them. With only raw arrays it needs
+    `size`.
     """
 
     def __init__(
@@ -107,21 +109,23 @@ class ElementwiseKernel:
         shapes = [value.shape for each, value in arrays if not each.is_raw]
         if size is not None and shapes:
             raise errors.ValueError(
-                f"{self.name}: Specified 'size' can be used only if all of the ndarray are 'raw'."
+                f"Specified 'size' cannot be used: {self.name} has arrays that are not raw, which give its size."
             )
         if size is None and not shapes and (arrays or not args):
             raise errors.ValueError(
-                f"{self.name}: Loop size is undecided. Give `size`, or an array that is not raw."
+                f"Loop size is undecided. Give {self.name} a `size`, or an array that is not raw."
             )
-        shape = broadcast_shapes(*shapes) if size is None else (size,)
+        shape = broadcast_shapes(*shapes) if size is None else (integer("`size`", size),)
+        if min(shape, default=0) < 0:
+            raise errors.ValueError(f"{self.name}: `size` cannot be negative, got {size}.")
         for each, value in zip(self.out_params, bound.values[self.nin :], strict=True):
             if value is not None and not each.is_raw and value.shape != shape:
                 raise errors.ValueError(
-                    f"{self.name}: Out shape is mismatched: `{each.name}` has {value.shape}, not {shape}."
+                    f"Out shape is mismatched: `{each.name}` of {self.name} has {value.shape}, not {shape}."
                 )
             if value is None and each.is_raw and size is None:
                 raise errors.ValueError(
-                    f"{self.name}: Output array size is undecided. Pass `{each.name}`, which is raw."
+                    f"Output array size is undecided. Pass {self.name} its `{each.name}`, which is raw."
                 )
         return shape
 
@@ -147,7 +151,8 @@ class ElementwiseKernel:
                 if key not in self._functions:
                     self._functions[key] = _core.elementwise(self._function_text(bound, is_read, number))
                 result = self._functions[key](*operands)
-                results.append(result if result.shape == shape else _core.broadcast_to(result, shape))
+                is_whole = result.shape == shape
+                results.append(result if is_whole else _core.copy(_core.broadcast_to(result, shape)))
         for value, result in zip(given, results, strict=True):
             if value is not None:
                 value[...] = result
@@ -162,10 +167,11 @@ class ElementwiseKernel:
         parameters = [f"const {each}" for each in declared[: self.nin]] + [
             each for each, read in outputs if read
         ]
+        unset = "".join(f"{each} = 0; " for each, read in outputs if not read)
         return (
             f"{bound.typedefs()}{self.preamble}\n"
             f"{cpp_name(bound.types[self.nin + result])} _element({', '.join(parameters)}) {{\n"
-            f"{''.join(f'{each} = 0; ' for each, read in outputs if not read)}do {{\n{self.operation}\n;}} while (false);\n"
+            f"{unset}do {{\n{self.operation}\n;}} while (false);\n"
             f"return {self.out_params[result].name};\n}}"
         )
 
@@ -205,7 +211,8 @@ class ElementwiseKernel:
         headers, arguments = bound.for_launch(views, "_ind.of({})", "_ind.of({})")
         key = (bound.device, len(shape), *bound.types, *headers.values())
         if key not in self._kernels:
-            types = f"{bound.includes(' '.join(self._pieces.values()))}{bound.typedefs()}#define _RANK {len(shape)}\n"
+            types = bound.includes(" ".join(self._pieces.values())) + bound.typedefs()
+            types += f"#define _RANK {len(shape)}\n"
             pieces = {name: text + "\n" for name, text in self._pieces.items()} | headers | {"types": types}
             module = compiled(text_of("elementwise.cuh"), self.options, bound.device, self.name, pieces)
             self._kernels[key] = module.kernel("_elementwise")
@@ -219,8 +226,4 @@ def _shifted(source: Array, target: Array | None) -> bool:
     """Whether a write to one element of the target may change another of the source."""
     if target is None or not may_share_memory(source, target):
         return False
-    return (source._address(), source.shape, source.strides) != (
-        target._address(),
-        target.shape,
-        target.strides,
-    )
+    return len({(each._address(), each.shape, each.strides) for each in (source, target)}) == 2

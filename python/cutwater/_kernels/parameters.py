@@ -78,7 +78,7 @@ def parse(text: str, is_written: bool) -> tuple[Parameter, ...]:
 
 
 class Bound:
-    """One call's arguments. `values` has an Array or a NumPy scalar for each, or None for an output to come."""
+    """One call's arguments. Each of `values` is an Array, a NumPy scalar, or None for an output to come."""
 
     def __init__(
         self, name: str, inputs: Sequence[Parameter], outputs: Sequence[Parameter], args: Sequence[Varied]
@@ -104,8 +104,8 @@ class Bound:
                 dtype = self.letters.setdefault(dtype, _core.result_type(value))
             if isinstance(value, Array) and value.dtype != dtype:
                 raise errors.TypeError(
-                    f"{name}: Type is mismatched. `{parameter.name}` wants {dtype}, got an array of {value.dtype}."
-                    " Convert it with astype."
+                    f"{name}: Type is mismatched. `{parameter.name}` wants {dtype}, got an array of"
+                    f" {value.dtype}. Convert it with astype."
                 )
         if unknown := [
             each for each in outputs if isinstance(each.type, str) and each.type not in self.letters
@@ -116,12 +116,18 @@ class Bound:
         self.types = [
             self.letters[each.type] if isinstance(each.type, str) else each.type for each in self.parameters
         ]
-        self.values = [self._typed(value, dtype) for value, dtype in zip(given, self.types, strict=False)]
+        self.values = [
+            self._typed(name, value, dtype) for value, dtype in zip(given, self.types, strict=False)
+        ]
         self.values += [None] * (len(self.parameters) - len(given))
 
-    def _typed(self, value: Varied, dtype: DType) -> Varied:
+    def _typed(self, name: str, value: Varied, dtype: DType) -> Varied:
         if isinstance(value, Array):
             return value
+        if np.iscomplexobj(value) and not is_complex(dtype):
+            raise errors.TypeError(f"{name}: a complex number cannot be a {dtype}. Take its `real`.")
+        if dtype.kind in "iu" and not np.iinfo(dtype).min <= value <= np.iinfo(dtype).max:
+            raise errors.OverflowError(f"{name}: {value} does not fit {dtype}. Declare a wider type.")
         return dtype.type(value) if is_plain(dtype) else _core.full((), value, dtype, self.device, None)
 
     def typedefs(self) -> str:
@@ -167,7 +173,6 @@ class Bound:
                 )
             else:
                 place, pattern = ("outputs", output_element) if is_written else ("inputs", input_element)
-                headers[place] += (
-                    f"[[maybe_unused]] {element}{'&' * is_written} {name} = {pattern.format(f'_view_{name}')};\n"
-                )
+                current = pattern.format(f"_view_{name}")
+                headers[place] += f"[[maybe_unused]] {element}{'&' * is_written} {name} = {current};\n"
         return headers, arguments

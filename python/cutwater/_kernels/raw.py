@@ -34,6 +34,11 @@ _INTEGERS = {
     "unsigned long long": "L",
 }
 
+# The types whose elements a launch checks. Any other is a record of the program's own.
+_KNOWN = re.compile(
+    r"void|(u?(char|short|int|long|longlong)|float|double)([1-4]\w*)?|__(half|nv_\w+?)2?|(\w+::)*complex"
+)
+
 
 class _Parameter(NamedTuple):
     is_pointer: bool
@@ -67,7 +72,9 @@ def _for_pointer(array: Array, element: str) -> object:
         is_same_size = dtype.itemsize == array.itemsize and kind(array) in "biu"
         if dtype != array.dtype and (is_same_size or element.endswith("char")):
             return array.reshape(-1).view(dtype)
-    if element == {8: "float", 16: "double"}.get(array.itemsize) and is_complex(array):
+    elif not _KNOWN.fullmatch(element):
+        return array.reshape(-1).view(np.uint8)
+    elif element == {8: "float", 16: "double"}.get(array.itemsize) and is_complex(array):
         return array.reshape(-1).view(array.real.dtype)
     return array
 
@@ -220,7 +227,7 @@ class RawKernel:
         grid: Varied,
         block: Varied,
         args: Sequence[object],
-        shared_mem: int = 0,
+        shared_mem: int | None = 0,
         stream: StreamLike | None = None,
     ) -> None:
         kernel, parameters = self._on(
@@ -232,7 +239,7 @@ class RawKernel:
             *given,
             grid=_sizes(grid),
             block=_sizes(block),
-            shared=shared_mem,
+            shared=shared_mem or 0,
             stream=stream,
             cooperative=cooperative,
         )

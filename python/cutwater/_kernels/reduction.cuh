@@ -60,8 +60,10 @@ __global__ void __launch_bounds__(_THREADS) _reduction(
     static_cast<_type_reduce*>(_partial)[_group] = _total;
     return;
   }
-  [[maybe_unused]] _type_reduce a = _total;
+  {  // An input may be named `a` too.
+    [[maybe_unused]] _type_reduce a = _total;
 #include "outputs"
 #include "post_map_expr"
-  ;
+    ;
+  }
 }

@@ -9,13 +9,14 @@ from .._base.modules import lacking
 from .._base.types import Varied
 from .._core import Device
 from . import profiler
+from .memory import Memory
 
 # fmt: off
 __all__ = [
-    "CUDARuntimeError", "deviceCanAccessPeer", "deviceSynchronize", "driverGetVersion", "getDevice",
-    "getDeviceCount", "getDeviceProperties", "is_hip", "memGetInfo", "memcpy", "memcpyAsync",
-    "memcpyDeviceToDevice", "memcpyDeviceToHost", "memcpyHostToDevice", "memcpyHostToHost", "memset", "memsetAsync",
-    "profilerStart", "profilerStop", "runtimeGetVersion", "setDevice", "streamSynchronize",
+    "CUDARuntimeError", "deviceCanAccessPeer", "deviceSynchronize", "driverGetVersion", "free", "getDevice",
+    "getDeviceCount", "getDeviceProperties", "is_hip", "malloc", "memGetInfo", "memcpy", "memcpyAsync",
+    "memcpyDeviceToDevice", "memcpyDeviceToHost", "memcpyHostToDevice", "memcpyHostToHost", "memset",
+    "memsetAsync", "profilerStart", "profilerStop", "runtimeGetVersion", "setDevice", "streamSynchronize",
 ]
 # fmt: on
 __getattr__ = lacking(__name__)
@@ -26,6 +27,7 @@ memcpyHostToHost, memcpyHostToDevice, memcpyDeviceToHost, memcpyDeviceToDevice =
 profilerStart, profilerStop = profiler.start, profiler.stop
 
 _CPU_DEVICES_VERSION = 13000  # The CUDA whose PTX it runs.
+_allocations: dict[int, Memory] = {}
 
 
 def deviceSynchronize() -> None:
@@ -91,6 +93,22 @@ def getDeviceProperties(device: int) -> dict[str, Varied]:
 def memGetInfo() -> tuple[int, int]:
     """The bytes that are free on the current device, and its total."""
     return Device.current().mem_info
+
+
+def malloc(size: int) -> int:
+    """The address of unset bytes on the current device, which last until `free`."""
+    memory = Memory(size)
+    if memory.ptr:
+        _allocations[memory.ptr] = memory
+    return memory.ptr
+
+
+def free(ptr: int) -> None:
+    """Releases what `malloc` gave, after all the current device's work."""
+    if ptr and ptr not in _allocations:
+        raise errors.ValueError(f"free: {ptr:#x} is not from `malloc`, or has been freed already.")
+    _core.synchronize()
+    _allocations.pop(ptr, None)
 
 
 def _bytes_at(address: int, size: int, is_on_device: bool) -> Varied:

@@ -14,12 +14,17 @@ __all__ = ["install"]
 _NAMES = os.path.join(os.path.dirname(__file__), "names")
 
 
+# Each of CuPy's names, with all beneath it, and ours. The first that fits is taken.
+_OURS = {
+    "cupy.typing": "cutwater.cupy.typing",
+    "cupy": "cutwater",
+    "cupyx.scipy": "cutwater.scipy",
+    "cupyx": "cutwater.cupyx",
+}
+
+
 def _ours(name: str) -> str | None:
-    for theirs, ours in (
-        ("cupyx.scipy", "cutwater.scipy"),
-        ("cupyx", "cutwater.cupyx"),
-        ("cupy", "cutwater"),
-    ):
+    for theirs, ours in _OURS.items():
         if name == theirs or name.startswith(f"{theirs}."):
             return ours + name.removeprefix(theirs)
     return None
@@ -34,14 +39,10 @@ class _Aliases:
     ) -> ModuleSpec | None:
         if (ours := _ours(name)) is None:
             return None
-        if (
-            "._" in name
-            or not hasattr(importlib.import_module(ours.rpartition(".")[0] or ours), "__path__")
-            or not find_spec(ours)
-        ):
+        if "._" in name or not find_spec(ours):
             raise ModuleNotFoundError(
-                f"No module named {name!r}. `import cupy` gives cutwater here, which lacks that: the manual's page"
-                " 'Coming from CuPy' lists what is missing.",
+                f"No module named {name!r}. `import cupy` gives cutwater here, which lacks that: the"
+                " manual's page 'Coming from CuPy' lists what is missing.",
                 name=name,
             )
         return ModuleSpec(name, cls)  # type: ignore[arg-type]
@@ -56,7 +57,7 @@ class _Aliases:
 
 
 def install() -> None:
-    """Makes `import cupy` and `import cupyx` give cutwater's modules, in this process and its later children.
+    """Makes `import cupy` and `import cupyx` give cutwater's modules, here and in later child processes.
 
     Raises ImportError if the real CuPy has been imported, since its arrays and ours would then mix.
     """

@@ -1,4 +1,6 @@
-"""Random numbers, under NumPy's names. The functions are the methods of a RandomState that the process shares."""
+"""Random numbers, under NumPy's names. The functions draw from a RandomState that the process shares."""
+
+import os
 
 from .. import errors
 from .._base.modules import lacking
@@ -71,24 +73,27 @@ __getattr__ = lacking(__name__)
 
 XORWOW = MRG32k3a = Philox4x3210 = BitGenerator
 
-_shared = RandomState()
+_current = RandomState(int(os.environ["CUPY_SEED"]) if os.environ.get("CUPY_SEED") else None)
+_shared = RandomState(0)  # The functions stay bound to this one, which has the current one's very state.
+_shared.__dict__ = _current.__dict__
 
 
 def default_rng(seed: Varied = None) -> Generator:
-    """A Generator from an integer, a sequence of them, or the system's entropy. A Generator is returned as it is."""
+    """A Generator from an integer, a sequence of them, or the system's entropy. One is returned as it is."""
     return seed if isinstance(seed, Generator) else Generator(seed)
 
 
 def get_random_state() -> RandomState:
     """The one that the process shares."""
-    return _shared
+    return _current
 
 
 def set_random_state(rs: RandomState) -> None:
-    """Makes the shared one draw from the sequence of another."""
+    """Makes it the one that the process shares."""
+    global _current
     if not isinstance(rs, RandomState):
         raise errors.TypeError(f"set_random_state wants a RandomState, got a {type(rs).__name__}.")
-    _shared.bit_generator = rs.bit_generator
+    _current, _shared.__dict__ = rs, rs.__dict__
 
 
 beta = _shared.beta

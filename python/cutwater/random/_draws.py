@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core, errors
 from .. import _namespace as xp
-from .._base.arguments import array_of, axis_of, expect_array, integers
+from .._base.arguments import array_of, axis_of, cast, expect_array, integers
 from .._base.types import FLOAT64, ArrayLike, Axes, DTypeLike, Varied
 from .._core import Array
 
@@ -84,15 +84,20 @@ class Draws:
         dtype: DTypeLike,
         out: Array | None = None,
     ) -> Array:
+        wanted = FLOAT64 if dtype is None else _core.dtype(dtype)
         if out is None:
-            return draw(*parameters, size, FLOAT64 if dtype is None else dtype)
+            # Rounding to float16 would take a uniform draw to 1.
+            is_half = wanted == np.float16 and draw != self._engine.random
+            return cast(draw(*parameters, size, np.float32 if is_half else wanted), wanted)
         expect_array("`out`", out)
         if size is not None and integers("`size`", size) != out.shape:
             raise errors.ValueError("`size` differs from the shape of `out`. Give only `out`.")
-        if dtype is not None and _core.dtype(dtype) != out.dtype:
+        if wanted != out.dtype:
             raise errors.TypeError(
-                f"`dtype` is {_core.dtype(dtype)}, but `out` holds {out.dtype}. Give only `out`."
+                f"The draw is of {wanted}, but `out` holds {out.dtype}. Give that `dtype`."
             )
+        if not (out.flags.c_contiguous or out.flags.f_contiguous):
+            raise errors.ValueError("`out` must be contiguous. Assign the draw instead: `out[...] = draw`.")
         with out.device:
             out[...] = draw(*parameters, out.shape, out.dtype)
         return out
@@ -118,6 +123,7 @@ class Draws:
         """Uniform integers from `low`, short of `high` unless `endpoint`. A lone bound is `high`."""
         if high is None:
             low, high = 0, low
+        low, high = _truncated(low), _truncated(high)
         if not endpoint and type(high) is int and high == 2**64:  # The one bound that 64 bits do not hold.
             high, endpoint = high - 1, True
         return self._engine.integers(low, high, size, np.int64 if dtype is None else dtype, bool(endpoint))
@@ -215,6 +221,11 @@ class Draws:
         if expect_array("shuffle", x).ndim == 0:
             raise errors.TypeError("shuffle: a 0-d array has no axis to shuffle along.")
         x[...] = self.permutation(x, axis)
+
+
+def _truncated(bound: Varied) -> Varied:
+    """NumPy drops a bound's fraction."""
+    return int(bound) if isinstance(bound, float | np.floating) and np.isfinite(bound) else bound
 
 
 def _count_of(name: str, given: Varied) -> int:

@@ -127,7 +127,7 @@ def test_parameters_broadcast(device):
 
 def test_out_is_filled_and_returned(device):
     out = cw.zeros(8, cw.float32)
-    assert default_rng(6).random(out=out) is out
+    assert default_rng(6).random(dtype=cw.float32, out=out) is out
     same(out, default_rng(6).random(8, cw.float32).numpy())
 
 
@@ -240,7 +240,9 @@ def test_bad_parameters_are_refused_and_draw_nothing(device):
         (OverflowError, "finite", lambda: rng.uniform(0, np.inf)),
         (ValueError, "less than", lambda: rng.integers(0)),
         (ValueError, "less than", lambda: rng.integers([0, 3], 3)),
-        (ValueError, "whole", lambda: rng.integers(2.5)),
+        (ValueError, "whole", lambda: rng.integers(np.inf)),
+        (TypeError, "`dtype`", lambda: rng.random(out=cw.zeros(2, cw.float32))),
+        (ValueError, "contiguous", lambda: rng.standard_normal(out=cw.zeros(4)[::2])),
         (ValueError, "`b`", lambda: rng.beta(1, 0)),
         (ValueError, "`lam`", lambda: rng.poisson(np.nan)),
         (ValueError, "`n`", lambda: rng.binomial(-1, 0.5)),
@@ -252,7 +254,7 @@ def test_bad_parameters_are_refused_and_draw_nothing(device):
         (ValueError, "sum to 1", lambda: rng.choice(2, p=[0.5, 0.6])),
         (ValueError, "0 or more", lambda: rng.choice(2, p=[2.0, -1.0])),
         (ValueError, "3 items", lambda: rng.choice(3, p=[0.5, 0.5])),
-        (ValueError, "0-d", lambda: rng.shuffle(pair[0])),
+        (TypeError, "0-d", lambda: rng.shuffle(pair[0])),
     ]:
         with refused(error, phrase):
             call()
