@@ -514,6 +514,7 @@ def idstn(
 def _hankel(values: ArrayLike, dln: float, mu: float, offset: float, bias: float, is_inverse: bool) -> Array:
     """Hamilton's FFTLog: in the logarithm of the radius, the transform is a convolution."""
     array = array_of(values)
+    dln, mu, offset, bias = map(float, (dln, mu, offset, bias))
     count, log_gamma = array.shape[-1], from_scipy("special", "loggamma")
     y = np.arange(count // 2 + 1) * np.pi / (count * dln)
     ratio = log_gamma((mu + 1 + bias) / 2 + 1j * y) - log_gamma((mu + 1 - bias) / 2 - 1j * y)

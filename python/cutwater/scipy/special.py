@@ -1,4 +1,4 @@
-"""Special functions, as ufuncs. They compute in float64, and give float32 where SciPy does."""
+"""Special functions, as ufuncs. They compute in float64, and give float32 for float32."""
 
 from __future__ import annotations
 
@@ -116,9 +116,8 @@ def _function(
 ) -> xp.ufunc[Array]:
     """By default, it is the kernel of that name."""
     compute = formula or (lambda x: _kernel(name, x))
-    loops = tuple(
-        f"{letter * compute.__code__.co_argcount}->{letter}" for letter in ("fdFD" if takes_complex else "fd")
-    )
+    pairs = ("ld", "Ld", "ed", "ff", "dd", *(("FF", "DD") if takes_complex else ()))
+    loops = tuple(f"{given * compute.__code__.co_argcount}->{result}" for given, result in pairs)
     made = xp.ufunc(
         name,
         loops,

@@ -83,6 +83,10 @@ MISTAKES = [
     Call("shift", IMAGE, 1, order=6),
     Call("map_coordinates", IMAGE, noise(3, 2)),
     Call("label", MASK, CORNER),
+    Call("label", MASK, CORNER[0]),
+    Call("minimum_filter", IMAGE, footprint=CORNER < 0),
+    Call("rotate", IMAGE, 30, (0, 1, 2)),
+    Call("correlate1d", IMAGE, LINE, mode="constant", cval=1j),
 ]
 CALLS = FILTERS + SPLINES + MORPHOLOGY + MEASUREMENTS
 

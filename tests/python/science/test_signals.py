@@ -53,6 +53,7 @@ CALLS = [
     Call("decimate", LINE, 3, ftype="fir"),
     Call("welch", ROWS, 10.0, nperseg=16),
     Call("csd", LINE, OTHER[:50], nperseg=16, nfft=21, average="median"),
+    Call("welch", ROWS[:, :0]),
     Call("coherence", LINE, OTHER, nperseg=16),
     Call("periodogram", LINE, scaling="spectrum"),
     Call("spectrogram", ROWS.T, nperseg=16, axis=0),
@@ -126,6 +127,7 @@ MISTAKES = [
     Call("resample_poly", LINE, 0, 2),
     Call("welch", LINE, nperseg=8, noverlap=8),
     Call("find_peaks", ROWS),
+    Call("peak_widths", LINE, PEAKS, prominence_data=(LINE[PEAKS], PEAKS + 1, PEAKS)),
     Call("peak_prominences", LINE, np.array([60])),
     Call("peak_prominences", LINE, np.array([1.5])),
 ]

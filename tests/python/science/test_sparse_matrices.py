@@ -7,6 +7,8 @@ from against_scipy import Call, agree, each_of, noise, untested, uploaded
 import cutwater as cw
 from cutwater.scipy import sparse
 
+from expect import refused
+
 DENSE, OTHER = (np.where(noise(5, 5, seed=seed) > 0.3, noise(5, 5, seed=seed + 2), 0) for seed in (0, 1))
 VECTOR, COLUMNS, PLACES = noise(5), noise(5, 3), np.array([3, 0, 3])
 A, B = scipy.sparse.csr_matrix(DENSE), scipy.sparse.csr_matrix(OTHER[:, :4])
@@ -19,12 +21,14 @@ EXPRESSIONS = """
     a.nnz, a.shape, a.count_nonzero(); a.reshape(1, 25); a.diagonal(1); a.trace(); -a; abs(a)
     a.power(2); a.sum(); a.sum(0); a.mean(1); a.max(); a.min(0).toarray().ravel(); abs(a).sqrt()
     a + b; a - b; a * b; a * 2; 2 * a; a / 2; a**2; a + b.toarray()
-    a.maximum(b); a.minimum(0); a != b; a > 0.5
+    a.argmax(); a.argmin(1); (-abs(a)).argmax(0); a.tanh()
+    a.maximum(b); a.minimum(0); a != b; a > 0.5; (a > 0).sum()
     a.multiply(v).toarray(); a @ v; a @ d; d.T @ a; a @ b; a.dot(v)
 """
-INDEXING = (
-    "a[3, 1]; a[1:4]; a[:, ::-2]; a[p]; a[:, p]; a[p, p[::-1]]; a[p[:, None], p]; a[3].toarray().ravel()"
-)
+INDEXING = """
+    a[3, -1]; a[1:4]; a[:, ::-2]; a[p]; a[:, p]; a[p, p[::-1]]; a[p[:, None], p]; a[v > 0]; a[a > 0.5]
+    a[3].toarray().ravel()
+"""
 
 CALLS = [
     *(Call(name, REPEATED) for name in CLASSES),
@@ -114,6 +118,19 @@ def test_writes_change_only_their_places(device):
     np.fill_diagonal(expected, VECTOR)
     ours.eliminate_zeros()
     agree((ours.toarray(), ours.nnz), (expected, np.count_nonzero(expected)))
+
+
+def test_a_key_costs_nothing_for_the_columns_that_are_empty(device):
+    wide = scipy.sparse.csr_matrix((VECTOR, (REPEATED[1][0], REPEATED[1][1] << 38)))
+    got = uploaded(wide)[[2], 1:]
+    agree(
+        (got.shape, got.data, got.indices), (wide[[2], 1:].shape, wide[[2], 1:].data, wide[[2], 1:].indices)
+    )
+
+
+def test_a_key_beyond_the_shape_is_refused(device):
+    with refused(IndexError, "out of range"):
+        uploaded(A)[cw.asarray([0, 5])]
 
 
 def test_a_random_matrix_has_its_density_and_repeats_with_its_seed(device):

@@ -66,7 +66,7 @@ CALLS = [
     Call("multigammaln", np.array([2.5, 40]), 3),
     Call("zeta", np.array([-17.5, -7.5, -2, -1, -0.4, -1e-9, 0, 0.5, 1, 2, inf])),
     Call("gamma", np.array([0.5, 4], "float32")),
-    Call("erf", np.array([0, 1], "int32")),
+    Call("gamma", np.array([1, 50], "uint8")),
     Call("xlogy", np.array([0, 2j]), np.array([0, 1 + 1j])),
 ]
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import _core
+from ... import _core, errors
 from ... import _namespace as xp
 from ..._base.arguments import along, array_of, axes_of, cast, counting, host_of, integers
 from ..._base.types import FLOAT64, INT64, ArrayLike, DType, HostArray, Shape, Varied, kind, real_type
@@ -241,9 +241,11 @@ def map_coordinates(
     """The image's values at points, whose coordinates run along the first axis of `coordinates`."""
     spline = _Spline(input, output, order, mode, cval, prefilter)
     places = array_of(coordinates, spline.values)
-    if places.ndim < 1 or len(places) != spline.values.ndim or kind(places) == "c":
+    if kind(places) == "c":
+        raise errors.TypeError("The coordinates are complex. Take `.real`.")
+    if places.ndim < 1 or len(places) != spline.values.ndim:
         raise ImageError(
-            f"The coordinates must be real, with {spline.values.ndim} rows. Their shape is {places.shape}."
+            f"The coordinates need a row for each of {spline.values.ndim} axes, got {places.shape}."
         )
     return spline.finished(spline.at([cast(each, FLOAT64) for each in xp.unstack(places)]))
 
@@ -284,7 +286,7 @@ def affine_transform(
     spline = _Spline(image, output, order, mode, cval, prefilter)
     if table.ndim == 2 and table.shape[1] == len(shape) + 1 and len(table) in (image.ndim, image.ndim + 1):
         if len(table) > image.ndim and table[-1].tolist() != [0] * len(shape) + [1]:
-            raise ImageError("The last row of a homogeneous matrix must be zeros, and then a one.")
+            raise errors.ValueError("The last row of a homogeneous matrix must be zeros, and then a one.")
         table, offset = table[: image.ndim, :-1], table[: image.ndim, -1]
     if table.shape not in ((image.ndim, len(shape)), (image.ndim,)) or (
         table.ndim == 1 and len(shape) != image.ndim
@@ -359,7 +361,7 @@ def rotate(
     """The image turned by degrees about its centre, in a plane of two axes. `reshape` cuts none off."""
     image = array_of(input)
     if len(plane := sorted(axes_of("rotate", axes, image.ndim))) != 2:
-        raise ImageError(f"rotate: the axes {axes} are no plane. Name two.")
+        raise errors.ValueError(f"rotate: the axes {axes} are no plane. Name two.")
     cosine, sine = _cosine(float(angle)), _cosine(float(angle) - 90)
     matrix = np.array([[cosine, sine], [-sine, cosine]], FLOAT64)
     given = np.array([image.shape[axis] for axis in plane])

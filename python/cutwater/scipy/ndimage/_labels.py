@@ -43,10 +43,12 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output =
     """
     is_set = real_image(input) != 0
     footprint = connecting(is_set.ndim, 1) if structure is None else host_of(structure).astype(bool)
-    if footprint.shape != (3,) * is_set.ndim or (footprint != np.flip(footprint)).any():
+    if footprint.ndim != is_set.ndim:
         raise ImageError(
-            f"The structure must be symmetric, with three elements along each of {is_set.ndim} axes."
+            f"The structure has {footprint.ndim} axes, and the image {is_set.ndim}. Give as many."
         )
+    if footprint.shape != (3,) * is_set.ndim or (footprint != np.flip(footprint)).any():
+        raise errors.ValueError("The structure must be symmetric, with three elements along each axis.")
     footprint = footprint.copy()
     footprint[(1,) * is_set.ndim] = True
     first = _first_of_regions(is_set, footprint).reshape(-1)
@@ -87,7 +89,7 @@ def value_indices(
     """For each distinct integer, the coordinates at which it occurs."""
     values = real_image(arr)
     if kind(values) not in "iu":
-        raise ImageError(f"value_indices: the array holds {values.dtype}. Convert it to integers.")
+        raise errors.ValueError(f"value_indices: the array holds {values.dtype}. Convert it to integers.")
     coordinates = xp.unravel_index(xp.argsort(values, None), values.shape)
     distinct, counts = (each.tolist() for each in xp.unique_counts(values))
     return {

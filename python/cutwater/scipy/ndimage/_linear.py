@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from ... import _core
+from ... import _core, errors
 from ..._base.arguments import array_of, axes_of, axis_of, cast, host_of, integer
 from ..._base.types import FLOAT64, ArrayLike, Axes, HostArray, Varied, is_complex
 from ..._core import Array
@@ -50,7 +50,8 @@ def _correlated(
 ) -> Array:
     dtype = result_type(output, image, weights.dtype.kind == "c")
     if isinstance(cval, complex) and not is_complex(image):
-        raise ImageError("`cval` is complex, but the image is real.")
+        error = errors.ValueError if is_complex(dtype) else errors.TypeError
+        raise error("`cval` is complex, but the image is real.")
     padded = extended(cast(image, working_type(image, dtype)), weights.shape, origins, mode, cval)
     total = None if axis is None else _paired_sum(padded, weights, axis)
     return deliver(_windows.weighted_sum(padded, weights) if total is None else total, output, dtype)
@@ -199,7 +200,7 @@ def gaussian_filter1d(
     """A Gaussian blur along one axis, or a derivative of it. It reaches `truncate` sigmas, or `radius`."""
     radius = int(truncate * float(sigma) + 0.5) if radius is None else radius
     if order < 0 or not isinstance(radius, int | np.integer) or radius < 0:
-        raise ImageError("A Gaussian's order and radius must be whole numbers from 0 up.")
+        raise errors.ValueError("A Gaussian's order and radius must be whole numbers from 0 up.")
     return convolve1d(input, _gaussian(float(sigma), order, radius), axis, output, mode, cval)
 
 

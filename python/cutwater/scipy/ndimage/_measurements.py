@@ -10,13 +10,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ... import _core
+from ... import _core, errors
 from ... import _namespace as xp
 from ..._base.arguments import along, array_of, cast, constant, counting
 from ..._base.types import FLOAT64, INT64, ArrayLike, DTypeLike, Varied, inexact_type
 from ..._core import Array
 from ._ranks import real_image
-from ._windows import ImageError
 
 
 class _Regions:
@@ -57,7 +56,7 @@ class _Regions:
     def ranked(self, rank: Callable[[Array], Varied], descending: bool = False) -> tuple[Array, Array]:
         """The value and position of each region's element of rank `rank(size)`. An absent one gives zeros."""
         if self.values.size == 0:
-            raise ImageError("An image without elements has no extremes.")
+            raise errors.ValueError("An image without elements has no extremes.")
         sizes = self.totals()
         by_value = xp.argsort(self.values, descending=descending)
         order = by_value[xp.argsort(self.numbers[by_value])]
@@ -75,6 +74,8 @@ class _Regions:
         return rows[0] if self.is_single else rows
 
     def places(self, positions: Array) -> Varied:
+        if self.image.ndim == 0:
+            return () if self.is_single else [()] * positions.size
         return self.as_tuples(xp.stack(xp.unravel_index(positions, self.image.shape), -1))
 
 
@@ -160,7 +161,11 @@ def center_of_mass(
         image * along(counting(length, image), axis, image.ndim) for axis, length in enumerate(image.shape)
     )
     centres = [(regions.totals(moment.reshape(-1)) / mass)[regions.wanted] for moment in moments]
-    return tuple(centres) if regions.is_single else list(xp.stack(centres, -1).reshape(-1, image.ndim))
+    return (
+        tuple(centres)
+        if regions.is_single or not centres
+        else list(xp.stack(centres, -1).reshape(-1, image.ndim))
+    )
 
 
 def labeled_comprehension(
@@ -174,7 +179,7 @@ def labeled_comprehension(
 ) -> Varied:
     """`func` of each region's elements, and if asked their flat positions. An absent one gives `default`."""
     if labels is None and index is not None:
-        raise ImageError("`index` names labels, but there are none.")
+        raise errors.ValueError("`index` names labels, but there are none.")
     regions = _Regions(input, labels, index)
     if labels is None:
         return (

@@ -353,8 +353,11 @@ def _written(name: str, values: Array, target: Array | None, is_wanted: bool) ->
     if (
         not is_wanted
         or target.shape != values.shape
-        or target.dtype.kind != values.dtype.kind
-        or target.itemsize < 4
+        or target.dtype.kind not in ("f" if values.dtype.kind == "f" else "iu")
+        or (
+            target.dtype.kind != "f"
+            and (target.itemsize < 2 or max(values.shape) > np.iinfo(target.dtype).max)
+        )
     ):
         raise ImageError(
             f"`{name}` must be asked for, and be an array of {values.dtype} with the shape {values.shape}."

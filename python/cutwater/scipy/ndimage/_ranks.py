@@ -43,7 +43,7 @@ def footprint_of(size: Varied, footprint: ArrayLike | None, count: int) -> HostA
             raise ImageError("There is no footprint or size for the filter. Give one.")
         return np.ones([int(each) for each in for_each_axis("size", size, count)], bool)
     if not (table := host_of(footprint).astype(bool)).any():
-        raise ImageError("The footprint is all zeros, so it has no neighbour to pick.")
+        raise errors.ValueError("The footprint is all zeros, so it has no neighbour to pick.")
     return table
 
 

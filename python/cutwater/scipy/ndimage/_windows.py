@@ -15,6 +15,7 @@ import numpy as np
 from ... import _core, errors
 from ... import _namespace as xp
 from ..._base.arguments import array_of, cast, integer
+from ..._base.modules import warn
 from ..._base.types import (
     FLOAT32,
     FLOAT64,
@@ -44,8 +45,8 @@ _PAD_MODES = {
 }
 
 
-class ImageError(errors.ValueError, RuntimeError):
-    """SciPy raises a ValueError for some bad arguments of these functions, and a RuntimeError for others."""
+class ImageError(errors.Error, RuntimeError):
+    """A bad argument for which SciPy raises a RuntimeError."""
 
 
 def check_mode(mode: str) -> None:
@@ -74,6 +75,8 @@ def result_type(output: Output, image: Array, is_complex_result: bool = False) -
         return dtype
     if isinstance(output, Array):
         raise ImageError(f"The result is complex, so `output` cannot hold {dtype}.")
+    if output is not None:
+        warn(f"The result is complex, so `output` is promoted from {dtype}.", UserWarning)
     return _core.result_type(dtype, np.complex64)
 
 
@@ -103,7 +106,9 @@ def extended(image: Array, sizes: Sequence[int], origins: Sequence[int], mode: s
     for size, origin in zip(sizes, origins, strict=True):
         before = size // 2 + integer("`origin`", origin)
         if not 0 <= before < size:
-            raise ImageError(f"The origin {origin} is invalid: it lies outside a filter of size {size}.")
+            raise errors.ValueError(
+                f"The origin {origin} is invalid: it lies outside a filter of size {size}."
+            )
         margins.append(
             (before, size - 1 - before, cval, cval)
             if "constant" in mode

@@ -214,6 +214,8 @@ def medfilt(volume: ArrayLike, kernel_size: Varied = None) -> Array:
 
 def medfilt2d(input: ArrayLike, kernel_size: Varied = 3) -> Array:
     """`medfilt` of a matrix."""
+    if xp.ndim(input) != 2:
+        raise errors.ValueError(f"medfilt2d takes a matrix, got the shape {xp.shape(input)}. Use `medfilt`.")
     return ndimage.median_filter(input, _odd_sizes("medfilt2d", kernel_size, 2), mode="constant")
 
 

@@ -91,11 +91,14 @@ def peak_widths(
     if rel_height < 0:
         raise errors.ValueError("`rel_height` cannot be negative.")
     prominences, *bases = prominence_data or peak_prominences(samples, positions, wlen)
-    heights, bottoms, crossings = (
-        samples[positions] - prominences * rel_height,
-        _Runs(-samples, samples.size),
-        [],
-    )
+    if any(each.shape != positions.shape for each in (prominences, *bases)):
+        raise errors.ValueError("The arrays in `prominence_data` must have the shape of `peaks`.")
+    if ((bases[0] < 0) | (bases[0] > positions) | (bases[1] < positions) | (bases[1] >= samples.size)).any():
+        raise errors.ValueError(
+            "`prominence_data` must have a base on each side of a peak, within the signal."
+        )
+    heights = samples[positions] - prominences * rel_height
+    bottoms, crossings = _Runs(-samples, samples.size), []
     for direction, base in zip((-1, 1), bases, strict=True):
         inner = bottoms.reach(positions, base, direction, lambda bottom: -bottom > heights)
         outer = where((inner != base) & (samples[inner] > heights), inner + direction, inner)

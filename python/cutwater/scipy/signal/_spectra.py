@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from ... import _core, errors, fft
 from ... import _namespace as xp
 from ..._base.arguments import array_of, arrays_of, axis_of, cast, counting, host_of, one_of
@@ -95,6 +97,10 @@ def csd(
     """The frequencies, and the cross spectral density of two signals by Welch's method."""
     one_of("`average`", average, ("mean", "median"))
     signals = [xp.moveaxis(each, axis, -1) for each in arrays_of([x] if y is x else [x, y])]
+    if any(each.size == 0 for each in signals):
+        others = np.broadcast_shapes(*(each.shape[:-1] for each in signals))
+        empty = xp.empty((*others, min(each.shape[-1] for each in signals)), device=signals[0].device)
+        return (xp.moveaxis(empty, -1, axis),) * 2
     length = max(each.shape[-1] for each in signals)
     is_one_sided = return_onesided and not any(map(is_complex, signals))
     segments = _Segments(_window_of(window, nperseg, length), fs, noverlap, nfft, scaling, is_one_sided)
@@ -102,12 +108,14 @@ def csd(
         segments.spectra(xp.pad(each, [(0, 0)] * (each.ndim - 1) + [(0, length - each.shape[-1])]), detrend)
         for each in signals
     ]
-    products = spectra[0].conj() * spectra[-1]
+    products = spectra[0].real ** 2 + spectra[0].imag ** 2 if y is x else spectra[0].conj() * spectra[1]
     if average == "mean":
         power = products.mean(-2)
     else:  # The median of such powers lies below their mean by this factor.
         bias = sum((-1) ** k / (k + 1) for k in range((products.shape[-2] - 1) // 2 * 2 + 1))
-        power = (xp.median(products.real, -2) + 1j * xp.median(products.imag, -2)) / bias
+        power = xp.median(products.real, -2) / bias
+        if is_complex(products):
+            power = power + 1j * xp.median(products.imag, -2) / bias
     return segments.frequencies(power), xp.moveaxis(segments.folded(power), -1, axis)
 
 
@@ -125,10 +133,7 @@ def welch(
     average: str = "mean",
 ) -> tuple[Array, Array]:
     """The frequencies, and the power spectral density as an average over segments."""
-    frequencies, power = csd(
-        x, x, fs, window, nperseg, noverlap, nfft, detrend, return_onesided, scaling, axis, average
-    )
-    return frequencies, power.real.copy()
+    return csd(x, x, fs, window, nperseg, noverlap, nfft, detrend, return_onesided, scaling, axis, average)
 
 
 def periodogram(
@@ -162,9 +167,8 @@ def coherence(
     """The frequencies, and the share of each signal's power that the other explains."""
     settings = fs, window, nperseg, noverlap, nfft, detrend
     frequencies, cross = csd(x, y, *settings, axis=axis)
-    return frequencies, abs(cross) ** 2 / welch(x, *settings, axis=axis)[1] / welch(y, *settings, axis=axis)[
-        1
-    ]
+    first, second = (welch(each, *settings, axis=axis)[1] for each in (x, y))
+    return frequencies, abs(cross) ** 2 / first / second
 
 
 def _with_time_last(values: Array, axis: int) -> Array:
@@ -193,14 +197,10 @@ def spectrogram(
     values = spectra = segments.spectra(lines, detrend)
     if mode == "psd":
         values = segments.folded(spectra.real**2 + spectra.imag**2)
+    elif mode == "magnitude":
+        values = abs(spectra)
     elif mode != "complex":
-        values = (
-            abs(spectra)
-            if mode == "magnitude"
-            else xp.angle(spectra)
-            if mode == "angle"
-            else xp.unwrap(xp.angle(spectra))
-        )
+        values = xp.angle(spectra) if mode == "angle" else xp.unwrap(xp.angle(spectra))
     return (
         segments.frequencies(lines),
         segments.times(spectra, weights.size / 2),

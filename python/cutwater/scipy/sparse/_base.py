@@ -5,86 +5,20 @@ from __future__ import annotations
 import importlib
 import math
 import sys
-from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import ClassVar
 
 import numpy as np
 
 from ... import _core, errors
 from ... import _namespace as xp
 from ..._base.arguments import array_of, axis_of, cast, counting, deliver, integers
-from ..._base.types import INT64, ArrayLike, DType, DTypeLike, Order, StreamLike, Varied
+from ..._base.types import INT64, ArrayLike, DTypeLike, Order, StreamLike, Varied, is_inexact
 from ..._core import Array
-from ..._ufuncs.folding import reduce_ranges
+from ._entries import Entries, expanded, listed, picked_by
 
 # The classes by their format, and by whether `*` multiplies elements.
 CLASSES: dict[tuple[str, bool], Varied] = {}
-
-
-class Entries(NamedTuple):
-    """Stored values and their coordinates, in any order. Those at one place add up."""
-
-    data: Array
-    row: Array
-    col: Array
-    shape: tuple[int, int]
-
-    @staticmethod
-    def at_keys(data: Array, keys: Array, shape: tuple[int, int]) -> Entries:
-        """From row-major positions."""
-        row, col = divmod(keys, max(shape[1], 1))
-        return Entries(data, row, col, shape)
-
-    @staticmethod
-    def joined(parts: Sequence[Entries], shape: tuple[int, int]) -> Entries:
-        data, row, col = map(xp.concatenate, zip(*(part[:3] for part in parts), strict=True))
-        return Entries(data, row, col, shape)
-
-    def copied(self) -> Entries:
-        return Entries(self.data.copy(), self.row.copy(), self.col.copy(), self.shape)
-
-    def transposed(self) -> Entries:
-        return Entries(self.data, self.col, self.row, (self.shape[1], self.shape[0]))
-
-    def selected(self, key: Array) -> Entries:
-        """By a mask or by positions."""
-        places = xp.flatnonzero(key) if key.dtype == bool else key
-        return Entries(self.data[places], self.row[places], self.col[places], self.shape)
-
-    def keys(self) -> Array:
-        """Row-major positions."""
-        return cast(self.row, INT64) * self.shape[1] + self.col
-
-    def merged(self) -> Entries:
-        """In row-major order, with one entry at each place. Waits."""
-        keys = self.keys()
-        ordered = self
-        if (keys[1:] < keys[:-1]).any():
-            ordered = self.selected(xp.argsort(keys))
-            keys = ordered.keys()
-        starts = xp.flatnonzero(xp.diff(keys, prepend=-1))
-        if starts.size == keys.size:
-            return ordered
-        lengths = xp.diff(starts, append=keys.size)
-        return ordered.selected(starts)._replace(
-            data=reduce_ranges(xp.add, ordered.data, 0, starts, lengths, int(lengths.max()))
-        )
-
-    def values_at(self, keys: Array) -> Array:
-        """Of merged entries."""
-        known = xp.append(self.keys(), math.prod(self.shape))
-        places = xp.searchsorted(known, keys)
-        return _core.where(known[places] == keys, xp.pad(self.data, (0, 1))[places], False)
-
-
-def index_type(*sizes: int) -> DType:
-    return np.dtype(np.int32 if max(sizes) < 2**31 else np.int64)
-
-
-def expanded(starts: Array, counts: Array) -> tuple[Array, Array]:
-    """Every position in the ranges, and the number of the range that each lies in. Waits."""
-    owners = xp.repeat(counting(counts.size, counts), counts)
-    return counting(owners.size, owners) + (starts - (counts.cumsum() - counts))[owners], owners
 
 
 def issparse(x: object) -> bool:
@@ -103,6 +37,26 @@ def entries_of(value: Varied) -> Entries:
         raise errors.TypeError(f"A sparse matrix has two axes, got the shape {dense.shape}.")
     row, col = xp.nonzero(dense)
     return Entries(dense[row, col], row, col, dense.shape)
+
+
+def _row_extremes(pick: xp.ufunc[Array], entries: Entries) -> Array:
+    """Of merged entries."""
+    data, row, _, (count, length) = entries
+    if length == 0:
+        raise errors.ValueError("An axis without elements has no extreme.")
+    results = xp.zeros(count, data.dtype, device=data.device)
+    results[row] = data
+    results = _core.where(xp.bincount(row, minlength=count) < length, False, results)
+    pick.at(results, row, data)
+    return results
+
+
+def _of_elements(name: str) -> Callable[[Sparse], Varied]:
+    def method(self: Sparse) -> Varied:
+        return self._mapped(getattr(xp, name))
+
+    method.__name__, method.__doc__ = name, f"`{name}` of each element."
+    return method
 
 
 def checked_shape(shape: Varied) -> tuple[int, int]:
@@ -237,6 +191,10 @@ class Sparse:
         """With elements of another type."""
         return self._with_data(self.data.astype(dtype))
 
+    def asfptype(self) -> Varied:
+        """Itself if its elements are floating or complex, else in the narrowest such type that holds them."""
+        return self if is_inexact(self.dtype) else self.astype(np.promote_types(self.dtype, np.float32))
+
     def conj(self, copy: bool = True) -> Varied:
         """With the imaginary parts negated."""
         return self._with_data(self.data.conj())
@@ -261,13 +219,27 @@ class Sparse:
 
     sort_indices = sum_duplicates
 
+    @property
+    def has_canonical_format(self) -> bool:
+        """Waits, and says whether the entries are in order, with one at each place."""
+        keys = (self.T if self.format == "csc" else self)._entries().keys()
+        return bool((keys[1:] > keys[:-1]).all())
+
+    def getrow(self, i: int) -> Varied:
+        """One row, as a sparse matrix."""
+        return self[i, :]
+
+    def getcol(self, j: int) -> Varied:
+        """One column, as a sparse matrix."""
+        return self[:, j]
+
     def eliminate_zeros(self) -> None:
         """Drops the stored zeros."""
-        self._take(self._entries().selected(self.data != 0))
+        self._take(self._entries().nonzero())
 
     def nonzero(self) -> tuple[Array, Array]:
         """The coordinates of the nonzero entries."""
-        kept = self._entries().selected(self.data != 0)
+        kept = self._entries().nonzero()
         return kept.row, kept.col
 
     def count_nonzero(self) -> int:
@@ -304,6 +276,8 @@ class Sparse:
 
     def sum(self, axis: int | None = None, dtype: DTypeLike = None, out: Array | None = None) -> Array:
         """The sum of all elements, or the dense sums along an axis."""
+        if self.dtype == bool:  # Several entries at one place are one True.
+            return self._mapped(lambda data: cast(data, INT64)).sum(axis, dtype, out)  # type: ignore[no-any-return]
         if axis is None:
             return self.data.sum(dtype=dtype, out=out)
         axis = axis_of("sum", axis, 2)
@@ -318,17 +292,39 @@ class Sparse:
             out,
         )
 
+    def _place_of(self, pick: xp.ufunc[Array], axis: int | None) -> Varied:
+        """The first extreme of a line is a stored one or, if that is zero, perhaps the first gap."""
+        entries = self._entries().merged()
+        if axis is None:
+            entries = Entries.at_keys(entries.data, entries.keys(), (1, math.prod(self.shape)))
+        elif axis_of("An extreme", axis, 2) == 0:
+            entries = entries.transposed().merged()
+        data, row, col, (count, length) = entries
+        best = _row_extremes(pick, entries)
+        starts = xp.searchsorted(row, counting(count + 1, data))
+        first = _core.where(best == 0, xp.diff(starts), length)
+        ranks = counting(data.size, data) - starts[row]
+        after_gap = _core.where((best[row] == 0) & (ranks != col), ranks, length)
+        xp.minimum.at(first, row, _core.where((data == best[row]) | (data != data), col, length))
+        xp.minimum.at(first, row, after_gap)
+        return int(first[0]) if axis is None else self._along(first, axis)
+
+    def argmax(self, axis: int | None = None) -> Varied:
+        """The row-major position of the first greatest element, or the dense positions along an axis."""
+        return self._place_of(xp.maximum, axis)
+
+    def argmin(self, axis: int | None = None) -> Varied:
+        """The row-major position of the first least element, or the dense positions along an axis."""
+        return self._place_of(xp.minimum, axis)
+
     def _extreme(self, pick: xp.ufunc[Array], axis: int | None) -> Varied:
         entries = self._entries().merged()
         if axis is None:
             return pick.reduce(
                 entries.data, initial=None if entries.data.size == math.prod(self.shape) else 0
             )
-        other = 1 - (axis := axis_of("An extreme", axis, 2))
-        lines, results = entries[1 + other], xp.zeros(self.shape[other], self.dtype, device=self.device)
-        results[lines] = entries.data
-        results[xp.bincount(lines, minlength=results.size) < self.shape[axis]] = 0
-        pick.at(results, lines, entries.data)
+        axis = axis_of("An extreme", axis, 2)
+        results = _row_extremes(pick, entries if axis else entries.transposed())
         return self._new(entries_of(xp.expand_dims(results, axis)), "coo")
 
     def max(self, axis: int | None = None) -> Varied:
@@ -339,14 +335,21 @@ class Sparse:
         """The least element, or a sparse matrix of those along an axis."""
         return self._extreme(xp.minimum, axis)
 
+    def _mapped(self, function: Callable[[Array], Array]) -> Varied:
+        """For a function that takes zero to zero."""
+        entries = self._entries().merged()
+        return self._new(entries.copied()._replace(data=function(entries.data)))
+
     def power(self, n: float, dtype: DTypeLike = None) -> Varied:
         """Each stored element to a power."""
-        entries = self._entries().merged()
-        return self._new(entries._replace(data=cast(entries.data, dtype) ** n))
+        if n == 0:
+            raise NotImplementedError("The power 0 is one at every place. Use `ones(shape)`.")
+        return self._mapped(lambda data: cast(data, dtype) ** n)
 
-    def sqrt(self) -> Varied:
-        """The square root of each element."""
-        return self.power(0.5)
+    sin, tan, arcsin, arctan = map(_of_elements, ("sin", "tan", "arcsin", "arctan"))
+    sinh, tanh, arcsinh, arctanh = map(_of_elements, ("sinh", "tanh", "arcsinh", "arctanh"))
+    ceil, floor, rint, trunc, sign = map(_of_elements, ("ceil", "floor", "rint", "trunc", "sign"))
+    sqrt, expm1, log1p, deg2rad, rad2deg = map(_of_elements, ("sqrt", "expm1", "log1p", "deg2rad", "rad2deg"))
 
     def _combined(self, other: Varied, combine: Callable[[Varied, Varied], Array]) -> Varied:
         """Element by element. The result is sparse unless it is a sum with something dense."""
@@ -354,7 +357,7 @@ class Sparse:
         own = self._entries().merged()
         if not issparse(other):
             if xp.ndim(other) == 0 and not combine(xp.zeros((), self.dtype), other):
-                return self._new(_nonzero(own._replace(data=combine(own.data, other))), result_format)
+                return self._new(own._replace(data=combine(own.data, other)).nonzero(), result_format)
             dense = combine(self.toarray(), other if xp.ndim(other) == 0 else array_of(other, self.data))
             return dense if combine in (xp.add, xp.subtract) else self._new(entries_of(dense), result_format)
         if other.shape != self.shape:
@@ -364,7 +367,7 @@ class Sparse:
         theirs = other._entries().merged()
         keys = xp.union1d(own.keys(), theirs.keys())
         values = combine(own.values_at(keys), theirs.values_at(keys))
-        return self._new(_nonzero(Entries.at_keys(values, keys, self.shape)), result_format)
+        return self._new(Entries.at_keys(values, keys, self.shape).nonzero(), result_format)
 
     def multiply(self, other: Varied) -> Varied:
         """The product of each element with that of a sparse matrix, or of anything dense that broadcasts."""
@@ -405,7 +408,7 @@ class Sparse:
             rows.indices[places],
             (self.shape[0], other.shape[1]),
         )
-        return self._new(_nonzero(products.merged()), "csc" if self.format == "csc" else "csr")
+        return self._new(products.merged().nonzero(), "csc" if self.format == "csc" else "csr")
 
     def __matmul__(self, other: Varied) -> Varied:
         if not isinstance(other, Sparse | Array):
@@ -459,8 +462,7 @@ class Sparse:
         return self._with_data(-self.data)
 
     def __abs__(self) -> Varied:
-        entries = self._entries().merged()
-        return self._new(entries._replace(data=abs(entries.data)))
+        return self._mapped(abs)
 
     def __add__(self, other: Varied) -> Varied:
         return self._combined(other, xp.add)
@@ -498,52 +500,47 @@ class Sparse:
             )
         return bool(self.sum())
 
-    def _picked(self, key: Varied) -> tuple[Array, Array, bool]:
-        """The rows and the columns, which broadcast, and whether they pair all of one with the other."""
-        keys = key if isinstance(key, tuple) else (key, slice(None))
+    def _picked(self, key: Varied) -> tuple[Varied, Varied, bool]:
+        """The rows and the columns, and whether they form a grid. If not, they broadcast."""
+        if getattr(key, "dtype", None) == np.bool_ and key.ndim == 2:
+            if key.shape != self.shape:
+                raise errors.IndexError(f"A mask of shape {key.shape} does not fit the shape {self.shape}.")
+            key = entries_of(key).merged().nonzero()[1:3]
+        given = key if isinstance(key, tuple) else (key,)
+        keys = [slice(None) if each is ... else each for each in given] + [slice(None)] * (2 - len(given))
         if len(keys) != 2:
             raise errors.IndexError("A sparse matrix has two axes. Index it with one key or two.")
-        row, col = (counting(length, self.data)[each] for length, each in zip(self.shape, keys, strict=True))
+        row, col = (picked_by(*pair, self.data) for pair in zip(keys, self.shape, strict=True))
+        if isinstance(row, range) or isinstance(col, range):
+            return row, col, True
         is_crossed = row.shape[1:] == (1,) and col.shape in ((col.size,), (1, col.size))
-        if is_crossed or any(isinstance(each, slice) for each in keys):
-            return row.reshape(-1, 1), col.reshape(-1), True
-        return row, col, False
+        return row, col, is_crossed or (not self._is_array and row.ndim + col.ndim == 1)
 
     def __getitem__(self, key: Varied) -> Varied:
         row, col, is_grid = self._picked(key)
-        entries = self._entries().merged()
         if is_grid:
-            return self._new(_rows_of(_rows_of(entries, row[:, 0]).transposed().merged(), col).transposed())
-        values = entries.values_at(row * self.shape[1] + col)
+            return self._new(self._entries().rows(row).transposed().rows(col).transposed())
+        values = self._entries().merged().values_at(row * self.shape[1] + col)
         if values.ndim > 1:
             return self._new(entries_of(values))
         return values if self._is_array or values.ndim == 0 else values[None]
 
     def __setitem__(self, key: Varied, values: Varied) -> None:
         row, col, is_grid = self._picked(key)
+        if is_grid:
+            row, col = listed(row, self.data)[:, None], listed(col, self.data)
         given = cast(values.toarray() if issparse(values) else array_of(values, self.data), self.dtype)
         keys = row * self.shape[1] + col
-        given = xp.broadcast_to(
-            given.reshape(keys.shape) if given.size == keys.size else given, keys.shape
-        ).reshape(-1)
+        given = given.reshape(-1) if given.size == keys.size else xp.broadcast_to(given, keys.shape).ravel()
         # As in an array, the last value wins.
         keys, last = xp.unique(keys.reshape(-1)[::-1], return_index=True)
         own = self._entries().merged()
         kept = own.selected(xp.isin(own.keys(), keys, invert=True))
         new = Entries.at_keys(given[::-1][last], keys, self.shape)
-        new = _nonzero(new) if is_grid else new
-        self._take(Entries.joined([kept, new], self.shape))
+        self._take(Entries.joined([kept, new.nonzero() if is_grid else new], self.shape))
 
-
-def _nonzero(entries: Entries) -> Entries:
-    return entries.selected(entries.data != 0)
-
-
-def _rows_of(entries: Entries, rows: Array) -> Entries:
-    """Of merged entries."""
-    starts = xp.searchsorted(entries.row, rows)
-    places, owners = expanded(starts, xp.searchsorted(entries.row, rows, "right") - starts)
-    return Entries(entries.data[places], owners, entries.col[places], (rows.size, entries.shape[1]))
+    def __iter__(self) -> Iterator[Varied]:
+        return (self[row : row + 1] for row in range(self.shape[0]))
 
 
 class spmatrix(Sparse):

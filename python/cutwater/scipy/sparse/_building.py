@@ -11,7 +11,8 @@ from ... import random as draws
 from ..._base.arguments import array_of, cast, counting, integers
 from ..._base.types import INT64, ArrayLike, DTypeLike, Varied, inexact_type
 from ..._core import Array
-from ._base import CLASSES, Entries, checked_shape, entries_of, sparray
+from ._base import CLASSES, checked_shape, entries_of, sparray
+from ._entries import Entries
 
 
 def _made(
@@ -191,8 +192,7 @@ def triu(A: Varied, k: int = 0, format: str | None = None) -> Varied:
 
 def find(A: Varied) -> tuple[Array, Array, Array]:
     """The rows, columns and values of the nonzero elements."""
-    entries = entries_of(A).merged()
-    data, row, col, _ = entries.selected(entries.data != 0)
+    data, row, col, _ = entries_of(A).merged().nonzero()
     return row, col, data
 
 

@@ -7,7 +7,8 @@ from ... import _namespace as xp
 from ..._base.arguments import arrays_of, cast, counting
 from ..._base.types import Varied, is_inexact
 from ..._core import Array
-from ._base import CLASSES, Entries, Sparse, checked_shape, index_type, sparray, spmatrix
+from ._base import CLASSES, Sparse, checked_shape, sparray, spmatrix
+from ._entries import Entries, index_type
 
 
 class _Coordinates(Sparse):
@@ -71,20 +72,10 @@ class _Compressed(Sparse):
         return made
 
     @property
-    def has_canonical_format(self) -> bool:
-        """Waits, and says whether the indices of each line rise."""
+    def has_sorted_indices(self) -> bool:
+        """Waits, and says whether the indices of no line fall."""
         keys = (self if self.format == "csr" else self.T)._entries().keys()
-        return bool((keys[1:] > keys[:-1]).all())
-
-    has_sorted_indices = has_canonical_format
-
-    def getrow(self, i: int) -> Varied:
-        """One row, as a sparse matrix."""
-        return self[i, :]
-
-    def getcol(self, j: int) -> Varied:
-        """One column, as a sparse matrix."""
-        return self[:, j]
+        return bool((keys[1:] >= keys[:-1]).all())
 
     def _times_dense(self, dense: Array) -> Array:
         dtype = _core.result_type(self.data, dense)
