@@ -8,6 +8,7 @@ import pkgutil
 import re
 import sys
 from pathlib import Path
+from typing import get_origin
 
 import pytest
 
@@ -104,6 +105,8 @@ MODULES = [
 
 
 def home(value):
+    if get_origin(value):  # A name for a union of types, which knows no module.
+        return "cutwater"
     return value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None) or "cutwater"
 
 
