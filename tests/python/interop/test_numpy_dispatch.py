@@ -41,6 +41,7 @@ OURS = {
     "an infinite dividend": lambda x: np.floor_divide(-np.inf, x - 3),
     "real eigenvalues": lambda x: np.sort(np.linalg.eigvals(np.triu(x[:, :2]))),
     "real eigenvectors": lambda x: abs(np.linalg.eig(np.diag(x[0])).eigenvectors),
+    "an axis twice": lambda x: np.fft.fftn(x, axes=(0, 0)),
     "like": lambda x: np.array([1, 2], ndmin=2, like=x),
     "a ufunc's method": lambda x: np.subtract.outer(x[0], x[1]),
     "an option of a ufunc": lambda x: np.add(x, x, order="F"),
@@ -51,7 +52,6 @@ OURS = {
 NUMPYS = {
     "a function": lambda x: np.emath.sqrt(-x),
     "a ufunc": lambda x: np.spacing(x),
-    "a value": lambda x: np.fft.fftn(x, axes=(0, 0)),
     "a host array among ours": lambda x: np.concatenate([x, np.ones((1, 3), np.float32)]),
 }
 
