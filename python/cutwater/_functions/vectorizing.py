@@ -1,8 +1,8 @@
 """`vectorize`: a Python function of numbers, run for all elements at once.
 
-The function's source is interpreted with arrays in place of its numbers, much as a GPU runs a warp. Both sides
-of a branch run, each with a mask of the elements that took it, and an assignment changes only those. A loop
-runs until no element is left in it, which is a wait in each turn. All else is deferred, and fuses.
+The function's source is interpreted with arrays in place of its numbers, much as a GPU runs a warp. Both
+sides of a branch run, each with a mask of the elements that took it, and an assignment changes only those. A
+loop runs until no element is left in it, which is a wait in each turn. All else is deferred, and fuses.
 """
 
 from __future__ import annotations
@@ -138,7 +138,7 @@ def _body_of(code: Varied) -> Sequence[ast.stmt] | None:
     found = []
     for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if code.co_firstlineno == min(each.lineno for each in [node, *node.decorator_list]):
+            if code.co_firstlineno == (node.decorator_list or [node])[0].lineno:
                 return node.body
         elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == (
             "<lambda>",
@@ -278,7 +278,7 @@ class _Run:
                 if function in self.callers and not _any(self.active):
                     return False  # A recursion has ended. No element reads this, and it widens no type.
                 return _call(function, args, named, self.active, self.callers)
-        self.refuse(node)
+        return self.refuse(node)
 
     def either(self, test: Varied, then: ast.expr, otherwise: ast.expr) -> Varied:
         mask, active, sides = _truth(test), self.active, []

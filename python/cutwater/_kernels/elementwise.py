@@ -109,7 +109,7 @@ class ElementwiseKernel:
         shapes = [value.shape for each, value in arrays if not each.is_raw]
         if size is not None and shapes:
             raise errors.ValueError(
-                f"Specified 'size' cannot be used: {self.name} has arrays that are not raw, which give its size."
+                f"Specified 'size' cannot be used: {self.name} takes it from its arrays that are not raw."
             )
         if size is None and not shapes and (arrays or not args):
             raise errors.ValueError(
@@ -130,7 +130,7 @@ class ElementwiseKernel:
         return shape
 
     def _fused(self, bound: Bound, shape: tuple[int, ...]) -> list[Array]:
-        """Each output has a function of its own, of the inputs and of those outputs that the code may read."""
+        """Each output is a function of the inputs, and of those outputs that the code may read."""
         given = bound.values[self.nin :]
         is_read = [
             value is not None

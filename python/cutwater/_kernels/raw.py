@@ -50,11 +50,14 @@ def _parameters_of(kernel: Kernel) -> list[_Parameter]:
     text, count = kernel.signature, 1
     while count:  # Commas between brackets part no parameters.
         text, count = re.subn(r"<[^<>]*>", "", text)
+    text = re.sub(r"\((\*[^()]*)\)\s*(\([^()]*\))?", r"\1", text)  # Nor do those of a function pointer.
     parameters = []
     for declaration in filter(None, text[text.rfind("(") + 1 : -1].split(", ")):
         words = [word for word in declaration.partition("*")[0].split() if word not in ("const", "volatile")]
         is_pointer = "*" in declaration
         element = " ".join(words if is_pointer else words[:-1])
+        if declaration.count("*") > 1:
+            element = "unsigned long"  # An address.
         parameters.append(
             _Parameter(is_pointer, not is_pointer and element in (*_INTEGERS, "float", "double"), element)
         )
@@ -130,6 +133,7 @@ class RawModule:
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         self._modules: dict[Device, Module] = {}
+        self._constants: dict[tuple[Device, str], Array] = {}
         self._lock = threading.Lock()  # Two copies on a device would each have variables of their own.
 
     def _on(self, device: Device) -> Module:
@@ -158,7 +162,19 @@ class RawModule:
 
     def get_global(self, name: str) -> MemoryPointer:
         """The place of a `__device__` or `__constant__` variable on the current device."""
-        return data_of(self._on(Device.current())._symbol_bytes(name))
+        device = Device.current()
+        place = self._on(device)._symbol_bytes(name)
+        declaration = rf"__constant__[^;{{}}()]*\b{re.escape(name.rpartition(':')[2])}\b"
+        if device.kind == "cpu" and re.search(declaration, self.code or ""):
+            # There no kernel may write a constant, not even an assignment's. The program gets a copy.
+            place = self._constants.setdefault((device, name), _core.copy(place))
+        return data_of(place)
+
+    def _update_constants(self, device: Device) -> None:
+        for (owner, name), copy in list(self._constants.items()):
+            if owner == device:
+                device.synchronize()
+                np.from_dlpack(self._on(device)._symbol_bytes(name))[...] = copy.get()
 
 
 class RawKernel:
@@ -233,7 +249,9 @@ class RawKernel:
         kernel, parameters = self._on(
             next((each.device for each in args if isinstance(each, Array)), None) or Device.current()
         )
-        given = map(_converted, args, parameters) if len(args) == len(parameters) else args
+        # CUDA ignores arguments beyond the last parameter. Code without a signature has none listed.
+        given = map(_converted, args, parameters) if parameters else args
+        self._module._update_constants(kernel.device)
         cooperative = bool(self._module.enable_cooperative_groups)
         kernel(
             *given,

@@ -125,7 +125,7 @@ class ReductionKernel:
         return results[0] if self.nout == 1 else tuple(results)
 
     def _of_rows(self, rows: Array, dtype: DType) -> Array:
-        """Reduces each row as if it were the whole input, which the code also sees as `_raw_` and its name."""
+        """Reduces each row as if it were the whole input, which the code also sees with `_raw_` in front."""
         if (self.nin, self.nout) != (1, 1):
             raise errors.TypeError(
                 f"{self.name} must have one input and one output, to reduce a neighbourhood."

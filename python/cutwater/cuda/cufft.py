@@ -1,4 +1,4 @@
-"""CuPy's plans for transforms. The library plans each transform by itself, and caches that, so these steer nothing."""
+"""CuPy's plans for transforms. The library makes and caches its own, so these steer nothing."""
 
 from __future__ import annotations
 

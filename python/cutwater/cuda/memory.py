@@ -13,9 +13,9 @@ from ..errors import OutOfMemoryError
 
 # fmt: off
 __all__ = [
-    "BaseMemory", "ManagedMemory", "Memory", "MemoryAsyncPool", "MemoryPointer", "MemoryPool", "OutOfMemoryError",
-    "UnownedMemory", "alloc", "get_allocator", "get_default_memory_pool", "malloc_async", "malloc_managed",
-    "set_allocator", "using_allocator",
+    "BaseMemory", "ManagedMemory", "Memory", "MemoryAsyncPool", "MemoryPointer", "MemoryPool",
+    "OutOfMemoryError", "UnownedMemory", "alloc", "get_allocator", "get_default_memory_pool", "malloc_async",
+    "malloc_managed", "set_allocator", "using_allocator",
 ]
 # fmt: on
 
@@ -37,7 +37,7 @@ class ManagedMemory(BaseMemory):
 
 
 class UnownedMemory(BaseMemory):
-    """Device memory that belongs to `owner`, which it keeps alive. Arrays over it must fit in `size` bytes."""
+    """Device memory that belongs to `owner`, which it keeps alive. Arrays over it must fit in `size`."""
 
     def __init__(self, ptr: int, size: int, owner: object, device_id: int = -1) -> None:
         super().__init__(
@@ -120,7 +120,7 @@ def get_allocator() -> _Allocator:
 
 
 def set_allocator(allocator: _Allocator | None = None) -> None:
-    """Sets what `alloc` calls. Arrays go on using the device's pool, which has a `set_allocator` of its own."""
+    """Sets what `alloc` calls. Arrays go on using the device's pool, which has its own `set_allocator`."""
     global _allocator
     _allocator = allocator or malloc_async
 

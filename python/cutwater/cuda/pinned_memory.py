@@ -17,7 +17,7 @@ __all__ = [
 ]
 
 
-class PinnedMemoryPointer(np.ndarray):  # type: ignore[type-arg]
+class PinnedMemoryPointer(np.ndarray):
     """Pinned bytes, for `numpy.frombuffer`."""
 
     @property

@@ -114,7 +114,7 @@ def free(ptr: int) -> None:
 def _bytes_at(address: int, size: int, is_on_device: bool) -> Varied:
     if is_on_device:
         return _core.borrow(address, size, np.uint8)
-    return np.frombuffer((ctypes.c_char * size).from_address(address), np.uint8)
+    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(address)), np.uint8)
 
 
 def memcpy(dst: int, src: int, size: int, kind: int) -> None:

@@ -96,14 +96,14 @@ class Stream(_core.Stream):
 
     @property
     def done(self) -> bool:
-        """Whether its work has ended. It records an event, and gives the device a millisecond to pass that."""
+        """Whether its work has ended. It records an event, and gives the device a millisecond for it."""
         event, deadline = self.record(), time.perf_counter() + 1e-3
         while not event.done and time.perf_counter() < deadline:
             time.sleep(0)
         return event.done
 
     def synchronize(self) -> None:
-        """Waits for its work. CUDA's null stream waits for the others, so the default one waits for the device."""
+        """Waits for its work. The default one waits for the device, as CUDA's null stream does."""
         if self == _core.Stream._default(self.device):
             self.device.synchronize()
         else:

@@ -83,5 +83,5 @@ def zeros_like_pinned(
 
 @contextlib.contextmanager
 def errstate(**settings: str | None) -> Iterator[None]:
-    """A `with` block that changes nothing: linear algebra always raises its errors, and arithmetic never does."""
+    """A `with` block that changes nothing: linear algebra always raises errors, and arithmetic never."""
     yield

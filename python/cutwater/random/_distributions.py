@@ -90,7 +90,7 @@ class Generator(Draws):
 
     def _looping(self, name: str, shape: Axes, result: DTypeLike, *parameters: Varied) -> Array:
         """A function of kernels/functions/sampling.cuh."""
-        types = [np.uint64, *[FLOAT64] * len(parameters)]
+        types = [np.dtype(np.uint64), *[FLOAT64] * len(parameters)]
         return _core.call_built_in(
             "sampling", name, (self.bit_generator.random_raw(shape), *parameters), types, result
         )

@@ -73,8 +73,9 @@ class Draws:
         return self._engine.state
 
     def __setstate__(self, state: tuple[int, int, int]) -> None:
-        self.bit_generator = 0
-        self._engine.state = state
+        bits = BitGenerator(0)
+        bits.__setstate__(state)
+        self.bit_generator = bits
 
     def _real(
         self,

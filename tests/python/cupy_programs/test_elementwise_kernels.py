@@ -160,7 +160,11 @@ def test_a_reduction_in_a_type_of_its_own(device):
         "mean = a.total / (_in_ind.size() / _out_ind.size()); count = a.count",
         "0",
         reduce_type="Sum",
-        preamble="struct Sum { float total; int count; __device__ Sum(float t, int n = 0) : total(t), count(n) {} };",
+        preamble="""struct Sum {
+            float total;
+            int count;
+            __device__ Sum(float total, int count = 0) : total(total), count(count) {}
+        };""",
     )
     means, found = mean(x, 100, axis=-1)
     same(means, 100 * host.mean(-1, np.float32))

@@ -85,6 +85,11 @@ def test_scipy_and_ours_do_not_call_each_other_in_a_circle():
     assert output_of("-m", "cutwater.cupy", "-c", textwrap.dedent(code)) == "equal"
 
 
+@pytest.mark.parametrize("module", ["cuda.memory", "cupyx", "_kernels.raw", "_functions.vectorizing"])
+def test_any_module_can_be_the_first_as_when_unpickling(module):
+    assert output_of("-c", f"import cutwater.{module}; print(cutwater.ndarray.__name__)") == "Array"
+
+
 def test_the_command_explains_itself():
     assert output_of("-m", "cutwater.cupy", "--help").startswith("usage:")
     assert run("-m", "cutwater.cupy").returncode == 2

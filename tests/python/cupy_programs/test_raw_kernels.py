@@ -28,6 +28,7 @@ __global__ void weigh(const Pair<float>* pairs, Pair<float> shift, float* y) {
   const Pair<float> pair = pairs[threadIdx.x];
   y[threadIdx.x] = weights[0] * (pair.first + shift.first) + weights[1] * (pair.second + shift.second);
 }
+__global__ void firsts(const float** rows, float* y) { y[threadIdx.x] = rows[threadIdx.x][0]; }
 __global__ void reverse(int* x) {
   extern __shared__ int held[];
   held[threadIdx.x] = x[threadIdx.x];
@@ -68,6 +69,20 @@ def test_numbers_become_their_parameters_types(device):
         same(y, 2 * host)
 
 
+def test_arguments_beyond_the_parameters_are_ignored(device):
+    host, x = numbered((6,), "float32")
+    scale((1,), (6,), (x, x, 2, 6, x, 7))
+    same(x, 2 * host)
+
+
+def test_ptx_is_loaded_from_a_path(device, tmp_path):
+    source = 'extern "C" __global__ void put(int* x, int value) { *x = value; }'
+    cw.compile(source).save(path := tmp_path / "put.ptx")
+    x = cw.zeros(1, cw.int32)
+    cw.RawModule(path=path).get_function("put")((1,), (1,), (x, np.int32(5)))
+    same(x, np.int32([5]))
+
+
 def test_what_would_be_read_as_other_numbers_is_refused(device):
     x, y = cw.ones(8, cw.float32), cw.zeros(8, cw.float32)
     for phrase, arguments in [
@@ -98,6 +113,13 @@ def test_memory_is_passed_as_it_lies(device):
     signed = cw.ones(3, cw.int32)
     MODULE.get_function("count_up")(grid=(1,), block=(3,), args=[signed, 2])
     same(signed, np.int32([1, 3, 5]))
+
+
+def test_an_array_of_addresses(device):
+    host, x = numbered((3, 2), "float32")
+    y = cw.empty(3, cw.float32)
+    MODULE.get_function("firsts")((1,), (3,), (cw.asarray([row.data.ptr for row in x]), y))
+    same(y, host[:, 0])
 
 
 def test_complex_numbers(device):

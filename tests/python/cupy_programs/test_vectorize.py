@@ -67,7 +67,7 @@ def test_several_results_broadcast_and_take_their_types(device):
 
 
 def test_what_cannot_run_is_refused(device):
-    def partial(x):
+    def partial(x):  # noqa: RET503
         if x > 0:
             return x
 

@@ -3,7 +3,7 @@
 // The complex numbers that kernels written for CuPy expect. Thrust's take seconds to compile, so only code
 // that needs more than this gets them in its place. sources.py decides.
 
-namespace cupy {
+namespace thrust {  // A launch knows a complex parameter by this name.
 
 template <class T>
 class alignas(2 * sizeof(T)) complex {
@@ -146,6 +146,6 @@ CUPY_BINARY(pow, T, complex<U>) { return pow(Promoted<T, U>(z), w); }
 #undef CUPY_UNARY
 #undef CUPY_BINARY
 
-}  // namespace cupy
+}  // namespace thrust
 
-using cupy::complex;
+using thrust::complex;
