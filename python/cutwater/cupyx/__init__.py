@@ -14,11 +14,11 @@ from .._base.orders import axis_order, letter_of
 from .._base.types import FLOAT64, ArrayLike, DTypeLike, HostArray, Order, Shape, Varied
 from .._core import Array
 from .._functions.indexing import scatter_add
-from . import profiler
+from . import jit, profiler
 
 # fmt: off
 __all__ = [
-    "empty_like_pinned", "empty_pinned", "errstate", "profiler", "rsqrt", "scatter_add", "scatter_max",
+    "empty_like_pinned", "empty_pinned", "errstate", "jit", "profiler", "rsqrt", "scatter_add", "scatter_max",
     "scatter_min", "zeros_like_pinned", "zeros_pinned",
 ]
 # fmt: on
