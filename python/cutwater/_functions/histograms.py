@@ -176,8 +176,10 @@ def histogramdd(
         )
     edges, labels = [], constant(0, INT64, coordinates[0])
     for axis, values in enumerate(coordinates):
-        wide = cast(values, _core.result_type(values, 1.0))
-        edges.append(_edges(wide, each_bins[axis], None if range is None else range[axis]))
+        ends = None if range is None else range[axis]
+        # Unlike those of `histogram`, NumPy's edges here have the type of the range, if one is given.
+        dtype = _core.result_type(*(coordinates if ends is None else arrays_of(ends)), 1.0)
+        edges.append(_edges(cast(values, dtype), each_bins[axis], ends))
         labels = labels * (edges[-1].size + 1) + _labels(values, edges[-1])
     shape = [each.size + 1 for each in edges]
     totals = _totals(labels, _weights_for(coordinates[0], weights), math.prod(shape)).reshape(shape)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .._base.arguments import (
     arrays_of,
     axis_of,
     cast,
+    constant,
     counting,
     deliver,
     expect_array,
@@ -181,6 +182,13 @@ def where(
     return out
 
 
+def _promoted(values: Iterable[ArrayLike], beside: Array) -> list[Array]:
+    """In one type, which a Python number does not widen."""
+    given: list[Varied] = [each if np.isscalar(each) else array_of(each, beside) for each in values]
+    dtype = _core.result_type(*given)
+    return [cast(each, dtype) if isinstance(each, Array) else constant(each, dtype, beside) for each in given]
+
+
 def select(condlist: Sequence[Array], choicelist: Sequence[Operand], default: Operand = 0) -> Array:
     """For each element, the choice of the first condition that holds, or else `default`."""
     if len(condlist) != len(choicelist) or len(condlist) == 0:
@@ -188,23 +196,19 @@ def select(condlist: Sequence[Array], choicelist: Sequence[Operand], default: Op
     conditions = arrays_of(condlist)
     if any(kind(each) != "b" for each in conditions):
         raise errors.TypeError("select: each condition must hold bools. Compare, as in `x != 0`.")
-    choices: list[Varied] = [
-        each if np.isscalar(each) else array_of(each, conditions[0]) for each in (*choicelist, default)
-    ]
-    dtype = _core.result_type(*choices)
-    result = cast(array_of(choices[-1], conditions[0]), dtype)
-    for condition, choice in zip(conditions[::-1], choices[-2::-1], strict=True):
+    result, *choices = _promoted([default, *choicelist], conditions[0])
+    for condition, choice in zip(conditions[::-1], choices[::-1], strict=True):
         result = _core.where(condition, choice, result)
     return result
 
 
 def choose(
-    a: ArrayLike, choices: ArrayLike | Sequence[ArrayLike], out: Array | None = None, mode: str = "raise"
+    a: ArrayLike, choices: Array | Iterable[ArrayLike], out: Array | None = None, mode: str = "raise"
 ) -> Array:
     """For each element, that of the array which `a` names by its number. In the mode 'raise' it waits."""
     numbers = _integers_of("choose", a, choices if isinstance(choices, Array) else None)
     if not isinstance(choices, Array):
-        choices = _core.stack(broadcast_arrays(*(array_of(each, numbers) for each in choices)), 0)  # type: ignore[union-attr]
+        choices = _core.stack(broadcast_arrays(*_promoted(choices, numbers)), 0)
     if mode == "raise" and ((numbers < 0) | (numbers >= len(choices))).any():
         raise errors.ValueError(
             f"choose: a number is not one of {len(choices)} choices. Use the mode 'wrap' or 'clip'."

@@ -140,9 +140,13 @@ def roll(a: ArrayLike, shift: Varied, axis: Axes = None) -> Array:
     whole_turns = max(array.size, 1)  # Along any axis, so a shift may have any size.
     if type(shift) is int:
         return _core.roll(array, shift % whole_turns, axis)
-    if isinstance(shift, str):
-        raise errors.ValueError(f"roll: a shift must be an integer, got {shift!r}.")
-    shifts = [each % whole_turns for each in integers("roll: a shift", shift)]
+    given = np.array(shift.tolist() if isinstance(shift, Array) else shift, object, ndmin=1)
+    try:
+        shifts = [int(each) % whole_turns for each in given]
+    except (TypeError, ValueError) as error:
+        raise (errors.TypeError if isinstance(error, TypeError) and given.ndim == 1 else errors.ValueError)(
+            f"roll: a shift must be an integer, got {shift!r}."
+        ) from None
     return _core.roll(array, sum(shifts) if axis is None else shifts, axis)
 
 
@@ -155,6 +159,8 @@ def repeat(a: ArrayLike, repeats: Varied, axis: int | None = None) -> Array:
     """Each element `repeats` times in a row, along an axis or flattened. Several counts need a wait."""
     array = array_of(a)
     if not isinstance(repeats, Array | int):
+        if np.ndim(repeats) > 1:
+            raise errors.ValueError("repeat: `repeats` is nested too deep. Give a number or a vector.")
         counts = integers("repeat: `repeats`", repeats)
         repeats = counts[0] if len(counts) == 1 else array_of(np.array(counts, np.int64), array)
     return _core.repeat(array, repeats, axis)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .. import _core, errors
-from .._base.arguments import array_of, cast, counting, expect_array
+from .._base.arguments import array_of, cast, constant, counting, expect_array
 from .._base.orders import laid_out, letter_of
 from .._base.types import FLOAT64, ArrayLike, DeviceLike, DTypeLike, Order, StreamLike
 from .._core import Array
@@ -96,11 +96,13 @@ def fill_diagonal(a: Array, val: ArrayLike, wrap: bool = False) -> None:
     array = expect_array("fill_diagonal", a)
     if array.ndim != 2:
         _side_of("fill_diagonal", array)
+    if type(val) is int:
+        val = constant(val, array.dtype, array)  # One that does not fit is refused.
     if wrap and array.ndim == 2:
         array.flat[:: array.shape[1] + 1] = val
         return
     line = _core.as_strided(array, min(array.shape), sum(array.element_strides), 0)
-    if isinstance(val, int | float | complex | np.generic):
+    if isinstance(val, int | float | complex | np.generic) or (isinstance(val, Array) and val.ndim == 0):
         line[...] = val
     else:
         line.flat = val

@@ -56,7 +56,8 @@ def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
 def round(a: ArrayLike, decimals: int = 0, out: Array | None = None) -> Array:
     """Each element rounded to `decimals` places, and halves to the even neighbour."""
     places = max(min(integer("round: `decimals`", decimals), _MOST_DECIMALS), -_MOST_DECIMALS)
-    return deliver("round", _core.round_to(array_of(a), places) if places else _core.round(array_of(a)), out)
+    array = array_of(a)
+    return deliver("round", _core.round_to(array, places) if places else _core.round(array), out)
 
 
 around = round_ = round

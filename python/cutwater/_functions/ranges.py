@@ -147,9 +147,11 @@ def geomspace(
     first, last = (cast(each, _core.result_type(each, FLOAT64)) for each in arrays_of([start, stop]))
     if ((first == 0) | (last == 0)).any():
         raise errors.ValueError("geomspace: an end is zero, which no multiple reaches or leaves.")
-    ratio = last / first
-    share = along(linspace(0, 1, num, endpoint, device=first.device), 0, ratio.ndim + 1)
-    values = _core.where(share == 1, last, first * 10 ** (share * _core.log10(ratio)))
+    sign = first / abs(first)
+    span = _core.log10(last / sign) - _core.log10(abs(first))  # The ends' ratio may overflow.
+    share = along(linspace(0, 1, num, endpoint, device=first.device), 0, span.ndim + 1)
+    values = sign * 10 ** (_core.log10(abs(first)) + share * span)
+    values = _core.where(share == 0, first, _core.where(share == 1, last, values))
     return cast(_core.moveaxis(values, 0, axis), dtype)
 
 
@@ -170,7 +172,7 @@ def meshgrid(
 
 def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = False) -> Varied:
     """Each axis's index at every point of the shape, stacked; or if `sparse`, as a tuple that broadcasts."""
-    vectors = [cast(arange(length), dtype) for length in integers("indices: a length", dimensions)]
+    vectors = [arange(length, dtype=dtype) for length in integers("indices: a length", dimensions)]
     grids = meshgrid(*vectors, copy=False, sparse=sparse, indexing="ij")
     return grids if sparse else _core.stack(grids, 0) if grids else empty(0, dtype)
 

@@ -17,6 +17,7 @@ from .._base.arguments import (
     one_of,
     widened_for,
 )
+from .._base.modules import warn
 from .._base.types import (
     FLOAT64,
     INT64,
@@ -281,6 +282,8 @@ def cov(
     weights = counts if trust is None else trust if counts is None else counts * trust
     deviations = samples - average(samples, 1, weights, keepdims=True)
     freedom: Varied = max(samples.shape[1] - ddof, 0)
+    if weights is None and freedom == 0:
+        warn("cov: no degrees of freedom are left. Give more observations than `ddof`.", RuntimeWarning)
     if weights is not None:
         total = weights.sum()
         freedom = _core.maximum(total - ddof * (1 if trust is None else (weights * trust).sum() / total), 0)

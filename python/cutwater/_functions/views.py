@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import _core, errors
-from .._base.arguments import array_of, arrays_of, axes_of, axis_of, integer, integers, part
+from .._base.arguments import array_of, arrays_of, axes_of, axis_of, integer, integers, one_of, part
 from .._base.orders import in_reading_order, letter_of
 from .._base.types import ArrayLike, Axes, Order, Shape, Varied
 from .._core import Array
@@ -53,6 +53,9 @@ def reshape(
     By default this copies only where no view exists; `copy` forces or forbids a copy.
     """
     array = array_of(a)
+    if copy is not None:
+        one_of("reshape: `copy`", copy, (None, True, False))
+        copy = bool(copy)
     wanted: Varied = newshape if shape is None else shape
     if type(wanted) is Array:
         wanted = integers("reshape: a length", wanted)

@@ -42,6 +42,8 @@ xp.histogram2d(v, u, (2, 3)), xp.histogram2d(v, u, [-5, 0, 9], weights=u, densit
 xp.histogramdd(t.reshape(8, 3), 2, [(0, 5), None, (1, 9)])
 [xp.histogram_bin_edges(t, rule) for rule in ("auto", "doane", "fd", "rice", "scott", "sqrt", "sturges")]
 xp.choose(i % 2, [v, u]), xp.choose(i, [v, u, 0], mode="wrap"), xp.choose(i, m[0], mode="clip")
+xp.choose(j % 2, [octets.ravel(), 7]), xp.geomspace(1e-300, 1e300, 4)[1:]
+xp.histogramdd(m.T.astype("float32"), 3, [(0, 1), None])
 xp.compress([0, 1, 1], m, 1), xp.extract(m > 2, m), xp.select([v < 0, v < 4], [u, 2], -1)
 xp.ravel_multi_index((i, i), (6, 7), order="F"), xp.ravel_multi_index((i, i), (2, 3), ("wrap", "clip"))
 xp.unravel_index(j, (2, 5)), xp.unravel_index(j, (2, 5), "F"), xp.ix_([0, 1], i > 2)
@@ -49,7 +51,7 @@ xp.place(m, m > 2, [10, 20]), xp.putmask(v, v < 2, u[:4]), m, v
 xp.put(m.T, [0, 7, -2], [10, 20], "wrap"), xp.copyto(v, u, where=v < 0), m, v
 xp.fill_diagonal(s, [1, 2]), xp.fill_diagonal(t.reshape(8, 3), -1, True), s, t
 xp.common_type(i, v.astype("float32")), xp.min_scalar_type(300), xp.min_scalar_type(v)
-xp.block([[m, m[:, :1]], [u[:3], 0]]), xp.append(m, u), xp.resize(v, (2, 4))
+xp.block([[m, m[:, :1]], [u[:3], 0]]), xp.append(m, u), xp.roll(v, 2.0), xp.resize(v, (2, 4))
 xp.insert(m, 1, [10, 20], 1), xp.insert(v, [4, 0, -1], 7), xp.delete(m, [0, 2], 1), xp.delete(v, slice(1, 4))
 xp.trim_zeros(i - 3), xp.trim_zeros(i, "b"), xp.trim_zeros(i * 0), xp.atleast_1d(2.5, v)
 xp.array_equiv(m, m[None]), xp.array_equiv(m, v), xp.isfortran(m.T), xp.isfortran(v), xp.isrealobj(z)
@@ -137,9 +139,15 @@ xp.insert(v, 9, 0)
 xp.delete(v, 9)
 xp.block([[v], v])
 xp.roll(v, "a")
+xp.roll(v, None)
+xp.roll(m, [[1, 2]], 0)
+xp.repeat(v[:2], [[1, 2]])
+xp.reshape(v, 6, copy="no")
+xp.indices((3,), bool)
 xp.isposinf(z)
 xp.diag_indices_from(m)
 xp.tril_indices_from(v)
+xp.fill_diagonal(octets, -1, True)
 xp.vander(m)
 xp.i0(z)
 xp.nan_to_num(u[:4], nan=gaps)
@@ -228,7 +236,7 @@ def test_what_numpy_deprecates_warns_and_works(device, line):
 
 @lines(ERRORS)
 def test_a_bad_call_raises_what_numpy_raises(device, line):
-    with pytest.raises((IndexError, RuntimeError, TypeError, ValueError)) as theirs:
+    with pytest.raises((IndexError, OverflowError, RuntimeError, TypeError, ValueError)) as theirs:
         run(line, np)
     with refused(next(each for each in theirs.type.__mro__ if not each.__name__.startswith(("_", "UFunc")))):
         run(line, cw)
@@ -243,6 +251,11 @@ def test_names_that_numpy_has_dropped_do_what_their_successors_do(device):
     same(cw.fromDlpack(x.__dlpack__()), host)
     assert (cw.alltrue, cw.sometrue, cw.cumproduct) == (cw.all, cw.any, cw.cumprod)
     assert (cw.round_, cw.trapz) == (cw.round, cw.trapezoid)
+
+
+def test_a_covariance_without_degrees_of_freedom_warns(device):
+    with pytest.warns(RuntimeWarning, match="degrees of freedom"):
+        same(cw.cov(cw.asarray([1.0, 2.0]), ddof=2), np.inf)
 
 
 def test_byte_bounds_span_a_views_elements(device):
