@@ -113,6 +113,8 @@ def alias_modules(cw: Any) -> None:
             vars(module).setdefault("__path__", [])
     vars(cw.cupyx)["scipy"] = cw.scipy
     sys.meta_path.insert(0, Stubs())
+    folders = [os.path.join(cw.cupy.__path__[0], "names"), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))  # For a test's child processes.
 
 
 def supply_insides(cw: Any) -> None:
@@ -139,7 +141,10 @@ def supply_insides(cw: Any) -> None:
 
 def supply_test_conditions(cw: Any) -> None:
     """What tests ask, or switch, before they reach the function that they test."""
+    import cupy._core._accelerator
+    import cupy._util
     import cupy.cublas
+    import cupy.cuda._compiler_cache
     import cupy.cuda.compiler
     import cupyx.cusolver
 
@@ -148,8 +153,14 @@ def supply_test_conditions(cw: Any) -> None:
     vars(cw.cupyx).setdefault("allow_synchronize", contextlib.nullcontext)
     # test_raw.py reads nvcc's version as it is imported. NVRTC compiles for both backends.
     release = cw.cuda.runtime.runtimeGetVersion()
-    cupy.cuda.compiler._get_bool_env_variable = lambda name, default: default  # Its fixture patches this.
     cupy.cuda.compiler._run_cc = lambda *_: f"release {release // 1000}.{release % 1000 // 10}"
+    # Its fixture replaces CuPy's cache of kernels.
+    for name in ("_get_bool_env_variable", "_kernel_cache_backend", "_empty_file_preprocess_cache"):
+        setattr(cupy.cuda.compiler, name, None)
+    cupy.cuda._compiler_cache.DiskKernelCacheBackend = type("Cache", (), {"__init__": lambda *_: None})
+    cupy._core._accelerator.get_reduction_accelerators = list
+    cupy._core._accelerator.ACCELERATOR_CUB = "cub"
+    cupy._util.clear_memo = cw.clear_memo
 
 
 def load_testing(checkout: str) -> Any:

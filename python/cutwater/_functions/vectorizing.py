@@ -138,7 +138,7 @@ def _body_of(code: Varied) -> Sequence[ast.stmt] | None:
     found = []
     for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if code.co_firstlineno == (node.decorator_list or [node])[0].lineno:
+            if code.co_firstlineno == (node.decorator_list[0] if node.decorator_list else node).lineno:
                 return node.body
         elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == (
             "<lambda>",

@@ -13,13 +13,13 @@ from .memory import Memory
 
 # fmt: off
 __all__ = [
-    "CUDARuntimeError", "deviceCanAccessPeer", "deviceSynchronize", "driverGetVersion", "free", "getDevice",
-    "getDeviceCount", "getDeviceProperties", "is_hip", "malloc", "memGetInfo", "memcpy", "memcpyAsync",
-    "memcpyDeviceToDevice", "memcpyDeviceToHost", "memcpyHostToDevice", "memcpyHostToHost", "memset",
-    "memsetAsync", "profilerStart", "profilerStop", "runtimeGetVersion", "setDevice", "streamSynchronize",
+    "CUDARuntimeError", "deviceCanAccessPeer", "deviceGetAttribute", "deviceSynchronize", "driverGetVersion",
+    "free", "getDevice", "getDeviceCount", "getDeviceProperties", "is_hip", "malloc", "memGetInfo", "memcpy",
+    "memcpyAsync", "memcpyDeviceToDevice", "memcpyDeviceToHost", "memcpyHostToDevice", "memcpyHostToHost",
+    "memset", "memsetAsync", "profilerStart", "profilerStop", "runtimeGetVersion", "setDevice",
+    "streamSynchronize",
 ]
 # fmt: on
-__getattr__ = lacking(__name__)
 
 CUDARuntimeError = errors.DeviceError
 is_hip = False
@@ -28,6 +28,31 @@ profilerStart, profilerStop = profiler.start, profiler.stop
 
 _CPU_DEVICES_VERSION = 13000  # The CUDA whose PTX it runs.
 _allocations: dict[int, Memory] = {}
+
+# CUDA's numbers for the keys of `Device.attributes`.
+# fmt: off
+_ATTRIBUTES = {
+    1: "MaxThreadsPerBlock", 2: "MaxBlockDimX", 3: "MaxBlockDimY", 4: "MaxBlockDimZ", 5: "MaxGridDimX",
+    6: "MaxGridDimY", 7: "MaxGridDimZ", 8: "MaxSharedMemoryPerBlock", 9: "TotalConstantMemory",
+    10: "WarpSize", 16: "MultiProcessorCount", 39: "MaxThreadsPerMultiProcessor", 41: "UnifiedAddressing",
+    75: "ComputeCapabilityMajor", 76: "ComputeCapabilityMinor", 82: "MaxRegistersPerMultiprocessor",
+    89: "ConcurrentManagedAccess", 97: "MaxSharedMemoryPerBlockOptin",
+}
+# fmt: on
+
+
+def __getattr__(name: str) -> int:
+    numbers = {f"cudaDevAttr{key}": number for number, key in _ATTRIBUTES.items()}
+    return numbers.get(name) or lacking(__name__)(name)
+
+
+def deviceGetAttribute(attrib: int, device: int) -> int:
+    """One of `Device.attributes`, by a number such as `cudaDevAttrWarpSize`."""
+    if attrib not in _ATTRIBUTES:
+        raise errors.ValueError(
+            f"cutwater lacks device attribute {attrib}. See `Device.attributes` for its own."
+        )
+    return Device(device).attributes[_ATTRIBUTES[attrib]]
 
 
 def deviceSynchronize() -> None:

@@ -116,6 +116,8 @@ def test_the_runtime_describes_the_device(device, capsys):
     assert f"{properties['major']}{properties['minor']}" == cuda.Device().compute_capability
     assert properties["multiProcessorCount"] == device.multiprocessors
     assert 0 < runtime.memGetInfo()[0] <= runtime.memGetInfo()[1] == properties["totalGlobalMem"]
+    assert runtime.deviceGetAttribute(runtime.cudaDevAttrWarpSize, device.id) == 32
+    assert runtime.deviceGetAttribute(16, device.id) == device.multiprocessors
     assert runtime.getDeviceCount() >= 1
     assert runtime.runtimeGetVersion() >= 12000
     cw.show_config()
