@@ -4,8 +4,6 @@ import importlib
 import sys
 from types import ModuleType
 
-import ml_dtypes
-
 from . import _namespace
 from ._array import inspection, pickling
 from ._base.modules import lacking
@@ -24,7 +22,6 @@ vars(_package).update(
     __all__=sorted({*_public, *_LOADED_BY_STAR, "bfloat16"}),
     __array_api_version__=inspection.__array_api_version__,
     __array_namespace_info__=inspection.__array_namespace_info__,
-    bfloat16=ml_dtypes.bfloat16,
     _load_array=pickling._load_array,
 )
 
@@ -32,4 +29,6 @@ vars(_package).update(
 def find(name: str) -> object:
     if name in _SUB_PACKAGES:
         return importlib.import_module(f"cutwater.{name}")
+    if name == "bfloat16":
+        vars(_package)[name] = importlib.import_module("ml_dtypes").bfloat16
     return vars(_package)[name] if name in vars(_package) else lacking("cutwater")(name)

@@ -301,7 +301,7 @@ _FOR_PYTHON_ALONE = {
     "flags": property(Flags, doc=Flags.__doc__),
     "flat": property(flatiter, _set_flat, doc=flatiter.__doc__),
     "imag": property(numerics.imag, _set_imag),
-    "real": property(_core.real_view, _set_real, doc=numerics.real.__doc__),
+    "real": property(numerics.real, _set_real),
     "_create": classmethod(construction.create),
     "__class_getitem__": classmethod(types.GenericAlias),
     "__dask_tokenize__": lambda a: importlib.import_module("cutwater._interop.dask_chunks").tokenize(a),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -107,6 +108,8 @@ def load(
     It takes a path, bytes, an open file or PTX text. `max_registers` and `line_info` apply where a GPU's
     driver assembles PTX. Nothing is ever unpickled, whatever `allow_pickle` says.
     """
+    if isinstance(file, bytes) and file.startswith(b"PK"):
+        file = io.BytesIO(file)
     if not _is_archive(file):
         return _core.load(file, device, max_registers, line_info)
     try:

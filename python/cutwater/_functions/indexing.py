@@ -87,6 +87,8 @@ def scatter_add(a: Array, slices: Varied, value: ArrayLike) -> None:
 
 def _cycled(values: ArrayLike, positions: Array, target: Array) -> Array | None:
     """The values, repeated as far as the positions go. None if there are none."""
+    if isinstance(values, int | list | tuple):  # These have no type to be cast from, and must fit.
+        values = _core.asarray(values, target.dtype, target.device, None, None)
     vector = ravel(array_of(values, target))
     if vector.size <= 1:
         return cast(vector.reshape(()), target.dtype) if vector.size else None

@@ -56,7 +56,7 @@ def _parts(
 
 
 def concatenate(
-    tup: Iterable[ArrayLike],
+    arrays: Iterable[ArrayLike],
     axis: int | None = 0,
     out: Array | None = None,
     *,
@@ -64,14 +64,14 @@ def concatenate(
     casting: str = "same_kind",
 ) -> Array:
     """Joins arrays along an axis, or flattened if it is None."""
-    return deliver("concat", _core.concat(_parts("concat", tup, out, dtype, casting), axis), out)
+    return deliver("concat", _core.concat(_parts("concat", arrays, out, dtype, casting), axis), out)
 
 
 concat = concatenate
 
 
 def stack(
-    tup: Iterable[ArrayLike],
+    arrays: Iterable[ArrayLike],
     axis: int = 0,
     out: Array | None = None,
     *,
@@ -79,7 +79,7 @@ def stack(
     casting: str = "same_kind",
 ) -> Array:
     """Joins arrays of one shape along a new axis."""
-    return deliver("stack", _core.stack(_parts("stack", tup, out, dtype, casting), axis), out)
+    return deliver("stack", _core.stack(_parts("stack", arrays, out, dtype, casting), axis), out)
 
 
 def vstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike = None, casting: str = "same_kind") -> Array:

@@ -23,19 +23,20 @@ __all__ = [
 _MOST_DECIMALS = 400  # No float64 has a digit this far from the point.
 
 
-def real(val: ArrayLike) -> Array:
+def real(val: ArrayLike, *, out: Array | None = None) -> Array:
     """A view of the real parts. Of real numbers, the array itself."""
     array = array_of(val)
-    return _core.real_view(array) if is_complex(array) else array
+    return deliver("real", _core.real_view(array) if is_complex(array) else array, out)
 
 
-def imag(val: ArrayLike) -> Array:
+def imag(val: ArrayLike, *, out: Array | None = None) -> Array:
     """A view of the imaginary parts. Of real numbers, zeros that cannot be written."""
     array = array_of(val)
     if is_complex(array):
-        return _core.imag_view(array)
+        return deliver("imag", _core.imag_view(array), out)
     # One zero stands for all, so a write, which could not reach the array, is refused.
-    return _core.broadcast_to(_core.full((), 0, array.dtype, array.device, None), array.shape)
+    zero = _core.full((), 0, array.dtype, array.device, None)
+    return deliver("imag", _core.broadcast_to(zero, array.shape), out)
 
 
 def angle(z: ArrayLike, deg: bool = False) -> Array:

@@ -25,6 +25,7 @@ from .._base.orders import laid_out, letter_of
 from .._base.types import ArrayLike, DTypeLike, Order, Shape, Varied, is_inexact, working_type
 from .._core import Array
 from .._ufuncs import table
+from .._ufuncs.ufunc import operand_of
 from .views import ravel
 
 # fmt: off
@@ -82,7 +83,7 @@ def dot(a: Varied, b: Varied, out: Array | None = None) -> Array:
     """Sums the products over the last axis of `a` and the last but one of `b`, or its only one."""
     if isinstance(a, Array) and isinstance(b, Array):
         return deliver("dot", _core.dot(a, b), out)
-    return deliver("dot", table.multiply(a, b), out)
+    return deliver("dot", table.multiply(operand_of("dot", a), operand_of("dot", b)), out)
 
 
 def vdot(a: ArrayLike, b: ArrayLike) -> Array:

@@ -98,7 +98,9 @@ def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> Array:
 
 def swapaxes(a: ArrayLike, axis1: int, axis2: int) -> Array:
     """A view with two axes swapped."""
-    return _core.swapaxes(array_of(a), axis1, axis2)
+    return _core.swapaxes(
+        array_of(a), integer("swapaxes: an axis", axis1), integer("swapaxes: an axis", axis2)
+    )
 
 
 def expand_dims(a: ArrayLike, axis: Shape = 0) -> Array:

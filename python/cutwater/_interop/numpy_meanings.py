@@ -55,7 +55,7 @@ def _floor_divide(x: Any, y: Any, out: Array | tuple[Array] | None = None) -> Ar
     return deliver("floor_divide", quotient, out[0] if isinstance(out, tuple) else out)
 
 
-def _lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Array, Array, int, Array]:
+def _lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Array, Array, np.int32, Array]:
     dtype, wide = in_double(cw.result_type(a, b))
     solution, residuals, rank, values = cw.linalg.lstsq(cw.astype(a, wide), cw.astype(b, wide), rcond)
     real = cw.finfo(dtype).dtype

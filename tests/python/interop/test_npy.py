@@ -217,3 +217,7 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path):
     assert "File too large" in output_of_code(code, device="cpu")
     assert os.listdir(tmp_path) == ["x.npy"]
     assert (tmp_path / "x.npy").read_bytes() == WHOLE
+
+
+def test_an_archive_loads_from_its_bytes(device):
+    same(cw.load(saved(np.arange(3), np.savez))["arr_0"], np.arange(3))
