@@ -29,7 +29,7 @@ def test_flat_reads_and_writes_in_row_major_order(device):
     assert [each.item() for each in array.T.flat] == list(host.T.flat)
     with refused(IndexError, "6 elements"):
         array.flat[6]
-    with refused(OverflowError, "uint8"):
+    with pytest.raises(OverflowError, match="uint8"):
         cw.zeros(3, "uint8").flat[::2] = -1
 
 
