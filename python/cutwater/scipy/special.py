@@ -116,7 +116,7 @@ def _function(
 ) -> xp.ufunc[Array]:
     """By default, it is the kernel of that name."""
     compute = formula or (lambda x: _kernel(name, x))
-    pairs = ("ld", "Ld", "ed", "ff", "dd", *(("FF", "DD") if takes_complex else ()))
+    pairs = list(zip("lLefdFD", "dddfdFD", strict=True))[: None if takes_complex else -2]
     loops = tuple(f"{given * compute.__code__.co_argcount}->{result}" for given, result in pairs)
     made = xp.ufunc(
         name,

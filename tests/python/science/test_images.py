@@ -55,10 +55,10 @@ MORPHOLOGY = [
     Call("binary_propagation", IMAGE > 1.5, mask=MASK),
     Call("binary_fill_holes", MASK),
     Call("grey_erosion", IMAGE, structure=WEIGHTS),
-    Call("grey_dilation", IMAGE, structure=WEIGHTS),
+    Call("grey_dilation", LABELS * 9, structure=WEIGHTS),
     *(Call(name, LINE, 2) for name in GREY.split()),
     Call("distance_transform_edt", MASK, (1, 2**0.5)),
-    Call("distance_transform_edt", np.arange(7) % 5, return_indices=True),
+    Call("distance_transform_edt", np.arange(200) % 75, return_indices=True),
 ]
 STATISTICS = "sum sum_labels mean variance standard_deviation median minimum maximum extrema center_of_mass"
 MEASUREMENTS = [
@@ -99,6 +99,10 @@ def test_a_call_gives_what_scipy_gives(device, call):
 @each_of(MISTAKES)
 def test_a_mistake_gets_scipys_kind_of_error(device, call):
     call.check_refusal("ndimage")
+
+
+def test_a_spline_passes_through_the_elements_of_a_short_axis(device):
+    agree(ndimage.shift(cw.asarray(LINE[:2]), 0, order=3, mode="reflect"), LINE[:2])
 
 
 def test_a_filter_may_write_over_its_input(device):

@@ -1,6 +1,7 @@
 """Filters, interpolation, morphology and measurements of images with any number of axes."""
 
 from ..._base.modules import lacking
+from ._distances import distance_transform_edt
 from ._fourier import fourier_ellipsoid, fourier_gaussian, fourier_shift, fourier_uniform
 from ._interpolation import (
     affine_transform,
@@ -54,7 +55,6 @@ from ._morphology import (
     binary_opening,
     binary_propagation,
     black_tophat,
-    distance_transform_edt,
     generate_binary_structure,
     grey_closing,
     grey_dilation,

@@ -78,6 +78,8 @@ def spline_filter(
 ) -> Array:
     """`spline_filter1d` along each axis."""
     _check(order, mode)
+    if order < 2:
+        raise ImageError(f"A spline of order {order} needs no filter. Give an order from 2 to 5.")
     image = array_of(input)
     return in_turn(
         image,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import _core, errors
 from ... import _namespace as xp
-from ..._base.arguments import counting, host_of
+from ..._base.arguments import array_of, counting, host_of
 from ..._base.types import ArrayLike, Varied, kind
 from ..._core import Array
 from . import _windows
@@ -86,11 +86,13 @@ def find_objects(input: ArrayLike, max_label: int = 0) -> list[tuple[slice, ...]
 def value_indices(
     arr: ArrayLike, *, ignore_value: int | None = None, adaptive_index_dtype: bool = False
 ) -> dict[int, tuple[Array, ...]]:
-    """For each distinct integer, the coordinates at which it occurs."""
-    values = real_image(arr)
+    """For each distinct integer, the coordinates at which it occurs, if asked in the narrowest type."""
+    values = array_of(arr)
     if kind(values) not in "iu":
         raise errors.ValueError(f"value_indices: the array holds {values.dtype}. Convert it to integers.")
     coordinates = xp.unravel_index(xp.argsort(values, None), values.shape)
+    if adaptive_index_dtype:
+        coordinates = tuple(each.astype(np.min_scalar_type(max(values.shape))) for each in coordinates)
     distinct, counts = (each.tolist() for each in xp.unique_counts(values))
     return {
         value: tuple(axis[end - count : end] for axis in coordinates)

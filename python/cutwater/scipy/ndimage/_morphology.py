@@ -8,8 +8,8 @@ import numpy as np
 
 from ... import _core
 from ... import _namespace as xp
-from ..._base.arguments import along, array_of, axes_of, cast, counting, host_of, integer
-from ..._base.types import FLOAT64, ArrayLike, Axes, HostArray, Varied
+from ..._base.arguments import array_of, axes_of, cast, host_of, integer
+from ..._base.types import ArrayLike, Axes, HostArray, Varied
 from ..._core import Array
 from . import _windows
 from ._ranks import extreme_filter, footprint_of, real_image
@@ -72,6 +72,8 @@ def _binary(
             f"The mask has the shape {changeable.shape}, and the image {image.shape}. They must be equal."
         )
     for turn in range(iterations) if integer("`iterations`", iterations) >= 1 else itertools.count():
+        if iterations != 1:  # Then all steps share one kernel. Fused, each run of them would compile its own.
+            image = image.eval()
         padded = _windows.extended(image, footprint.shape, origins, "constant", bool(border_value))
         stepped = (
             _windows.extreme(padded, footprint, dilates)
@@ -345,73 +347,3 @@ def black_tophat(
     """Its closing less the image."""
     closed = grey_closing(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
     return _difference(closed, array_of(input), output)
-
-
-def _written(name: str, values: Array, target: Array | None, is_wanted: bool) -> list[Array]:
-    if target is None:
-        return [values] if is_wanted else []
-    if (
-        not is_wanted
-        or target.shape != values.shape
-        or target.dtype.kind not in ("f" if values.dtype.kind == "f" else "iu")
-        or (
-            target.dtype.kind != "f"
-            and (target.itemsize < 2 or max(values.shape) > np.iinfo(target.dtype).max)
-        )
-    ):
-        raise ImageError(
-            f"`{name}` must be asked for, and be an array of {values.dtype} with the shape {values.shape}."
-        )
-    target[...] = values
-    return []
-
-
-def distance_transform_edt(
-    image: ArrayLike,
-    sampling: Varied = None,
-    return_distances: bool = True,
-    return_indices: bool = False,
-    distances: Array | None = None,
-    indices: Array | None = None,
-    *,
-    block_params: Varied = None,
-    float64_distances: bool = True,
-) -> Varied:
-    """The exact distance from each element to the nearest zero, and that zero's coordinates.
-
-    It takes the axes in turn. Along each, every element tries every other of its line.
-    """
-    is_set = cast(real_image(image), bool)
-    if not (return_distances or return_indices):
-        raise ImageError("Neither distances nor indices were asked for.")
-    spacings = for_each_axis("sampling", 1.0 if sampling is None else sampling, is_set.ndim)
-    squares = _core.where(is_set, np.float64(np.inf), 0)
-    nearest = [
-        xp.broadcast_to(along(counting(length, is_set), axis, is_set.ndim), is_set.shape)
-        for axis, length in enumerate(is_set.shape)
-    ]
-    own = list(nearest)
-    for axis, spacing in enumerate(spacings if is_set.size else ()):
-        places = cast(counting(is_set.shape[axis], is_set), FLOAT64) * spacing
-        rank = is_set.ndim + 1
-        tried = (
-            xp.expand_dims(squares, axis) + (along(places, axis, rank) - along(places, axis + 1, rank)) ** 2
-        )
-        squares = tried.min(axis + 1)
-        if return_indices:
-            best = tried.argmin(axis + 1)
-            nearest = [xp.take_along_axis(each, best, axis) for each in nearest]
-    if is_set.ndim:  # Without any zero, SciPy measures from just before the first element.
-        corner = [-(axis == 0) for axis in range(is_set.ndim)]
-        nearest = [_core.where(xp.isinf(squares), *pair) for pair in zip(corner, nearest, strict=True)]
-        to_corner = sum(
-            ((each - at) * spacing) ** 2 for each, at, spacing in zip(own, corner, spacings, strict=True)
-        )
-        squares = _core.where(xp.isinf(squares), to_corner, squares)
-    lengths = cast(xp.sqrt(squares), FLOAT64 if float64_distances else np.float32)
-    if distances is not None and distances.dtype != lengths.dtype:
-        raise ImageError(f"`distances` must be an array of {lengths.dtype}.")
-    results = _written("distances", lengths, distances, return_distances)
-    if return_indices or indices is not None:
-        results += _written("indices", cast(xp.stack(nearest), np.int32), indices, return_indices)
-    return tuple(results) if len(results) == 2 else results[0] if results else None

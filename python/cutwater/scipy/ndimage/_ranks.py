@@ -114,6 +114,8 @@ def extreme_filter(
     )
     if heights is not None:
         padded, heights = cast(padded, FLOAT64), (heights if is_greatest else -heights).reshape(table.shape)
+        if image.dtype.kind in "iu":  # SciPy gives each height but the first the image's type.
+            heights = np.where(table.cumsum().reshape(table.shape) > 1, np.trunc(heights), heights)
     return deliver(_windows.extreme(padded, table, is_greatest, heights), output, result_type(output, image))
 
 

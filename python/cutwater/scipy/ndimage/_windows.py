@@ -151,9 +151,8 @@ def weighted_sum(padded: Array, weights: HostArray) -> Array:
         return functools.reduce(_core.add, terms)
     windows, lengths, axes = all_windows(padded, weights.shape)
     factors = cast(array_of(weights.reshape(lengths), padded), padded.dtype)
-    return (
-        windows * factors if len(places) == weights.size else _core.where(factors == 0, 0, windows * factors)
-    ).sum(axes)
+    terms: Array = windows * factors
+    return (terms if len(places) == weights.size else _core.where(factors == 0, 0, terms)).sum(axes)
 
 
 def extreme(
