@@ -1,7 +1,8 @@
 """Peaks of a signal, and their prominences and widths.
 
 Each peak looks along the signal for the first sample that is too high, or low enough. All do so at once, in
-steps that halve, over tables of the extremes of runs of 1, 2, 4 and more samples.
+steps that halve, over tables of the extremes of runs of 1, 2, 4 and more samples. Each step is
+evaluated, so that all share their kernels.
 """
 
 from __future__ import annotations
@@ -20,27 +21,29 @@ class _Runs:
     """For each power of two, the greatest of that many values from each position on."""
 
     def __init__(self, values: Array, longest: int) -> None:
-        self.tables = [values]
+        self.tables = [values.eval()]
         while (size := 1 << len(self.tables)) <= min(longest, values.size):
-            self.tables.append(xp.maximum(self.tables[-1][: -size // 2], self.tables[-1][size // 2 :]))
+            last = self.tables[-1]
+            self.tables.append(xp.maximum(last[: -size // 2], last[size // 2 :]).eval())
 
     def reach(self, start: Array, limit: Array, direction: int, passes: Callable[[Array], Array]) -> Array:
         """The farthest position towards `limit` for which the greatest value since `start` passes."""
+        start, limit = start.eval(), limit.eval()
         for level, table in reversed(list(enumerate(self.tables))):
             end = start + (direction << level)
             fits = (limit - end) * direction >= 0
-            start = where(
-                fits & passes(table[where(fits, end if direction < 0 else start + 1, 0)]), end, start
-            )
+            top = table[where(fits, xp.minimum(end, start + 1), 0)]
+            start = where(fits & passes(top), end, start).eval()
         return start
 
     def greatest(self, first: Array, last: Array) -> Array:
         """From `first` to `last`, both included. Two runs of one size cover that."""
-        result = self.tables[0][first]
+        first, last = first.eval(), last.eval()
+        result = self.tables[0][first].eval()
         for level, table in enumerate(self.tables):
             fits = last - first + 1 >= 1 << level
             pair = xp.maximum(table[where(fits, first, 0)], table[where(fits, last + 1 - (1 << level), 0)])
-            result = where(fits, pair, result)
+            result = where(fits, pair, result).eval()
         return result
 
 
@@ -67,7 +70,7 @@ def peak_prominences(x: ArrayLike, peaks: ArrayLike, wlen: float | None = None) 
     if wlen is not None and wlen <= 1:
         raise errors.ValueError(f"`wlen` must be larger than 1, got {wlen}.")
     radius = samples.size if wlen is None else math.ceil(wlen) // 2
-    heights, bases = samples[positions], []
+    heights, bases = samples[positions].eval(), []
     tops, bottoms = _Runs(samples, radius + 1), _Runs(-samples, radius + 1)
     for direction in (-1, 1):
         limit = xp.clip(positions + direction * radius, 0, max(samples.size - 1, 0))
@@ -97,7 +100,7 @@ def peak_widths(
         raise errors.ValueError(
             "`prominence_data` must have a base on each side of a peak, within the signal."
         )
-    heights = samples[positions] - prominences * rel_height
+    heights = (samples[positions] - prominences * rel_height).eval()
     bottoms, crossings = _Runs(-samples, samples.size), []
     for direction, base in zip((-1, 1), bases, strict=True):
         inner = bottoms.reach(positions, base, direction, lambda bottom: -bottom > heights)

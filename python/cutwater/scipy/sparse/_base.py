@@ -128,8 +128,11 @@ class Sparse:
     def _with_data(self, data: Array) -> Varied:
         made = object.__new__(type(self))
         vars(made).update(
-            {name: xp.copy(each) if isinstance(each, Array) else each for name, each in vars(self).items()},
-            data=data,
+            {
+                name: each.copy().eval() if isinstance(each, Array) else each
+                for name, each in vars(self).items()
+            },
+            data=data.eval(),
         )
         return made
 

@@ -1,4 +1,7 @@
-"""A sparse matrix as bare coordinates, and what a key picks of them."""
+"""A sparse matrix as bare coordinates, and what a key picks of them.
+
+Coordinates are evaluated as they are made. The kernels that read them are then the same for any matrix.
+"""
 
 from __future__ import annotations
 
@@ -43,8 +46,9 @@ class Entries(NamedTuple):
 
     def selected(self, key: Array) -> Entries:
         """By a mask or by positions."""
-        places = xp.flatnonzero(key) if key.dtype == bool else key
-        return Entries(self.data[places], self.row[places], self.col[places], self.shape)
+        places = xp.flatnonzero(key.eval()) if key.dtype == bool else key
+        data, row, col = (each.eval()[places.eval()].eval() for each in (self.data, self.row, self.col))
+        return Entries(data, row, col, self.shape)
 
     def nonzero(self) -> Entries:
         return self.selected(self.data != 0)
@@ -62,7 +66,7 @@ class Entries(NamedTuple):
 
     def keys(self) -> Array:
         """Row-major positions."""
-        return cast(self.row, INT64) * self.shape[1] + self.col
+        return (cast(self.row.eval(), INT64) * self.shape[1] + self.col.eval()).eval()
 
     def merged(self) -> Entries:
         """In row-major order, with one entry at each place. Waits."""
@@ -82,7 +86,7 @@ class Entries(NamedTuple):
     def values_at(self, keys: Array) -> Array:
         """Of merged entries."""
         known = xp.append(self.keys(), math.prod(self.shape))
-        places = xp.searchsorted(known, keys)
+        places = xp.searchsorted(known.eval(), keys.eval()).eval()
         return _core.where(known[places] == keys, xp.pad(self.data, (0, 1))[places], False)
 
 
@@ -92,8 +96,9 @@ def index_type(*sizes: int) -> DType:
 
 def expanded(starts: Array, counts: Array) -> tuple[Array, Array]:
     """Every position in the ranges, and the number of the range that each lies in. Waits."""
-    owners = xp.repeat(counting(counts.size, counts), counts)
-    return counting(owners.size, owners) + (starts - (counts.cumsum() - counts))[owners], owners
+    owners = xp.repeat(counting(counts.size, counts), counts.eval()).eval()
+    shifts = (starts.eval() - (counts.cumsum() - counts)).eval()
+    return (counting(owners.size, owners) + shifts[owners]).eval(), owners
 
 
 def picked_by(key: Varied, length: int, beside: Array) -> Array | range:

@@ -15,8 +15,8 @@ class _Coordinates(Sparse):
     format = "coo"
 
     def _take(self, entries: Entries) -> None:
-        self.data, self.shape = entries.data, entries.shape
-        self.row, self.col = (cast(each, index_type(*entries.shape)) for each in (entries.row, entries.col))
+        self.data, self.shape = entries.data.eval(), entries.shape
+        self.row, self.col = (cast(each.eval(), index_type(*entries.shape)).eval() for each in entries[1:3])
 
     def _entries(self) -> Entries:
         return Entries(self.data, self.row, self.col, self.shape)
@@ -31,8 +31,8 @@ class _Compressed(Sparse):
         self.shape = entries.shape
         data, lines, places, shape = (entries if self.format == "csr" else entries.transposed()).merged()
         dtype = index_type(*shape, data.size)
-        self.data, self.indices = data, cast(places, dtype)
-        self.indptr = cast(xp.searchsorted(lines, counting(shape[0] + 1, data)), dtype)
+        self.data, self.indices = data.eval(), cast(places.eval(), dtype).eval()
+        self.indptr = cast(xp.searchsorted(lines.eval(), counting(shape[0] + 1, data)), dtype).eval()
 
     def _take_compressed(self, parts: tuple[Varied, ...], shape: Varied, copy: bool) -> None:
         data, indices, starts = (each.copy() if copy else each for each in arrays_of(parts))
@@ -60,7 +60,7 @@ class _Compressed(Sparse):
     def _entries(self) -> Entries:
         lines = cast(
             xp.searchsorted(self.indptr[1:], counting(self.nnz, self.data), "right"), self.indices.dtype
-        )
+        ).eval()
         if self.format == "csr":
             return Entries(self.data, lines, self.indices, self.shape)
         return Entries(self.data, self.indices, lines, self.shape)
