@@ -300,8 +300,16 @@ def _call(
     is_users = isinstance(function, FunctionType) and not function.__module__.startswith(
         ("cutwater.", "numpy")
     )
-    if not is_users or (body := _body_of(function.__code__)) is None:
+    if not is_users:
         return _for_arrays(function)(*args, **kwargs)
+    if (body := _body_of(function.__code__)) is None:
+        try:
+            return function(*args, **kwargs)  # That is right unless it branches.
+        except errors.ValueError as error:
+            raise errors.TypeError(
+                f"vectorize cannot find the source of {function.__name__}, which it needs to run a branch."
+                " Define the function in a file."
+            ) from error
     arguments = inspect.signature(function, follow_wrapped=False).bind(*args, **kwargs)
     arguments.apply_defaults()
     run = _Run(function, dict(arguments.arguments), active, callers)

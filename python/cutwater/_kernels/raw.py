@@ -36,7 +36,7 @@ _INTEGERS = {
 
 # The types whose elements a launch checks. Any other is a record of the program's own.
 _KNOWN = re.compile(
-    r"void|(u?(char|short|int|long|longlong)|float|double)([1-4]\w*)?|__(half|nv_\w+?)2?|(\w+::)*complex"
+    r"void|(u?(char|short|int|long|longlong)|float|double)([1-4](_\d+a)?)?|__(half|nv_\w+?)2?|(\w+::)*complex"
 )
 
 
@@ -75,7 +75,7 @@ def _for_pointer(array: Array, element: str) -> object:
         is_same_size = dtype.itemsize == array.itemsize and kind(array) in "biu"
         if dtype != array.dtype and (is_same_size or element.endswith("char")):
             return array.reshape(-1).view(dtype)
-    elif not _KNOWN.fullmatch(element):
+    elif array.dtype == np.float16 if element == "float16" else not _KNOWN.fullmatch(element):
         return array.reshape(-1).view(np.uint8)
     elif element == {8: "float", 16: "double"}.get(array.itemsize) and is_complex(array):
         return array.reshape(-1).view(array.real.dtype)

@@ -36,17 +36,23 @@ __global__ void __launch_bounds__(_THREADS) _reduction(
   _type_reduce _total = _type_reduce(
 #include "identity"
   );
+  // Without an identity, each thread has at least one term, and starts from that.
+  bool _has_total = _HAS_IDENTITY;
+  const auto _take = [&](_type_reduce _term) {
+    _total = _has_total ? _combine(_total, _term) : _term;
+    _has_total = true;
+  };
   if (_i < _rows && _combines) {
     for (int _piece = _lane; _piece < _pieces; _piece += _lanes)
-      _total = _combine(_total, static_cast<const _type_reduce*>(_partial)[_i * _pieces + _piece]);
+      _take(static_cast<const _type_reduce*>(_partial)[_i * _pieces + _piece]);
   } else if (_i < _rows) {
     for (long long _J = _group % _pieces * _lanes + _lane; _J < _length; _J += _pieces * _lanes) {
       [[maybe_unused]] const long long _j = _J * _rows + _i;
       _in_ind.set(_i * _length + _J);
 #include "inputs"
-      _total = _combine(_total, static_cast<_type_reduce>((
+      _take(static_cast<_type_reduce>((
 #include "map_expr"
-                                    )));
+          )));
     }
   }
   for (int _distance = _lanes / 2; _distance != 0; _distance /= 2) {

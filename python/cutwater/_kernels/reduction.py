@@ -24,12 +24,17 @@ _BUSY_THREADS = 1 << 18  # About what fills a large GPU.
 _LEAST_TURNS = 16  # Of a thread along its piece, before a row is cut further.
 
 
+def _lanes_for(terms: int) -> int:
+    """A power of two that leaves no thread without a term."""
+    return min(1 << max(terms.bit_length() - 1, 0), _THREADS)
+
+
 class ReductionKernel:
     """A reduction in CUDA C++, with parameters as for `ElementwiseKernel`.
 
     `map_expr` gives a term for each element, and `reduce_expr` combines the terms `a` and `b`, in any order,
-    from `identity` on. `post_map_expr` assigns the outputs from the total `a`. Call it with the inputs, and
-    `axis`, `keepdims` and `out`.
+    from `identity` on, unless that is None. `post_map_expr` assigns the outputs from the total `a`. Call it
+    with the inputs, and `axis`, `keepdims` and `out`.
     """
 
     def __init__(
@@ -136,6 +141,7 @@ class ReductionKernel:
                 target.type if isinstance(target.type, str) else cpp_name(target.type)
             )
             text = text_of("row_reduction.cuh").replace("_INPUT", source.name).replace("_TOTAL", total)
+            text = text.replace("_HAS_IDENTITY", str(int(self.identity is not None)))
             for name, piece in self._pieces.items():
                 text = text.replace(f'#include "{name}"', piece)
             parameters = f"raw {source.type} _rows, int64 _length", f"{target.type} {target.name}"
@@ -166,13 +172,14 @@ class ReductionKernel:
         rows, length = results[0].size, math.prod(shape[each] for each in axes)
         # Threads that are neighbours read neighbouring elements: along a row, or else across many rows.
         is_across = len(shape) - 1 not in axes and rows >= _THREADS
-        lanes = 1 if is_across else min(1 << max(length - 1, 0).bit_length(), _THREADS)
+        lanes = 1 if is_across else _lanes_for(length)
         pieces = max(min(_BUSY_THREADS // (rows * lanes), length // (lanes * _LEAST_TURNS)), 1)
         lengths = tuple(shape[each] for each in order) or (1,)
         headers, arguments = bound.for_launch([*views, *results], "_in_ind.of({})", "{}[_i]")
         kernel = self._kernel_for(bound, len(lengths), headers)
         partial = _core.empty(rows * pieces * _MOST_BYTES if pieces > 1 else 0, np.uint8, bound.device, None)
-        for groups, combines in [(rows * pieces, False), (rows, True)][: 1 + (pieces > 1)]:
+        passes = [(rows * pieces, lanes, False), (rows, min(lanes, _lanes_for(pieces)), True)]
+        for groups, lanes, combines in passes[: 1 + (pieces > 1)]:
             kernel(
                 *arguments,
                 as_struct(lengths),
@@ -192,6 +199,7 @@ class ReductionKernel:
                 np.dtype("f4") if bound.types[self.nin] == np.float16 else bound.types[self.nin]
             )
             constants = {"_RANK": rank, "_THREADS": _THREADS, "_MOST_BYTES": _MOST_BYTES}
+            constants["_HAS_IDENTITY"] = int(self.identity is not None)
             types = bound.includes(" ".join([total, *self._pieces.values()])) + bound.typedefs()
             types += "".join(f"#define {name} {value}\n" for name, value in constants.items())
             pieces = {name: text + "\n" for name, text in self._pieces.items()} | headers

@@ -13,6 +13,10 @@
     const _type_reduce b = (
 #include "map_expr"
     );
+    if (_j == 0 && !_HAS_IDENTITY) {
+      a = b;
+      continue;
+    }
     a = (
 #include "reduce_expr"
     );

@@ -30,6 +30,7 @@ def compiled(
 ) -> Module:
     """CuPy's own headers are there for the code to include."""
     cupys = {f"cupy/{each}.cuh": text_of(f"cupy/{each}.cuh") for each in ("atomics", "carray", "complex")}
+    cupys["cupy/math_constants.h"] = "#include <math_constants.h>\n"
     kept = [each for each in map(str.strip, options) if each and not _FOR_NVCC_ALONE.fullmatch(each)]
     if any(map(_NEEDS_THRUST.search, [code, *kept, *(headers or {}).values()])):
         cupys["cupy/complex.cuh"] = text_of("cupy/thrust_complex.cuh")

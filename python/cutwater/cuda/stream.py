@@ -67,6 +67,7 @@ class Stream(_core.Stream):
     """A stream on the current device. Each is non-blocking, and still waits for work on the same memory."""
 
     null = ptds = _Default()
+    is_non_blocking = True
 
     def __init__(
         self,

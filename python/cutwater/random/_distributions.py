@@ -406,6 +406,18 @@ class RandomState(Generator):
         _checked("hypergeometric", None, nsample=(nsample, _POSITIVE))
         return super().hypergeometric(ngood, nbad, nsample, size, dtype)
 
+    @_beside_parameters
+    def uniform(
+        self, low: Varied = 0.0, high: Varied = 1.0, size: Axes = None, dtype: DTypeLike = None
+    ) -> Array:
+        """Uniform between the bounds, which may come in either order."""
+        low, high = _real("uniform", low), _real("uniform", high)
+        if isinstance(low, Array) or isinstance(high, Array):
+            return super().uniform(xp.minimum(low, high), xp.maximum(low, high), size, dtype)
+        return (
+            super().uniform(high, low, size, dtype) if low > high else super().uniform(low, high, size, dtype)
+        )
+
     def random_integers(self, low: int, high: int | None = None, size: Axes = None) -> Array:
         """Uniform integers from `low` to `high`, both included. A lone bound is `high`, and the other 1."""
         return self.integers(*((1, low) if high is None else (low, high)), size, endpoint=True)

@@ -42,7 +42,7 @@ class BitGenerator:
 
     def __setstate__(self, state: tuple[int, int, int]) -> None:
         self._engine = _core.Philox([0])
-        self._engine.state = state
+        self._engine.state = state  # type: ignore[misc]
 
     def random_raw(self, size: Axes = None) -> Array:
         """Uniform draws of 64 bits."""

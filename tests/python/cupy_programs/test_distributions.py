@@ -111,6 +111,8 @@ def test_a_draw_is_made_beside_its_parameters(device):
 
 
 def test_cupys_looser_arguments(device):
+    for low in (3, [3, 3]):
+        same(cw.random.RandomState(7).uniform(low, 1, 2), default_rng(7).uniform(1, 3, 2).get())
     same(default_rng(7).integers(-1.2, 3.9, 8), default_rng(7).integers(-1, 3, 8).get())
     same(default_rng(7).normal(size=8, dtype="e"), default_rng(7).normal(size=8, dtype="f").get().astype("e"))
 

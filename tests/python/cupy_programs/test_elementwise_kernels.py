@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import cutwater as cw
 
@@ -142,6 +143,18 @@ def test_a_sum_fuses(device):
 def test_any_reduction_along_any_axes(device, shape, axis):
     host = np.random.default_rng(0).permutation(np.prod(shape)).reshape(shape).astype(np.int32)
     same(greatest(cw.asarray(host), axis=axis), host.max(axis))
+
+
+@pytest.mark.parametrize("length", [1, 7, 13_000])
+def test_a_reduction_without_an_identity_starts_from_a_term(device, length):
+    host, x = numbered((2, length))
+    same(cw.ReductionKernel("T x", "T y", "x", "min(a, b)", "y = a", None)(x, axis=1), host.min(1))
+
+
+def test_a_reduction_filters_neighbourhoods(device):
+    host = np.float32([[3, 1, 4], [9, 5, 2]])
+    least = cw.ReductionKernel("T x", "T y", "x", "min(a, b)", "y = a", None)
+    same(cw.scipy.ndimage.generic_filter(cw.asarray(host), least, 2), ndimage.generic_filter(host, min, 2))
 
 
 def test_a_reduction_into_out_and_of_nothing(device):

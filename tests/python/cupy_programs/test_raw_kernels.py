@@ -11,7 +11,9 @@ import cutwater as cw
 from expect import counts, numbered, refused, same
 
 CODE = r"""
+#include <cupy/carray.cuh>
 #include <cupy/complex.cuh>
+#include <cupy/math_constants.h>
 
 template <class T> struct Pair { T first, second; };
 __constant__ float weights[2];
@@ -29,6 +31,7 @@ __global__ void weigh(const Pair<float>* pairs, Pair<float> shift, float* y) {
   y[threadIdx.x] = weights[0] * (pair.first + shift.first) + weights[1] * (pair.second + shift.second);
 }
 __global__ void firsts(const float** rows, float* y) { y[threadIdx.x] = rows[threadIdx.x][0]; }
+__global__ void put_pi(float16* y) { *y = CUDART_PI_F; }
 __global__ void reverse(int* x) {
   extern __shared__ int held[];
   held[threadIdx.x] = x[threadIdx.x];
@@ -120,6 +123,14 @@ def test_an_array_of_addresses(device):
     y = cw.empty(3, cw.float32)
     MODULE.get_function("firsts")((1,), (3,), (cw.asarray([row.data.ptr for row in x]), y))
     same(y, host[:, 0])
+
+
+def test_cupys_halves_take_only_halves(device):
+    y = cw.zeros(1, cw.float16)
+    MODULE.get_function("put_pi")((1,), (1,), (y,))
+    same(y, np.float16([np.pi]))
+    with refused(cw.ArgumentError, "float32"):
+        MODULE.get_function("put_pi")((1,), (1,), (cw.zeros(1, cw.float32),))
 
 
 def test_complex_numbers(device):

@@ -73,6 +73,8 @@ def test_what_cannot_run_is_refused(device):
 
     with refused(TypeError, "some elements"):
         cw.vectorize(partial)(cw.arange(3))
+    with refused(TypeError, "source"):
+        cw.vectorize(eval("lambda x: x if x > 0 else 0"))(cw.arange(3))
     with refused(TypeError, "[x]", "ElementwiseKernel"):
         cw.vectorize(lambda x: [x])(cw.arange(3))
 
