@@ -23,7 +23,7 @@ EXPRESSIONS = """
     a + b; a - b; a * b; a * 2; 2 * a; a / 2; a**2; a + b.toarray()
     a.argmax(); a.argmin(1); (-abs(a)).argmax(0); a.tanh()
     a.maximum(b); a.minimum(0); a != b; a > 0.5; (a > 0).sum()
-    a.multiply(v).toarray(); a @ v; a @ d; d.T @ a; a @ b; a.dot(v)
+    a.multiply(v).toarray(); a / v; a.tocsr() < v; a @ v; a @ d; d.T @ a; a @ b; a.dot(v)
 """
 INDEXING = """
     a[3, -1]; a[1:4]; a[:, ::-2]; a[p]; a[:, p]; a[p, p[::-1]]; a[p[:, None], p]; a[v > 0]; a[a > 0.5]

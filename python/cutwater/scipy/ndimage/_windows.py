@@ -147,8 +147,8 @@ def weighted_sum(padded: Array, weights: HostArray) -> Array:
     if not places:
         return xp.zeros_like(shifted(padded, weights.shape, [0] * weights.ndim), order="C")
     if len(places) <= MOST_SHIFTED_VIEWS:
-        terms = (shifted(padded, weights.shape, place) * weights[tuple(place)].item() for place in places)
-        return functools.reduce(_core.add, terms)
+        taps: list[Array] = [shifted(padded, weights.shape, at) * weights[tuple(at)].item() for at in places]
+        return functools.reduce(_core.add, taps)
     windows, lengths, axes = all_windows(padded, weights.shape)
     factors = cast(array_of(weights.reshape(lengths), padded), padded.dtype)
     terms: Array = windows * factors

@@ -204,9 +204,16 @@ class Sparse:
 
     conjugate = conj
 
-    def transpose(self, axes: None = None, copy: bool = False) -> Varied:
-        """With the axes swapped. It shares the arrays, unless `copy`."""
-        return self._new((self.copy() if copy else self)._entries().transposed())
+    def _transposed(self) -> Varied:
+        return self._new(self._entries().transposed())
+
+    def transpose(self, axes: tuple[int, int] | None = None, copy: bool = False) -> Varied:
+        """With the axes swapped, so that CSR becomes CSC. It shares the arrays, unless `copy`."""
+        if axes not in (None, (1, 0)):
+            raise errors.ValueError(
+                f"A sparse matrix's axes can only be swapped, got {axes}. Leave them out."
+            )
+        return (self.copy() if copy else self)._transposed()
 
     def reshape(self, *shape: Varied, order: Order = "C") -> Varied:
         """The elements in a new shape, as coordinates."""
@@ -227,6 +234,14 @@ class Sparse:
         """Waits, and says whether the entries are in order, with one at each place."""
         keys = (self.T if self.format == "csc" else self)._entries().keys()
         return bool((keys[1:] > keys[:-1]).all())
+
+    @has_canonical_format.setter
+    def has_canonical_format(self, value: bool) -> None:
+        """No operation relies on it, so there is nothing to record."""
+
+    def get_shape(self) -> tuple[int, int]:
+        """`shape`."""
+        return self.shape
 
     def getrow(self, i: int) -> Varied:
         """One row, as a sparse matrix."""
@@ -269,6 +284,8 @@ class Sparse:
 
     def setdiag(self, values: ArrayLike, k: int = 0) -> None:
         """Writes a number or a vector to diagonal `k`."""
+        if not -self.shape[0] < k < self.shape[1]:
+            raise errors.ValueError(f"The shape {self.shape} has no diagonal {k}.")
         given, length = cast(array_of(values, self.data), self.dtype), self.diagonal(k).size
         given = given[:length] if given.ndim else xp.broadcast_to(given, length)
         rows = counting(given.size, given) - min(k, 0)
@@ -355,14 +372,17 @@ class Sparse:
     sqrt, expm1, log1p, deg2rad, rad2deg = map(_of_elements, ("sqrt", "expm1", "log1p", "deg2rad", "rad2deg"))
 
     def _combined(self, other: Varied, combine: Callable[[Varied, Varied], Array]) -> Varied:
-        """Element by element. The result is sparse unless it is a sum with something dense."""
+        """Element by element. The result is sparse unless the other is a dense array."""
         result_format = "csc" if self.format == "csc" else "csr"
         own = self._entries().merged()
         if not issparse(other):
-            if xp.ndim(other) == 0 and not combine(xp.zeros((), self.dtype), other):
+            if xp.ndim(other) != 0:
+                return combine(self.toarray(), array_of(other, self.data))
+            if not combine(xp.zeros((), self.dtype), other):
                 return self._new(own._replace(data=combine(own.data, other)).nonzero(), result_format)
-            dense = combine(self.toarray(), other if xp.ndim(other) == 0 else array_of(other, self.data))
-            return dense if combine in (xp.add, xp.subtract) else self._new(entries_of(dense), result_format)
+            if combine in (xp.add, xp.subtract):
+                raise NotImplementedError("Adding a number would fill every place. Add it to `toarray()`.")
+            return self._new(entries_of(combine(self.toarray(), other)), result_format)
         if other.shape != self.shape:
             raise errors.ValueError(f"The shapes {self.shape} and {other.shape} differ.")
         if combine(xp.zeros((), self.dtype), 0):
@@ -443,7 +463,7 @@ class Sparse:
         return (
             self._with_data(self.data / other)
             if xp.ndim(other) == 0
-            else self.multiply(1 / array_of(other, self.data))
+            else self.tocoo().multiply(1 / array_of(other, self.data))
         )
 
     def __pow__(self, n: int) -> Varied:

@@ -65,10 +65,9 @@ class _Compressed(Sparse):
             return Entries(self.data, lines, self.indices, self.shape)
         return Entries(self.data, self.indices, lines, self.shape)
 
-    def transpose(self, axes: None = None, copy: bool = False) -> Varied:
-        """With the axes swapped, so that rows become columns. It shares the arrays, unless `copy`."""
+    def _transposed(self) -> Varied:
         made = object.__new__(CLASSES["csc" if self.format == "csr" else "csr", self._is_array])
-        vars(made).update(vars(self.copy() if copy else self), shape=self.shape[::-1])
+        vars(made).update(vars(self), shape=self.shape[::-1])
         return made
 
     @property
@@ -76,6 +75,14 @@ class _Compressed(Sparse):
         """Waits, and says whether the indices of no line fall."""
         keys = (self if self.format == "csr" else self.T)._entries().keys()
         return bool((keys[1:] >= keys[:-1]).all())
+
+    @has_sorted_indices.setter
+    def has_sorted_indices(self, value: bool) -> None:
+        """No operation relies on it, so there is nothing to record."""
+
+    def sorted_indices(self) -> Varied:
+        """A copy after `sort_indices`."""
+        return self._new(self._entries().copied())
 
     def _times_dense(self, dense: Array) -> Array:
         dtype = _core.result_type(self.data, dense)
