@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 
-__all__ = ["Plan", "get_current_plan"]
+__all__ = ["Plan", "Plan1d", "PlanNd", "get_current_plan"]
 
 _local = threading.local()
 
@@ -18,6 +18,9 @@ class Plan:
 
     def __exit__(self, *exception: object) -> None:
         _local.plan = None
+
+
+Plan1d = PlanNd = Plan
 
 
 def get_current_plan() -> Plan | None:

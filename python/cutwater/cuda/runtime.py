@@ -36,7 +36,7 @@ _ATTRIBUTES = {
     6: "MaxGridDimY", 7: "MaxGridDimZ", 8: "MaxSharedMemoryPerBlock", 9: "TotalConstantMemory",
     10: "WarpSize", 16: "MultiProcessorCount", 39: "MaxThreadsPerMultiProcessor", 41: "UnifiedAddressing",
     75: "ComputeCapabilityMajor", 76: "ComputeCapabilityMinor", 82: "MaxRegistersPerMultiprocessor",
-    89: "ConcurrentManagedAccess", 97: "MaxSharedMemoryPerBlockOptin",
+    89: "ConcurrentManagedAccess", 95: "CooperativeLaunch", 97: "MaxSharedMemoryPerBlockOptin",
 }
 # fmt: on
 
@@ -52,7 +52,7 @@ def deviceGetAttribute(attrib: int, device: int) -> int:
         raise errors.ValueError(
             f"cutwater lacks device attribute {attrib}. See `Device.attributes` for its own."
         )
-    return Device(device).attributes[_ATTRIBUTES[attrib]]
+    return ({"CooperativeLaunch": 1} | Device(device).attributes)[_ATTRIBUTES[attrib]]
 
 
 def deviceSynchronize() -> None:

@@ -86,9 +86,11 @@ class Draws:
         out: Array | None = None,
     ) -> Array:
         wanted = FLOAT64 if dtype is None else _core.dtype(dtype)
+        if any(each is None for each in parameters):
+            raise errors.TypeError("A distribution's parameter cannot be None. Give a number or an array.")
         if out is None:
-            # Rounding to float16 would take a uniform draw to 1.
-            is_half = wanted == np.float16 and draw != self._engine.random
+            # As in CuPy, these two refuse float16. Rounding would take a uniform draw to 1.
+            is_half = wanted == np.float16 and draw not in (self._engine.random, self._engine.standard_normal)
             return cast(draw(*parameters, size, np.float32 if is_half else wanted), wanted)
         expect_array("`out`", out)
         if size is not None and integers("`size`", size) != out.shape:

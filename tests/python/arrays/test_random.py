@@ -230,6 +230,8 @@ def test_bad_parameters_are_refused_and_draw_nothing(device):
         (TypeError, "integer", lambda: default_rng(1.5)),
         (TypeError, "int32", lambda: rng.random(3, cw.int32)),
         (TypeError, "float32", lambda: rng.integers(3, dtype=cw.float32)),
+        (TypeError, "float16", lambda: rng.random(3, cw.float16)),
+        (TypeError, "None", lambda: rng.standard_gamma(None)),
         (TypeError, "complex", lambda: rng.normal(1j)),
         (TypeError, "integers", lambda: rng.binomial(pair, 0.5)),
         (ValueError, "-1", lambda: rng.random(-1)),
