@@ -90,7 +90,7 @@ class Draws:
             raise errors.TypeError("A distribution's parameter cannot be None. Give a number or an array.")
         if out is None:
             # As in CuPy, these two refuse float16. Rounding would take a uniform draw to 1.
-            is_half = wanted == np.float16 and draw not in (self._engine.random, self._engine.standard_normal)
+            is_half = wanted == np.float16 and draw.__name__ not in ("random", "standard_normal")
             return cast(draw(*parameters, size, np.float32 if is_half else wanted), wanted)
         expect_array("`out`", out)
         if size is not None and integers("`size`", size) != out.shape:
