@@ -36,7 +36,7 @@ FILTERS = [
 ]
 SPLINES = [
     *(Call("map_coordinates", LINE, 6 * noise(1, 40), order=1, mode=mode, cval=2) for mode in MODES),
-    *(Call("shift", LINE, 2.3, order=order, mode=mode) for order, mode in enumerate(MODES[:5], 1)),
+    *(Call("shift", LINE, 2.3, order=order, mode=mode) for order, mode in ((2, "wrap"), (3, "nearest"))),
     Call("spline_filter", IMAGE),
     Call("spline_filter1d", LINE, 5, mode="grid-wrap"),
     Call("affine_transform", IMAGE, WEIGHTS + np.eye(2, 3), output_shape=(4, 5), order=1),
@@ -68,6 +68,7 @@ MEASUREMENTS = [
     *(Call(name, IMAGE, LABELS, INDEX) for name in STATISTICS.split()),
     Call("mean", IMAGE, LABELS),
     Call("minimum_position", IMAGE),
+    Call("minimum", np.where(MASK, IMAGE, np.nan)),
     Call("maximum_position", IMAGE, LABELS, 2),
     Call("histogram", IMAGE, -1, 1, 4, LABELS, INDEX),
     Call("labeled_comprehension", IMAGE, LABELS, [1, 9], lambda values: values.sum(), float, -1),

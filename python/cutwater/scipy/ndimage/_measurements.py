@@ -66,7 +66,14 @@ class _Regions:
         return _core.where(sizes > 0, self.values[positions], False)[self.wanted], positions[self.wanted]
 
     def extreme(self, is_greatest: bool) -> tuple[Array, Array]:
-        return self.ranked(lambda sizes: 0, is_greatest)
+        """As `ranked`. A single region needs no sort."""
+        if not self.is_single or self.values.size == 0:
+            return self.ranked(lambda sizes: 0, is_greatest)
+        values, is_inside = self.values, self.is_inside
+        filled = _core.where(is_inside, values, values[is_inside.argmax()])
+        best = filled.max() if is_greatest else filled.min()
+        position = (is_inside & ((values == best) | (values != values))).argmax()
+        return _core.where(is_inside.any(), best, False), position
 
     def as_tuples(self, coordinates: Array) -> Varied:
         """From a last axis of coordinates."""

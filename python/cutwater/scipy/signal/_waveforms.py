@@ -6,8 +6,8 @@ import math
 
 from ... import _namespace as xp
 from ... import errors
-from ..._base.arguments import array_of, one_of
-from ..._base.types import ArrayLike, Varied
+from ..._base.arguments import array_of, cast, one_of
+from ..._base.types import FLOAT64, ArrayLike, Varied
 from ..._core import Array, where
 
 _SWEEPS = {
@@ -20,7 +20,7 @@ _SWEEPS = {
 
 def sawtooth(t: ArrayLike, width: Varied = 1.0) -> Array:
     """With a period of 2 pi, it rises from -1 to 1 for the share `width` of that, and falls for the rest."""
-    share = array_of(t) % math.tau / math.tau
+    share = cast(array_of(t), FLOAT64) % math.tau / math.tau
     values = where(share < width, 2 * share / width - 1, (width + 1 - 2 * share) / (1 - width))
     return where(array_of((width < 0) | (width > 1), values), math.nan, values)
 
