@@ -76,6 +76,8 @@ def next_fast_len(target: int, real: bool = False) -> int:
 
 def _lengths_and_axes(name: str, x: Array, s: Axes, axes: Axes) -> tuple[list[int] | None, tuple[int, ...]]:
     lengths = None if s is None else integers(f"{name}: a length", s)
+    if lengths is not None and len(lengths) > x.ndim:
+        raise errors.ValueError(f"{name}: there are {len(lengths)} lengths for {x.ndim} axes. Give fewer.")
     chosen = axes_of(name, range(-len(lengths), 0) if axes is None and lengths is not None else axes, x.ndim)
     if lengths is None:
         return None, chosen

@@ -34,6 +34,7 @@ MISTAKES = [
     Call("fftn", REAL, axes=(1, -1)),
     Call("hfftn", COMPLEX, norm="unit"),
     Call("dct", REAL, 5),
+    Call("dctn", REAL, s=(2, 2, 2)),
     Call("dct", REAL, n=0),
     Call("next_fast_len", -1),
 ]

@@ -328,7 +328,8 @@ def white_tophat(
     axes: Axes = None,
 ) -> Array:
     """The image less its opening."""
-    opened = grey_opening(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
+    dtype = result_type(output, array_of(input))
+    opened = grey_opening(input, size, footprint, structure, dtype, mode, cval, origin, axes=axes)
     return _difference(array_of(input), opened, output)
 
 
@@ -345,5 +346,6 @@ def black_tophat(
     axes: Axes = None,
 ) -> Array:
     """Its closing less the image."""
-    closed = grey_closing(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
+    dtype = result_type(output, array_of(input))
+    closed = grey_closing(input, size, footprint, structure, dtype, mode, cval, origin, axes=axes)
     return _difference(closed, array_of(input), output)
