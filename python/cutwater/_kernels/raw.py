@@ -133,7 +133,6 @@ class RawModule:
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         self._modules: dict[Device, Module] = {}
-        self._constants: dict[tuple[Device, str], Array] = {}
         self._lock = threading.Lock()  # Two copies on a device would each have variables of their own.
 
     def _on(self, device: Device) -> Module:
@@ -162,19 +161,7 @@ class RawModule:
 
     def get_global(self, name: str) -> MemoryPointer:
         """The place of a `__device__` or `__constant__` variable on the current device."""
-        device = Device.current()
-        place = self._on(device)._symbol_bytes(name)
-        declaration = rf"__constant__[^;{{}}()]*\b{re.escape(name.rpartition(':')[2])}\b"
-        if device.kind == "cpu" and re.search(declaration, self.code or ""):
-            # There no kernel may write a constant, not even an assignment's. The program gets a copy.
-            place = self._constants.setdefault((device, name), _core.copy(place))
-        return data_of(place)
-
-    def _update_constants(self, device: Device) -> None:
-        for (owner, name), copy in list(self._constants.items()):
-            if owner == device:
-                device.synchronize()
-                np.from_dlpack(self._on(device)._symbol_bytes(name))[...] = copy.get()
+        return data_of(self._on(Device.current())._symbol_bytes(name))
 
 
 class RawKernel:
@@ -251,7 +238,6 @@ class RawKernel:
         )
         # CUDA ignores arguments beyond the last parameter. Code without a signature has none listed.
         given = map(_converted, args, parameters) if parameters else args
-        self._module._update_constants(kernel.device)
         cooperative = bool(self._module.enable_cooperative_groups)
         kernel(
             *given,

@@ -42,7 +42,7 @@ class BitGenerator:
 
     def __setstate__(self, state: tuple[int, int, int]) -> None:
         self._engine = _core.Philox([0])
-        self._engine.state = state  # type: ignore[misc]
+        self._engine.state = state
 
     def random_raw(self, size: Axes = None) -> Array:
         """Uniform draws of 64 bits."""
@@ -95,12 +95,10 @@ class Draws:
         expect_array("`out`", out)
         if size is not None and integers("`size`", size) != out.shape:
             raise errors.ValueError("`size` differs from the shape of `out`. Give only `out`.")
-        if wanted != out.dtype:
+        if dtype is not None and wanted != out.dtype:
             raise errors.TypeError(
                 f"The draw is of {wanted}, but `out` holds {out.dtype}. Give that `dtype`."
             )
-        if not (out.flags.c_contiguous or out.flags.f_contiguous):
-            raise errors.ValueError("`out` must be contiguous. Assign the draw instead: `out[...] = draw`.")
         with out.device:
             out[...] = draw(*parameters, out.shape, out.dtype)
         return out

@@ -243,8 +243,7 @@ def test_bad_parameters_are_refused_and_draw_nothing(device):
         (ValueError, "less than", lambda: rng.integers(0)),
         (ValueError, "less than", lambda: rng.integers([0, 3], 3)),
         (ValueError, "whole", lambda: rng.integers(np.inf)),
-        (TypeError, "`dtype`", lambda: rng.random(out=cw.zeros(2, cw.float32))),
-        (ValueError, "contiguous", lambda: rng.standard_normal(out=cw.zeros(4)[::2])),
+        (TypeError, "`dtype`", lambda: rng.random(dtype="float64", out=cw.zeros(2, cw.float32))),
         (ValueError, "`b`", lambda: rng.beta(1, 0)),
         (ValueError, "`lam`", lambda: rng.poisson(np.nan)),
         (ValueError, "`n`", lambda: rng.binomial(-1, 0.5)),
@@ -382,3 +381,9 @@ def test_a_forked_child_draws_its_own_numbers_unless_a_seed_was_given():
         device="cpu",
     )
     assert printed.splitlines() == ["[2, 2, 2, 2, 1]", "1"]
+
+
+def test_a_draw_takes_the_type_and_the_places_of_out(device):
+    x = cw.zeros(6, cw.float32)
+    cw.random.default_rng(1).random(out=x[::2])
+    same(x.reshape(3, 2).T, [cw.random.default_rng(1).random(3, cw.float32).get(), np.zeros(3, "float32")])

@@ -78,6 +78,16 @@ def test_a_symbol_is_an_array_that_keeps_its_module():
     assert (before.item(), constant.item()) == (315, 324)
 
 
+def test_a_constant_can_be_assigned_in_every_way():
+    module = cw.compile(GLOBALS)
+    total, table = module.symbol("my_constant", cw.int32), module.symbol("table", cw.float32, shape=4)
+    for value in np.float32([5, 6, 7, 8]), cw.arange(4) * 3, 20:
+        table[...] = value
+        table[::-3] += 1
+        module.kernel("advance")(threads=1)
+    assert total.item() == 314 + 9 + 10 + 21
+
+
 def test_a_symbol_of_the_wrong_size_gives_both_sizes():
     module = cw.compile(GLOBALS)
     with refused(ValueError, "my_constant", "4", "8"):

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 import scipy.ndimage
-from against_scipy import Call, agree, each_of, noise, untested
 
 import cutwater as cw
 from cutwater.scipy import ndimage
+
+from against_scipy import Call, agree, each_of, noise, untested
 
 IMAGE, BYTES, LINE, WEIGHTS = noise(6, 7), noise(6, 7, dtype="uint8"), noise(7), noise(2, 3)
 MASK, CORNER = noise(6, 7, seed=3) > -0.3, np.array([[1, 1], [0, 1]], bool)

@@ -1,8 +1,9 @@
 import numpy as np
 import scipy.linalg
-from against_scipy import Call, agree, each_of, noise, untested
 
 from cutwater.scipy import linalg
+
+from against_scipy import Call, agree, each_of, noise, untested
 
 SQUARE, TARGETS, VECTOR = noise(4, 4) + 3 * np.eye(4)[::-1], noise(4, 2), noise(4)
 COMPLEX = noise(4, 4, dtype="complex128")

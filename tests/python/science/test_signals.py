@@ -1,9 +1,10 @@
 import numpy as np
 import scipy.signal
-from against_scipy import Call, agree, each_of, noise, untested
 
 import cutwater as cw
 from cutwater.scipy import signal
+
+from against_scipy import Call, agree, each_of, noise, untested
 
 LINE, OTHER, SHORT, ROWS, KERNEL = noise(60), noise(60, seed=1), noise(4), noise(5, 60), noise(2, 3)
 LONG, PLATEAUS, TIMES = noise(2, 5000), noise(200, dtype="int64") // 3 * 1.0, np.linspace(-3, 9, 60)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import scipy.sparse
 import scipy.sparse.linalg
-from against_scipy import Call, agree, each_of, noise, untested, uploaded
 
 import cutwater as cw
 from cutwater.scipy import sparse
 
+from against_scipy import Call, agree, each_of, noise, untested, uploaded
 from expect import refused
 
 DENSE, OTHER = (np.where(noise(5, 5, seed=seed) > 0.3, noise(5, 5, seed=seed + 2), 0) for seed in (0, 1))

@@ -3,10 +3,11 @@ import itertools
 import numpy as np
 import pytest
 import scipy.special
-from against_scipy import Call, each_of, noise, untested
 
 import cutwater as cw
 from cutwater.scipy import special
+
+from against_scipy import Call, each_of, noise, untested
 
 inf, nan = np.inf, np.nan
 REALS = [

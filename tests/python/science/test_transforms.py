@@ -1,9 +1,10 @@
 import pytest
 import scipy.fft
-from against_scipy import Call, agree, each_of, noise, untested
 
 import cutwater as cw
 from cutwater.scipy import fft, fftpack
+
+from against_scipy import Call, agree, each_of, noise, untested
 
 REAL, COMPLEX = noise(4, 6), noise(4, 6, dtype="complex128")
 INPUTS = {"fft": COMPLEX, "ifft": COMPLEX, "rfft": REAL, "irfft": COMPLEX, "hfft": COMPLEX, "ihfft": REAL}

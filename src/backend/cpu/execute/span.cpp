@@ -255,7 +255,9 @@ Span resolve(Block& block, const Op& op, int thread, const Access& access) {
           cat(describe(access.intent, access.bytes), ", ", relate(access, span, describe(block, span))),
           cat("The address must be a multiple of ", access.bytes, '.')});
   }
-  if (access.intent != Intent::read && (span.space == Space::constant || span.space == Space::param)) {
+  // An array kernel assigns to another module's constant by its global address, which a GPU allows.
+  const bool is_constant = span.space == Space::constant && !block.grid().reads_whole_words();
+  if (access.intent != Intent::read && (is_constant || span.space == Space::param)) {
     return refuse(
         block, op, thread, access,
         {"read_only",
