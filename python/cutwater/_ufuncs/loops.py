@@ -35,13 +35,18 @@ def _first_that_fits(
     raise TypeError
 
 
+def _is_bfloat16(item: Given | None) -> bool:
+    return isinstance(item, np.dtype) and item.kind == "V"
+
+
 def _resolve(
     loops: Loops, given: tuple[Given, ...], wanted: tuple[DType | None, ...], casting: str
 ) -> tuple[DType, ...]:
-    is_brain = [isinstance(each, np.dtype) and each.kind == "V" for each in given + wanted]
-    if any(is_brain):  # NumPy has no loop for bfloat16, so that of float32 stands in.
-        plain = [FLOAT32 if brain else each for brain, each in zip(is_brain, given + wanted, strict=True)]
-        loop = _resolve(loops, tuple(plain[: len(given)]), tuple(plain[len(given) :]), casting)
+    if any(map(_is_bfloat16, given + wanted)):  # NumPy has no loop for it, so that of float32 stands in.
+        plain = tuple(FLOAT32 if _is_bfloat16(each) else each for each in given)
+        loop = _resolve(
+            loops, plain, tuple(FLOAT32 if _is_bfloat16(each) else each for each in wanted), casting
+        )
         fixed = [each for each in wanted if each is not None]
         common = _core.result_type(*(fixed or [each() if isinstance(each, type) else each for each in given]))
         return tuple(common if each == FLOAT32 and common.kind == "V" else each for each in loop)
