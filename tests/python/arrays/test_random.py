@@ -127,7 +127,7 @@ def test_parameters_broadcast(device):
 
 def test_out_is_filled_and_returned(device):
     out = cw.zeros(8, cw.float32)
-    assert default_rng(6).random(out=out) is out
+    assert default_rng(6).random(dtype=cw.float32, out=out) is out
     same(out, default_rng(6).random(8, cw.float32).numpy())
 
 
@@ -230,6 +230,8 @@ def test_bad_parameters_are_refused_and_draw_nothing(device):
         (TypeError, "integer", lambda: default_rng(1.5)),
         (TypeError, "int32", lambda: rng.random(3, cw.int32)),
         (TypeError, "float32", lambda: rng.integers(3, dtype=cw.float32)),
+        (TypeError, "float16", lambda: rng.random(3, cw.float16)),
+        (TypeError, "None", lambda: rng.standard_gamma(None)),
         (TypeError, "complex", lambda: rng.normal(1j)),
         (TypeError, "integers", lambda: rng.binomial(pair, 0.5)),
         (ValueError, "-1", lambda: rng.random(-1)),
@@ -240,7 +242,8 @@ def test_bad_parameters_are_refused_and_draw_nothing(device):
         (OverflowError, "finite", lambda: rng.uniform(0, np.inf)),
         (ValueError, "less than", lambda: rng.integers(0)),
         (ValueError, "less than", lambda: rng.integers([0, 3], 3)),
-        (ValueError, "whole", lambda: rng.integers(2.5)),
+        (ValueError, "whole", lambda: rng.integers(np.inf)),
+        (TypeError, "`dtype`", lambda: rng.random(dtype="float64", out=cw.zeros(2, cw.float32))),
         (ValueError, "`b`", lambda: rng.beta(1, 0)),
         (ValueError, "`lam`", lambda: rng.poisson(np.nan)),
         (ValueError, "`n`", lambda: rng.binomial(-1, 0.5)),
@@ -252,7 +255,7 @@ def test_bad_parameters_are_refused_and_draw_nothing(device):
         (ValueError, "sum to 1", lambda: rng.choice(2, p=[0.5, 0.6])),
         (ValueError, "0 or more", lambda: rng.choice(2, p=[2.0, -1.0])),
         (ValueError, "3 items", lambda: rng.choice(3, p=[0.5, 0.5])),
-        (ValueError, "0-d", lambda: rng.shuffle(pair[0])),
+        (TypeError, "0-d", lambda: rng.shuffle(pair[0])),
     ]:
         with refused(error, phrase):
             call()
@@ -378,3 +381,9 @@ def test_a_forked_child_draws_its_own_numbers_unless_a_seed_was_given():
         device="cpu",
     )
     assert printed.splitlines() == ["[2, 2, 2, 2, 1]", "1"]
+
+
+def test_a_draw_takes_the_type_and_the_places_of_out(device):
+    x = cw.zeros(6, cw.float32)
+    cw.random.default_rng(1).random(out=x[::2])
+    same(x.reshape(3, 2).T, [cw.random.default_rng(1).random(3, cw.float32).get(), np.zeros(3, "float32")])
