@@ -8,7 +8,6 @@ loop runs until no element is left in it, which is a wait in each turn. All else
 from __future__ import annotations
 
 import ast
-import builtins
 import dis
 import functools
 import inspect
@@ -23,6 +22,7 @@ import numpy as np
 
 from .. import _core, errors
 from .._base.arguments import arrays_of, cast
+from .._base.scopes import look_up
 from .._base.types import ArrayLike, DTypeLike, Varied, is_inexact
 from .._core import Array
 from .._ufuncs import table
@@ -249,10 +249,7 @@ class _Run:
             case ast.Constant():
                 return node.value
             case ast.Name():
-                for scope in (self.names, self.outside, self.function.__globals__, vars(builtins)):
-                    if node.id in scope:
-                        return scope[node.id]
-                raise NameError(f"name {node.id!r} is not defined")
+                return look_up(node.id, self.function, self.names, self.outside)
             case ast.Attribute():
                 return getattr(self.value(node.value), node.attr)
             case ast.Tuple():

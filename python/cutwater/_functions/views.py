@@ -231,7 +231,10 @@ def array_split(ary: ArrayLike, indices_or_sections: Varied, axis: int = 0) -> l
         return [part(array, axis, slice(*ends)) for ends in zip((0, *cuts), (*cuts, None), strict=True)]
     if (count := int(indices_or_sections)) < 1:
         raise errors.ValueError(f"split: there cannot be {count} pieces. Ask for at least one.")
-    pieces = [array] * count  # A count that the host cannot hold fails here at once.
+    try:
+        pieces = [array] * count
+    except MemoryError:
+        raise errors.OutOfMemoryError(f"split: the host cannot hold {count} pieces. Ask for fewer.") from None
     length, longer = divmod(array.shape[axis], count)
     for number in range(count):
         start = number * length + min(number, longer)

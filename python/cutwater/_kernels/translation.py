@@ -7,7 +7,6 @@ kernel calls becomes a lambda at the place of the call, so it is translated for 
 from __future__ import annotations
 
 import ast
-import builtins
 import functools
 import inspect
 import itertools
@@ -18,6 +17,7 @@ from types import FunctionType
 from typing import NoReturn
 
 from .. import errors
+from .._base.scopes import look_up
 from .._base.types import INT64, DType, Varied
 from .expressions import (
     BOOL,
@@ -185,10 +185,7 @@ class _Function:
             case ast.Constant():
                 return node.value
             case ast.Name():
-                for scope in (self.names, self.outside, self.function.__globals__, vars(builtins)):
-                    if node.id in scope:
-                        return scope[node.id]
-                raise NameError(f"name {node.id!r} is not defined")
+                return look_up(node.id, self.function, self.names, self.outside)
             case ast.Attribute():
                 return getattr(self.value(node.value), node.attr)
             case ast.Subscript() if not isinstance(whole := self.value(node.value), Number):

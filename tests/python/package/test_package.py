@@ -235,7 +235,7 @@ def test_an_argument_that_cannot_be_converted_raises_our_error(call, phrase):
 
 
 def test_more_pieces_than_the_host_can_hold_are_a_memory_error():
-    with pytest.raises(MemoryError):
+    with refused(MemoryError, "fewer"):
         cw.array_split(cw.empty(2), 2**62)
 
 
