@@ -4,6 +4,7 @@
 // Any thread may use any handle. A null, released or wrong-kind handle gives CW_BAD_HANDLE, with two
 // exceptions: releasing a null handle does nothing, and a null stream is the thread's current one.
 // Releasing never waits: queued work, views and deferred results keep alive what they use.
+// Unless a function says otherwise, text that it gives lasts until this thread's next call that gives text.
 
 #ifndef CUTWATER_H
 #define CUTWATER_H
@@ -33,7 +34,8 @@ extern "C" {
   X(CW_OUT_OF_MEMORY, 11) /* On the device or the host. */            \
   X(CW_DEVICE_ERROR, 12)  /* A missing or failed device. */           \
   X(CW_KERNEL_FAULT, 13)  /* From the first wait after the launch. */ \
-  X(CW_CAPTURE_ERROR, 14) /* Something that a graph cannot hold. */
+  X(CW_CAPTURE_ERROR, 14) /* Something that a graph cannot hold. */   \
+  X(CW_LINALG_ERROR, 15)  /* Such as a singular matrix. */
 
 typedef int32_t cw_status;
 #define CW_STATUS(name, number) name = number,
@@ -63,6 +65,28 @@ typedef struct cw_module_handle* cw_module;
 typedef struct cw_kernel_handle* cw_kernel;
 typedef struct cw_array_handle* cw_array;
 typedef struct cw_graph_handle* cw_graph;
+typedef struct cw_table_handle* cw_table;
+typedef struct cw_generator_handle* cw_generator;
+typedef struct cw_profile_handle* cw_profile;
+
+/// Makes another handle to the same object, of any kind. Each is released by itself. `shared` is the address
+/// of a variable of the handle's type.
+CW_API cw_status cw_share(const void* handle, void* shared);
+
+/// Reads a property of a handle's object.
+///
+/// | Handle | Names |
+/// |---|---|
+/// | stream | "device", "priority" |
+/// | event | "native": the `CUevent` of the latest record, or 0 |
+/// | memory | "device", "kind": 0 on the device, 1 if pinned, 2 if managed |
+/// | module | "device" |
+/// | kernel | "device", "local_bytes", "max_dynamic_shared"; "cluster_x", "cluster_y", "cluster_z", or 0 |
+/// | array | "device", "size", "is_contiguous" |
+/// | graph | "device", "kernels", "native": the `CUgraphExec`, or 0 |
+/// | table | "size" |
+/// | profile | "rows" |
+CW_API cw_status cw_query(const void* handle, const char* name, int64_t* value);
 
 typedef int32_t cw_dtype;
 enum {
@@ -91,13 +115,22 @@ enum {
   CW_VALUE_REAL,
   CW_VALUE_ARRAY,
   CW_VALUE_MEMORY,
-  CW_VALUE_BYTES
+  CW_VALUE_BYTES,
+  CW_VALUE_COMPLEX,
+  CW_VALUE_TEXT,
+  CW_VALUE_INTEGERS,
+  CW_VALUE_LIST,
+  CW_VALUE_TABLE,
+  CW_VALUE_GENERATOR,
+  CW_VALUE_READS,
+  CW_VALUE_WRITES
 };
 
-/// A launch's argument or an operation's operand. Make one with the functions that follow.
+/// An argument of a launch or of an array function. Make one with the functions that follow. It owns
+/// nothing: what it points to must last until the call that takes it returns.
 typedef struct cw_value {
   int32_t kind;
-  int32_t detail;  ///< For a number, 0 or one more than its dtype. For bytes, their count.
+  int32_t detail;  ///< For a number, 0 or one more than its dtype. For bytes, integers or a list, the count.
   union {
     int64_t integer;
     uint64_t unsigned_integer;
@@ -105,49 +138,80 @@ typedef struct cw_value {
     cw_array array;
     cw_memory memory;
     const void* bytes;
+    const double* parts;
+    const char* text;
+    const int64_t* integers;
+    const struct cw_value* items;
+    cw_table table;
+    cw_generator generator;
   } as;
 } cw_value;
 
-#define CW_VALUE_MAKER(name, type, value_kind, field) \
-  static inline cw_value name(type content) {         \
-    cw_value value = {value_kind, 0, {0}};            \
-    value.as.field = content;                         \
-    return value;                                     \
-  }
+/// A number takes the type of the parameter or array that it meets, if it fits.
+CW_API cw_value cw_value_bool(int content);
+CW_API cw_value cw_value_integer(int64_t content);
+CW_API cw_value cw_value_unsigned(uint64_t content);
+CW_API cw_value cw_value_real(double content);
 
-// A number takes the type of the parameter or array that it meets, if it fits.
-CW_VALUE_MAKER(cw_value_bool, int, CW_VALUE_BOOL, integer)
-CW_VALUE_MAKER(cw_value_integer, int64_t, CW_VALUE_INTEGER, integer)
-CW_VALUE_MAKER(cw_value_unsigned, uint64_t, CW_VALUE_UNSIGNED, unsigned_integer)
-CW_VALUE_MAKER(cw_value_real, double, CW_VALUE_REAL, real)
-CW_VALUE_MAKER(cw_value_array, cw_array, CW_VALUE_ARRAY, array)
-CW_VALUE_MAKER(cw_value_memory, cw_memory, CW_VALUE_MEMORY, memory)
-#undef CW_VALUE_MAKER
+/// `parts` holds the real part, then the imaginary one.
+CW_API cw_value cw_value_complex(const double* parts);
 
 /// Gives a number a type of its own, as a NumPy scalar has.
-static inline cw_value cw_value_typed(cw_value number, cw_dtype dtype) {
-  number.detail = dtype + 1;
-  return number;
-}
+CW_API cw_value cw_value_typed(cw_value number, cw_dtype dtype);
 
-/// For a launch: bytes that pass as they are, such as a struct. Only their count is checked.
-static inline cw_value cw_value_unchecked(const void* bytes, int32_t count) {
-  cw_value value = {CW_VALUE_BYTES, count, {0}};
-  value.as.bytes = bytes;
-  return value;
-}
+CW_API cw_value cw_value_array(cw_array content);
+CW_API cw_value cw_value_memory(cw_memory content);
+CW_API cw_value cw_value_table(cw_table content);
+CW_API cw_value cw_value_generator(cw_generator content);
 
-/// For a launch: a null pointer.
-static inline cw_value cw_value_null(void) {
-  const cw_value value = {CW_VALUE_NULL, 0, {0}};
-  return value;
-}
+/// For a launch: bytes that pass as they are. Only their count is checked.
+CW_API cw_value cw_value_unchecked(const void* bytes, int32_t count);
+
+/// For a launch, a null pointer. For `cw_call`, the parameter's default.
+CW_API cw_value cw_value_null(void);
+
+/// In a launch, text is the name of the parameter or member that takes the next value.
+CW_API cw_value cw_value_text(const char* content);
+
+/// For `cw_call`: a shape, axes or indices.
+CW_API cw_value cw_value_integers(const int64_t* integers, int32_t count);
+
+/// In a launch, a list is a struct, a vector or an array, as its members: all in order, or all after their
+/// names. They are checked as arguments are, and pointers among them take arrays.
+CW_API cw_value cw_value_list(const cw_value* items, int32_t count);
+
+/// For a launch: arrays and memory that the kernel reaches through addresses that it finds elsewhere. They go
+/// to no parameter, but are ordered and kept alive as arguments are.
+CW_API cw_value cw_value_reads(const cw_value* items, int32_t count);
+CW_API cw_value cw_value_writes(const cw_value* items, int32_t count);
+
+// Element types
+
+/// The name, such as "float32", lasts for ever. Any output may be null.
+CW_API cw_status cw_dtype_describe(cw_dtype dtype, const char** name, uint64_t* bytes);
+
+/// Gives "bits", "min" or "max", and of a floating or complex type also "fraction_bits", "eps",
+/// "smallest_normal" or "smallest_subnormal".
+CW_API cw_status cw_dtype_limit(cw_dtype dtype, const char* name, cw_value* number);
+
+/// The type of an operation on arrays of these two.
+CW_API cw_status cw_dtype_promote(cw_dtype a, cw_dtype b, cw_dtype* promoted);
+
+/// `casting` is "no", "safe", "same_kind" or "unsafe", as in NumPy.
+CW_API cw_status cw_dtype_can_cast(cw_dtype source, cw_dtype target, const char* casting, int32_t* allowed);
 
 // The process
 
 /// Changes a setting, such as "device" or "cache_dir"; cutwater/settings.hpp lists them. `value` is written
 /// as it is in that setting's environment variable.
 CW_API cw_status cw_configure(const char* name, const char* value);
+
+/// Reads a setting, as `cw_configure` would take it.
+CW_API cw_status cw_setting(const char* name, const char** value);
+
+/// Gives `print` what kernels on the CPU device print, or if it is null, the standard output again. It is
+/// called on the device's threads, and may not use a device. The text does not end in a NUL.
+CW_API cw_status cw_set_print(void (*print)(void* context, const char* text, uint64_t bytes), void* context);
 
 /// Reads "launches", "compiles", "bytes_in_use" or "bytes_reserved", totalled over all devices.
 CW_API cw_status cw_stat(const char* name, uint64_t* total);
@@ -167,6 +231,9 @@ CW_API cw_status cw_device_find(const char* name, cw_device* device);
 CW_API cw_status cw_device_describe(cw_device device, const char** name, const char** model,
                                     int32_t* architecture, uint64_t* total_memory);
 
+/// Reads "is_gpu", "index", "multiprocessors", "free_memory", or "pool_limit", which is -1 without one.
+CW_API cw_status cw_device_query(cw_device device, const char* name, int64_t* value);
+
 /// Evaluates the deferred results that are held and that nothing consumes, then waits for every stream.
 CW_API cw_status cw_device_synchronize(cw_device device);
 
@@ -178,6 +245,14 @@ CW_API cw_status cw_pool_set_limit(cw_device device, uint64_t bytes);
 
 /// Frees cached memory, waiting for the work on it, until at most `keep` bytes are reserved.
 CW_API cw_status cw_pool_trim(cw_device device, uint64_t keep);
+CW_API cw_status cw_pool_reset_peak(cw_device device);
+
+/// Trims, and takes further memory from `allocate`, or if that is null, from the driver again. `allocate`
+/// gives memory for work on a `CUstream`, aligned to 16 bytes, or null. `release` takes it back once the work
+/// on it has ended. Both run on any thread.
+CW_API cw_status cw_pool_set_allocator(cw_device device,
+                                       void* (*allocate)(void* context, uint64_t bytes, void* native_stream),
+                                       void (*release)(void* context, void* pointer), void* context);
 
 // Streams and events. Work always waits for earlier work on the same memory, whatever its stream.
 
@@ -207,6 +282,7 @@ CW_API cw_status cw_stream_synchronize(cw_stream stream);
 CW_API cw_status cw_stream_wait(cw_stream stream, cw_event event);
 
 /// Runs `callback` on another thread, after the work so far and before any later. It may not use a device.
+/// After a fault on a GPU it may never run.
 CW_API cw_status cw_stream_call(cw_stream stream, void (*callback)(void* context), void* context);
 CW_API cw_status cw_stream_release(cw_stream stream);
 
@@ -271,6 +347,12 @@ CW_API cw_status cw_memory_release(cw_memory memory);
 CW_API cw_status cw_module_compile(const char* source, const char* const* options, const char* const* headers,
                                    cw_device device, cw_module* module);
 
+/// The same, with what messages call the source, and a list of folders to search for headers. Either may be
+/// null.
+CW_API cw_status cw_module_compile_with(const char* source, const char* name, const char* const* folders,
+                                        const char* const* options, const char* const* headers,
+                                        cw_device device, cw_module* module);
+
 /// Compiles `sources`, which holds names and texts in turn as `headers` does, and links them with link-time
 /// optimisation.
 CW_API cw_status cw_module_link(const char* const* sources, const char* const* options,
@@ -282,14 +364,23 @@ CW_API cw_status cw_module_log(cw_module module, const char** log);
 /// Writes PTX or a cubin, as the path ends in ".ptx" or ".cubin". An `architecture` of 0 means the device's.
 CW_API cw_status cw_module_save(cw_module module, const char* path, int32_t architecture);
 
+/// What `cw_module_save` would write, as `form` is "ptx" or "cubin". It lasts as text does.
+CW_API cw_status cw_module_image(cw_module module, const char* form, int32_t architecture, const void** image,
+                                 uint64_t* bytes);
+
 /// Loads PTX, a cubin or a fatbin, told apart by content.
 CW_API cw_status cw_module_load(const void* image, uint64_t bytes, cw_device device, cw_module* module);
 CW_API cw_status cw_module_load_file(const char* path, cw_device device, cw_module* module);
 
+/// As `cw_module_load`, and tells a GPU's driver how to assemble PTX. A `max_registers` of 0 means no limit.
+CW_API cw_status cw_module_load_with(const void* image, uint64_t bytes, int32_t max_registers,
+                                     int32_t line_info, cw_device device, cw_module* module);
+
 /// By its name in the source, such as "fill" or "ns::scale<float, 4>". It keeps the module loaded.
 CW_API cw_status cw_module_kernel(cw_module module, const char* name, cw_kernel* kernel);
 
-/// A `__device__` or `__constant__` variable of exactly that size. It keeps the module loaded.
+/// A `__device__` or `__constant__` variable of exactly that size, or with UINT64_MAX, of any. It keeps the
+/// module loaded.
 CW_API cw_status cw_module_symbol(cw_module module, const char* name, uint64_t bytes, cw_memory* memory);
 
 /// Waits for the module's work and unloads it now. The handle must still be released.
@@ -322,7 +413,18 @@ CW_API cw_status cw_kernel_describe(cw_kernel kernel, int32_t* max_threads, int3
 /// that gives the highest occupancy. Any output may be null.
 CW_API cw_status cw_kernel_occupancy(cw_kernel kernel, int64_t threads, int64_t shared, int64_t* grid,
                                      int64_t* block);
+
+/// Asks a GPU to give shared memory this share of the store that it splits with the L1 cache.
+CW_API cw_status cw_kernel_prefer_shared(cw_kernel kernel, int32_t percent);
 CW_API cw_status cw_kernel_release(cw_kernel kernel);
+
+/// The addresses of some arrays or memory, in device memory, for a parameter such as `const float* const*`.
+/// It keeps them alive, and a launch checks and orders each as if it were an argument. An entry may be null.
+CW_API cw_status cw_table_create(const cw_value* entries, uint64_t count, cw_stream stream, cw_table* table);
+
+/// The memory that holds the addresses.
+CW_API cw_status cw_table_memory(cw_table table, cw_memory* memory);
+CW_API cw_status cw_table_release(cw_table table);
 
 // Graphs
 
@@ -335,8 +437,9 @@ CW_API cw_status cw_capture_leave(cw_graph* graph);
 CW_API cw_status cw_graph_replay(cw_graph graph, cw_stream stream);
 CW_API cw_status cw_graph_release(cw_graph graph);
 
-// Arrays. Results are deferred and fused, and belong to the thread's current stream. Strides and offsets
-// count elements, and negative axes and indices count from the end.
+// Arrays. Results are deferred and fused, and belong to the thread's current stream; `cw_call` does the same
+// work on a stream that it is given. Strides and offsets count elements, and negative axes and indices count
+// from the end.
 
 /// From row-major host data, which the caller may change once this returns.
 CW_API cw_status cw_array_upload(const void* data, uint64_t bytes, cw_dtype dtype, const int64_t* shape,
@@ -344,6 +447,7 @@ CW_API cw_status cw_array_upload(const void* data, uint64_t bytes, cw_dtype dtyp
 
 /// Waits, and writes the elements in row-major order. `bytes` must be their size.
 CW_API cw_status cw_array_download(cw_array array, void* data, uint64_t bytes);
+CW_API cw_status cw_array_download_on(cw_array array, void* data, uint64_t bytes, cw_stream stream);
 
 CW_API cw_status cw_array_empty(cw_dtype dtype, const int64_t* shape, uint64_t ndim, cw_stream stream,
                                 cw_array* array);
@@ -428,6 +532,80 @@ CW_API cw_status cw_array_reduce(cw_reduction reduction, cw_array array, const i
 /// calls, the caller promises that it will not, and this thread fuses them too.
 CW_API cw_status cw_fuse_enter(void);
 CW_API cw_status cw_fuse_leave(void);
+
+// Every array function, by name
+
+/// Calls a row of cutwater/functions.def, such as "matmul", "gather" or "svd", or one of
+/// cutwater/operations.def, such as "add". `stream` and its device are current meanwhile.
+///
+/// `results` has room for `capacity` new handles, and `given`, unless it is null, gets their number. Where
+/// the arguments decide that number and it is too large, the status is CW_INDEX_ERROR and `given` is still
+/// set.
+CW_API cw_status cw_call(const char* function, const cw_value* arguments, uint64_t count, cw_stream stream,
+                         cw_array* results, uint64_t capacity, uint64_t* given);
+
+/// Lists what `cw_call` knows, as functions.def writes it. The strings last for ever. Any output of the
+/// second may be null.
+CW_API cw_status cw_function_count(uint64_t* count);
+CW_API cw_status cw_function_describe(uint64_t index, const char** name, const char** parameters,
+                                      int32_t* results);
+
+// Random numbers. `cw_call` draws them, as in "normal".
+
+/// From a seed of `words` words, or with none, from the system's entropy.
+CW_API cw_status cw_generator_create(const uint64_t* seed, uint64_t words, cw_generator* generator);
+
+/// The key, how many elements have been drawn, and how many generators have been spawned. Any output may be
+/// null.
+CW_API cw_status cw_generator_state(cw_generator generator, uint64_t* key, uint64_t* position,
+                                    uint64_t* children);
+CW_API cw_status cw_generator_set_state(cw_generator generator, uint64_t key, uint64_t position,
+                                        uint64_t children);
+
+/// A generator that is independent of this one, and of those from earlier calls.
+CW_API cw_status cw_generator_spawn(cw_generator generator, cw_generator* child);
+CW_API cw_status cw_generator_release(cw_generator generator);
+
+// Measuring
+
+/// The schedule that would compute the arrays, as text for people. Without arrays, it is that of
+/// `cw_device_synchronize` on the current device. It enqueues and compiles nothing.
+CW_API cw_status cw_explain(const cw_array* arrays, uint64_t count, const char** text);
+
+/// The device's time for one run, in seconds. `spread` is the width of the middle half of the runs.
+enum { CW_TIMING_MEDIAN, CW_TIMING_MINIMUM, CW_TIMING_MAXIMUM, CW_TIMING_SPREAD, CW_TIMING_COUNT };
+
+/// Times what `work` enqueues on the device of `stream`, which is current meanwhile. It runs on this thread:
+/// `warmup` times, then `repeat` times, or if that is 0, for about `seconds`. It must evaluate its arrays. A
+/// status from it other than CW_OK ends the call. `timing` has room for CW_TIMING_COUNT numbers.
+CW_API cw_status cw_benchmark(cw_status (*work)(void* context), void* context, int32_t warmup, int32_t repeat,
+                              double seconds, cw_stream stream, double* timing);
+
+/// Benchmarks each of `count` named candidates, and gives the position of the fastest. One whose `work` fails
+/// to compile, load, launch or find memory is passed over. The result is kept in the kernel cache under
+/// `key`, the names and the device's model. `medians`, unless it is null, gets each one's seconds, or NaN.
+CW_API cw_status cw_tune(const char* key, const char* const* candidates, uint64_t count,
+                         cw_status (*work)(void* context, uint64_t candidate), void* context, int32_t warmup,
+                         int32_t repeat, double seconds, cw_stream stream, uint64_t* best, double* medians);
+
+/// Times each kernel, copy and replay on the device, until `cw_profile_end`. Both synchronize.
+CW_API cw_status cw_profile_begin(cw_device device, cw_profile* profile);
+CW_API cw_status cw_profile_end(cw_profile profile);
+
+/// The runs of one kernel, or the copies of one kind, with the longest at index 0. `cw_query` counts the
+/// rows. Any output may be null.
+CW_API cw_status cw_profile_row(cw_profile profile, uint64_t index, const char** name, uint64_t* calls,
+                                double* seconds, uint64_t* bytes);
+
+/// `form` is "table", or "timeline" for JSON that Perfetto opens.
+CW_API cw_status cw_profile_text(cw_profile profile, const char* form, const char** text);
+CW_API cw_status cw_profile_release(cw_profile profile);
+
+/// Has the CPU device count what each line of your kernels does, from nothing, or with 0, stop.
+CW_API cw_status cw_report_enable(int32_t enabled);
+
+/// The counts of the kernels that have ended since. `form` is "table", "html" or "lcov".
+CW_API cw_status cw_report_text(const char* form, const char** text);
 
 // DLPack 1.x. The struct is `dlpack.h`'s.
 
