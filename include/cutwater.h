@@ -73,58 +73,26 @@ typedef struct cw_profile_handle* cw_profile;
 /// of a variable of the handle's type.
 CW_API cw_status cw_share(const void* handle, void* shared);
 
-/// Reads a property of a handle's object.
-///
-/// | Handle | Names |
-/// |---|---|
-/// | stream | "device", "priority" |
-/// | event | "native": the `CUevent` of the latest record, or 0 |
-/// | memory | "device", "kind": 0 on the device, 1 if pinned, 2 if managed |
-/// | module | "device" |
-/// | kernel | "device", "local_bytes", "max_dynamic_shared"; "cluster_x", "cluster_y", "cluster_z", or 0 |
-/// | array | "device", "size", "is_contiguous" |
-/// | graph | "device", "kernels", "native": the `CUgraphExec`, or 0 |
-/// | table | "size" |
-/// | profile | "rows" |
+/// Reads a property of a handle's object. Streams, memory, modules, kernels, arrays and graphs have "device".
+/// - A stream has "priority", a table "size", a profile "rows", and an array "size" and "is_contiguous".
+/// - Memory has "kind": 0 on the device, 1 if pinned, 2 if managed.
+/// - A kernel has "local_bytes", "max_dynamic_shared", and "cluster_x" to "cluster_z", which may be 0.
+/// - A graph has "kernels". It and an event have "native": the `CUgraphExec` or `CUevent`, or 0.
 CW_API cw_status cw_query(const void* handle, const char* name, int64_t* value);
 
 typedef int32_t cw_dtype;
+// clang-format off
 enum {
-  CW_BOOL,
-  CW_INT8,
-  CW_INT16,
-  CW_INT32,
-  CW_INT64,
-  CW_UINT8,
-  CW_UINT16,
-  CW_UINT32,
-  CW_UINT64,
-  CW_FLOAT16,
-  CW_BFLOAT16,
-  CW_FLOAT32,
-  CW_FLOAT64,
-  CW_COMPLEX64,
-  CW_COMPLEX128
+  CW_BOOL, CW_INT8, CW_INT16, CW_INT32, CW_INT64, CW_UINT8, CW_UINT16, CW_UINT32, CW_UINT64,
+  CW_FLOAT16, CW_BFLOAT16, CW_FLOAT32, CW_FLOAT64, CW_COMPLEX64, CW_COMPLEX128
 };
 
 enum {
-  CW_VALUE_NULL,
-  CW_VALUE_BOOL,
-  CW_VALUE_INTEGER,
-  CW_VALUE_UNSIGNED,
-  CW_VALUE_REAL,
-  CW_VALUE_ARRAY,
-  CW_VALUE_MEMORY,
-  CW_VALUE_BYTES,
-  CW_VALUE_COMPLEX,
-  CW_VALUE_TEXT,
-  CW_VALUE_INTEGERS,
-  CW_VALUE_LIST,
-  CW_VALUE_TABLE,
-  CW_VALUE_GENERATOR,
-  CW_VALUE_READS,
-  CW_VALUE_WRITES
+  CW_VALUE_NULL, CW_VALUE_BOOL, CW_VALUE_INTEGER, CW_VALUE_UNSIGNED, CW_VALUE_REAL, CW_VALUE_ARRAY,
+  CW_VALUE_MEMORY, CW_VALUE_BYTES, CW_VALUE_COMPLEX, CW_VALUE_TEXT, CW_VALUE_INTEGERS, CW_VALUE_LIST,
+  CW_VALUE_TABLE, CW_VALUE_GENERATOR, CW_VALUE_READS, CW_VALUE_WRITES
 };
+// clang-format on
 
 /// An argument of a launch or of an array function. Make one with the functions that follow. It owns
 /// nothing: what it points to must last until the call that takes it returns.
@@ -203,10 +171,8 @@ CW_API cw_status cw_dtype_can_cast(cw_dtype source, cw_dtype target, const char*
 // The process
 
 /// Changes a setting, such as "device" or "cache_dir"; cutwater/settings.hpp lists them. `value` is written
-/// as it is in that setting's environment variable.
+/// as it is in that setting's environment variable. `cw_setting` reads one back.
 CW_API cw_status cw_configure(const char* name, const char* value);
-
-/// Reads a setting, as `cw_configure` would take it.
 CW_API cw_status cw_setting(const char* name, const char** value);
 
 /// Gives `print` what kernels on the CPU device print, or if it is null, the standard output again. It is

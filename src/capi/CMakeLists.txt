@@ -1,5 +1,7 @@
-add_library(cutwater_capi OBJECT arrays.cpp conversions.cpp devices.cpp dlpack.cpp handles.cpp memory.cpp
-            modules.cpp operations.cpp process.cpp status.cpp thread_text.cpp)
+add_library(cutwater_capi OBJECT arrays.cpp bodies_algebra.cpp bodies_layout.cpp bodies_numerics.cpp conversions.cpp
+            devices.cpp dlpack.cpp functions.cpp generators.cpp handles.cpp invocation.cpp kernels.cpp measuring.cpp
+            memory.cpp modules.cpp operations.cpp process.cpp properties.cpp settings.cpp status.cpp thread_text.cpp
+            values.cpp)
 cutwater_configure(cutwater_capi)
 set_source_files_properties(status.cpp PROPERTIES COMPILE_DEFINITIONS CUTWATER_VERSION="${PROJECT_VERSION}")
 

@@ -38,6 +38,15 @@ cw_status cw_array_download(cw_array array, void* data, uint64_t bytes) {
   });
 }
 
+cw_status cw_array_download_on(cw_array array, void* data, uint64_t bytes, cw_stream stream) {
+  return guarded([&] {
+    const auto source = get(array);
+    const Stream chosen = to_stream(stream, source->device());
+    const StreamScope scope(chosen);
+    ascontiguousarray(*source).memory().copy_to(to_writable_bytes(data, bytes), chosen);
+  });
+}
+
 cw_status cw_array_empty(cw_dtype dtype, const int64_t* shape, uint64_t ndim, cw_stream stream,
                          cw_array* array) {
   return giving_array(array,

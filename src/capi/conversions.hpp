@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "capi/handles.hpp"
 #include "capi/status.hpp"
+#include "cutwater/elementwise.hpp"
 
 // C's arguments as C++ values. Each function throws if it is given a bad one.
 
@@ -18,9 +20,24 @@ cw_device position_of(const Device& device);
 Stream to_stream(cw_stream stream);
 Stream to_stream(cw_stream stream, const Device& device);
 
-DType to_dtype(cw_dtype dtype);
+DType to_dtype(std::int64_t dtype);
 Shape to_shape(const std::int64_t* values, std::uint64_t count);
+const OpInfo& operation_named(std::string_view name);
+
+/// The position of `word` among `words`. `what` names the parameter in the refusal.
+std::size_t choose(std::string_view word, std::initializer_list<std::string_view> words,
+                   std::string_view what);
+
+/// Such as "an array", for messages.
+const char* kind_of(const cw_value& value);
+bool is_number(const cw_value& value);
 Scalar to_number(const cw_value& value);
+
+// These take a value of their own kind.
+std::string_view to_text(const cw_value& value);
+std::span<const std::byte> to_bytes(const cw_value& value);
+std::span<const std::int64_t> to_integers(const cw_value& value);
+std::span<const cw_value> to_items(const cw_value& value);
 
 /// A list may be null only if it is empty.
 template <class T>

@@ -39,15 +39,20 @@ const ForkHandlers locking(
     ForkHandlers::Stage::last, [] { the_table().mutex.lock(); }, [] { the_table().mutex.unlock(); },
     [] { the_table().mutex.unlock(); });
 
-Slot& slot_of(Table& table, const char* kind, const void* handle) {
-  if (handle == nullptr) throw BadHandle(cat("The ", kind, " is null."));
+Slot& live_slot(Table& table, const char* noun, const void* handle) {
+  if (handle == nullptr) throw BadHandle(cat("The ", noun, " is null."));
   const auto id = std::bit_cast<Id>(handle);
   Slot* slot = id.index < table.slots.size() ? &table.slots[id.index] : nullptr;
   if (slot == nullptr || slot->generation != id.generation || !slot->object) {
-    throw BadHandle(cat("The ", kind, " has been released, or was never a handle."));
+    throw BadHandle(cat("The ", noun, " has been released, or was never a handle."));
   }
-  if (slot->kind != kind) throw BadHandle(cat("Expected a ", kind, ", got a ", slot->kind, '.'));
   return *slot;
+}
+
+Slot& slot_of(Table& table, const char* kind, const void* handle) {
+  Slot& slot = live_slot(table, kind, handle);
+  if (slot.kind != kind) throw BadHandle(cat("Expected a ", kind, ", got a ", slot.kind, '.'));
+  return slot;
 }
 
 }  // namespace
@@ -71,6 +76,12 @@ std::shared_ptr<const void> find(const char* kind, const void* handle) {
   Table& table = the_table();
   const std::lock_guard lock(table.mutex);
   return slot_of(table, kind, handle).object;
+}
+
+const char* kind_of(const void* handle) {
+  Table& table = the_table();
+  const std::lock_guard lock(table.mutex);
+  return live_slot(table, "handle", handle).kind;
 }
 
 void remove(const char* kind, const void* handle) {

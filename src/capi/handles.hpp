@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include "cutwater.h"
@@ -8,6 +9,26 @@
 #include "cutwater/event.hpp"
 #include "cutwater/graph.hpp"
 #include "cutwater/module.hpp"
+#include "cutwater/pointer_table.hpp"
+#include "cutwater/profile.hpp"
+#include "cutwater/random.hpp"
+
+namespace cutwater::capi {
+
+// A handle's object is const, and these two change.
+
+struct SharedGenerator {
+  explicit SharedGenerator(const random::Generator& source) : generator(source) {}
+  mutable random::Generator generator;
+};
+
+struct SharedProfile {
+  explicit SharedProfile(const Device& device) : profile(device) {}
+  mutable std::mutex mutex;
+  mutable Profile profile;
+};
+
+}  // namespace cutwater::capi
 
 // A handle is no address, but a slot of one table and that slot's generation, so that any value can be
 // checked. The structs that handles seem to point to only name each kind.
@@ -25,16 +46,20 @@ CUTWATER_HANDLE(module, Module)
 CUTWATER_HANDLE(kernel, Kernel)
 CUTWATER_HANDLE(array, Array)
 CUTWATER_HANDLE(graph, Graph)
+CUTWATER_HANDLE(table, PointerTable)
+CUTWATER_HANDLE(generator, capi::SharedGenerator)
+CUTWATER_HANDLE(profile, capi::SharedProfile)
 #undef CUTWATER_HANDLE
 
 namespace cutwater::capi {
 
 namespace table {
 
-/// Kinds are compared by address. The last two throw BadHandle.
+/// Kinds are compared by address. All but `add` throw BadHandle.
 void* add(const char* kind, std::shared_ptr<const void> object);
 std::shared_ptr<const void> find(const char* kind, const void* handle);
 void remove(const char* kind, const void* handle);
+const char* kind_of(const void* handle);
 
 }  // namespace table
 

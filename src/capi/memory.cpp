@@ -38,6 +38,26 @@ cw_status cw_pool_trim(cw_device device, uint64_t keep) {
   return guarded([&] { MemoryPool::of(device_at(device)).trim(keep); });
 }
 
+cw_status cw_pool_reset_peak(cw_device device) {
+  return guarded([&] { MemoryPool::of(device_at(device)).reset_peak(); });
+}
+
+cw_status cw_pool_set_allocator(cw_device device,
+                                void* (*allocate)(void* context, uint64_t bytes, void* native_stream),
+                                void (*release)(void* context, void* pointer), void* context) {
+  return guarded([&] {
+    std::optional<Allocator> allocator;
+    if (allocate != nullptr) {
+      required(release, "`release`");
+      allocator = {[=](std::size_t bytes, const Stream& stream) {
+                     return allocate(context, bytes, stream.native_handle());
+                   },
+                   [=](void* pointer) { release(context, pointer); }};
+    }
+    MemoryPool::of(device_at(device)).set_allocator(std::move(allocator));
+  });
+}
+
 cw_status cw_memory_allocate(uint64_t bytes, cw_stream stream, cw_memory* memory) {
   return giving(memory, [&] { return make<cw_memory>(Memory::allocate(bytes, to_stream(stream))); });
 }

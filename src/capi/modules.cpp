@@ -1,12 +1,7 @@
-// Modules and launches.
-
-#include <array>
-#include <memory_resource>
-#include <vector>
+// Compiling and loading modules.
 
 #include "capi/conversions.hpp"
 #include "capi/thread_text.hpp"
-#include "core/text.hpp"
 
 using namespace cutwater;
 using namespace cutwater::capi;
@@ -26,42 +21,7 @@ CompileOptions to_options(const char* const* options, const char* const* headers
   return all;
 }
 
-Dim3 to_dim3(const int64_t* sizes, const char* what) {
-  return {required(sizes, what)[0], sizes[1], sizes[2]};
-}
-
-/// `held` keeps what the argument refers to.
-Argument to_argument(const cw_value& value, std::pmr::vector<std::shared_ptr<const void>>& held) {
-  const auto hold = [&](auto object) -> Argument {
-    const auto& kept = *object;
-    held.push_back(std::move(object));
-    return kept;
-  };
-  switch (value.kind) {
-    case CW_VALUE_NULL: return nullptr;
-    case CW_VALUE_ARRAY: return hold(get(value.as.array));
-    case CW_VALUE_MEMORY: return hold(get(value.as.memory));
-    case CW_VALUE_BYTES:
-      return Argument(Argument::Value(
-          Argument::Unchecked{to_bytes(value.as.bytes, static_cast<std::uint32_t>(value.detail))}));
-    default: return to_number(value);
-  }
-}
-
-void launch(cw_kernel kernel, LaunchOptions options, cw_stream stream, const cw_value* values,
-            uint64_t count) {
-  if (count > INT16_MAX) throw ArgumentError(cat("No kernel takes ", count, " arguments."));
-  std::array<std::byte, 4096> stack;  // Enough for 40 arguments.
-  std::pmr::monotonic_buffer_resource scratch(stack.data(), stack.size());
-  std::pmr::vector<std::shared_ptr<const void>> held(&scratch);
-  std::pmr::vector<Argument> arguments(&scratch);
-  held.reserve(count);
-  arguments.reserve(count);
-  for (const cw_value& value : to_span(values, count, "the arguments"))
-    arguments.push_back(to_argument(value, held));
-  if (stream != nullptr) options.stream = *get(stream);
-  get(kernel)->launch(options, arguments);
-}
+std::optional<int> unless_zero(int32_t number) { return number != 0 ? std::optional(number) : std::nullopt; }
 
 }  // namespace
 
@@ -70,6 +30,17 @@ cw_status cw_module_compile(const char* source, const char* const* options, cons
   return giving(module, [&] {
     return make<cw_module>(
         compile(required(source, "the source"), to_options(options, headers), device_at(device)));
+  });
+}
+
+cw_status cw_module_compile_with(const char* source, const char* name, const char* const* folders,
+                                 const char* const* options, const char* const* headers, cw_device device,
+                                 cw_module* module) {
+  return giving(module, [&] {
+    CompileOptions all = to_options(options, headers);
+    if (name != nullptr) all.name = name;
+    for (; folders != nullptr && *folders != nullptr; ++folders) all.include_folders.emplace_back(*folders);
+    return make<cw_module>(compile(required(source, "the source"), all, device_at(device)));
   });
 }
 
@@ -86,9 +57,22 @@ cw_status cw_module_log(cw_module module, const char** log) {
 }
 
 cw_status cw_module_save(cw_module module, const char* path, int32_t architecture) {
-  return guarded([&] {
-    get(module)->save(required(path, "the path"),
-                      architecture != 0 ? std::optional(architecture) : std::nullopt);
+  return guarded([&] { get(module)->save(required(path, "the path"), unless_zero(architecture)); });
+}
+
+cw_status cw_module_image(cw_module module, const char* form, int32_t architecture, const void** image,
+                          uint64_t* bytes) {
+  clear_optional(bytes);
+  return giving(image, [&] {
+    required(bytes, "the size");
+    const bool is_ptx = choose(required(form, "the form"), {"ptx", "cubin"}, "`form`") == 0;
+    const auto found = get(module);
+    std::string code =
+        is_ptx ? found->ptx(unless_zero(architecture)) : found->cubin(unless_zero(architecture));
+    const std::size_t size = code.size();
+    const char* const kept = keep_text(Text::other, std::move(code));
+    *bytes = size;
+    return kept;
   });
 }
 
@@ -101,13 +85,23 @@ cw_status cw_module_load_file(const char* path, cw_device device, cw_module* mod
                 [&] { return make<cw_module>(load_file(required(path, "the path"), device_at(device))); });
 }
 
+cw_status cw_module_load_with(const void* image, uint64_t bytes, int32_t max_registers, int32_t line_info,
+                              cw_device device, cw_module* module) {
+  return giving(module, [&] {
+    return make<cw_module>(
+        load(to_bytes(image, bytes), device_at(device), {unless_zero(max_registers), line_info != 0}));
+  });
+}
+
 cw_status cw_module_kernel(cw_module module, const char* name, cw_kernel* kernel) {
   return giving(kernel, [&] { return make<cw_kernel>(get(module)->kernel(required(name, "the name"))); });
 }
 
 cw_status cw_module_symbol(cw_module module, const char* name, uint64_t bytes, cw_memory* memory) {
-  return giving(
-      memory, [&] { return make<cw_memory>(get(module)->symbol_memory(required(name, "the name"), bytes)); });
+  return giving(memory, [&] {
+    const auto size = bytes != UINT64_MAX ? std::optional<std::size_t>(bytes) : std::nullopt;
+    return make<cw_memory>(get(module)->symbol_memory(required(name, "the name"), size));
+  });
 }
 
 cw_status cw_module_close(cw_module module) {
@@ -116,61 +110,4 @@ cw_status cw_module_close(cw_module module) {
 
 cw_status cw_module_release(cw_module module) {
   return guarded([&] { release(module); });
-}
-
-cw_status cw_kernel_signature(cw_kernel kernel, const char** signature) {
-  return giving(signature, [&] { return get(kernel)->signature().c_str(); });
-}
-
-cw_status cw_kernel_launch(cw_kernel kernel, const int64_t* grid, const int64_t* block, int64_t shared,
-                           cw_stream stream, const cw_value* arguments, uint64_t count) {
-  return guarded([&] {
-    launch(kernel,
-           {.grid = to_dim3(grid, "the grid"), .block = to_dim3(block, "the block"), .shared = shared},
-           stream, arguments, count);
-  });
-}
-
-cw_status cw_kernel_launch_threads(cw_kernel kernel, int64_t threads, int64_t shared, cw_stream stream,
-                                   const cw_value* arguments, uint64_t count) {
-  return guarded([&] { launch(kernel, {.threads = threads, .shared = shared}, stream, arguments, count); });
-}
-
-cw_status cw_kernel_launch_together(cw_kernel kernel, const int64_t* grid, const int64_t* block,
-                                    const int64_t* cluster, int32_t cooperative, int64_t shared,
-                                    cw_stream stream, const cw_value* arguments, uint64_t count) {
-  return guarded([&] {
-    LaunchOptions options{.grid = to_dim3(grid, "the grid"),
-                          .block = to_dim3(block, "the block"),
-                          .shared = shared,
-                          .cooperative = cooperative != 0};
-    if (cluster != nullptr) options.cluster = to_dim3(cluster, "the cluster");
-    launch(kernel, std::move(options), stream, arguments, count);
-  });
-}
-
-cw_status cw_kernel_describe(cw_kernel kernel, int32_t* max_threads, int32_t* registers,
-                             uint64_t* static_shared) {
-  return guarded([&] {
-    clear_optional(max_threads, registers, static_shared);
-    const KernelAttributes attributes = get(kernel)->attributes();
-    set_optional(max_threads, attributes.max_threads);
-    set_optional(registers, attributes.registers);
-    set_optional(static_shared, attributes.static_shared);
-  });
-}
-
-cw_status cw_kernel_occupancy(cw_kernel kernel, int64_t threads, int64_t shared, int64_t* grid,
-                              int64_t* block) {
-  return guarded([&] {
-    clear_optional(grid, block);
-    const Occupancy found =
-        get(kernel)->occupancy(threads != 0 ? std::optional<Dim3>(threads) : std::nullopt, shared);
-    set_optional(grid, found.grid);
-    set_optional(block, found.block);
-  });
-}
-
-cw_status cw_kernel_release(cw_kernel kernel) {
-  return guarded([&] { release(kernel); });
 }

@@ -88,13 +88,7 @@ cw_status cw_array_copy2d(cw_array dst, cw_array src, int64_t rows, int64_t colu
 }
 
 cw_status cw_op_find(const char* name, cw_op* op) {
-  return giving(op, [&] {
-    const std::string_view wanted = required(name, "the name");
-    for (const OpInfo& info : operations()) {
-      if (info.name == wanted) return static_cast<cw_op>(info.op);
-    }
-    throw ValueError(cat("There is no operation \"", wanted, "\". cutwater/operations.def lists them."));
-  });
+  return giving(op, [&] { return static_cast<cw_op>(operation_named(required(name, "the name")).op); });
 }
 
 cw_status cw_array_apply(cw_op op, const cw_value* operands, uint64_t count, cw_array* result) {

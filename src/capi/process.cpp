@@ -1,73 +1,17 @@
-// Settings, totals, and each thread's scopes and captures.
+// Totals, and each thread's scopes and captures.
 
-#include <charconv>
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <utility>
 
 #include "capi/conversions.hpp"
 #include "core/text.hpp"
-#include "core/threads/fork.hpp"
 #include "cutwater/profile.hpp"
-#include "cutwater/settings.hpp"
 
 using namespace cutwater;
 using namespace cutwater::capi;
 
 namespace {
-
-template <class T>
-T parse(std::string_view name, std::string_view text) {
-  T value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) {
-    throw ValueError(cat("The ", name, " setting wants a ", std::integral<T> ? "whole " : "",
-                         "number, got \"", text, "\"."));
-  }
-  return value;
-}
-
-void change_setting(std::string_view name, std::string_view value) {
-  static std::mutex changing;  // Otherwise one of two changes at once would be lost.
-  const ForkSafeLock lock(changing);
-  Settings changed = settings();
-  if (name == "device") {
-    changed.device = value;
-  } else if (name == "cache_dir") {
-    changed.cache_dir = value;
-  } else if (name == "cache_only") {
-    changed.cache_only = parse<int>(name, value) != 0;
-  } else if (name == "nvrtc") {
-    changed.nvrtc = value;
-  } else if (name == "check") {
-    changed.check = parse<int>(name, value) != 0;
-  } else if (name == "cpu_devices") {
-    changed.cpu_devices = parse<int>(name, value);
-  } else if (name == "log") {
-    changed.log = value;
-  } else if (name == "time_limit") {
-    changed.time_limit = parse<double>(name, value);
-  } else if (name == "cpu_vectors") {
-    changed.cpu_vectors = value;
-  } else if (name == "cpu_architecture") {
-    changed.cpu_architecture = parse<int>(name, value);
-  } else if (name == "ignore") {
-    changed.ignore = value;
-  } else if (name == "suppressions") {
-    changed.suppressions = value;
-  } else if (name == "keep_going") {
-    changed.keep_going = parse<int>(name, value) != 0;
-  } else if (name == "wait") {
-    changed.wait = value;
-  } else {
-    throw ValueError(
-        cat("There is no setting \"", name,
-            "\". Choose from: device, cache_dir, cache_only, nvrtc, check, cpu_devices, log, ",
-            "time_limit, cpu_vectors, cpu_architecture, ignore, suppressions, keep_going, wait."));
-  }
-  configure(changed);
-}
 
 std::uint64_t read_total(std::string_view name) {
   const Stats totals = stats();
@@ -106,10 +50,6 @@ class OpenScopes {
 };
 
 }  // namespace
-
-cw_status cw_configure(const char* name, const char* value) {
-  return guarded([&] { change_setting(required(name, "the name"), required(value, "the value")); });
-}
 
 cw_status cw_stat(const char* name, uint64_t* total) {
   return giving(total, [&] { return read_total(required(name, "the name")); });

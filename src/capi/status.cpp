@@ -16,8 +16,10 @@ bool is(const std::exception& error) {
 }
 
 cw_status status_of(const std::exception& error) {
+  if (const auto* failure = dynamic_cast<const CallbackFailure*>(&error)) return failure->status();
   if (is<BadHandle>(error)) return CW_BAD_HANDLE;
   if (is<ArgumentError>(error)) return CW_ARGUMENT_ERROR;
+  if (is<LinAlgError>(error)) return CW_LINALG_ERROR;
   if (is<ValueError>(error)) return CW_VALUE_ERROR;
   if (is<TypeError>(error)) return CW_TYPE_ERROR;
   if (is<IndexError>(error)) return CW_INDEX_ERROR;
@@ -34,7 +36,9 @@ cw_status status_of(const std::exception& error) {
 
 cw_status record(const char* function, const char* message, cw_status status) noexcept {
   try {
-    keep_text(Text::error, cat(function, ": ", message));
+    // An array function's own message may begin with its name.
+    const std::string prefix = cat(function, ": ");
+    keep_text(Text::error, std::string_view(message).starts_with(prefix) ? message : prefix + message);
     message_in_shortage = nullptr;
   } catch (const std::bad_alloc&) {
     message_in_shortage = "Out of memory.";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <type_traits>
 
 #include "cutwater.h"
@@ -10,6 +11,16 @@ namespace cutwater::capi {
 class BadHandle : public Error {
  public:
   using Error::Error;
+};
+
+/// A status that the caller's own callback gave, and that the call gives in turn.
+class CallbackFailure : public Error {
+ public:
+  CallbackFailure(const std::string& message, cw_status status) : Error(message), status_(status) {}
+  cw_status status() const noexcept { return status_; }
+
+ private:
+  cw_status status_;
 };
 
 /// Keeps the exception in flight as this thread's last error, and gives its status.

@@ -6,7 +6,7 @@
 namespace cutwater::capi {
 namespace {
 
-using Texts = std::array<std::string, 2>;
+using Texts = std::array<std::string, 3>;
 
 thread_local Texts* thread_texts = nullptr;
 

@@ -7,7 +7,7 @@
 
 namespace cutwater::capi {
 
-enum class Text { error, log };
+enum class Text { error, log, other };
 
 /// Replaces this thread's text of that kind, and gives its characters.
 const char* keep_text(Text kind, std::string text);
