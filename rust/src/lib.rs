@@ -1,0 +1,42 @@
+#![doc = include_str!("../../docs/rust.md")]
+
+mod argument;
+mod array;
+mod buffer;
+mod completion;
+mod device;
+mod dlpack;
+mod dtype;
+mod error;
+mod generator;
+mod graph;
+mod handle;
+mod kernel;
+mod measure;
+mod module;
+mod process;
+mod stream;
+pub mod sys;
+mod table;
+mod value;
+
+pub use argument::{Argument, Arguments};
+pub use array::Array;
+pub use array::functions::{call, ops};
+pub use array::index::{Index, Slice, SliceRange};
+pub use array::operand::{Integer, Ints, Number, Operand, Order, Source};
+pub use buffer::{Access, Buffer};
+pub use completion::Completion;
+pub use device::{Device, DeviceInfo, MemoryUsage};
+pub use dlpack::DlpackTensor;
+pub use dtype::{BF16, Complex, DType, Data, Element, F16};
+pub use error::{Error, ErrorKind, Result, check};
+pub use generator::{Generator, GeneratorState};
+pub use graph::Graph;
+pub use kernel::{Dim3, Kernel, KernelAttributes, Launch, Occupancy};
+pub use measure::{Profile, ProfileRow, Runs, Timing, benchmark, explain, tune};
+pub use module::{CompileOptions, Module, Symbol};
+pub use process::{configure, fuse, range, setting, stat, version};
+pub use stream::{Event, Stream};
+pub use table::PointerTable;
+pub use value::Value;
