@@ -121,7 +121,8 @@ class ufunc(Generic[Result]):
         return inspect.Signature([*operands, *options])
 
     def __call__(self, *args: Varied, **options: Varied) -> Result:
-        if len(args) == self._direct_count and not options and not subclasses.count:
+        is_plain = not options and not (subclasses.count and subclasses.first_instance(args) is not None)
+        if is_plain and len(args) == self._direct_count:
             try:
                 return self._direct(*args)  # type: ignore[misc, no-any-return]
             except errors.TypeError:
