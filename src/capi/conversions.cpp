@@ -16,8 +16,10 @@ Scalar weak_number(const cw_value& value) {
     case CW_VALUE_INTEGER: return value.as.integer;
     case CW_VALUE_UNSIGNED: return value.as.unsigned_integer;
     case CW_VALUE_REAL: return value.as.real;
-    case CW_VALUE_COMPLEX:
-      return Scalar::complex(required(value.as.parts, "a complex number's parts")[0], value.as.parts[1]);
+    case CW_VALUE_COMPLEX: {
+      const double* const parts = required(value.as.parts, "a complex number's parts");
+      return Scalar::complex(parts[0], parts[1]);
+    }
     default:
       throw TypeError(cat("A cw_value of kind ", value.kind,
                           " does not suit here. Make one with cw_value_integer, cw_value_real or the like."));
