@@ -21,6 +21,15 @@ add_test(NAME java WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                  org.junit.platform.console.ConsoleLauncher --select-package cutwater --fail-if-no-tests
                  --disable-banner --disable-ansi-colors)
 
+add_test(NAME java.jar_script COMMAND ${PROJECT_SOURCE_DIR}/java/jar.sh $<TARGET_FILE:cutwater_c> scripted.jar)
+add_test(NAME java.jar_script.example
+         COMMAND ${Java_JAVA_EXECUTABLE} --enable-native-access=ALL-UNNAMED -cp scripted.jar
+                 ${PROJECT_SOURCE_DIR}/examples/AddAndSquare.java)
+cmake_path(GET Java_JAVAC_EXECUTABLE PARENT_PATH jdk_programs)
+set_tests_properties(java.jar_script PROPERTIES FIXTURES_SETUP scripted_jar ENVIRONMENT JAVA_HOME=${jdk_programs}/..)
+set_tests_properties(java.jar_script.example PROPERTIES FIXTURES_REQUIRED scripted_jar
+                     PASS_REGULAR_EXPRESSION "400.0, 400.0, 400.0, 400.0, 400.0")
+
 include(../examples/manual.cmake)
 cutwater_manual_code(java Manual.java.in Manual.java)
 add_test(NAME example.manual.java

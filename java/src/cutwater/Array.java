@@ -23,7 +23,7 @@ import java.util.function.Function;
 public final class Array extends Resource {
   private record Layout(DType dtype, int device, long[] shape, long[] strides) {}
 
-  private Array(long handle) {
+  Array(long handle) {
     super(handle, "cw_array_release");
     Scope.adopt(this);
   }
@@ -36,9 +36,14 @@ public final class Array extends Resource {
 
   /** Uploads row-major values, which the caller may change once this returns. */
   public static Array of(MemorySegment values, DType dtype, long... shape) {
+    return of(null, values, dtype, shape);
+  }
+
+  /** The same, on a stream instead of the current one. */
+  public static Array of(Stream stream, MemorySegment values, DType dtype, long... shape) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment host = values.isNative() ? values : arena.allocate(values.byteSize()).copyFrom(values);
-      return from("cw_array_upload", host, host.byteSize(), dtype.ordinal(), shape, (long) shape.length, null);
+      return from("cw_array_upload", host, host.byteSize(), dtype.ordinal(), shape, (long) shape.length, stream);
     }
   }
 
@@ -106,7 +111,17 @@ public final class Array extends Resource {
 
   /** The number of elements. */
   public long size() {
-    return Arrays.stream(shape()).reduce(1, (count, length) -> count * length);
+    return query("size");
+  }
+
+  /** Whether it is row-major with no gaps. */
+  public boolean isContiguous() {
+    return query("is_contiguous") != 0;
+  }
+
+  /** Another owner of this array, which is closed by itself. */
+  public Array share() {
+    return new Array(sharedHandle());
   }
 
   /** The device that holds the elements. */
@@ -127,16 +142,12 @@ public final class Array extends Resource {
 
   /** Waits, and writes the elements in row-major order to a segment of exactly their size. */
   public void copyTo(MemorySegment target) {
-    if (target.isReadOnly()) {
-      throw new CutwaterException.InvalidValue("The target segment is read-only.");
-    }
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment host = target.isNative() ? target : arena.allocate(target.byteSize());
-      Native.call("cw_array_download", this, host, host.byteSize());
-      if (host != target) {
-        target.copyFrom(host);
-      }
-    }
+    Native.writing(target, host -> Native.call("cw_array_download", this, host, host.byteSize()));
+  }
+
+  /** The same, on a stream. */
+  public void copyTo(MemorySegment target, Stream stream) {
+    Native.writing(target, host -> Native.call("cw_array_download_on", this, host, host.byteSize(), stream));
   }
 
   /** Waits, and gives the elements of a float64 array in row-major order. */
@@ -201,6 +212,35 @@ public final class Array extends Resource {
     return from("cw_array_broadcast_to", this, shape, (long) shape.length);
   }
 
+  /** Any view that lies within the storage. {@code offset} counts from this array's first element. */
+  public Array asStrided(long[] shape, long[] strides, long offset) {
+    if (shape.length != strides.length) {
+      throw new CutwaterException.InvalidValue(
+          "A shape of %d axes needs as many strides, got %d.".formatted(shape.length, strides.length));
+    }
+    return from("cw_array_as_strided", this, shape, strides, (long) shape.length, offset);
+  }
+
+  /** The memory of a contiguous array. {@link Memory#asArray} is the reverse. */
+  public Memory memory() {
+    return Memory.from("cw_array_memory", this);
+  }
+
+  // DLPack 1.x
+
+  /**
+   * Takes over a {@code DLManagedTensorVersioned} whose pending work is on {@code stream}, unless this throws. A
+   * read-only one is copied. The pointer cannot be checked.
+   */
+  public static Array fromDLPack(MemorySegment tensor, Stream stream) {
+    return from("cw_array_from_dlpack", tensor, stream);
+  }
+
+  /** Lends this array, ready for work on {@code stream}, until the consumer calls the tensor's deleter. */
+  public MemorySegment toDLPack(Stream stream) {
+    return MemorySegment.ofAddress(Native.get("cw_array_to_dlpack", this, stream));
+  }
+
   // Copies
 
   /** Writes an Array or a number here, broadcast and cast. It may overlap this view: it is read first. */
@@ -228,9 +268,18 @@ public final class Array extends Resource {
     return from("cw_array_concat", arrays, (long) arrays.length, (long) axis);
   }
 
+  /**
+   * Copies a block of rows from a contiguous array of this type to this one, in one launch. Strides and offsets
+   * count elements.
+   */
+  public void copy2d(
+      Array source, long rows, long columns, long stride, long sourceStride, long offset, long sourceOffset) {
+    Native.call("cw_array_copy2d", this, source, rows, columns, stride, sourceStride, offset, sourceOffset);
+  }
+
   // Operations
 
-  /** Any element-wise operation. Each operand is an Array, a primitive number or a boolean. */
+  /** Any element-wise operation. Each operand is an Array, a number, a boolean, a Scalar or a Complex. */
   public static Array apply(Op op, Object... operands) {
     try (Arena arena = Arena.ofConfined()) {
       return from("cw_array_apply", op.ordinal(), Value.list(arena, operands), (long) operands.length);
@@ -281,6 +330,16 @@ public final class Array extends Resource {
     return apply(Op.POW, this, other);
   }
 
+  /** The matrix product. {@link Linalg} has the other products. */
+  public Array matmul(Array other) {
+    return Linalg.matmul(this, other);
+  }
+
+  /** The elements that indices choose, under NumPy's rules. {@link Indexing} says what an index may be. */
+  public Array get(Object... indices) {
+    return Indexing.gather(this, Arrays.asList(indices));
+  }
+
   /** Reduces over the axes, or over all if none is given. */
   public Array reduce(Reduction reduction, long... axes) {
     return reduce(reduction, false, axes);
@@ -316,15 +375,9 @@ public final class Array extends Resource {
 
   /** It excludes {@code close}, since the two lists last only as long as the handle. */
   private synchronized Layout layout() {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment out = arena.allocate(JAVA_LONG, 4);
-      Native.call("cw_array_describe", this, out, out.asSlice(4), out.asSlice(8), out.asSlice(16), out.asSlice(24));
-      long ndim = out.get(JAVA_LONG, 8);
-      return new Layout(
-          DType.values()[out.get(JAVA_INT, 0)],
-          out.get(JAVA_INT, 4),
-          Native.longs(out.get(JAVA_LONG, 16), ndim),
-          Native.longs(out.get(JAVA_LONG, 24), ndim));
-    }
+    long[] facts = Native.getAll(5, "cw_array_describe", this);
+    long ndim = facts[2];
+    return new Layout(
+        DType.values()[(int) facts[0]], (int) facts[1], Native.longs(facts[3], ndim), Native.longs(facts[4], ndim));
   }
 }

@@ -1,6 +1,8 @@
 package cutwater;
 
-/** The process's settings and totals. */
+import java.util.function.Consumer;
+
+/** The process's settings, totals and scopes. */
 public final class Cutwater {
   private Cutwater() {}
 
@@ -14,6 +16,11 @@ public final class Cutwater {
    */
   public record Stats(long launches, long compiles, long bytesInUse, long bytesReserved) {}
 
+  /** The C library's version, such as "0.1.0". */
+  public static String version() {
+    return Native.text("cw_version");
+  }
+
   /** The totals as they are now. */
   public static Stats stats() {
     return new Stats(stat("launches"), stat("compiles"), stat("bytes_in_use"), stat("bytes_reserved"));
@@ -25,6 +32,40 @@ public final class Cutwater {
    */
   public static void configure(String name, String value) {
     Native.call("cw_configure", name, value);
+  }
+
+  /** Reads a setting, as {@link #configure} would take it. */
+  public static String setting(String name) {
+    return Native.string(Native.get("cw_setting", name));
+  }
+
+  /**
+   * Gives {@code printer} what kernels on the CPU device print, or if it is null, the standard output again. It is
+   * called on the device's threads, and may not use a device.
+   */
+  public static void setPrinter(Consumer<String> printer) {
+    Callbacks.setPrinter(printer);
+  }
+
+  /**
+   * The schedule that would compute the arrays, as text for people. Without arrays, it is that of synchronizing the
+   * current device. It enqueues and compiles nothing.
+   */
+  public static String explain(Array... arrays) {
+    return Native.string(Native.get("cw_explain", arrays, (long) arrays.length));
+  }
+
+  /** Names a stretch of this thread's time for Nsight, through NVTX, until the result is closed. */
+  public static Region range(String name) {
+    return new Region("cw_range_enter", "cw_range_leave", name);
+  }
+
+  /**
+   * Operations on borrowed memory are enqueued at once, since its owner may change it. Until the result is closed,
+   * the caller promises that it will not, and this thread fuses them too.
+   */
+  public static Region fuse() {
+    return new Region("cw_fuse_enter", "cw_fuse_leave");
   }
 
   private static long stat(String name) {

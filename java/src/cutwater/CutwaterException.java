@@ -10,6 +10,7 @@ public sealed class CutwaterException extends RuntimeException {
   /** The numbers are those of CW_STATUSES in cutwater.h. */
   static CutwaterException of(int status, String message) {
     return switch (status) {
+      case 1 -> new CutwaterException(message);
       case 2, 8 -> new Closed(message);
       case 3 -> new LaunchRefused(message);
       case 4 -> new InvalidValue(message);
@@ -22,7 +23,19 @@ public sealed class CutwaterException extends RuntimeException {
       case 12 -> new DeviceFailed(message);
       case 13 -> new KernelFault(message);
       case 14 -> new CaptureRefused(message);
-      default -> new CutwaterException(message);
+      case 15 -> new LinalgFailed(message);
+      default -> new CutwaterException(Native.text("cw_status_name", status) + ": " + message); // A newer library's.
+    };
+  }
+
+  /** The reverse, as far as C tells the failures of a callback apart. */
+  static int statusOf(Throwable problem) {
+    return switch (problem) {
+      case LaunchRefused _ -> 3;
+      case CompileFailed _ -> 9;
+      case LoadFailed _ -> 10;
+      case OutOfMemory _ -> 11;
+      default -> 1;
     };
   }
 
@@ -106,6 +119,13 @@ public sealed class CutwaterException extends RuntimeException {
   /** A kernel did something illegal. The first wait after the launch throws this. */
   public static final class KernelFault extends CutwaterException {
     KernelFault(String message) {
+      super(message);
+    }
+  }
+
+  /** A matrix does not suit a function of {@link Linalg}: it is singular, say. */
+  public static final class LinalgFailed extends CutwaterException {
+    LinalgFailed(String message) {
       super(message);
     }
   }

@@ -4,7 +4,11 @@ package cutwater;
 public final class Event extends Resource {
   /** An event that has not been recorded. */
   public Event() {
-    super(Native.get("cw_event_create"), "cw_event_release");
+    this(Native.get("cw_event_create"));
+  }
+
+  private Event(long handle) {
+    super(handle, "cw_event_release");
   }
 
   /** Marks the end of the stream's work so far, deferred results included. Null is the current stream. */
@@ -25,5 +29,15 @@ public final class Event extends Resource {
   /** Waits for both events, and gives the device's time between them. */
   public double secondsSince(Event start) {
     return Double.longBitsToDouble(Native.get("cw_event_seconds_since", this, start));
+  }
+
+  /** The {@code CUevent} of the latest record, or 0. */
+  public long nativeHandle() {
+    return query("native");
+  }
+
+  /** Another owner of this event, which is closed by itself. */
+  public Event share() {
+    return new Event(sharedHandle());
   }
 }

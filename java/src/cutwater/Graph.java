@@ -12,10 +12,15 @@ public final class Graph extends Resource {
    * @throws CutwaterException.CaptureRefused if it needs a result, as a download or a wait does
    */
   public static Graph capture(Runnable work) {
+    return capture(null, work);
+  }
+
+  /** The same, with a stream that is current meanwhile. */
+  public static Graph capture(Stream stream, Runnable work) {
     if (Thread.currentThread().isVirtual()) {
       throw new CutwaterException.InvalidValue("A virtual thread cannot capture. Use a platform thread.");
     }
-    Native.call("cw_capture_enter", (Object) null);
+    Native.call("cw_capture_enter", stream);
     try {
       work.run();
     } catch (Throwable problem) {
@@ -33,5 +38,25 @@ public final class Graph extends Resource {
   /** The same, on a stream. */
   public void replay(Stream stream) {
     Native.call("cw_graph_replay", this, stream);
+  }
+
+  /** The device that it was recorded on. */
+  public Device device() {
+    return new Device((int) query("device"));
+  }
+
+  /** How many launches it holds. */
+  public long kernels() {
+    return query("kernels");
+  }
+
+  /** The {@code CUgraphExec}, or 0 on the CPU device. */
+  public long nativeHandle() {
+    return query("native");
+  }
+
+  /** Another owner of this graph, which is closed by itself. */
+  public Graph share() {
+    return new Graph(sharedHandle());
   }
 }

@@ -12,6 +12,8 @@ import java.util.Map;
  * Import this class by name, since {@code java.lang} has one too.
  */
 public final class Module extends Resource {
+  private static final long ANY_SIZE = -1; // UINT64_MAX
+
   private Module(long handle) {
     super(handle, "cw_module_release");
   }
@@ -25,6 +27,15 @@ public final class Module extends Resource {
   public static Module compile(String source, List<String> options, Map<String, String> headers) {
     String[] words = List.copyOf(options).toArray(String[]::new);
     return new Module(Native.get("cw_module_compile", source, words, inTurn(headers), Device.CURRENT));
+  }
+
+  /** The same, with what messages call the source, and folders to search for headers. */
+  public static Module compile(
+      String source, String name, List<Path> folders, List<String> options, Map<String, String> headers) {
+    String[] paths = folders.stream().map(Path::toString).toArray(String[]::new);
+    String[] words = List.copyOf(options).toArray(String[]::new);
+    return new Module(
+        Native.get("cw_module_compile_with", source, name, paths, words, inTurn(headers), Device.CURRENT));
   }
 
   /** Compiles sources, given as text by name, and links them with link-time optimisation. */
@@ -47,6 +58,15 @@ public final class Module extends Resource {
     }
   }
 
+  /** The same, and tells a GPU's driver how to assemble PTX. A {@code maxRegisters} of 0 means no limit. */
+  public static Module load(byte[] image, int maxRegisters, boolean lineInfo) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment bytes = arena.allocateFrom(ValueLayout.JAVA_BYTE, image);
+      return new Module(
+          Native.get("cw_module_load_with", bytes, bytes.byteSize(), maxRegisters, lineInfo ? 1 : 0, Device.CURRENT));
+    }
+  }
+
   /** Loads an image from a file. */
   public static Module load(Path file) {
     return new Module(Native.get("cw_module_load_file", file.toString(), Device.CURRENT));
@@ -59,12 +79,14 @@ public final class Module extends Resource {
 
   /** An array over a {@code __device__} or {@code __constant__} variable of exactly its size. */
   public Array symbol(String name, DType dtype, long... shape) {
-    MemorySegment memory = MemorySegment.ofAddress(Native.get("cw_module_symbol", this, name, dtype.bytes(shape)));
-    try {
-      return Array.from("cw_array_from_memory", memory, dtype.ordinal(), shape, (long) shape.length);
-    } finally {
-      Native.call("cw_memory_release", memory);
+    try (Memory memory = Memory.from("cw_module_symbol", this, name, dtype.bytes(shape))) {
+      return memory.asArray(dtype, shape);
     }
+  }
+
+  /** A variable of any size as untyped memory, such as for a struct. */
+  public Memory symbol(String name) {
+    return Memory.from("cw_module_symbol", this, name, ANY_SIZE);
   }
 
   /** The compiler's warnings. */
@@ -74,7 +96,28 @@ public final class Module extends Resource {
 
   /** Writes PTX or a cubin for the device, as the file's name ends in ".ptx" or ".cubin". */
   public void save(Path file) {
-    Native.call("cw_module_save", this, file.toString(), 0);
+    save(file, 0);
+  }
+
+  /** The same for an architecture, such as 90. */
+  public void save(Path file, int architecture) {
+    Native.call("cw_module_save", this, file.toString(), architecture);
+  }
+
+  /** What {@link #save} would write, as {@code form} is "ptx" or "cubin". An architecture of 0 is the device's. */
+  public byte[] image(String form, int architecture) {
+    long[] image = Native.getAll(2, "cw_module_image", this, form, architecture);
+    return Native.bytes(image[0], image[1]);
+  }
+
+  /** The device that it is loaded on. */
+  public Device device() {
+    return new Device((int) query("device"));
+  }
+
+  /** Another owner of this module, which is closed by itself. */
+  public Module share() {
+    return new Module(sharedHandle());
   }
 
   /** Waits for the module's work and unloads it now. Its kernels and symbols can no longer be used. */

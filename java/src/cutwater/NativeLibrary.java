@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
@@ -19,7 +20,9 @@ final class NativeLibrary {
   private NativeLibrary() {}
 
   static MethodHandle function(String name, FunctionDescriptor descriptor) {
-    return Linker.nativeLinker().downcallHandle(SYMBOLS.find(name).orElseThrow(), descriptor);
+    MemorySegment address = SYMBOLS.find(name).orElseThrow(() -> new UnsatisfiedLinkError(
+        "libcutwater_c.so has no " + name + ", so it is older than this jar. Use the two from one version."));
+    return Linker.nativeLinker().downcallHandle(address, descriptor);
   }
 
   private static SymbolLookup open() {

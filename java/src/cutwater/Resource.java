@@ -5,7 +5,8 @@ import java.lang.ref.Cleaner;
 
 /** Something native, which is released by {@link #close}, or else after it becomes unreachable. */
 public abstract sealed class Resource implements AutoCloseable
-    permits Array, Device, Event, Graph, Kernel, Module, Stream {
+    permits Array, Device, Event, Generator, Graph, Kernel, Memory, Memory.Access, Module, PointerTable, Profile,
+        Stream {
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final Cleaner.Cleanable cleanable;
@@ -34,6 +35,14 @@ public abstract sealed class Resource implements AutoCloseable
           "This " + getClass().getSimpleName() + " has been closed, by close() or by the end of its Scope.");
     }
     return current;
+  }
+
+  final long sharedHandle() {
+    return Native.get("cw_share", this);
+  }
+
+  final long query(String property) {
+    return Native.get("cw_query", this, property);
   }
 
   /** Releases this object without waiting. What was made from it stays valid. It may be called again. */

@@ -23,8 +23,13 @@ public final class Stream extends Resource {
     super(handle, "cw_stream_release");
   }
 
-  static Stream current(Device device) {
+  /** This thread's current stream on a device. */
+  public static Stream current(Device device) {
     return new Stream(Native.get("cw_stream_current", device.position()));
+  }
+
+  static Device deviceOf(Stream stream) {
+    return stream == null ? Device.current() : stream.device();
   }
 
   /** Wraps a {@code CUstream} or {@code cudaStream_t}, which must outlive the result and its work. */
@@ -42,6 +47,16 @@ public final class Stream extends Resource {
     return new Device((int) Native.get("cw_stream_device", this));
   }
 
+  /** As in CUDA, a lower one is more urgent. */
+  public int priority() {
+    return (int) query("priority");
+  }
+
+  /** Another owner of this stream, which is closed by itself. */
+  public Stream share() {
+    return new Stream(sharedHandle());
+  }
+
   /** Makes this stream and its device current on this thread, until the result is closed. */
   public Use use() {
     return new Use(this);
@@ -52,6 +67,17 @@ public final class Stream extends Resource {
     Native.call("cw_stream_wait", this, event);
   }
 
+  /**
+   * Runs {@code callback} on another thread, after the work so far and before any later. It may not use a device.
+   * What it throws goes to that thread's handler of uncaught exceptions. After a fault on a GPU it may never run.
+   */
+  public void call(Runnable callback) {
+    Callbacks.register(callback, device(), key -> {
+      Native.call("cw_stream_call", this, Callbacks.ONCE, key);
+      return null;
+    });
+  }
+
   /** Evaluates this stream's deferred results that are open and that nothing consumes, then waits. */
   public void synchronize() {
     Native.call("cw_stream_synchronize", this);
@@ -59,7 +85,7 @@ public final class Stream extends Resource {
 
   /**
    * Keeps a stream current. That is a property of the system's thread, so a virtual thread cannot have
-   * one; it passes its stream to {@link Launch#on} and {@link Array#eval(Stream)} instead.
+   * one; it passes its stream to {@link Launch#on}, {@link Functions#call} and {@link Array#eval(Stream)} instead.
    */
   public static final class Use implements AutoCloseable {
     private Thread thread = Thread.currentThread();

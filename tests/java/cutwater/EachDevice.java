@@ -1,9 +1,14 @@
 package cutwater;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.function.Executable;
@@ -31,6 +36,22 @@ abstract class EachDevice {
       use.close();
       device.synchronize();
     }
+  }
+
+  /** What a program prints, given the device's name and then the arguments. It must succeed. */
+  String run(String program, String... arguments) throws IOException, InterruptedException {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    List<String> command = new ArrayList<>(List.of(java, "--enable-native-access=ALL-UNNAMED"));
+    String library = System.getProperty("cutwater.library");
+    if (library != null) {
+      command.add("-Dcutwater.library=" + library);
+    }
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), program, device.name()));
+    command.addAll(List.of(arguments));
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String printed = new String(process.getInputStream().readAllBytes());
+    assertEquals(0, process.waitFor(), printed);
+    return printed;
   }
 
   static void assertRefused(Class<? extends CutwaterException> type, String phrase, Executable action) {

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -206,19 +205,8 @@ abstract class KernelTest extends EachDevice {
 
   @Test
   void aProgramEndsQuietlyInTheMiddleOfWork() throws Exception {
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    List<String> command = new ArrayList<>(List.of(java, "--enable-native-access=ALL-UNNAMED"));
-    String library = System.getProperty("cutwater.library");
-    if (library != null) {
-      command.add("-Dcutwater.library=" + library);
-    }
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), "cutwater.Exiting", device.name()));
     for (String ending : List.of("return", "exit")) {
-      ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(command)).redirectErrorStream(true);
-      builder.command().add(ending);
-      Process process = builder.start();
-      assertEquals("", new String(process.getInputStream().readAllBytes()));
-      assertEquals(0, process.waitFor());
+      assertEquals("", run("cutwater.Exiting", ending));
     }
   }
 
