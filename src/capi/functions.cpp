@@ -27,8 +27,9 @@ class FunctionTable {
   FunctionTable() {
     constexpr const char* operands[] = {"operand a", "operand a, operand b",
                                         "operand a, operand b, operand c"};
-    for (const OpInfo& info : operations())
-      add(info.name.data(), operands[info.arity - 1], 1, nullptr, info.op);
+#define CUTWATER_OPERATION(name, arity, rule, domain) add(#name, operands[arity - 1], 1, nullptr, Op::name);
+#include "cutwater/operations.def"
+#undef CUTWATER_OPERATION
 #define CUTWATER_FUNCTION(name, results, parameters) add(#name, parameters, results, bodies::name, {});
 #include "cutwater/functions.def"
 #undef CUTWATER_FUNCTION
@@ -59,10 +60,10 @@ class FunctionTable {
   cw_value parse_default(std::string_view text) {
     if (text == "null") return cw_value_null();
     if (text == "true" || text == "false") return cw_value_bool(text == "true" ? 1 : 0);
-    const char* const end = text.data() + text.size();
-    if (int64_t whole = 0; std::from_chars(text.data(), end, whole).ptr == end)
-      return cw_value_integer(whole);
-    if (double number = 0; std::from_chars(text.data(), end, number).ptr == end) return cw_value_real(number);
+    const char* const first = &text.front();
+    const char* const end = first + text.size();
+    if (int64_t whole = 0; std::from_chars(first, end, whole).ptr == end) return cw_value_integer(whole);
+    if (double number = 0; std::from_chars(first, end, number).ptr == end) return cw_value_real(number);
     return cw_value_text(words_.emplace_back(text).c_str());
   }
 

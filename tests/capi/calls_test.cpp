@@ -124,14 +124,18 @@ TEST(CProcess, ACallRefusesAnArrayThatIsNotOnItsStreamsDevice) {
 
 TEST_P(CCall, ASharedHandleOutlivesTheFirst) {
   cw_array first = upload({1, 2}, {2});
-  cw_array second = owned(cw_array_release, cw_share, first);
+  cw_array second = nullptr;
+  EXPECT_OK(cw_share(first, static_cast<void*>(&second)));
+  own(cw_array_release, second);
   EXPECT_NE(first, second);
   EXPECT_OK(cw_array_assign(first, cw_value_integer(7)));
   EXPECT_OK(cw_array_release(first));
   EXPECT_EQ(download(second, 2), (Numbers{7, 7}));
 
-  cw_stream same = owned(cw_stream_release, cw_share, stream);
-  EXPECT_STATUS(cw_share(first, &second), CW_BAD_HANDLE, "released");
+  cw_stream same = nullptr;
+  EXPECT_OK(cw_share(stream, static_cast<void*>(&same)));
+  own(cw_stream_release, same);
+  EXPECT_STATUS(cw_share(first, static_cast<void*>(&second)), CW_BAD_HANDLE, "released");
   EXPECT_EQ(second, nullptr);
   EXPECT_STATUS(cw_share(same, nullptr), CW_VALUE_ERROR, "is null");
   EXPECT_STATUS(cw_array_eval(reinterpret_cast<cw_array>(same), nullptr), CW_BAD_HANDLE, "got a cw_stream");

@@ -93,6 +93,10 @@ TEST_P(CKernels, AModuleGivesItsImageAndLoadsItAgain) {
   const void* image = nullptr;
   std::uint64_t bytes = 0;
   EXPECT_OK(cw_module_image(module, "ptx", 0, &image, &bytes));
+  const TemporaryFolder folder;
+  const std::string path = folder.path() + "/saved.ptx";
+  EXPECT_OK(cw_module_save(module, path.c_str(), 0));
+  EXPECT_EQ(std::filesystem::file_size(path), bytes);
   cw_module loaded = owned(cw_module_release, cw_module_load_with, image, bytes, 32, 1, device);
   EXPECT_EQ(query(loaded, "device"), device);
   cw_module refused = nullptr;
