@@ -37,11 +37,25 @@ fn write_functions() -> Result<()> {
 }
 
 fn link() -> Result<()> {
-    match (setting("CUTWATER_LIB_DIR"), setting("CUTWATER_STATIC")) {
-        (Some(folder), _) => link_shared(Path::new(&folder)),
-        (None, Some(wanted)) if wanted != "0" => link_checkout(),
-        (None, _) => installed().map_or_else(link_checkout, |folder| link_shared(&folder)),
+    let declarations = read("src/sys.rs")?;
+    let functions: Vec<_> =
+        declarations.split("pub fn ").skip(1).filter_map(|rest| rest.split('(').next()).collect();
+    if let Some(folder) = setting("CUTWATER_LIB_DIR") {
+        let remedy = "Set CUTWATER_LIB_DIR to the folder of this checkout's library, or unset it.";
+        let library = shared_library(&folder, &functions).map_err(|problem| format!("{problem} {remedy}"))?;
+        return link_shared(&library, &functions);
     }
+    match installed().filter(|_| !is_on("CUTWATER_STATIC")).map(|folder| shared_library(&folder, &functions))
+    {
+        Some(Ok(library)) => return link_shared(&library, &functions),
+        Some(Err(problem)) => println!("cargo::warning={problem} The checkout's is built instead."),
+        None => {}
+    }
+    link_checkout()
+}
+
+fn is_on(name: &str) -> bool {
+    setting(name).is_some_and(|value| value != "0")
 }
 
 fn setting(name: &str) -> Option<String> {
@@ -62,7 +76,7 @@ fn run(command: &mut Command, remedy: &str) -> Result<()> {
 }
 
 /// The folder of an installed library of this crate's version or a later one.
-fn installed() -> Option<PathBuf> {
+fn installed() -> Option<String> {
     setting("PKG_CONFIG_PATH");
     let output = Command::new(setting("PKG_CONFIG").as_deref().unwrap_or("pkg-config"))
         .args(["--variable=libdir", concat!("cutwater_c >= ", env!("CARGO_PKG_VERSION"))])
@@ -71,29 +85,33 @@ fn installed() -> Option<PathBuf> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
+/// The library in `folder`, if it has all the functions.
+fn shared_library(folder: &str, functions: &[&str]) -> Result<PathBuf> {
+    let library = Path::new(folder).join(SHARED_LIBRARY);
+    if !library.is_absolute() {
+        return Err(format!("{folder:?} is not an absolute path."));
+    }
+    let bytes = fs::read(&library).map_err(|error| format!("{library:?} cannot be read: {error}."))?;
+    let names: Vec<_> = bytes.split(|&byte| byte == 0).filter(|name| name.starts_with(b"cw_")).collect();
+    match functions.iter().find(|function| !names.contains(&function.as_bytes())) {
+        Some(function) => Err(format!("{library:?} lacks {function}, so it is older than this crate.")),
+        None => Ok(library),
+    }
+}
+
 /// Links the shared library so that every program finds it, with no `LD_LIBRARY_PATH`.
 ///
 /// Cargo passes no run path on to a dependent crate. But a program records the soname of what it was linked
 /// with, and the loader takes a soname with a slash as a path. So programs link with an import library: it has
 /// the same symbols, and the real library's path for its soname. It is never loaded itself.
-fn link_shared(folder: &Path) -> Result<()> {
-    let library = folder.join(SHARED_LIBRARY);
-    if !folder.is_absolute() || !library.is_file() {
-        return Err(format!(
-            "cutwater wants the absolute path of a folder that holds {SHARED_LIBRARY}, got {folder:?}. Set \
-             CUTWATER_LIB_DIR to one, or unset it and set CUTWATER_STATIC=1 to build the library from source."
-        ));
-    }
-    let declarations = read("src/sys.rs")?;
-    let symbols: String = (declarations.split(" fn cw_").skip(1))
-        .filter_map(|rest| rest.split_once('('))
-        .map(|(name, _)| format!("void cw_{name}(void) {{}}\n"))
-        .collect();
+fn link_shared(library: &Path, functions: &[&str]) -> Result<()> {
+    let soname = if is_on("CUTWATER_RELOCATABLE") { Path::new(SHARED_LIBRARY) } else { library };
+    let symbols = functions.iter().map(|function| format!("void {function}(void) {{}}\n")).collect();
     let source = write("import.c", symbols)?;
     run(
         Command::new(setting("RUSTC_LINKER").as_deref().unwrap_or("cc"))
             .args(["-shared", "-fPIC", "-nostdlib", "-Xlinker", "-soname", "-Xlinker"])
-            .args([&library, &source])
+            .args([soname, &source])
             .arg("-o")
             .arg(out_dir().join("libcutwater_import.so")),
         "Install a C compiler, such as GCC.",

@@ -39,33 +39,28 @@ impl Argument for Array {
     }
 }
 
-// A number brings its type, for a parameter of which an image gives only the size.
 macro_rules! numbers {
-    ($kind:ident, $field:ident: $($type:ty = $dtype:ident),*) => {$(
+    ($kind:ident, $field:ident, $dtype:expr; $($type:ty),*) => {$(
         impl Argument for $type {
             #[inline]
             fn value(&self) -> Value<'_> {
-                Value::number(sys::$kind, Content { $field: *self as _ }, Some(DType::$dtype))
+                Value::number(sys::$kind, Content { $field: *self as _ }, $dtype)
             }
         }
     )*};
 }
 
-numbers!(CW_VALUE_BOOL, integer: bool = Bool);
-numbers!(CW_VALUE_INTEGER, integer: i8 = Int8, i16 = Int16, i32 = Int32, i64 = Int64, isize = Int64);
-numbers!(CW_VALUE_UNSIGNED, unsigned_integer: u8 = UInt8, u16 = UInt16, u32 = UInt32);
-numbers!(CW_VALUE_UNSIGNED, unsigned_integer: u64 = UInt64, usize = UInt64);
-numbers!(CW_VALUE_REAL, real: f32 = Float32, f64 = Float64);
+numbers!(CW_VALUE_BOOL, integer, None; bool);
+numbers!(CW_VALUE_INTEGER, integer, None; i8, i16, i32, i64, isize, u8, u16, u32);
+numbers!(CW_VALUE_UNSIGNED, unsigned_integer, None; u64, usize);
+// A real number brings its type, for a parameter of which an image gives only the size.
+numbers!(CW_VALUE_REAL, real, Some(DType::Float32); f32);
+numbers!(CW_VALUE_REAL, real, Some(DType::Float64); f64);
 
-impl Argument for Complex<f32> {
+/// It passes as a struct of two members, such as a `float2` or a `cuda::std::complex`.
+impl<T: Argument> Argument for Complex<T> {
     fn value(&self) -> Value<'_> {
-        Value::complex(self.re.into(), self.im.into(), Some(DType::Complex64))
-    }
-}
-
-impl Argument for Complex<f64> {
-    fn value(&self) -> Value<'_> {
-        Value::complex(self.re, self.im, Some(DType::Complex128))
+        Value::members([self.re.value(), self.im.value()])
     }
 }
 

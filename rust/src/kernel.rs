@@ -126,8 +126,8 @@ impl Kernel {
         self.0.0
     }
 
-    /// Checks the arguments against the kernel's signature, and enqueues it. With numbers, buffers, arrays and
-    /// tables, in a tuple or in [`launch!`](crate::launch), this crate allocates nothing.
+    /// Checks the arguments against the kernel's signature, and enqueues it. With real numbers, integers,
+    /// buffers, arrays and tables, in a tuple or in [`launch!`](crate::launch), this crate allocates nothing.
     ///
     /// These are checked, and need no promise: the count of arguments, each one's type and range, the device
     /// of each buffer, the geometry, and that the module is open. Buffers and the module stay alive until the

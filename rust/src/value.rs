@@ -17,7 +17,7 @@ pub struct Value<'a> {
 enum Form {
     Plain(cw_value),
     Array(Array),
-    Complex([f64; 2], Option<DType>),
+    Complex([f64; 2]),
     Text(CString),
     Integers(Vec<i64>),
     /// `raw` points into `_items`.
@@ -28,10 +28,6 @@ enum Form {
     },
     /// What could not be converted fails the call that takes it.
     Refused(Error),
-}
-
-fn detail_of(dtype: Option<DType>) -> i32 {
-    dtype.map_or(0, |dtype| dtype.raw() + 1)
 }
 
 fn count(items: usize) -> Result<i32> {
@@ -47,9 +43,7 @@ impl Form {
         let (kind, detail, content) = match self {
             Form::Plain(raw) => return Ok(*raw),
             Form::Array(array) => (sys::CW_VALUE_ARRAY, 0, Content { array: array.as_raw() }),
-            Form::Complex(parts, dtype) => {
-                (sys::CW_VALUE_COMPLEX, detail_of(*dtype), Content { parts: parts.as_ptr() })
-            }
+            Form::Complex(parts) => (sys::CW_VALUE_COMPLEX, 0, Content { parts: parts.as_ptr() }),
             Form::Text(text) => (sys::CW_VALUE_TEXT, 0, Content { text: text.as_ptr() }),
             Form::Integers(all) => {
                 (sys::CW_VALUE_INTEGERS, count(all.len())?, Content { integers: all.as_ptr() })
@@ -109,11 +103,11 @@ impl<'a> Value<'a> {
     /// Without a `dtype`, it takes the type of what it meets.
     #[inline]
     pub(crate) fn number(kind: i32, content: Content, dtype: Option<DType>) -> Value<'a> {
-        Value::new(Form::Plain(cw_value { kind, detail: detail_of(dtype), content }))
+        Value::new(Form::Plain(cw_value { kind, detail: dtype.map_or(0, |dtype| dtype.raw() + 1), content }))
     }
 
-    pub(crate) fn complex(re: f64, im: f64, dtype: Option<DType>) -> Value<'a> {
-        Value::new(Form::Complex([re, im], dtype))
+    pub(crate) fn complex(re: f64, im: f64) -> Value<'a> {
+        Value::new(Form::Complex([re, im]))
     }
 
     pub(crate) fn owned(array: Array) -> Value<'a> {

@@ -124,9 +124,9 @@ impl<'a> Index<'a> {
 /// Python, a negative one runs from the range's start down to its end.
 #[macro_export]
 macro_rules! s {
-    (@item $index:expr) => { $crate::Index::from($index) };
-    (@item $range:expr; $step:expr) => { $crate::Index::Slice($crate::SliceRange::step($range, $step)) };
+    (@item $index:expr) => { $index };
+    (@item $range:expr; $step:expr) => { $crate::SliceRange::step($range, $step) };
     ($($index:expr $(; $step:expr)?),* $(,)?) => {
-        &[$(#[allow(clippy::reversed_empty_ranges)] $crate::s!(@item $index $(; $step)?)),*]
+        &[$(#[allow(clippy::reversed_empty_ranges)] $crate::Index::from($crate::s!(@item $index $(; $step)?))),*]
     };
 }

@@ -58,7 +58,7 @@ numbers!(CW_VALUE_REAL, real: f32, f64);
 impl<T: Copy + Into<f64>> Number for Complex<T> {}
 impl<'a, T: Into<f64>> Operand<'a> for Complex<T> {
     fn into_value(self) -> Value<'a> {
-        Value::complex(self.re.into(), self.im.into(), None)
+        Value::complex(self.re.into(), self.im.into())
     }
 }
 
