@@ -16,4 +16,4 @@ trap 'rm -rf "$classes"' EXIT
 processor=$(uname -m)
 install -D "$1" "$classes/cutwater/$(uname -s)-${processor/x86_64/amd64}/libcutwater_c.so" # As Java names it.
 install -D -m 644 "$here/../LICENSE" "$classes/META-INF/LICENSE"
-"${tools}jar" --create --no-compress --file "$2" -C "$classes" .
+"${tools}jar" --create --file "$2" -C "$classes" .

@@ -95,8 +95,8 @@ abstract class MisuseTest extends EachDevice {
 
   @Test
   void aWrongSizeOrSegmentIsRefused() {
-    Memory memory = Memory.allocate(8);
-    Array array = memory.asArray(DType.INT32, 2);
+    Array array = Array.of(new int[2]);
+    Memory memory = array.memory();
     assertRefused(InvalidValue.class, "negative", () -> Memory.allocate(-1));
     assertRefused(OutOfRange.class, "8", () -> memory.slice(4, 8));
     assertRefused(InvalidValue.class, "8", () -> memory.copyTo(MemorySegment.ofArray(new int[1]), null));
@@ -111,6 +111,7 @@ abstract class MisuseTest extends EachDevice {
       gone = arena.allocate(8);
     }
     assertThrows(IllegalStateException.class, () -> memory.copyTo(gone, null));
+    memory.close();
   }
 
   @Test
