@@ -1,5 +1,6 @@
 //! What launches and array functions take, on its way to C.
 
+use std::any::Any;
 use std::ffi::CString;
 use std::marker::PhantomData;
 
@@ -10,49 +11,23 @@ use crate::{Array, DType, Data, Error, ErrorKind, Result};
 /// Any argument or operand. Most need no `Value`: it is for those that have no type of their own in Rust, and
 /// for a list whose items differ in type.
 pub struct Value<'a> {
-    form: Form,
+    raw: cw_value,
+    /// Numbers and handles have none, so that their conversion and their drop compile to nothing.
+    kept: Option<Box<Kept>>,
     borrowed: PhantomData<&'a ()>,
 }
 
-enum Form {
-    Plain(cw_value),
-    Array(Array),
-    Complex([f64; 2]),
-    Text(CString),
-    Integers(Vec<i64>),
-    /// `raw` points into `_items`.
-    List {
-        kind: i32,
-        raw: Vec<cw_value>,
-        _items: Vec<Form>,
-    },
+enum Kept {
+    /// What `raw` points into. That lies on the heap, so it stays put when the value moves.
+    Storage { _owner: Box<dyn Any> },
     /// What could not be converted fails the call that takes it.
-    Refused(Error),
+    Refusal(Error),
 }
 
 fn count(items: usize) -> Result<i32> {
     i32::try_from(items).map_err(|_| {
         Error::new(ErrorKind::Value, format!("An argument of {items} items is too long. Pass an array."))
     })
-}
-
-impl Form {
-    /// The result may point into `self`.
-    #[inline]
-    fn raw(&self) -> Result<cw_value> {
-        let (kind, detail, content) = match self {
-            Form::Plain(raw) => return Ok(*raw),
-            Form::Array(array) => (sys::CW_VALUE_ARRAY, 0, Content { array: array.as_raw() }),
-            Form::Complex(parts) => (sys::CW_VALUE_COMPLEX, 0, Content { parts: parts.as_ptr() }),
-            Form::Text(text) => (sys::CW_VALUE_TEXT, 0, Content { text: text.as_ptr() }),
-            Form::Integers(all) => {
-                (sys::CW_VALUE_INTEGERS, count(all.len())?, Content { integers: all.as_ptr() })
-            }
-            Form::List { kind, raw, .. } => (*kind, count(raw.len())?, Content { items: raw.as_ptr() }),
-            Form::Refused(error) => return Err(error.clone()),
-        };
-        Ok(cw_value { kind, detail, content })
-    }
 }
 
 impl<'a> Value<'a> {
@@ -91,8 +66,33 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
-    fn new(form: Form) -> Value<'a> {
-        Value { form, borrowed: PhantomData }
+    fn new(raw: cw_value) -> Value<'a> {
+        Value { raw, kept: None, borrowed: PhantomData }
+    }
+
+    #[cold]
+    fn refused(error: Error) -> Value<'a> {
+        Value { kept: Some(Box::new(Kept::Refusal(error))), ..Value::null() }
+    }
+
+    fn keeping(self, owner: impl Any) -> Value<'a> {
+        Value {
+            kept: self.kept.or_else(|| Some(Box::new(Kept::Storage { _owner: Box::new(owner) }))),
+            ..self
+        }
+    }
+
+    #[inline]
+    fn counted(kind: i32, content: Content, items: usize) -> Value<'a> {
+        count(items).map_or_else(Value::refused, |detail| Value::new(cw_value { kind, detail, content }))
+    }
+
+    #[inline]
+    fn raw(&self) -> Result<cw_value> {
+        match self.kept.as_deref() {
+            Some(Kept::Refusal(error)) => Err(error.clone()),
+            _ => Ok(self.raw),
+        }
     }
 
     #[inline]
@@ -103,30 +103,31 @@ impl<'a> Value<'a> {
     /// Without a `dtype`, it takes the type of what it meets.
     #[inline]
     pub(crate) fn number(kind: i32, content: Content, dtype: Option<DType>) -> Value<'a> {
-        Value::new(Form::Plain(cw_value { kind, detail: dtype.map_or(0, |dtype| dtype.raw() + 1), content }))
+        Value::new(cw_value { kind, detail: dtype.map_or(0, |dtype| dtype.raw() + 1), content })
     }
 
     pub(crate) fn complex(re: f64, im: f64) -> Value<'a> {
-        Value::new(Form::Complex([re, im]))
+        let parts = vec![re, im];
+        Value::plain(sys::CW_VALUE_COMPLEX, Content { parts: parts.as_ptr() }).keeping(parts)
     }
 
     pub(crate) fn owned(array: Array) -> Value<'a> {
-        Value::new(Form::Array(array))
+        Value::plain(sys::CW_VALUE_ARRAY, Content { array: array.as_raw() }).keeping(array)
     }
 
     #[inline]
     pub(crate) fn bytes(start: *const u8, length: usize) -> Value<'a> {
-        let content = Content { bytes: start.cast() };
-        let raw = count(length).map(|detail| cw_value { kind: sys::CW_VALUE_BYTES, detail, content });
-        Value::new(raw.map_or_else(Form::Refused, Form::Plain))
+        Value::counted(sys::CW_VALUE_BYTES, Content { bytes: start.cast() }, length)
     }
 
     pub(crate) fn text(text: impl AsRef<[u8]>) -> Value<'a> {
-        Value::new(c_string(text).map_or_else(Form::Refused, Form::Text))
+        c_string(text).map(CString::into_bytes_with_nul).map_or_else(Value::refused, |text| {
+            Value::plain(sys::CW_VALUE_TEXT, Content { text: text.as_ptr().cast() }).keeping(text)
+        })
     }
 
-    pub(crate) fn integers(integers: Vec<i64>) -> Value<'a> {
-        Value::new(Form::Integers(integers))
+    pub(crate) fn integers(all: Vec<i64>) -> Value<'a> {
+        Value::counted(sys::CW_VALUE_INTEGERS, Content { integers: all.as_ptr() }, all.len()).keeping(all)
     }
 
     pub(crate) fn list(items: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
@@ -134,17 +135,17 @@ impl<'a> Value<'a> {
     }
 
     fn list_of(kind: i32, items: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
-        let items: Vec<Form> = items.into_iter().map(|item| item.form).collect();
-        Value::new(match items.iter().map(Form::raw).collect() {
-            Ok(raw) => Form::List { kind, raw, _items: items },
-            Err(error) => Form::Refused(error),
+        let items: Result<(Vec<_>, Vec<_>)> =
+            items.into_iter().map(|item| Ok((item.raw()?, item.kept))).collect();
+        items.map_or_else(Value::refused, |(raw, kept)| {
+            Value::counted(kind, Content { items: raw.as_ptr() }, raw.len()).keeping((raw, kept))
         })
     }
 
     /// The same value, for as long as this one is borrowed.
     #[inline]
     pub(crate) fn reborrow(&self) -> Value<'_> {
-        Value::new(self.form.raw().map_or_else(Form::Refused, Form::Plain))
+        self.raw().map_or_else(Value::refused, Value::new)
     }
 }
 
@@ -156,12 +157,12 @@ pub(crate) fn lower<T, const N: usize>(
 ) -> Result<T> {
     let mut raw = [cw_value { kind: sys::CW_VALUE_NULL, detail: 0, content: Content { integer: 0 } }; N];
     for (raw, value) in raw.iter_mut().zip(values) {
-        *raw = value.form.raw()?;
+        *raw = value.raw()?;
     }
     call(&raw)
 }
 
 /// The same for a list whose length is known only now.
 pub(crate) fn lower_slice<T>(values: &[Value<'_>], call: impl FnOnce(&[cw_value]) -> Result<T>) -> Result<T> {
-    call(&values.iter().map(|value| value.form.raw()).collect::<Result<Vec<_>>>()?)
+    call(&values.iter().map(Value::raw).collect::<Result<Vec<_>>>()?)
 }
