@@ -1,7 +1,7 @@
 //! `sys.rs` says what `cutwater.h` says. A failure prints the declarations to add.
 
 const HEADER: &str = include_str!("../../include/cutwater.h");
-const SYS: &str = include_str!("../src/sys.rs");
+const SYS: &str = concat!(include_str!("../src/sys.rs"), include_str!("../src/sys/types.rs"));
 
 /// The text on one line, without its comments.
 fn code(text: &str) -> String {
@@ -101,7 +101,7 @@ fn lacking(header: &str) -> Vec<String> {
 #[test]
 fn sys_has_each_function_and_constant_of_the_header() {
     let lacking = lacking(HEADER);
-    assert!(lacking.is_empty(), "Add these to src/sys.rs:\n{}", lacking.join("\n"));
+    assert!(lacking.is_empty(), "Add these to src/sys.rs or src/sys/types.rs:\n{}", lacking.join("\n"));
 }
 
 #[test]
