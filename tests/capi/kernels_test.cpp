@@ -27,6 +27,9 @@ TEST_P(CKernels, AStructIsCheckedMemberByMember) {
   EXPECT_EQ(read(out), Reals{6.5});
   EXPECT_OK(launch(draw, {list({"count", 4, "out", out, "point", list({"y", 1, "x", 2})})}));
   EXPECT_EQ(read(out), Reals{9});
+  const double parts[] = {3, 0.25};
+  EXPECT_OK(launch(draw, {list({out, cw_value_complex(parts), 2})}));
+  EXPECT_EQ(read(out), Reals{6.25});
 
   cw_array narrow = array({0}, {1}, "float32");
   const Value point = list({2, 1});

@@ -55,7 +55,7 @@ std::int64_t choose_blocks(const Array& labels, std::int64_t bins) {
 }
 
 /// The totals are the task's result.
-void launch_over(TaskBuilder& task, std::string instance, const Array& labels,
+void launch_over(TaskBuilder& task, const std::string& instance, const Array& labels,
                  const std::optional<Array>& weights, std::int64_t bins, std::size_t shared) {
   const BinParameters sizes{.label_step = labels.strides()[0],
                             .weight_step = weights ? weights->strides()[0] : 0,
@@ -63,8 +63,8 @@ void launch_over(TaskBuilder& task, std::string instance, const Array& labels,
                             .bins = static_cast<int>(bins)};
   const TaskBuffer label_buffer = task.reads(labels);
   const auto weight_buffer = weights ? std::optional(task.reads(*weights)) : std::nullopt;
-  task.launch(bincount_file, std::move(instance),
-              {choose_blocks(labels, bins), BinParameters::threads, shared}, [=](const TaskRun& at) {
+  task.launch(bincount_file, instance, {choose_blocks(labels, bins), BinParameters::threads, shared},
+              [=](const TaskRun& at) {
                 BinParameters parameters = sizes;
                 parameters.labels = at[label_buffer];
                 parameters.weights = at[weight_buffer];

@@ -65,9 +65,9 @@ void Library::run(LibraryCall& call, const std::function<void(Handle)>& enqueue)
   });
 }
 
-void Library::add_call(TaskBuilder& task, std::string name,
+void Library::add_call(TaskBuilder& task, const std::string& name,
                        std::function<void(Handle, const TaskRun&)> enqueue) const {
-  add_gpu_call(task, std::move(name),
+  add_gpu_call(task, name,
                [this, workspace = task.scratch(workspace_bytes()), enqueue = std::move(enqueue)](
                    const TaskRun& at, void* stream) {
                  bind(stream, at.pointer(workspace));

@@ -78,7 +78,7 @@ class Library {
   void run(LibraryCall& call, const std::function<void(Handle)>& enqueue) const;
 
   /// Adds such a use to a task.
-  void add_call(TaskBuilder& task, std::string name,
+  void add_call(TaskBuilder& task, const std::string& name,
                 std::function<void(Handle, const TaskRun&)> enqueue) const;
 
   /// Throws unless `status` is success. `action` completes "cuBLAS could not ...".

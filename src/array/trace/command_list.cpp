@@ -149,9 +149,11 @@ bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_
     }
     points *= shape[axis];
     results *= is_reduced ? 1 : shape[axis];
-    const bool fits = reduced != 0 ? runs[is_reduced ? 0 : 1].join(next)
-                                   : (runs[1].length == 1 && runs[0].join(next)) || runs[1].join(next);
-    if (!fits) return false;
+    // A reduction's columns are its reduced axes. Otherwise they take as many of the fastest axes as they
+    // can.
+    const bool may_be_columns = reduced != 0 ? is_reduced : runs[1].length == 1;
+    if (may_be_columns && runs[0].join(next)) continue;
+    if (is_reduced || !runs[1].join(next)) return false;
   }
   kernels::Command& command =
       commands.emplace_back(kernels::Command{.word = word.bits(),

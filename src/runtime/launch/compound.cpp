@@ -101,7 +101,12 @@ class Binder {
     if (record != nullptr && takes_record) return bind_record(parameter, label, *record, slot);
     if (members != nullptr && parameter.kind == Kind::record)
       return bind_members(parameter, label, *members, slot);
-    if (parameter.is_complex && std::holds_alternative<Scalar>(value)) {
+    const auto* number = std::get_if<Scalar>(&value);
+    if (number != nullptr && is_complex(number->held_as()) && parameter.kind == Kind::record) {
+      const Named parts[] = {{"", number->to_double()}, {"", number->imag()}};
+      return bind_members(parameter, label, {parts, 2, "a complex number"}, slot);
+    }
+    if (number != nullptr && parameter.is_complex) {
       const Named parts[] = {{"real", argument}, {"imag", 0}};
       return bind_members(parameter, label, {parts, 2, "a number"}, slot);
     }

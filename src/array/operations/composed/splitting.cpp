@@ -46,6 +46,8 @@ std::vector<Array> array_split(const Array& array, std::int64_t count, std::int6
   if (count <= 0) throw ValueError(cat("split: there cannot be ", count, " pieces. Ask for at least one."));
   const std::int64_t length = array.shape()[along];
   std::vector<Array> pieces;
+  if (static_cast<std::uint64_t>(count) > pieces.max_size())
+    throw OutOfMemoryError(cat("split: the host cannot hold ", count, " pieces. Ask for fewer."));
   pieces.reserve(count);
   for (std::int64_t number = 0, start = 0; number < count; ++number) {
     pieces.push_back(part_along(array, along, start, length / count + (number < length % count ? 1 : 0)));
