@@ -1,7 +1,7 @@
 # The CUDA backend's own tests, with the stand-in as their driver. Some of them misuse it on purpose.
-# Three cannot pass there: one needs a cubin, one counts the host's allocations, which the stand-in adds to,
-# and one must exit with status 0 after a fault.
-set(left_out *.OverAlignedStruct*:On/Heap.*:*.FaultIsThrownOnce*)
+# Five cannot pass there: one needs a cubin, one counts the host's allocations, which the stand-in adds to,
+# one must exit with status 0 after a fault, and two need cuFFT and cuSOLVER.
+set(left_out *.OverAlignedStruct*:On/Heap.*:*.FaultIsThrownOnce*:*.TransformAsNumPy*:*.SolveAndFactorize*)
 foreach(name runtime launch capi threads transfer)
   if(TARGET ${name}_tests)
     add_test(NAME stand_in.${name}
