@@ -18,6 +18,8 @@ int main(int count, char** words) {
   cudaMalloc(&first, 128);
   cudaMalloc(&second, 128);
   cudaMallocManaged(&managed, 128);
+  cudaMemset(first, 0, 128);  // Whichever side of a race comes first, it reads nothing unwritten.
+  cudaDeviceSynchronize();
   cudaStreamCreateWithFlags(&one, cudaStreamNonBlocking);
   cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
   for (int i = 1; i < count; ++i) {
