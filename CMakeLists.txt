@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cutwater VERSION 0.1.0 LANGUAGES CXX
+project(cutwater VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Drive a GPU safely and fast, or run the same kernels without one")
 
 option(CUTWATER_TESTS "Build the tests" OFF)

@@ -48,7 +48,7 @@ CW_API const char* cw_status_name(cw_status status);
 /// The message of this thread's latest failure, or "". It lasts until the next one.
 CW_API const char* cw_last_error(void);
 
-/// Such as "0.1.0".
+/// Such as "0.2.0".
 CW_API const char* cw_version(void);
 
 // Handles and values

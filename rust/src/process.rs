@@ -3,7 +3,7 @@
 use crate::handle::{c_string, call, copy_text, get, within};
 use crate::{Result, sys};
 
-/// The library's version, such as "0.1.0".
+/// The library's version, such as "0.2.0".
 pub fn version() -> String {
     // SAFETY: It takes nothing.
     copy_text(unsafe { sys::cw_version() })

@@ -7,7 +7,7 @@ if(FETCH_FROM)
   FetchContent_Declare(cutwater GIT_REPOSITORY ${FETCH_FROM} GIT_TAG ${FETCH_TAG})
   FetchContent_MakeAvailable(cutwater)
 else()
-  find_package(cutwater 0.1 REQUIRED)
+  find_package(cutwater 0.2 REQUIRED)
 endif()
 
 add_executable(strided_copies strided_copies.cpp)

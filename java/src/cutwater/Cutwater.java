@@ -16,7 +16,7 @@ public final class Cutwater {
    */
   public record Stats(long launches, long compiles, long bytesInUse, long bytesReserved) {}
 
-  /** The C library's version, such as "0.1.0". */
+  /** The C library's version, such as "0.2.0". */
   public static String version() {
     return Native.text("cw_version");
   }
