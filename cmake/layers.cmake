@@ -4,6 +4,10 @@ function(cutwater_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          $<$<BOOL:${CUTWATER_WERROR}>:-Werror>)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    # Fused products would round costs, and so choose plans, differently from x86-64.
+    target_compile_options(${target} PRIVATE -ffp-contract=off)
+  endif()
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                         UNITY_BUILD ${CUTWATER_UNITY} UNITY_BUILD_BATCH_SIZE 12)

@@ -52,11 +52,12 @@ void Timeline::end(StreamState& stream) noexcept {
 void Timeline::add_range(const HostRange& range) {
   const double start = std::max(range.start, host_origin_);
   if (range.end < start) return;
-  spans_.push_back({.activity = {range.name},
-                    .on_host = true,
-                    .track = position_in(threads_, range.thread),
-                    .start = start - host_origin_,
-                    .seconds = range.end - start});
+  Span span{.on_host = true,
+            .track = position_in(threads_, range.thread),
+            .start = start - host_origin_,
+            .seconds = range.end - start};
+  span.activity.name = range.name;
+  spans_.push_back(std::move(span));
 }
 
 std::vector<Timeline::Span> Timeline::finish() {

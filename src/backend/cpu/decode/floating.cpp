@@ -8,19 +8,19 @@ namespace {
 
 template <class T>
 T real_difference(T a, T b) {
-  return canonical(a - b);
+  return with_gpus_nan(a - b, a, b);
 }
 template <class T>
 T real_product(T a, T b) {
-  return canonical(a * b);
+  return with_gpus_nan(a * b, a, b);
 }
 template <class T>
 T real_quotient(T a, T b) {
-  return canonical(a / b);
+  return with_gpus_nan(a / b, a, b);
 }
 template <class T>
 T fused(T a, T b, T c) {
-  return canonical(std::fma(a, b, c));
+  return with_gpus_nan(std::fma(a, b, c), a, b, c);
 }
 template <class T>
 T reciprocal(T a) {
@@ -28,11 +28,11 @@ T reciprocal(T a) {
 }
 template <class T>
 T root(T a) {
-  return canonical(std::sqrt(a));
+  return with_gpus_nan(std::sqrt(a), a);
 }
 template <class T>
 T reciprocal_root(T a) {
-  return canonical(1 / std::sqrt(a));
+  return with_gpus_nan(1 / std::sqrt(a), a);
 }
 template <class T>
 T negated(T a) {

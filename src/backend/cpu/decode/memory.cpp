@@ -1,5 +1,6 @@
 #include "backend/cpu/decode/families.hpp"
 #include "backend/cpu/execute/access.hpp"
+#include "backend/cpu/host.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
@@ -22,6 +23,12 @@ struct Order {
   void mark(Op& access) const {
     access.in_block = in_block;
     access.is_volatile = is_volatile;
+  }
+
+  /// Blocks run on several of the host's threads, and the checker lets a kernel count on the order of x86-64
+  /// around a strong access: what follows a load, or precedes a store, stays there.
+  bool needs_hosts_fence(Space space) const {
+    return !host_keeps_order && is_strong && space != Space::shared;
   }
 };
 
@@ -51,7 +58,8 @@ void decode_load(Decoder& d) {
   if (type.kind == Type::Kind::predicate) throw Refusal{"predicates cannot be in memory"};
   const std::vector<Slot> values = emit_load(d.draft, from, type.bytes, targets.size(), order.is_strong);
   order.mark(d.draft.latest());
-  if (order.is_fenced) d.draft.emit(fence, {}, {}).mode = only_acquires;
+  if (order.is_fenced || order.needs_hosts_fence(from.space))
+    d.draft.emit(fence, {}, {}).mode = only_acquires;
   for (std::size_t i = 0; i < values.size(); ++i) d.write(targets[i], values[i], type, !is_signed(type));
 }
 
@@ -64,7 +72,11 @@ void decode_store(Decoder& d) {
   std::vector<Slot> values;
   values.reserve(sources.size());
   for (const Operand& source : sources) values.push_back(d.read(source, type));
-  if (order.is_fenced) d.draft.emit(fence, {}, {}).in_block = order.in_block;
+  if (order.is_fenced) {
+    d.draft.emit(fence, {}, {}).in_block = order.in_block;
+  } else if (order.needs_hosts_fence(to.space)) {
+    d.draft.emit(fence, {}, {}).mode = only_acquires;
+  }
   order.mark(emit_store(d.draft, to, type.bytes, values, order.is_strong));
 }
 

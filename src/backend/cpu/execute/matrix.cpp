@@ -93,7 +93,8 @@ int collect_matrix(Barriers& barriers, int warp, int row, const Fragment& fragme
 void add_in_order(const double* a, const double* b, int n, int depth, double* sums) {
   for (int k = 0; k < depth; ++k, b += n) {
     CUTWATER_INDEPENDENT_LANES
-    for (int i = 0; i < tile_width; ++i) sums[i] = std::fma(a[k], b[i], sums[i]);
+    for (int i = 0; i < tile_width; ++i)
+      sums[i] = with_gpus_nan(std::fma(a[k], b[i], sums[i]), a[k], b[i], sums[i]);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "backend/cpu/host.hpp"
 #include "backend/cpu/lanes/formula.hpp"
 
 namespace cutwater::backend::cpu {
@@ -20,9 +21,22 @@ T canonical(T value) {
   return value;
 }
 
+/// The host's `result` of arithmetic on the `sources`, with the NaN that a GPU would give.
+template <class T, class... Sources>
+T with_gpus_nan(T result, Sources... sources) {
+  if constexpr (sizeof(T) == 4 || host_has_gpus_nan) {
+    return canonical(result);
+  } else {
+    constexpr u64 quiet = u64{1} << 51;
+    u64 nan = u64{0xfff8} << 48;
+    ((nan = std::isnan(sources) ? to_lane(sources) | quiet : nan), ...);
+    return std::isnan(result) ? from_lane<T>(nan) : result;
+  }
+}
+
 template <class T>
 T real_sum(T a, T b) {
-  return canonical(a + b);
+  return with_gpus_nan(a + b, a, b);
 }
 
 inline float rectified(float a) { return a <= 0 ? 0 : a; }
