@@ -22,6 +22,7 @@ endif()
 
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
+include(cmake/system.cmake)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 add_subdirectory(src)

@@ -18,7 +18,7 @@ function(cutwater_embed target name source)
   endif()
   add_custom_command(
     OUTPUT ${folder}/${name}.h
-    COMMAND ${CMAKE_COMMAND} -E env ${environment} $<TARGET_FILE:cutwater::embed>
+    COMMAND ${CMAKE_COMMAND} -E env ${environment} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:cutwater::embed>
             ${name} ${source} ${folder}/${name}.h ${arg_ARCHITECTURE} ${arg_OPTIONS}
     DEPENDS cutwater::embed ${source} ${arg_DEPENDS}
     COMMENT "Compiling ${source} to PTX"

@@ -48,7 +48,11 @@ endfunction()
 # threads may be running.
 function(cutwater_exports target script)
   cmake_path(ABSOLUTE_PATH script)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--no-undefined
-                      LINKER:-z,nodelete)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--no-undefined)
+  if(WIN32)
+    target_link_options(${target} PRIVATE LINKER:--export-all-symbols)  # The script filters them. A DLL pins itself.
+  else()
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()

@@ -15,7 +15,11 @@
 extern "C" {
 #endif
 
+#ifdef _WIN32
+#define CW_API  // The linker is given the names to export.
+#else
 #define CW_API __attribute__((visibility("default")))
+#endif
 
 // Statuses
 

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "compile/search_path.hpp"
-#include "core/system/environment.hpp"
 #include "core/system/files.hpp"
+#include "core/system/installations.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
@@ -31,11 +31,7 @@ std::vector<std::string> candidates() {
       }
     }
   }
-  if (const std::string prefix = environment_variable("CONDA_PREFIX"); !prefix.empty()) {
-    names.push_back(prefix + "/lib/liblapack.so.3");
-    names.push_back(prefix + "/lib/libmkl_rt.so.2");
-  }
-  names.insert(names.end(), {"libopenblas.so.0", "libflexiblas.so.3", "liblapack.so.3", "libmkl_rt.so.2"});
+  for (std::string& name : lapack_files()) names.push_back(std::move(name));
   return names;
 }
 

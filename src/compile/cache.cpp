@@ -5,8 +5,8 @@
 #include <chrono>
 
 #include "compile/digest.hpp"
-#include "core/system/environment.hpp"
 #include "core/system/files.hpp"
+#include "core/system/installations.hpp"
 #include "core/text.hpp"
 #include "cutwater/settings.hpp"
 
@@ -25,11 +25,8 @@ constexpr std::uint64_t trims_per_capacity = 1024;
 
 std::string chosen_folder() {
   if (std::string chosen = settings().cache_dir; !chosen.empty()) return chosen;
-  if (const std::string base = environment_variable("XDG_CACHE_HOME"); base.starts_with('/')) {
-    return base + "/cutwater";
-  }
-  const std::string home = environment_variable("HOME");
-  return home.starts_with('/') ? home + "/.cache/cutwater" : "";
+  const std::string base = users_cache_folder();
+  return base.empty() ? "" : base + "/cutwater";
 }
 
 std::chrono::nanoseconds age(const FileStatus& file) {
@@ -70,13 +67,13 @@ Cache::Cache(std::string folder, std::uint64_t capacity) : folder_(std::move(fol
 // Entries are code that will run, so a folder that another user controls is left alone.
 bool Cache::is_trusted() const {
   const auto status = file_status(folder_);
-  return status && status->is_folder && status->is_trusted;
+  return status && status->is_folder && is_trusted_file(folder_);
 }
 
 std::optional<Output> Cache::find(std::string_view key) const {
   const std::string path = cat(folder_, '/', digest(key), entry_suffix);
   const auto status = file_status(path);
-  if (!status || !status->is_trusted || !is_trusted()) return std::nullopt;
+  if (!status || !is_trusted_file(path) || !is_trusted()) return std::nullopt;
   std::string reason;
   const auto entry = read_file(path, capacity_, reason);
   if (!entry || entry->size() < digest_size) return std::nullopt;

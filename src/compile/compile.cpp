@@ -348,7 +348,7 @@ Source read_source(const std::string& path) {
     throw CompileError(cat("Cannot read ", path, ": ", reason, ". Give the path of CUDA C++, or its text."));
   // NVRTC looks for a header first in the folder of the source's name, so that is the whole path.
   const std::string folder = real_path(parent_folder(path));
-  std::string name = cat(folder, '/', path.substr(path.rfind('/') + 1));
+  std::string name = cat(folder, '/', last_part_of(path));
   std::ranges::replace_if(name, is_odd_in_a_name, '_');
   return {.name = std::move(name), .text = *std::move(text), .options = {"--include-path=" + folder}};
 }

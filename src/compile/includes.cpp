@@ -89,7 +89,7 @@ class Scanner {
   }
 
   void resolve(const Request& request) {
-    if (request.name.starts_with('/')) look_at(request.name, request.name);
+    if (is_absolute(request.name)) look_at(request.name, request.name);
     if (!request.folder.empty()) look_at(cat(request.folder, '/', request.name), request.name);
     if (!names_.insert(request.name).second) return;
     for (const std::string& folder : folders_) look_at(cat(folder, '/', request.name), request.name);
@@ -110,7 +110,7 @@ class Scanner {
     if (!status || status->is_folder) return "";
     // A file's includes are found from the folder that it was reached through, so that is part of what it is.
     const std::string folder = real_path(parent_folder(path));
-    std::string file = folder + path.substr(path.rfind('/'));
+    std::string file = cat(folder, '/', last_part_of(path));
     if (!files_.insert(file).second) return file;
 
     std::string reason;

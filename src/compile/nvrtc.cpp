@@ -8,6 +8,7 @@
 
 #include "core/system/address_limit.hpp"
 #include "core/system/files.hpp"
+#include "core/system/installations.hpp"
 #include "core/system/shared_library.hpp"
 #include "core/text.hpp"
 #include "core/threads/deep_stack.hpp"
@@ -83,7 +84,8 @@ class Nvrtc {
     architectures_.resize(static_cast<std::size_t>(count));
     check(list_architectures(architectures_.data()));
     // NVRTC asks the loader for this by its bare name, so it finds the copy beside it only once it is loaded.
-    SharedLibrary::open(cat(parent_folder(path), "/libnvrtc-builtins.so.", version_), reason);
+    builtins_ = nvrtc_builtins_file(major, minor);
+    SharedLibrary::open(cat(parent_folder(path), '/', builtins_), reason);
   }
 
   int nearest_architecture(int architecture) const {
@@ -163,7 +165,7 @@ class Nvrtc {
     if (result == Result::success) return;
     std::string message = cat("NVRTC ", version_, " (", path_, ") failed with ", describe_(result), '.');
     if (result == Result::builtins_failure) {
-      message += cat(" Put libnvrtc-builtins.so.", version_, " beside it, or install it again.");
+      message += cat(" Put ", builtins_, " beside it, or install it again.");
     } else if (result == Result::invalid_option) {
       message += " Correct the option; if it is the architecture, install a newer NVRTC.";
     }
@@ -172,6 +174,7 @@ class Nvrtc {
 
   std::string path_;
   std::string version_;
+  std::string builtins_;
   std::vector<int> architectures_;  // Ascending.
   const char* (*describe_)(Result) = nullptr;
   Result (*create_)(Program*, const char*, const char*, int, const char* const*,

@@ -4,7 +4,7 @@
 
 #include "core/system/environment.hpp"
 #include "core/system/files.hpp"
-#include "core/text.hpp"
+#include "core/system/installations.hpp"
 #include "core/threads/fork.hpp"
 
 namespace cutwater::compiler {
@@ -22,13 +22,6 @@ Added& added() {
   return *instance;
 }
 
-void add_site_packages(Paths& paths, const std::string& prefix) {
-  if (prefix.empty()) return;
-  for (const std::string& name : list_folder(prefix + "/lib")) {
-    if (name.starts_with("python")) paths.push_back(cat(prefix, "/lib/", name, "/site-packages"));
-  }
-}
-
 }  // namespace
 
 void add_search_folder(std::string folder) {
@@ -39,33 +32,31 @@ void add_search_folder(std::string folder) {
 Paths wheel_roots() {
   const std::string own_folder = parent_folder(own_binary());
   Paths roots{own_folder};
-  for (std::string folder = own_folder; folder.size() > 1; folder = parent_folder(folder)) {
+  for (std::string folder = own_folder; folder != parent_folder(folder); folder = parent_folder(folder)) {
     if (folder.ends_with("/site-packages") || folder.ends_with("/dist-packages")) roots.push_back(folder);
   }
   {
     const ForkSafeLock lock(added().mutex);
     roots.insert(roots.end(), added().folders.begin(), added().folders.end());
   }
-  add_site_packages(roots, environment_variable("VIRTUAL_ENV"));
+  if (const std::string prefix = environment_variable("VIRTUAL_ENV"); !prefix.empty()) {
+    for (std::string& folder : site_packages_under(prefix)) roots.push_back(std::move(folder));
+  }
   return roots;
 }
 
 Paths library_folders(std::string_view wheel) {
   Paths folders;
+  const auto add = [&](const Paths& more) { folders.insert(folders.end(), more.begin(), more.end()); };
   for (const std::string& root : wheel_roots()) {
-    folders.push_back(root + "/nvidia/cu13/lib");
-    folders.push_back(cat(root, "/nvidia/", wheel, "/lib"));
+    folders.push_back(wheels_library_folder(root + "/nvidia", "cu13"));
+    folders.push_back(wheels_library_folder(root + "/nvidia", wheel));
   }
-  for (const std::string& prefix : {environment_variable("CONDA_PREFIX"), environment_variable("CUDA_HOME"),
-                                    environment_variable("CUDA_PATH"), std::string("/usr/local/cuda")}) {
-    if (prefix.empty()) continue;
-    folders.push_back(prefix + "/lib64");
-    folders.push_back(prefix + "/lib");
+  for (const char* variable : {"CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH"}) {
+    if (const std::string prefix = environment_variable(variable); !prefix.empty())
+      add(library_folders_under(prefix));
   }
-  const std::string loaders_path = environment_variable("LD_LIBRARY_PATH");
-  for (const std::string_view folder : split_at(loaders_path, ':')) {
-    if (!folder.empty()) folders.emplace_back(folder);
-  }
+  add(usual_library_folders());
   return folders;
 }
 

@@ -7,6 +7,7 @@
 
 #include "compile/digest.hpp"
 #include "core/system/files.hpp"
+#include "core/system/installations.hpp"
 #include "core/system/shared_library.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
@@ -29,7 +30,7 @@ Search& search() {
   return *instance;
 }
 
-std::string library_name(int version) { return cat("libnvrtc.so.", version); }
+std::string library_name(int version) { return nvidia_library_file("nvrtc", version); }
 
 /// Where the system's loader finds a library, or "". Only opening it tells, so each search tries this last.
 std::string ask_the_loader(const std::string& name) {
@@ -55,10 +56,9 @@ std::optional<Toolkit> find_in(const std::string& folder, const Versions& versio
 Toolkit find_chosen(const std::string& chosen, const Versions& versions) {
   if (auto toolkit = find_in(chosen, versions)) return *toolkit;
   const std::string file = real_path(chosen);
-  const std::size_t suffix = file.rfind(".so.");
+  const std::optional<int> named = nvrtc_version_in(last_part_of(file));
   for (const int version : versions) {
-    if (suffix != std::string::npos && !file.substr(suffix + 4).starts_with(std::to_string(version)))
-      continue;
+    if (named.value_or(version) != version) continue;
     if (auto toolkit = identify(file, version)) return *toolkit;
   }
   throw CompileError(
@@ -90,7 +90,7 @@ constexpr const char* header_signs[] = {"/cuda_fp16.h", "/cuda/std/version", "/n
 
 /// The headers of the installation whose libraries are in `folder`.
 Paths headers_beside(const std::string& folder) {
-  const std::string prefix = parent_folder(folder);
+  const std::string prefix = prefix_above(folder);
   Paths candidates{prefix + "/include"};
   if (prefix.ends_with("/nvidia/cuda_nvrtc")) {  // The wheels for CUDA 12 have a folder each.
     for (const char* wheel : {"cuda_runtime", "cuda_cccl", "cuda_nvcc", "curand"}) {
@@ -148,10 +148,11 @@ std::string identify_library(const std::string& path) {
 }
 
 std::string find_linker(const Toolkit& toolkit) {
-  const std::string name = cat("libnvJitLink.so.", toolkit.major_version);
+  const std::string name = nvidia_library_file("nvJitLink", toolkit.major_version);
   const std::string beside = parent_folder(toolkit.library);
   Paths folders = library_folders("cuda_nvrtc");
-  folders.insert(folders.begin(), {beside, parent_folder(parent_folder(beside)) + "/nvjitlink/lib"});
+  folders.insert(folders.begin(),
+                 {beside, wheels_library_folder(parent_folder(prefix_above(beside)), "nvjitlink")});
   for (const std::string& folder : folders) {
     if (std::string path = cat(folder, '/', name); file_status(path)) return path;
   }

@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "ptx/lexer.hpp"
 #include "ptx/operand.hpp"
@@ -114,7 +115,7 @@ class ModuleParser {
     std::string path = unquote(lexer_.expect(Token::Kind::string, "a file's name in quotes"));
     if (lexer_.at(Token::Kind::string)) path += '/' + unquote(lexer_.take().text);  // The first was a folder.
     while (lexer_.accept(",")) parse_constant(lexer_);
-    module_.files[index] = std::move(path);
+    module_.files[index] = with_forward_slashes(std::move(path));
   }
 
   void parse_declaration() {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 
+#include "core/system/threads.hpp"
 #include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
@@ -26,7 +26,7 @@ void History::poll(DeviceState& device) const {
   while (!ended()) {
     device.wait_for_unmarked_borrowers();
     const Unlocked unlocked(device.lock);
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
+    sleep_briefly(std::chrono::microseconds(50));
   }
 }
 

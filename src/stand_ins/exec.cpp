@@ -8,7 +8,7 @@
 
 #include "core/system/environment.hpp"
 #include "core/system/files.hpp"
-#include "core/system/process.hpp"
+#include "core/system/linux/programs.hpp"
 #include "core/text.hpp"
 #include "cutwater/settings.hpp"
 #include "stand_ins/session/verdict.hpp"

@@ -17,9 +17,10 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 set(source ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS ${source}/ptx/*.cpp ${source}/compile/image/*.cpp ${source}/compile/signature/*.cpp
      ${source}/core/formats/*.cpp)
+file(GLOB linux CONFIGURE_DEPENDS ${source}/core/system/linux/*.cpp)
 add_library(parsers STATIC ${parsers} ${source}/compile/tokens.cpp ${source}/core/text.cpp
             ${source}/core/numbers/dtype.cpp ${source}/core/numbers/half.cpp ${source}/core/system/address_limit.cpp
-            ${source}/core/system/host_pages.cpp ${source}/core/system/shared_library.cpp)
+            ${source}/core/system/files.cpp ${linux})
 cutwater_configure(parsers)
 
 add_custom_target(fuzzers)

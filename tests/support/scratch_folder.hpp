@@ -2,22 +2,24 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdio>
-#include <cstdlib>
+#include <cstdint>
+#include <filesystem>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/system/files.hpp"
+#include "core/text.hpp"
 
 namespace cutwater::testing {
 
 /// A new, empty folder that goes when this does. Its name has a space and a letter from outside ASCII.
 class ScratchFolder {
  public:
-  ScratchFolder() : path_(::testing::TempDir() + "cutwater é XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("Cannot make " + path_);
+  ScratchFolder() : path_(cat(real_path(::testing::TempDir()), "/cutwater é ", random_number())) {
+    if (file_status(path_) || !make_private_folder(path_)) throw std::runtime_error("Cannot make " + path_);
     static Leftovers leftovers;
     leftovers.paths.push_back(path_);
   }
@@ -44,11 +46,14 @@ class ScratchFolder {
     std::vector<std::string> paths;
   };
 
+  static std::uint64_t random_number() {
+    std::random_device source;
+    return std::uniform_int_distribution<std::uint64_t>()(source);
+  }
+
   static void remove_tree(const std::string& path) {
-    if (std::remove(path.c_str()) == 0) return;  // A link goes here, so none is followed.
-    const std::string prefix = path + '/';
-    for (const std::string& name : list_folder(path)) remove_tree(prefix + name);
-    std::remove(path.c_str());
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
   }
 
   std::string path_;

@@ -7,10 +7,17 @@ set_target_properties(cutwater_command PROPERTIES OUTPUT_NAME cutwater)
 # It finds the other installed files from where it is itself, so that an installation can move.
 file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH to_shared_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CUTWATER_SHARED_LIBDIR})
 file(RELATIVE_PATH to_libexec ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cutwater)
 target_compile_definitions(cutwater_command PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}"
                            CUTWATER_TO_INCLUDE="${to_include}" CUTWATER_TO_LIB="${to_lib}"
-                           CUTWATER_TO_LIBEXEC="${to_libexec}")
+                           CUTWATER_TO_SHARED_LIB="${to_shared_lib}" CUTWATER_TO_LIBEXEC="${to_libexec}")
+
+if(NOT TARGET cutwater_exec)
+  target_sources(cutwater_command PRIVATE no_exec.cpp)
+  return()
+endif()
+target_sources(cutwater_command PRIVATE exec.cpp)
 
 # This link lets `cutwater exec` work in the build folder too.
 add_dependencies(cutwater_command cutwater_exec)

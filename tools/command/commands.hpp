@@ -14,4 +14,7 @@ Report run(Words& words);
 Report inspect(Words& words);
 Report cache(Words& words);
 
+/// Takes the whole line, whose words after the first are not ours. It gives an exit status, if it returns.
+int exec(std::vector<std::string> line);
+
 }  // namespace cutwater::command

@@ -2,6 +2,7 @@
 #include "commands.hpp"
 #include "compile/cache.hpp"
 #include "core/system/files.hpp"
+#include "core/system/installations.hpp"
 #include "core/text.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/launch/target.hpp"
@@ -48,6 +49,10 @@ Report installed(const std::string& relative) {
   return file_status(path) ? Report(real_path(path)) : Report();
 }
 
+Report installed_library(std::string_view stem) {
+  return installed(CUTWATER_TO_SHARED_LIB "/" + own_library_file(stem));
+}
+
 }  // namespace
 
 Report info(Words& words) {
@@ -60,8 +65,8 @@ Report info(Words& words) {
                          {"nvrtc", describe_nvrtc(device)},
                          {"cache_dir", Report::unless_empty(compiler::Cache().folder())},
                          {"include_dir", installed(CUTWATER_TO_INCLUDE)},
-                         {"c_library", installed(CUTWATER_TO_LIB "/libcutwater_c.so")},
-                         {"vector_library", installed(CUTWATER_TO_LIB "/libVector.so")},
+                         {"c_library", installed_library("cutwater_c")},
+                         {"vector_library", installed_library("Vector")},
                          {"cmake_dir", installed(CUTWATER_TO_LIB "/cmake/cutwater")}});
 }
 

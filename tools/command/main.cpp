@@ -75,15 +75,8 @@ Report dispatch(Words& words, bool as_json) {
   return command->run(words);
 }
 
-/// `exec` is a program of its own, beside the stand-ins. The words after it are not ours.
-int hand_over(std::vector<std::string> line) {
-  line.front() = beside_this_program(CUTWATER_TO_LIBEXEC "/cutwater-exec");
-  std::cerr << cat("cutwater: Cannot run ", line.front(), ": ", replace_process(line), ".\n");
-  return 1;
-}
-
 int main(std::vector<std::string> line) {
-  if (!line.empty() && line.front() == "exec") return hand_over(std::move(line));
+  if (!line.empty() && line.front() == "exec") return exec(std::move(line));
   Words words(std::move(line));
   const bool as_json = words.take_flag("--json");
   try {
@@ -115,4 +108,6 @@ std::string beside_this_program(std::string_view relative) {
 
 }  // namespace cutwater::command
 
-int main(int count, char** words) { return cutwater::command::main({words + 1, words + count}); }
+int main(int count, char** words) {
+  return cutwater::command::main(cutwater::program_arguments(count, words));
+}

@@ -6,6 +6,7 @@
 
 #include "compile/compile.hpp"
 #include "core/system/files.hpp"
+#include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"
@@ -49,7 +50,7 @@ void embed(const std::vector<std::string>& words) {
 }  // namespace cutwater
 
 int main(int count, char** words) try {
-  cutwater::embed({words + 1, words + count});
+  cutwater::embed(cutwater::program_arguments(count, words));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 #include <vector>
 
 #include "array/codegen/kernel_files.hpp"
 #include "compile/compile.hpp"
+#include "core/system/threads.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
 #include "core/threads/side_by_side.hpp"
@@ -67,7 +67,7 @@ void KernelTable::build(std::span<const Order> orders) {
   if (loaded_ > capacity_) unload_oldest(started);
   while (std::ranges::any_of(orders, [](const Order& order) { return is_in_flight(*order.kernel); })) {
     const Unlocked unlocked(device_.lock);
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    sleep_briefly(std::chrono::milliseconds(1));
     poll_interrupt();
   }
 }

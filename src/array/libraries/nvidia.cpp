@@ -6,6 +6,7 @@
 
 #include "compile/toolkit.hpp"
 #include "core/system/files.hpp"
+#include "core/system/installations.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
@@ -20,7 +21,7 @@ struct File {
   int in_cuda_13;
 
   std::string soname(int cuda) const {
-    return cat("lib", stem, ".so.", cuda == 12 ? in_cuda_12 : in_cuda_13);
+    return nvidia_library_file(stem, cuda == 12 ? in_cuda_12 : in_cuda_13);
   }
 };
 
@@ -48,7 +49,7 @@ void load_dependencies(const Product& product, int cuda, const std::string& fold
   for (const File& file : product.dependencies) {
     const std::string soname = file.soname(cuda);
     if (SharedLibrary::find_loaded(soname)) continue;
-    for (const std::string& place : {folder, cat(folder, "/../../", file.wheel, "/lib")}) {
+    for (const std::string& place : {folder, wheels_library_folder(folder + "/../..", file.wheel)}) {
       std::string reason;
       if (SharedLibrary::open(cat(place, '/', soname), reason)) break;
     }

@@ -2,6 +2,7 @@
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
 #include "core/system/address_limit.hpp"
+#include "core/system/installations.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "core/threads/exit_guard.hpp"
@@ -207,7 +208,7 @@ Discovery discover() {
   const ExitGuard guard;
   Discovery found;
   std::string reason;
-  const auto library = SharedLibrary::open("libcuda.so.1", reason);
+  const auto library = SharedLibrary::open(driver_file(), reason);
   if (!library) {
     found.problem = cat("No NVIDIA driver was found (", reason,
                         "). Install one; in a container, also pass the GPU in (docker run --gpus all).");

@@ -7,6 +7,7 @@
 
 #include "backend/cuda/module.hpp"
 #include "core/settings.hpp"
+#include "core/system/threads.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
@@ -56,7 +57,7 @@ void wait_at_length(Event& event) {
   }
   for (int round = 0; !event.done(); ++round) {
     if (round % 128 == 0) poll_interrupt();
-    std::this_thread::sleep_for(100us);
+    sleep_briefly(100us);
   }
 }
 

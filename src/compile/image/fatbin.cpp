@@ -4,6 +4,7 @@
 
 #include "compile/image/bytes.hpp"
 #include "compile/image/image.hpp"
+#include "core/system/installations.hpp"
 #include "core/system/shared_library.hpp"
 
 // A fatbin is a 16-byte header, then entries that each have a header and a payload. NVIDIA does not document
@@ -27,14 +28,18 @@ using ZstdDecompress = std::size_t(void* target, std::size_t capacity, const voi
 using Lz4Decompress = int(const char* source, char* target, int bytes, int capacity);
 
 template <class Function>
-Function* find_function(const char* library_name, const char* name) {
+Function* find_function(const std::string& library_name, const char* name) {
   std::string reason;
   const auto library = SharedLibrary::open(library_name, reason);
   return library ? library->find<Function>(name) : nullptr;
 }
 
-ZstdDecompress* zstd() { return find_function<ZstdDecompress>("libzstd.so.1", "ZSTD_decompress"); }
-Lz4Decompress* lz4() { return find_function<Lz4Decompress>("liblz4.so.1", "LZ4_decompress_safe"); }
+ZstdDecompress* zstd() {
+  return find_function<ZstdDecompress>(system_library_file("zstd", 1), "ZSTD_decompress");
+}
+Lz4Decompress* lz4() {
+  return find_function<Lz4Decompress>(system_library_file("lz4", 1), "LZ4_decompress_safe");
+}
 
 FatbinEntry read_entry(const Bytes& header, const Bytes& payload) {
   FatbinEntry entry{.is_ptx = header.read<std::uint16_t>(0) == ptx_kind,
@@ -75,7 +80,7 @@ std::string extract(const FatbinEntry& entry) {
   const bool is_zstd = entry.compression == Compression::zstd;
   if (!can_extract(entry)) {
     throw LoadError(cat("The fatbin is compressed, and reading it needs ",
-                        is_zstd ? "libzstd.so.1" : "liblz4.so.1",
+                        is_zstd ? system_library_file("zstd", 1) : system_library_file("lz4", 1),
                         ". Install that, or build the fatbin with nvcc --compress-mode=none."));
   }
   if (entry.expanded_bytes > free_expansion + most_growth * entry.payload.size()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "core/formats/pattern.hpp"
 #include "core/system/files.hpp"
 #include "core/text.hpp"
 

@@ -10,17 +10,22 @@
 
 #include "core/byte_stream.hpp"
 
+// On Windows a path is UTF-8, and may have either kind of slash. The paths that these functions give have
+// only forward ones, so that the code above knows one separator.
+
 namespace cutwater {
 
 struct FileStatus {
   std::uint64_t bytes = 0;
   std::int64_t modified = 0;  ///< Nanoseconds since 1970.
   bool is_folder = false;
-  bool is_trusted = false;  ///< It belongs to this user or to root, and not everyone may write to it.
 };
 
 /// Follows links. Empty where there is nothing at `path`.
 std::optional<FileStatus> file_status(const std::string& path);
+
+/// Whether a file or folder belongs to this user or to the administrator, and not everyone may write to it.
+bool is_trusted_file(const std::string& path);
 
 /// The whole of a regular file of at most `limit` bytes. On failure, says why in `reason`.
 std::optional<std::string> read_file(const std::string& path, std::size_t limit, std::string& reason);
@@ -53,32 +58,17 @@ std::string real_path(const std::string& path);
 
 /// All of `path` before its last part.
 std::string parent_folder(std::string_view path);
+std::string last_part_of(std::string_view path);
 
-/// Whether `text` fits a shell's pattern, in which `*` stands for anything.
-bool matches_pattern(const std::string& pattern, const std::string& text);
+bool is_absolute(std::string_view path);
+
+/// The same path, with the system's own separator replaced.
+std::string with_forward_slashes(std::string path);
 
 /// The program or shared library that holds this code.
 std::string own_binary();
 
 /// The same for the code at any address. Null gives the program.
 std::string binary_at(const void* address);
-
-/// Adds to a file in one write, so that processes may share it. It makes the file if need be, and ignores
-/// failure.
-void append_to_file(const std::string& path, std::string_view bytes) noexcept;
-
-/// A new private folder among the system's temporary files, which goes with all that it holds. Throws Error.
-class TemporaryFolder {
- public:
-  explicit TemporaryFolder(const std::string& prefix);
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::string& path() const noexcept { return path_; }
-
- private:
-  std::string path_;
-};
 
 }  // namespace cutwater

@@ -5,13 +5,15 @@
 
 namespace cutwater {
 
-/// Whether `path` is a whole 64-bit ELF file with a fatbin in it.
-bool holds_device_code(const std::string& path);
+/// The words after the program's name, given what `main` was. On Windows those have lost each letter that the
+/// code page lacks, so the system is asked again.
+std::vector<std::string> program_arguments(int count, char** words);
 
-int own_process_number() noexcept;
+/// Adds a handler that `exit` runs while the other threads are still alive. The latest runs first.
+void run_at_exit(void (*handler)()) noexcept;
 
-/// A word that two processes share only if their standard errors are one file or pipe.
-std::string identify_standard_error();
+/// Has `before` run ahead of each fork, and one of the others after it. Windows never forks.
+bool run_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 
 /// While it exists, what the process writes to its standard output goes to its standard error.
 class OutputAsErrors {
@@ -24,12 +26,5 @@ class OutputAsErrors {
  private:
   int output_;
 };
-
-/// Becomes the program `words[0]`. It returns only to say why it could not.
-std::string replace_process(std::vector<std::string> words);
-
-/// Runs a program to its end, passing on the signals that ask to stop. Gives its status as a shell would.
-/// Throws Error if it does not start.
-int run_process(std::vector<std::string> words);
 
 }  // namespace cutwater

@@ -1,13 +1,11 @@
 #include "core/threads/exit_guard.hpp"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 
 #include "core/best_effort.hpp"
+#include "core/system/process.hpp"
+#include "core/system/threads.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater {
@@ -22,24 +20,24 @@ std::atomic<std::thread::id> exiting_thread;
 void wait_for_guards() {
   announce_exit();
   exiting_thread = std::this_thread::get_id();
-  while (holders != 0) std::this_thread::sleep_for(1ms);
+  while (holders != 0 && !other_threads_were_ended()) std::this_thread::sleep_for(1ms);
 }
 
 /// `exit` destroys its own thread's objects before any static one, however late that was made.
 struct MainThreadWatch {
   ~MainThreadWatch() {
-    if (gettid() == getpid()) wait_for_guards();
+    if (is_main_thread()) wait_for_guards();
   }
 };
 
-[[maybe_unused]] const int forgetting = [] {
+[[maybe_unused]] const bool forgetting = [] {
   thread_local const MainThreadWatch watch;
-  return pthread_atfork(nullptr, nullptr, [] { holders = 0; });
+  return run_around_fork(nullptr, nullptr, [] { holders = 0; });
 }();
 
 /// For an exit from any other thread, as Java's is. Handlers run latest first, so ours must be added again
 /// after those that the guarded code adds.
-void renew_handler() noexcept { std::atexit(wait_for_guards); }
+void renew_handler() noexcept { run_at_exit(wait_for_guards); }
 
 bool another_thread_exits() noexcept {
   const std::thread::id exiting = exiting_thread;
@@ -71,7 +69,7 @@ ExitGuard::~ExitGuard() {
   --holders;
 }
 
-bool is_exiting() noexcept { return announced.load(std::memory_order_relaxed); }
+bool is_exiting() noexcept { return announced.load(std::memory_order_relaxed) || other_threads_were_ended(); }
 
 void announce_exit() noexcept { announced = true; }
 

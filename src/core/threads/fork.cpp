@@ -1,12 +1,11 @@
 #include "core/threads/fork.hpp"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <chrono>
 #include <thread>
 #include <utility>
 
+#include "core/system/process.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater {
@@ -60,7 +59,7 @@ thread_local int guard_depth = 0;
 thread_local int lock_depth = 0;
 
 constinit const ForkHandlers* handlers = nullptr;
-constinit std::mutex forking;
+std::mutex forking;
 bool guards_left = true;
 bool inherited_a_guard = false;
 
@@ -91,7 +90,7 @@ void after_fork(bool is_child) {
   forking.unlock();
 }
 
-[[maybe_unused]] const int watching = pthread_atfork(
+[[maybe_unused]] const bool watching = run_around_fork(
     before_fork, [] { after_fork(false); }, [] { after_fork(true); });
 
 }  // namespace

@@ -12,8 +12,8 @@
 #endif
 
 #include "core/best_effort.hpp"
+#include "core/system/threads.hpp"
 #include "core/threads/blocking.hpp"
-#include "core/threads/cores.hpp"
 #include "core/threads/fork.hpp"
 
 namespace cutwater {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/best_effort.hpp"
-#include "core/threads/cores.hpp"
+#include "core/system/threads.hpp"
 
 namespace cutwater {
 

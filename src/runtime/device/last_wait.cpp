@@ -1,10 +1,10 @@
 #include "runtime/device/last_wait.hpp"
 
-#include <cstdlib>
 #include <thread>
 
 #include "core/best_effort.hpp"
 #include "core/log.hpp"
+#include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/device/registry.hpp"
@@ -85,7 +85,7 @@ void wait_before_exit(bool checks_indices) noexcept {
 }
 
 void wait_at_exit() {
-  std::atexit([] { wait_before_exit(false); });
+  run_at_exit([] { wait_before_exit(false); });
 }
 
 }  // namespace cutwater::detail

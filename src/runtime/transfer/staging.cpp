@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/numbers/round_up.hpp"
+#include "core/system/threads.hpp"
 #include "runtime/device/device_state.hpp"
 
 namespace cutwater::detail {
@@ -42,7 +43,7 @@ void Staging::take(Lease& lease, std::size_t bytes) {
     if (round < 1024) {
       std::this_thread::yield();
     } else {
-      std::this_thread::sleep_for(std::chrono::microseconds(100));
+      sleep_briefly(std::chrono::microseconds(100));
     }
   }
 }

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/system/files.hpp"
-#include "core/system/process.hpp"
+#include "core/system/linux/programs.hpp"
 #include "core/system/shared_library.hpp"
 #include "stand_ins/calls/entry.hpp"
 

@@ -1,7 +1,7 @@
 // The driver's calls that reserve addresses and map memory into them. Kernels may use all of a reservation,
 // and find zeros where nothing is mapped.
 
-#include "core/system/shared_pages.hpp"
+#include "core/system/linux/shared_pages.hpp"
 #include "stand_ins/calls/entry.hpp"
 #include "stand_ins/session/memory.hpp"
 

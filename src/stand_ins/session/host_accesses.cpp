@@ -5,7 +5,7 @@
 
 #include "backend/cpu/cpu.hpp"
 #include "backend/cpu/execute/fault.hpp"
-#include "core/system/shared_pages.hpp"
+#include "core/system/linux/shared_pages.hpp"
 #include "stand_ins/session/hazards.hpp"
 
 namespace cutwater::stand_in {

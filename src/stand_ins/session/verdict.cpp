@@ -14,7 +14,7 @@
 #include "core/reports/suppressions.hpp"
 #include "core/system/environment.hpp"
 #include "core/system/files.hpp"
-#include "core/system/process.hpp"
+#include "core/system/linux/programs.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::stand_in {

@@ -49,8 +49,8 @@ Slabs::Slab* Slabs::map_slab(u64 bytes, u64 gap, u64 alignment, int rank_bits) {
   slab.rank_bits = rank_bits;
   slab.pitch = bytes >> rank_bits;
   slab.mapping_bytes = round_up(bytes, any_page) + 2 * gap + alignment;
-  const auto mapping =
-      reinterpret_cast<Address>(hold_address_reserve() ? reserve_pages(slab.mapping_bytes) : nullptr);
+  const auto mapping = reinterpret_cast<Address>(
+      hold_address_reserve() ? reserve_pages(slab.mapping_bytes, gap - any_page) : nullptr);
   if (mapping == 0) return nullptr;
   slab.first = round_up(mapping + gap, alignment);
   auto node = staged.extract(staged.begin());

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "core/system/address_limit.hpp"
-#include "core/threads/cores.hpp"
+#include "core/system/threads.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {

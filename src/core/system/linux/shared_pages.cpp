@@ -1,4 +1,4 @@
-#include "core/system/shared_pages.hpp"
+#include "core/system/linux/shared_pages.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,6 +1,7 @@
-#include "core/system/process.hpp"
+#include "core/system/linux/programs.hpp"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -9,10 +10,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <stdexcept>
+#include <system_error>
 
 #include "core/system/files.hpp"
 #include "core/text.hpp"
@@ -67,17 +69,6 @@ std::string identify_standard_error() {
   return cat(status.st_dev, ':', status.st_ino);
 }
 
-OutputAsErrors::OutputAsErrors() : output_(dup(STDOUT_FILENO)) {
-  std::fflush(stdout);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-}
-
-OutputAsErrors::~OutputAsErrors() {
-  std::fflush(stdout);
-  dup2(output_, STDOUT_FILENO);
-  close(output_);
-}
-
 std::string replace_process(std::vector<std::string> words) {
   execvp(words[0].c_str(), pointers_to(words).data());
   return std::strerror(errno);
@@ -111,6 +102,25 @@ int run_process(std::vector<std::string> words) {
       kill(child, sent.si_signo);
   }
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void append_to_file(const std::string& path, std::string_view bytes) noexcept {
+  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (file < 0) return;
+  [[maybe_unused]] const ssize_t written = write(file, bytes.data(), bytes.size());
+  close(file);
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& prefix)
+    : path_(std::filesystem::absolute(std::filesystem::temp_directory_path() / (prefix + "XXXXXX"))) {
+  if (mkdtemp(path_.data()) == nullptr)
+    throw Error(cat("Cannot make ", path_, ": ", std::strerror(errno),
+                    ". Set TMPDIR to a folder that you can write."));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace cutwater
