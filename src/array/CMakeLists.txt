@@ -85,8 +85,11 @@ cutwater_layer(array
   random/sampling.cpp
   routines/compaction.cpp
   routines/cumulative.cpp
+  routines/images.cpp
+  routines/intervals.cpp
   routines/recursive_filter.cpp
   routines/repeat.cpp
+  routines/row_select.cpp
   routines/row_sort.cpp
   routines/searching.cpp
   routines/sets.cpp

@@ -174,22 +174,6 @@ def unwrap(
     return cast(phases + _core.cumulative_sum(jumps, axis, None, True), dtype)
 
 
-def _on_lines(x: Array, points: Array, values: Array, left: Varied, right: Varied) -> Array:
-    before = _core.clip(_core.searchsorted(points, x, True, None) - 1, 0, max(points.size - 2, 0), None)
-    after = _core.minimum(before + 1, points.size - 1)
-    x0, x1, y0, y1 = points[before], points[after], values[before], values[after]
-    slope = (y1 - y0) / (x1 - x0)
-    result = slope * (x - x0) + y0
-    # An infinite value or point spoils the line from one end, and perhaps not from the other.
-    from_the_end = slope * (x - x1) + y1
-    result = _core.where(
-        _core.isnan(result), _core.where(_core.isnan(from_the_end) & (y0 == y1), y0, from_the_end), result
-    )
-    result = _core.where(x == x1, y1, _core.where(x == x0, y0, result))
-    result = _core.where(x < points[0], left, _core.where(x > points[-1], right, result))
-    return _core.where(_core.isnan(x), x, result) if points.size > 1 else result
-
-
 def interp(
     x: ArrayLike,
     xp: ArrayLike,
@@ -206,12 +190,11 @@ def interp(
         raise errors.ValueError(
             "interp: `xp` and `fp` must be vectors of one length above zero, and `period` cannot be zero."
         )
-    places, points = cast(places, FLOAT64), cast(points, FLOAT64)
-    values = cast(values, _core.result_type(values, FLOAT64))
+    points, values = cast(points, FLOAT64), cast(values, _core.result_type(values, FLOAT64))
     if period is not None:
         period = abs(period)
         order = _core.argsort(points % period, 0, False)
-        places, points, values = places % period, (points % period)[order], values[order]
+        places, points, values = cast(places, FLOAT64) % period, (points % period)[order], values[order]
         points = _core.concat([points[-1:] - period, points, points[:1] + period], 0)
         values = _core.concat([values[-1:], values, values[:1]], 0)
     ends = [
@@ -223,6 +206,6 @@ def interp(
         for given, default in ((left, values[0]), (right, values[-1]))
     ]
     if not is_complex(values):
-        return _on_lines(places, points, values, *ends)
-    real = _on_lines(places, points, values.real, *(end.real for end in ends))
-    return complex_of(real, _on_lines(places, points, values.imag, *(end.imag for end in ends)))
+        return _core.interpolate(places, points, values, *ends)
+    real = _core.interpolate(places, points, values.real, *(end.real for end in ends))
+    return complex_of(real, _core.interpolate(places, points, values.imag, *(end.imag for end in ends)))

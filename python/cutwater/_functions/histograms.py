@@ -144,8 +144,10 @@ def histogram(
     shares = _weights_for(array, weights)
     values = _real("a", array).reshape(-1)
     edges = _edges(values, bins, range)
-    totals = _totals(_labels(values, edges), shares, edges.size + 1)[1:-1]
-    totals = _core.astype(totals, INT64 if shares is None else shares.dtype)
+    totals = _core.count_in_intervals(values, edges) if shares is None else None
+    if totals is None:
+        totals = _totals(_labels(values, edges), shares, edges.size + 1)[1:-1]
+        totals = _core.astype(totals, INT64 if shares is None else shares.dtype)
     if density:
         return totals / cast(edges[1:] - edges[:-1], FLOAT64) / totals.sum(), edges
     return totals, edges

@@ -74,26 +74,30 @@ def lexsort(keys: Array | Sequence[ArrayLike], axis: int = -1) -> Array:
     return order
 
 
-def _checked_ranks(name: str, a: ArrayLike, kth: Shape, axis: int | None) -> Array:
-    array = array_of(a)
-    length = array.size if axis is None else array.shape[axis_of(name, axis, array.ndim)]
-    for rank in integers(f"{name}: `kth`", kth):
+def _partitioned(name: str, array: Array, kth: Shape, axis: int | None, positions: bool) -> Array:
+    if axis is None:
+        array, axis = array.reshape(-1), 0
+    rows = _core.moveaxis(array, axis_of(name, axis, array.ndim), -1)
+    length, ranks = rows.shape[-1], integers(f"{name}: `kth`", kth)
+    for rank in ranks:
         if array.size and not -length <= rank < length:
             raise errors.ValueError(
                 f"{name}: `kth` is {rank}, which is out of range for a length of {length}."
             )
-    return array
+    wanted = np.array(sorted({rank % max(length, 1) for rank in ranks}), np.int64)
+    result = _core.moveaxis(_core.partition(rows, array_of(wanted, rows), positions), -1, axis)
+    return result if result.is_contiguous else _core.copy(result)
 
 
 def partition(a: ArrayLike, kth: Shape, axis: int | None = -1, kind: str = "introselect") -> Array:
-    """A copy with element `kth` in its sorted place, and none greater before it. It is in fact sorted."""
-    return sort(_checked_ranks("partition", a, kth, axis), axis)
+    """A copy with each element `kth` in its sorted place, none greater before it and none less after it."""
+    return _partitioned("partition", array_of(a), kth, axis, False)
 
 
 def argpartition(a: ArrayLike, kth: Shape, axis: int | None = -1, kind: str = "introselect") -> Array:
     """The positions along the axis that `partition` takes its elements from."""
     array = array_of(a)
-    return argsort(_checked_ranks("argpartition", array if array.ndim else array.reshape(1), kth, axis), axis)
+    return _partitioned("argpartition", array if array.ndim else array.reshape(1), kth, axis, True)
 
 
 def searchsorted(a: ArrayLike, v: Varied, side: str = "left", sorter: ArrayLike | None = None) -> Array:

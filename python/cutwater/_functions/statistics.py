@@ -112,23 +112,19 @@ def _quantiles(
     rows, kept_shape = as_rows(name, array, axis)
     if rows.shape[-1] == 0:
         rows = constant(math.nan, inexact_type(dtype), rows, (*rows.shape[:-1], 1))
-    rows = _core.sort(rows, -1, False)
     skips_nan = name.startswith("nan") and is_inexact(rows)
     count = (~_core.isnan(rows)).sum(-1, keepdims=True) if skips_nan else rows.shape[-1]
     last = _core.maximum(count - 1, 0) if isinstance(count, Array) else count - 1
     place = _core.clip(_place_of(method, array_of(shares.reshape(-1), rows), count), 0, last, None)
-    place = _core.broadcast_to(place, (*rows.shape[:-1], shares.size))
-    result, above = (
-        _core.take_along_axis(rows, cast(end(place), INT64), -1) for end in (_core.floor, _core.ceil)
-    )
+    ends = [place] if method in _PICKING else [_core.floor(place), _core.ceil(place)]
+    result = _core.select(rows, cast(_core.concat(ends, -1), INT64), not skips_nan)
     if method not in _PICKING:
-        result, above, share = cast(result, FLOAT64), cast(above, FLOAT64), place - _core.floor(place)
+        result, above = cast(result[..., : shares.size], FLOAT64), cast(result[..., shares.size :], FLOAT64)
+        share = place - ends[0]
         between = _core.where(
             share < 0.5, result + (above - result) * share, above - (above - result) * (1 - share)
         )
         result = cast(_core.where(result == above, result, between), dtype)
-    if is_inexact(rows) and not skips_nan:
-        result = _core.where(_core.isnan(rows[..., -1:]), math.nan, result)
     result = _core.copy(_core.moveaxis(result, -1, 0)).reshape(
         shares.shape + (kept_shape if keepdims else rows.shape[:-1])
     )
@@ -192,13 +188,12 @@ def nanpercentile(
 
 
 def _middle(name: str, array: Array, axis: Axes, keepdims: bool) -> Array:
-    """The median of what is not NaN, by a sort, which also orders complex numbers."""
+    """The median of what is not NaN, in the order of a sort, which complex numbers also have."""
     rows, kept_shape = as_rows(name, array, axis)
     if rows.shape[-1] == 0:
         return _core.mean(array, axis, keepdims)
-    rows = _core.sort(rows, -1, False)
     count = (~_core.isnan(rows)).sum(-1, keepdims=True)
-    pair = _core.take_along_axis(rows, _core.concat([(count - 1) // 2, count // 2], -1), -1)
+    pair = _core.select(rows, _core.concat([(count - 1) // 2, count // 2], -1), False)
     result = _core.mean(pair, -1, False)
     return result.reshape(kept_shape) if keepdims else result
 

@@ -1,6 +1,9 @@
 // The algorithms that have kernels of their own.
 
+#include "array/routines/images.hpp"
+#include "array/routines/intervals.hpp"
 #include "array/routines/recursive_filter.hpp"
+#include "array/routines/row_select.hpp"
 #include "array/routines/sparse_product.hpp"
 #include "base/bindings.hpp"
 #include "base/operands.hpp"
@@ -61,6 +64,31 @@ Array multiply_sparse(const Array& values, const Array& columns, const Array& st
   return detail::sparse_product({values, columns, starts}, dense);
 }
 
+/// From the tuple (method, height, width, top, left, weights, rank, border).
+detail::PlaneFilter plane_filter_of(nb::handle parts) {
+  const auto number = [&](int place) { return nb::cast<int>(parts[place]); };
+  detail::PlaneFilter filter{.method = nb::cast<std::string>(parts[0]),
+                             .shape = {number(1), number(2)},
+                             .before = {number(3), number(4)},
+                             .rank = number(6),
+                             .border = nb::cast<std::string>(parts[7])};
+  for (const nb::handle weight : nb::object(parts[5])) filter.weights.push_back(nb::cast<double>(weight));
+  return filter;
+}
+
+std::optional<Array> filter_image(const Array& image, const nb::list& descriptions, double beyond) {
+  std::vector<detail::PlaneFilter> filters;
+  for (const nb::handle parts : descriptions) filters.push_back(plane_filter_of(parts));
+  return in_call([&] { return detail::filter_planes(image, filters, beyond); });
+}
+
+std::optional<Array> resample_image(const Array& image, const nb::list& rows, std::int64_t height,
+                                    std::int64_t width, int order, double beyond) {
+  std::array<std::array<double, 3>, 2> map{};
+  for (int k = 0; k < 6; ++k) map[k / 3][k % 3] = nb::cast<double>(rows[k / 3][k % 3]);
+  return in_call([&] { return detail::resample(image, map, {height, width}, order, beyond); });
+}
+
 }  // namespace
 
 void bind_routines(nb::module_& module) {
@@ -70,6 +98,12 @@ void bind_routines(nb::module_& module) {
   module.def("cumulative_prod", cumulated<cumulative_prod>, x, axis, "dtype"_a.none(), "initial"_a, as_call);
   module.def("sort", sorted<sort>, x, axis, "descending"_a, as_call);
   module.def("argsort", sorted<argsort>, x, axis, "descending"_a, as_call);
+  module.def("select", detail::select_in_rows, x, "ranks"_a, "nan_wins"_a, as_call);
+  module.def("partition", detail::partition_rows, x, "ranks"_a, "positions"_a, as_call);
+  module.def("count_in_intervals", detail::count_in_intervals, x, "points"_a, as_call);
+  module.def("interpolate", detail::interpolate, x, "points"_a, "heights"_a, "left"_a, "right"_a, as_call);
+  module.def("filter_planes", filter_image, x, "filters"_a, "beyond"_a);
+  module.def("resample", resample_image, x, "map"_a, "height"_a, "width"_a, "order"_a, "beyond"_a);
   module.def("nonzero", coordinates, x);
   module.def("argwhere", argwhere, x, as_call);
   module.def("searchsorted", find_places, x, "values"_a, "right"_a, "sorter"_a.none());

@@ -5,10 +5,11 @@
 #include "array/allocation.hpp"
 #include "array/operations/reduced_axes.hpp"
 #include "array/operations/type_rules.hpp"
+#include "array/routines/row_select.hpp"
 #include "array/routines/row_sort.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
-#include "cutwater/elementwise.hpp"
+#include "cutwater/reductions.hpp"
 #include "cutwater/views.hpp"
 
 namespace cutwater {
@@ -38,11 +39,11 @@ Array median(const Array& array, const Over& over) {
     return full(shape, std::numeric_limits<double>::quiet_NaN(), detail::inexact_type(array.dtype()),
                 Stream::current(array.device()));
   }
-  const Array rows = sort(reshape(permute_dims(array, axes.order), {-1, length}));
-  const Array middle = mean(rows[{Slice{}, Slice{(length - 1) / 2, length / 2 + 1}}], {.axes = Axes{1}});
-  if (!is_inexact(array.dtype())) return reshape(middle, shape);
-  const Array last = rows[{Slice{}, -1}];
-  return reshape(where(isnan(last), last, middle), shape);
+  const Array ranks =
+      arange((length - 1) / 2, length / 2 + 1, 1, DType::int64, Stream::current(array.device()));
+  const Array middle =
+      detail::select_in_rows(reshape(permute_dims(array, axes.order), {-1, length}), ranks, true);
+  return reshape(mean(middle, {.axes = Axes{1}}), shape);
 }
 
 }  // namespace cutwater

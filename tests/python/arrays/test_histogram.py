@@ -94,3 +94,9 @@ def test_numpys_function_stays_on_the_device():
 def test_bad_arguments_are_refused(options, builtin, phrase):
     with refused(builtin, "histogram", phrase):
         cw.histogram(**{"a": cw.arange(3.0)} | options)
+
+
+@pytest.mark.parametrize("bins", [300, 5000, np.geomspace(1, 90, 50)], ids=np.size)
+def test_many_blocks_count_an_unaligned_array(bins):
+    x = sample("float64", 20_001)
+    same(cw.histogram(cw.asarray(x)[1:], bins)[0], np.histogram(x[1:], bins)[0])

@@ -110,3 +110,19 @@ def test_average_lays_its_weights_along_the_axes(device, axis, shape):
 def test_a_bad_argument_is_refused(device, call, kind, phrase):
     with refused(kind, phrase):
         call(cw.empty((2, 3)))
+
+
+@pytest.mark.parametrize("count", [1, 2, 100, 2100])
+@pytest.mark.parametrize("power", [1, 3])
+def test_interpolation_has_numpys_values_between_even_and_uneven_points(count, power):
+    rng = np.random.default_rng(count)
+    points, heights = np.linspace(0, 1, count) ** power, rng.normal(size=count)
+    x = np.concatenate([rng.uniform(-0.1, 1.1, 5000), points, [np.nan, np.inf]]).astype("float32")
+    got = cw.interp(*map(cw.asarray, (x, points, heights)), right=7).numpy()
+    np.testing.assert_allclose(got, np.interp(x, points, heights, right=7), 0, 1e-14)
+
+
+def test_interpolation_follows_numpy_at_repeated_and_infinite_points():
+    points, heights = [-np.inf, 0, 1, 1, 2, 3, 4, np.inf], [5, 5, 1, 2, np.inf, np.inf, np.nan, 0]
+    x = np.array([-np.inf, *np.arange(-1, 5, 0.5), np.inf])
+    same(cw.interp(cw.asarray(x), points, heights), np.interp(x, points, heights))

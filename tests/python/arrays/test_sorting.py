@@ -5,24 +5,11 @@ import pytest
 
 import cutwater as cw
 
-from expect import DTYPES, FLOATS, refused, same
+from expect import DTYPES, FLOATS, any_bits, refused, same
 
 pytestmark = pytest.mark.usefixtures("device")
 
 LONGEST_IN_A_BLOCK = 4608
-
-
-def any_bits(shape, dtype):
-    """Every kind of value, with many repeats, and in a floating type both zeros and both signs of NaN."""
-    rng, dtype = np.random.default_rng(3), np.dtype(dtype)
-    pool = np.frombuffer(rng.bytes(2000 * dtype.itemsize), dtype).copy()
-    if dtype.name in FLOATS:
-        pool[:300] = np.resize([0.0, -0.0, np.inf, -np.inf, np.nan, -np.nan], 300)
-    elif dtype.name == "bool":
-        pool = pool.view(np.uint8) > 99
-    else:
-        pool[:100] = np.resize(np.array([np.iinfo(dtype).min, np.iinfo(dtype).max], dtype), 100)
-    return rng.choice(pool, shape)
 
 
 def stable_order(host, axis=-1, descending=False):

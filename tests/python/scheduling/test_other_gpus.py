@@ -58,7 +58,8 @@ def test_each_family_of_kernels_runs_within_a_gpus_limits_and_assembles_for_it(a
     included = {name for source in sources for name in re.findall(r'#include "(.*)"', source)}
     routines = {f"routines/{path.name}" for path in (ROOT / "kernels/routines").glob("*.cuh")}
     families = {"map.cuh", "tile.cuh", "rows.cuh", "columns.cuh", "nested.cuh", "gather.cuh"}
-    without_kernels = {"routines/blocks.cuh", "routines/keys.cuh", "routines/tiny_matrix.cuh"}
+    shared = ["blocks", "borders", "elements", "keys", "stencil_methods", "tiny_matrix"]
+    without_kernels = {f"routines/{name}.cuh" for name in shared}
     assert families | routines - without_kernels <= included
     nvrtc = ctypes.CDLL(library(cuda))
     for source in sources:

@@ -67,6 +67,13 @@ def programs(rng):
     yield lambda xp, x: xp.sort(x), whole((5, 300), "float64", 1000)
     yield lambda xp, x: xp.argsort(x, stable=True), whole(33000, "float64", 1000)
     yield lambda xp, x, y: xp.searchsorted(x, y), np.arange(8, dtype="float32"), whole(100, "float32")
+    yield lambda xp, x: xp.median(x), whole(17000, "float64", 1000)
+    yield lambda xp, x: xp.partition(x, 9)[:, 9], whole((2, 1100), "int16", 1000)
+    yield lambda xp, x: xp.histogram(x, 5)[0], whole(100, "float32")
+    yield lambda xp, x, y: xp.interp(x, y, y * y), whole(100, "float32"), np.arange(0.5, 7)
+    yield lambda xp, x: scipy_of(xp).ndimage.median_filter(x, 3), whole((20, 50), "float32")
+    yield lambda xp, x: scipy_of(xp).ndimage.sobel(x), whole((20, 50), "float64")
+    yield lambda xp, x: scipy_of(xp).ndimage.rotate(x, 20, order=1), whole((9, 9), "float64") + 1
     yield lambda xp, z: xp.fft.irfft(z) + 10, whole(33, "complex128")
     yield lambda xp, a: a @ a, whole((70, 70), "int32")
     yield (

@@ -20,7 +20,8 @@ from ... import _namespace as xp
 from ..._base.arguments import along, array_of, axes_of, cast, counting, host_of, integers
 from ..._base.types import FLOAT64, INT64, ArrayLike, DType, HostArray, Shape, Varied, kind, real_type
 from ..._core import Array
-from ._linear import correlate1d, in_turn
+from ._filters import filtered
+from ._linear import correlate1d, line_filter
 from ._windows import ImageError, Output, check_mode, deliver, for_each_axis, result_type, working_type
 
 # How far each order's filter reaches before its weights are below the precision of float64.
@@ -81,11 +82,10 @@ def spline_filter(
     if order < 2:
         raise ImageError(f"A spline of order {order} needs no filter. Give an order from 2 to 5.")
     image = array_of(input)
-    return in_turn(
-        image,
-        output,
-        [functools.partial(spline_filter1d, order=order, axis=axis, mode=mode) for axis in range(image.ndim)],
-    )
+    filters = [
+        line_filter(image, _prefilter_weights(order), axis, _extension(mode)) for axis in range(image.ndim)
+    ]
+    return filtered(image, filters, output, 0)
 
 
 def _folded(place: Array, length: int, mode: str) -> Array:
@@ -201,6 +201,22 @@ class _Spline:
             total, [(place[spare], axis) for place, axis in zip(coordinates, self.axes, strict=True)]
         )
 
+    def mapped(self, matrix: HostArray, offsets: Sequence[float], shape: Sequence[int]) -> Array:
+        """At `matrix @ o + offsets`, for each index `o` of the shape. A plane has a kernel of its own."""
+        rows = [[*row, float(offset)] for row, offset in zip(matrix.tolist(), offsets, strict=True)]
+        if self.mode == "constant" and matrix.shape == (2, 2) and isinstance(self.cval, int | float):
+            result = _core.resample(self.values, rows, shape[0], shape[1], int(self.order), self.cval)
+            if result is not None:
+                return result
+        grids = [along(each, axis, len(shape)) for axis, each in enumerate(_counts(shape, self.values))]
+        return self.at(
+            [
+                functools.reduce(_core.add, (grid * factor for grid, factor in zip(grids, row, strict=True)))
+                + offset
+                for *row, offset in rows
+            ]
+        )
+
     def on_grid(self, coordinates: Sequence[Array]) -> Array:
         """At every combination of a vector of coordinates for each axis."""
         total, rank = self.values, self.values.ndim
@@ -228,7 +244,7 @@ class _Spline:
             total = xp.clip(
                 _core.where(total > 0, total + 0.5, total - 0.5), float(limits.min), float(limits.max)
             )
-        return deliver(total, self.output, self.dtype)
+        return deliver(total, self.output, self.dtype, is_new=True)
 
 
 def map_coordinates(
@@ -254,15 +270,6 @@ def map_coordinates(
 
 def _counts(shape: Sequence[int], beside: Array) -> list[Array]:
     return [cast(counting(length, beside), FLOAT64) for length in shape]
-
-
-def _mapped(matrix: HostArray, offsets: Sequence[float], shape: Sequence[int], beside: Array) -> list[Array]:
-    grids = [along(each, axis, len(shape)) for axis, each in enumerate(_counts(shape, beside))]
-    return [
-        functools.reduce(_core.add, (grid * factor for grid, factor in zip(grids, row, strict=True)))
-        + float(offset)
-        for row, offset in zip(matrix.tolist(), offsets, strict=True)
-    ]
 
 
 def affine_transform(
@@ -296,7 +303,7 @@ def affine_transform(
         raise ImageError(f"A matrix of shape {table.shape} does not map {len(shape)} axes to {image.ndim}.")
     offsets = for_each_axis("offset", offset, image.ndim)
     if table.ndim == 2:
-        return spline.finished(spline.at(_mapped(table, offsets, shape, image)))
+        return spline.finished(spline.mapped(table, offsets, shape))
     places = zip(_counts(shape, image), table.tolist(), offsets, strict=True)
     return spline.finished(spline.on_grid([count * factor + float(start) for count, factor, start in places]))
 
@@ -370,6 +377,4 @@ def rotate(
     shape = (abs(matrix) @ given + 0.5).astype(int) if reshape else given
     offsets = (given - 1) / 2 - matrix @ ((shape - 1) / 2)
     spline = _Spline(image, output, order, mode, cval, prefilter, plane)
-    return spline.finished(
-        xp.moveaxis(spline.at(_mapped(matrix, offsets, shape.tolist(), image)), (0, 1), plane)
-    )
+    return spline.finished(xp.moveaxis(spline.mapped(matrix, offsets, shape.tolist()), (0, 1), plane))

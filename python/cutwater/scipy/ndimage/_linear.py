@@ -9,10 +9,11 @@ import numpy as np
 
 from ... import _core, errors
 from ..._base.arguments import array_of, axes_of, axis_of, cast, host_of, integer
-from ..._base.types import FLOAT64, ArrayLike, Axes, HostArray, Varied, is_complex
+from ..._base.types import FLOAT64, ArrayLike, Axes, HostArray, Varied
 from ..._core import Array
 from . import _windows
-from ._windows import ImageError, Output, deliver, extended, for_each_axis, result_type, working_type
+from ._filters import Filter, filtered
+from ._windows import ImageError, Output, deliver, for_each_axis, result_type
 
 
 def _weights_of(weights: ArrayLike) -> HostArray:
@@ -20,41 +21,27 @@ def _weights_of(weights: ArrayLike) -> HostArray:
     return table.astype(np.result_type(table, FLOAT64))
 
 
-def _paired_sum(padded: Array, weights: HostArray, axis: int) -> Array | None:
-    """Weights that mirror each other, perhaps with the other sign, share a multiplication."""
-    line, half = weights.reshape(-1), weights.size // 2
-    is_even, is_odd = (
-        (line == line[::-1]).all(),
-        (line[:half] == -line[:half:-1]).all() if line.size % 2 else False,
+def _window(name: str, image: Array, weights: ArrayLike, mode: str, origin: Varied, axes: Axes) -> Filter:
+    chosen = axes_of(name, axes, image.ndim)
+    return Filter(
+        "sum", *_windows.over_all_axes("weights", _weights_of(weights), origin, chosen, image.ndim), mode
     )
-    if line.size % 2 == 0 or line.size > _windows.MOST_SHIFTED_VIEWS or not (is_even or is_odd):
-        return None
-    taps = [
-        _windows.shifted(padded, weights.shape, [at * (each == axis) for each in range(padded.ndim)])
-        for at in range(line.size)
-    ]
-    total: Array = taps[half] * line[half].item()
-    for at in range(half):
-        total = total + (taps[at] + taps[-1 - at] if is_even else taps[at] - taps[-1 - at]) * line[at].item()
-    return total
 
 
-def _correlated(
-    image: Array,
-    weights: HostArray,
-    origins: Sequence[int],
-    output: Output,
-    mode: str,
-    cval: Varied,
-    axis: int | None = None,
-) -> Array:
-    dtype = result_type(output, image, weights.dtype.kind == "c")
-    if isinstance(cval, complex) and not is_complex(image):
-        error = errors.ValueError if is_complex(dtype) else errors.TypeError
-        raise error("`cval` is complex, but the image is real.")
-    padded = extended(cast(image, working_type(image, dtype)), weights.shape, origins, mode, cval)
-    total = None if axis is None else _paired_sum(padded, weights, axis)
-    return deliver(_windows.weighted_sum(padded, weights) if total is None else total, output, dtype)
+def line_filter(image: Array, weights: ArrayLike, axis: int, mode: str, origin: int = 0) -> Filter:
+    """Each element's neighbours along an axis, times the weights as they are."""
+    chosen = [axis_of("correlate1d", axis, image.ndim)]
+    return Filter(
+        "line", *_windows.over_all_axes("weights", _weights_of(weights), origin, chosen, image.ndim), mode
+    )
+
+
+def _correlating(each: Filter) -> Filter:
+    return each._replace(table=each.table.conj())
+
+
+def _convolving(each: Filter) -> Filter:
+    return each._replace(table=np.flip(each.table), origins=_windows.mirrored(each.origins, each.table.shape))
 
 
 def correlate(
@@ -69,10 +56,9 @@ def correlate(
 ) -> Array:
     """Each element's neighbours, times the conjugates of the weights, summed."""
     image = array_of(input)
-    table, origins = _windows.over_all_axes(
-        "weights", _weights_of(weights), origin, axes_of("correlate", axes, image.ndim), image.ndim
+    return filtered(
+        image, [_correlating(_window("correlate", image, weights, mode, origin, axes))], output, cval
     )
-    return _correlated(image, table.conj(), origins, output, mode, cval)
 
 
 def convolve(
@@ -87,10 +73,9 @@ def convolve(
 ) -> Array:
     """Each element's neighbours, times the flipped weights, summed."""
     image = array_of(input)
-    table, origins = _windows.over_all_axes(
-        "weights", _weights_of(weights), origin, axes_of("convolve", axes, image.ndim), image.ndim
+    return filtered(
+        image, [_convolving(_window("convolve", image, weights, mode, origin, axes))], output, cval
     )
-    return _correlated(image, np.flip(table), _windows.mirrored(origins, table.shape), output, mode, cval)
 
 
 def correlate1d(
@@ -104,9 +89,7 @@ def correlate1d(
 ) -> Array:
     """`correlate` along one axis."""
     image = array_of(input)
-    axis = axis_of("correlate1d", axis, image.ndim)
-    table, origins = _windows.over_all_axes("weights", _weights_of(weights), origin, [axis], image.ndim)
-    return _correlated(image, table.conj(), origins, output, mode, cval, axis)
+    return filtered(image, [_correlating(line_filter(image, weights, axis, mode, origin))], output, cval)
 
 
 def convolve1d(
@@ -119,18 +102,12 @@ def convolve1d(
     origin: int = 0,
 ) -> Array:
     """`convolve` along one axis."""
-    table = _weights_of(weights)
-    return correlate1d(
-        input, np.flip(table).conj(), axis, output, mode, cval, _windows.mirrored([origin], [table.size])[0]
-    )
+    image = array_of(input)
+    return filtered(image, [_convolving(line_filter(image, weights, axis, mode, origin))], output, cval)
 
 
-def in_turn(image: Array, output: Output, filters: Sequence[Callable[..., Array]]) -> Array:
-    """As in SciPy, each filter's result has the type of the last."""
-    dtype = result_type(output, image)
-    return deliver(
-        functools.reduce(lambda values, each: each(values, output=dtype), filters, image), output, dtype
-    )
+def _mean_along(image: Array, axis: int, size: int, mode: str, origin: int) -> Filter:
+    return line_filter(image, np.ones(int(size)), axis, mode, origin)._replace(kind="mean")
 
 
 def uniform_filter1d(
@@ -146,9 +123,7 @@ def uniform_filter1d(
     image = array_of(input)
     if integer("`size`", size) < 1:
         raise ImageError(f"A filter's size cannot be {size}.")
-    dtype = result_type(output, image)
-    total = correlate1d(image, np.ones(size), axis, working_type(image, dtype), mode, cval, origin)
-    return deliver(total / size, output, dtype)
+    return filtered(image, [_mean_along(image, axis, size, mode, origin)], output, cval)
 
 
 def uniform_filter(
@@ -167,14 +142,11 @@ def uniform_filter(
         for_each_axis(name, each, len(chosen))
         for name, each in (("size", size), ("mode", mode), ("origin", origin))
     )
-    filters = [
-        functools.partial(uniform_filter1d, size=int(length), axis=axis, mode=edge, cval=cval, origin=shift)
-        for axis, length, edge, shift in zip(chosen, *settings, strict=True)
-        if length > 1
-    ]
-    return in_turn(image, output, filters)
+    filters = [_mean_along(image, *each) for each in zip(chosen, *settings, strict=True) if each[1] > 1]
+    return filtered(image, filters, output, cval)
 
 
+@functools.lru_cache(maxsize=64)
 def _gaussian(sigma: float, order: int, radius: int) -> HostArray:
     """Each derivative is the bell times a polynomial p, and the next one's is p' - p x / sigma^2."""
     x = np.arange(-radius, radius + 1)
@@ -183,6 +155,15 @@ def _gaussian(sigma: float, order: int, radius: int) -> HostArray:
     for _ in range(order):
         factor = factor.deriv() + factor * np.polynomial.Polynomial([0, -1 / (sigma * sigma)])
     return factor(x) * (bell / bell.sum())  # type: ignore[no-any-return]
+
+
+def _gaussian_along(
+    image: Array, truncate: float, axis: int, sigma: float, order: int, mode: str, radius: int | None
+) -> Filter:
+    radius = int(truncate * float(sigma) + 0.5) if radius is None else radius
+    if order < 0 or not isinstance(radius, int | np.integer) or radius < 0:
+        raise errors.ValueError("A Gaussian's order and radius must be whole numbers from 0 up.")
+    return line_filter(image, _gaussian(float(sigma), order, radius)[::-1], axis, mode)
 
 
 def gaussian_filter1d(
@@ -198,10 +179,8 @@ def gaussian_filter1d(
     radius: int | None = None,
 ) -> Array:
     """A Gaussian blur along one axis, or a derivative of it. It reaches `truncate` sigmas, or `radius`."""
-    radius = int(truncate * float(sigma) + 0.5) if radius is None else radius
-    if order < 0 or not isinstance(radius, int | np.integer) or radius < 0:
-        raise errors.ValueError("A Gaussian's order and radius must be whole numbers from 0 up.")
-    return convolve1d(input, _gaussian(float(sigma), order, radius), axis, output, mode, cval)
+    image = array_of(input)
+    return filtered(image, [_gaussian_along(image, truncate, axis, sigma, order, mode, radius)], output, cval)
 
 
 def gaussian_filter(
@@ -220,19 +199,11 @@ def gaussian_filter(
     image = array_of(input)
     chosen = axes_of("gaussian_filter", axes, image.ndim)
     given = {"sigma": sigma, "order": order, "mode": mode, "radius": radius}
-    settings = zip(*(for_each_axis(name, each, len(chosen)) for name, each in given.items()), strict=True)
-    filters = [
-        functools.partial(
-            gaussian_filter1d,
-            axis=axis,
-            cval=cval,
-            truncate=truncate,
-            **dict(zip(given, values, strict=True)),
-        )
-        for axis, values in zip(chosen, settings, strict=True)
-        if values[0] > 1e-15
-    ]
-    return in_turn(image, output, filters)
+    settings = zip(
+        chosen, *(for_each_axis(name, each, len(chosen)) for name, each in given.items()), strict=True
+    )
+    filters = [_gaussian_along(image, truncate, *each) for each in settings if each[1] > 1e-15]
+    return filtered(image, filters, output, cval)
 
 
 def _edges(
@@ -241,16 +212,10 @@ def _edges(
     image = array_of(input)
     axis, modes = axis_of("An edge filter", axis, image.ndim), for_each_axis("mode", mode, image.ndim)
     filters = [
-        functools.partial(
-            correlate1d,
-            weights=[-1, 0, 1] if each == axis else across,
-            axis=each,
-            mode=modes[each],
-            cval=cval,
-        )
+        line_filter(image, [-1, 0, 1] if each == axis else across, each, modes[each])
         for each in sorted(range(image.ndim), key=lambda each: each != axis)
     ]
-    return in_turn(image, output, filters)
+    return filtered(image, filters, output, cval)
 
 
 def prewitt(

@@ -5,36 +5,23 @@ from __future__ import annotations
 import functools
 import math
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
-from ... import _core, errors
 from ... import _namespace as xp
+from ... import errors
 from ..._base.arguments import array_of, axes_of, axis_of, cast, host_of, integer
 from ..._base.types import FLOAT64, ArrayLike, Axes, HostArray, Varied, is_complex
 from ..._core import Array
 from . import _windows
-from ._linear import in_turn
+from ._filters import Filter, filtered, holding
 from ._windows import ImageError, Output, deliver, extended, for_each_axis, result_type
-
-_LARGEST_NETWORK = 25
-_MOST_SORTED_AT_ONCE = 1 << 26
 
 
 def real_image(input: ArrayLike) -> Array:
     if is_complex(image := array_of(input)):
         raise errors.TypeError("Complex type not supported, since it has no order. Take `.real` or `abs`.")
     return image
-
-
-def _holding(image: Array, mode: str, cval: float) -> Array:
-    """The image in a type that also holds what lies beyond its edges."""
-    _windows.check_mode(mode)
-    if "constant" not in mode or image.dtype.kind in "fV":
-        return image
-    low, high = (0, 1) if image.dtype.kind == "b" else (np.iinfo(image.dtype).min, np.iinfo(image.dtype).max)
-    return image if low <= cval <= high and cval == int(cval) else cast(image, FLOAT64)
 
 
 def footprint_of(size: Varied, footprint: ArrayLike | None, count: int) -> HostArray:
@@ -47,22 +34,11 @@ def footprint_of(size: Varied, footprint: ArrayLike | None, count: int) -> HostA
     return table
 
 
-def _extreme1d(
-    is_greatest: bool,
-    input: ArrayLike,
-    size: int,
-    axis: int,
-    output: Output,
-    mode: str,
-    cval: float,
-    origin: int,
-) -> Array:
-    image = real_image(input)
+def _extreme_along(is_greatest: bool, image: Array, axis: int, size: int, mode: str, origin: int) -> Filter:
     footprint, origins = _windows.over_all_axes(
         "size", np.ones(max(size, 0), bool), origin, [axis_of("A filter", axis, image.ndim)], image.ndim
     )
-    padded = extended(_holding(image, mode, cval), footprint.shape, origins, mode, cval)
-    return deliver(_windows.extreme(padded, footprint, is_greatest), output, result_type(output, image))
+    return Filter("rank", footprint, origins, mode, footprint.size - 1 if is_greatest else 0)
 
 
 def extreme_filter(
@@ -90,14 +66,8 @@ def extreme_filter(
             for_each_axis("origin", origin, len(chosen)),
             strict=True,
         )
-        filters = [
-            functools.partial(
-                _extreme1d, is_greatest, size=length, axis=axis, mode=edge, cval=cval, origin=shift
-            )
-            for axis, length, edge, shift in settings
-            if length > 1
-        ]
-        return in_turn(image, output, filters)
+        filters = [_extreme_along(is_greatest, image, *each) for each in settings if each[1] > 1]
+        return filtered(image, filters, output, cval)
     if heights is not None and heights.shape != table.shape:
         raise ImageError(
             f"The structure and the footprint need one shape, got {heights.shape} and {table.shape}."
@@ -129,7 +99,8 @@ def minimum_filter1d(
     origin: int = 0,
 ) -> Array:
     """The least of `size` neighbours along one axis."""
-    return _extreme1d(False, input, size, axis, output, mode, cval, origin)
+    image = real_image(input)
+    return filtered(image, [_extreme_along(False, image, axis, size, mode, origin)], output, cval)
 
 
 def maximum_filter1d(
@@ -142,7 +113,8 @@ def maximum_filter1d(
     origin: int = 0,
 ) -> Array:
     """The greatest of `size` neighbours along one axis."""
-    return _extreme1d(True, input, size, axis, output, mode, cval, origin)
+    image = real_image(input)
+    return filtered(image, [_extreme_along(True, image, axis, size, mode, origin)], output, cval)
 
 
 def minimum_filter(
@@ -173,48 +145,16 @@ def maximum_filter(
     return extreme_filter(True, input, size, footprint, None, output, mode, cval, origin, axes)
 
 
-def _comparisons(count: int) -> Iterator[tuple[int, int]]:
-    """Batcher's merge exchange, which sorts any values."""
-    top = 1 << (count - 1).bit_length() >> 1
-    for bit in (top >> level for level in range(top.bit_length())):
-        for distance, side in [
-            (bit, 0),
-            *(((top >> level) - bit, bit) for level in range((top // bit).bit_length() - 1)),
-        ]:
-            yield from ((low, low + distance) for low in range(count - distance) if low & bit == side)
-
-
-def _ranked(padded: Array, footprint: HostArray, rank: int) -> Array:
-    places = _windows.places_of(footprint)
-    if len(places) <= _LARGEST_NETWORK:  # What does not lead to this rank is never computed.
-        taps = [_windows.shifted(padded, footprint.shape, place) for place in places]
-        for low, high in _comparisons(len(taps)):
-            taps[low], taps[high] = _core.minimum(taps[low], taps[high]), _core.maximum(taps[low], taps[high])
-        return taps[rank]
-    result = xp.empty_like(_windows.shifted(padded, footprint.shape, places[0]), order="C")
-    rows = max(_MOST_SORTED_AT_ONCE // (len(places) * max(math.prod(result.shape[1:]), 1)), 1)
-    for start in range(0, len(result) if result.size else 0, rows):
-        band = padded[start : start + rows + len(footprint) - 1]
-        result[start : start + rows] = xp.sort(_windows.neighbours(band, footprint))[..., rank]
-    return result
-
-
-def _prepared(
-    input: ArrayLike,
-    size: Varied,
-    footprint: ArrayLike | None,
-    mode: str,
-    cval: float,
-    origin: Varied,
-    axes: Axes,
-) -> tuple[Array, Array, HostArray]:
+def _windowed(
+    input: ArrayLike, size: Varied, footprint: ArrayLike | None, origin: Varied, axes: Axes
+) -> tuple[Array, HostArray, list[int]]:
+    """The image, and the footprint and its origins over all the axes."""
     image = real_image(input)
     chosen = axes_of("A filter", axes, image.ndim)
     table = footprint_of(size, footprint, len(chosen))
     if footprint is None:
         table = table.transpose(np.argsort(chosen))
-    table, origins = _windows.over_all_axes("footprint", table, origin, chosen, image.ndim)
-    return image, extended(_holding(image, mode, cval), table.shape, origins, mode, cval), table
+    return image, *_windows.over_all_axes("footprint", table, origin, chosen, image.ndim)
 
 
 def rank_filter(
@@ -229,10 +169,11 @@ def rank_filter(
     axes: Axes = None,
 ) -> Array:
     """The neighbour that has this place in their rising order."""
-    image, padded, table = _prepared(input, size, footprint, mode, cval, origin, axes)
-    if not -table.sum() <= integer("`rank`", rank) < table.sum():
-        raise ImageError(f"The rank {rank} is not within the {table.sum()} elements of the footprint.")
-    return deliver(_ranked(padded, table, rank), output, result_type(output, image))
+    image, table, origins = _windowed(input, size, footprint, origin, axes)
+    count, place = int(table.sum()), integer("`rank`", rank)
+    if not -count <= place < count:
+        raise ImageError(f"The rank {rank} is not within the {count} elements of the footprint.")
+    return filtered(image, [Filter("rank", table, origins, mode, place % count)], output, cval)
 
 
 def median_filter(
@@ -261,11 +202,12 @@ def percentile_filter(
     axes: Axes = None,
 ) -> Array:
     """The neighbour below which this percentage of them lie. A negative one counts from the top."""
-    image, padded, table = _prepared(input, size, footprint, mode, cval, origin, axes)
+    image, table, origins = _windowed(input, size, footprint, origin, axes)
     if not -100 <= percentile <= 100:
         raise ImageError(f"The percentile {percentile} is invalid. Give one from -100 to 100.")
-    rank = min(int(table.sum() * (percentile + 100 * (percentile < 0)) / 100), table.sum() - 1)
-    return deliver(_ranked(padded, table, int(rank)), output, result_type(output, image))
+    count = int(table.sum())
+    rank = min(int(count * (percentile + 100 * (percentile < 0)) / 100), count - 1)
+    return filtered(image, [Filter("rank", table, origins, mode, rank)], output, cval)
 
 
 @functools.lru_cache(maxsize=64)
@@ -298,7 +240,8 @@ def generic_filter(
     axes: Axes = None,
 ) -> Array:
     """A ReductionKernel of each neighbourhood, or a RawKernel `(const double* x, int count, double* y)`."""
-    image, padded, table = _prepared(input, size, footprint, mode, cval, origin, axes)
+    image, table, origins = _windowed(input, size, footprint, origin, axes)
+    padded = extended(holding(image, mode, cval), table.shape, origins, mode, cval)
     dtype, values = result_type(output, image), _windows.neighbours(cast(padded, FLOAT64), table).copy()
     if isinstance(function, xp.ReductionKernel):
         return deliver(function._of_rows(values, dtype), output, dtype)
@@ -321,7 +264,8 @@ def generic_filter1d(
     origin: int = 0,
 ) -> Array:
     """A RawKernel `(const double* x, long x_length, double* y, long y_length)` of each extended line."""
-    image, padded, _ = _prepared(input, filter_size, None, mode, cval, origin, axis)
+    image, table, origins = _windowed(input, filter_size, None, origin, axis)
+    padded = extended(holding(image, mode, cval), table.shape, origins, mode, cval)
     kernel = _calling(function, "raw float64 y", "&x[i * n], n, &y[i * m], m")
     lines, results = (
         xp.moveaxis(padded, axis, -1).astype(FLOAT64, "C"),

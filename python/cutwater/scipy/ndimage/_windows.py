@@ -33,7 +33,7 @@ Output: TypeAlias = "Array | DTypeLike"
 
 MOST_SHIFTED_VIEWS = 49
 
-_PAD_MODES = {
+PAD_MODES = {
     "reflect": "symmetric",
     "grid-mirror": "symmetric",
     "mirror": "reflect",
@@ -50,8 +50,8 @@ class ImageError(errors.Error, RuntimeError):
 
 
 def check_mode(mode: str) -> None:
-    if not isinstance(mode, str) or mode not in _PAD_MODES:
-        raise ImageError(f"The boundary mode cannot be {mode!r}. Choose from: {', '.join(_PAD_MODES)}.")
+    if not isinstance(mode, str) or mode not in PAD_MODES:
+        raise ImageError(f"The boundary mode cannot be {mode!r}. Choose from: {', '.join(PAD_MODES)}.")
 
 
 def for_each_axis(name: str, value: Varied, count: int) -> list[Varied]:
@@ -89,32 +89,34 @@ def working_type(image: Array, result: DType) -> DType:
     return complex_type(real) if is_complex(result) else real
 
 
-def deliver(values: Array, output: Output, dtype: DType) -> Array:
-    """Always a new array, or `output`."""
+def deliver(values: Array, output: Output, dtype: DType, is_new: bool = False) -> Array:
+    """Always a new array, or `output`. Values that share memory with nothing of the user's need no copy."""
     if not isinstance(output, Array):
-        return _core.astype(cast(values, dtype), dtype)
+        result = cast(values, dtype)
+        return result if is_new and result.is_contiguous else _core.astype(result, dtype)
     if output.shape != values.shape:
         raise ImageError(f"The result has the shape {values.shape}, but `output` has {output.shape}.")
     output[...] = cast(values, dtype)
     return output
 
 
+def reach_before(size: int, origin: int) -> int:
+    """How far a window starts before the element that it is for."""
+    before = size // 2 + integer("`origin`", origin)
+    if not 0 <= before < size:
+        raise errors.ValueError(f"The origin {origin} is invalid: it lies outside a filter of size {size}.")
+    return before
+
+
 def extended(image: Array, sizes: Sequence[int], origins: Sequence[int], mode: str, cval: Varied) -> Array:
     """With the margins that windows of these sizes reach into."""
     check_mode(mode)
-    margins = []
-    for size, origin in zip(sizes, origins, strict=True):
-        before = size // 2 + integer("`origin`", origin)
-        if not 0 <= before < size:
-            raise errors.ValueError(
-                f"The origin {origin} is invalid: it lies outside a filter of size {size}."
-            )
-        margins.append(
-            (before, size - 1 - before, cval, cval)
-            if "constant" in mode
-            else (before, size - 1 - before, 0, 0)
-        )
-    return _core.pad(image, margins, _PAD_MODES[mode] if image.size else "constant")
+    beyond = cval if "constant" in mode else 0
+    befores = [reach_before(size, origin) for size, origin in zip(sizes, origins, strict=True)]
+    margins = [
+        (before, size - 1 - before, beyond, beyond) for size, before in zip(sizes, befores, strict=True)
+    ]
+    return _core.pad(image, margins, PAD_MODES[mode] if image.size else "constant")
 
 
 def shifted(padded: Array, sizes: Sequence[int], place: Sequence[int]) -> Array:
@@ -193,8 +195,10 @@ def over_all_axes(
             f"`{name}` has the shape {table.shape}, but it needs elements along {len(axes)} axes."
         )
     origins = dict(zip(axes, for_each_axis("origin", origin, len(axes)), strict=True))
-    others = tuple(axis for axis in range(ndim) if axis not in axes)
-    return np.expand_dims(table, others), [origins.get(axis, 0) for axis in range(ndim)]
+    lengths = iter(table.shape)
+    return table.reshape([next(lengths) if axis in axes else 1 for axis in range(ndim)]), [
+        origins.get(axis, 0) for axis in range(ndim)
+    ]
 
 
 def mirrored(origins: Sequence[int], sizes: Sequence[int]) -> list[int]:
