@@ -25,7 +25,8 @@ struct Settings {
   int cpu_devices = 1;
   /// CUTWATER_LOG: any of "compiles", "source" and "launches", with commas between, or "1" for the first.
   std::string log;
-  /// CUTWATER_TIME_LIMIT: the seconds after which the CPU device stops a kernel with a fault. 0 means never.
+  /// CUTWATER_TIME_LIMIT: the seconds after which a kernel of yours that still runs is a fault. 0 means
+  /// never.
   double time_limit = 0;
   /// CUTWATER_CPU_VECTORS: the widest instructions that the CPU device may use: "avx512", "avx2" or
   /// "portable". Empty means the widest that the processor has.

@@ -119,6 +119,7 @@ struct Launch {
   /// A global read that needs part of an aligned 16-byte word may read the whole word, even where the
   /// rest is unwritten or outside the allocation. Hardware allows this; array kernels rely on it.
   bool reads_whole_words = false;
+  bool calls_element_function = false;  ///< So the time limit holds for it, as for a kernel of the user's.
   /// The kernel runs `griddepcontrol.wait` before it touches memory, so a device that can may start it
   /// while the one before it drains.
   bool starts_early = false;

@@ -23,6 +23,7 @@ constexpr int most_cpu_devices = 64;
 std::atomic<unsigned> logged_topics{0};
 std::atomic<unsigned> times_configured{0};
 std::atomic<WaitPolicy> chosen_wait{WaitPolicy::spin_then_block};
+std::atomic<double> chosen_time_limit{0};
 
 unsigned parse_topics(std::string_view list) {
   constexpr std::string_view names[] = {"compiles", "source", "launches"};
@@ -114,6 +115,7 @@ class SettingsStore {
     suppressions_ = std::move(rules);
     logged_topics = topics;
     chosen_wait = wait;
+    chosen_time_limit = settings.time_limit;
     ++times_configured;
   }
 
@@ -139,6 +141,8 @@ std::shared_ptr<const Suppressions> suppressions() { return store().suppressions
 unsigned settings_version() noexcept { return times_configured.load(std::memory_order_acquire); }
 
 WaitPolicy wait_policy() noexcept { return chosen_wait.load(std::memory_order_relaxed); }
+
+double time_limit() noexcept { return chosen_time_limit.load(std::memory_order_relaxed); }
 
 bool logs(LogTopic topic) noexcept {
   return (logged_topics.load(std::memory_order_relaxed) >> static_cast<int>(topic) & 1U) != 0;

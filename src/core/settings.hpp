@@ -12,4 +12,7 @@ enum class WaitPolicy { spin_then_block, spin, yield, block };
 /// What the `wait` setting asks for.
 WaitPolicy wait_policy() noexcept;
 
+/// The `time_limit` setting.
+double time_limit() noexcept;
+
 }  // namespace cutwater

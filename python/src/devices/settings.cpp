@@ -97,7 +97,7 @@ void bind_settings(nb::module_& module) {
               "How many CPU devices there are. It is read when a device is first used.")
       .def_ro("log", &Settings::log, "Any of 'compiles', 'source' and 'launches', with commas between.")
       .def_ro("time_limit", &Settings::time_limit,
-              "Seconds after which the CPU device stops a kernel; 0 for never.")
+              "Seconds after which a kernel of yours that still runs is a fault; 0 for never.")
       .def_ro("cpu_vectors", &Settings::cpu_vectors,
               "The CPU device's widest instructions: 'avx512', 'avx2' or 'portable'.")
       .def_ro("cpu_architecture", &Settings::cpu_architecture,

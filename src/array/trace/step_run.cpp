@@ -170,6 +170,7 @@ void StepRun::launch_kernel(ArrivalCounters& counters, Sweeps& sweeps) {
                     .shared = launch.shared,
                     .parameters = std::span(parameters).first(launch.parameters.size()),
                     .reads_whole_words = true,
+                    .calls_element_function = !launch.recipe.functions.empty(),
                     .starts_early = element_count(launch.shape) >= tuning::early_start_elements});
 }
 

@@ -1,1 +1,2 @@
-cutwater_layer(cuda context.cpp device.cpp driver.cpp module.cpp relauncher.cpp stream.cpp suspects.cpp)
+cutwater_layer(cuda context.cpp device.cpp driver.cpp module.cpp relauncher.cpp stream.cpp suspects.cpp
+               watchdog.cpp)

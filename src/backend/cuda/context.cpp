@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/best_effort.hpp"
+#include "core/formats/demangle.hpp"
 #include "core/system/environment.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 /// Every GPU with clusters takes 8 blocks. The driver refuses a launch with more where this one cannot.
 constexpr int largest_cluster = 16;
+
+constexpr const char* time_limit_kind = "time_limit";
 
 /// A status that the driver goes on returning until the process ends.
 struct Fault {
@@ -94,6 +97,7 @@ std::optional<ContextHandle> Context::enter() {
                           " cannot be used in a process that was forked after CUDA started. Start child "
                           "processes with the \"spawn\" method, or fork before the first use of a device."));
   }
+  if (is_overdue_) report_fault(time_limit_kind, {});
   if (handle() == nullptr) {
     about_to_block();
     // Threads that race here get the same handle, and a spare reference does no harm.
@@ -123,10 +127,28 @@ void Context::reach(const Context& peer) {
 
 void Context::check_for_fault(Status status) {
   const auto* fault = std::ranges::find(faults, status, &Fault::status);
-  if (fault == std::end(faults)) return;
+  if (fault != std::end(faults))
+    report_fault(fault->kind, cat(driver_.describe(status), '.', suspects_.describe()));
+}
 
+void Context::check_time_limit() {
+  const std::optional<Watchdog::Work> work = watchdog_.find_overdue(driver_);
+  if (!work) return;
+  {
+    const std::lock_guard lock(mutex_);
+    fault_ =
+        cat(demangle(work->kernel), " was still running after ", work->seconds,
+            " seconds, and runs on until the process ends. Look for a loop that never ends, or raise the "
+            "time_limit setting (CUTWATER_TIME_LIMIT).");
+  }
+  is_overdue_ = true;
+  report_fault(time_limit_kind, {});
+}
+
+/// The first description stands.
+void Context::report_fault(const char* kind, const std::string& description) {
   const std::lock_guard lock(mutex_);
-  if (fault_.empty()) fault_ = cat(driver_.describe(status), '.', suspects_.describe());
+  if (fault_.empty()) fault_ = description;
   if (fault_reported_.exchange(true)) {
     throw DeviceError(cat("cuda:", ordinal_, " cannot be used after a kernel's fault: ", fault_,
                           " Restart the process to use this GPU again."));
@@ -134,7 +156,7 @@ void Context::check_for_fault(Status status) {
   throw GpuFault(cat("A kernel faulted on cuda:", ordinal_, ": ", fault_,
                      " This GPU cannot be used until the process restarts. Run with CUTWATER_DEVICE=cpu "
                      "to find the line and the thread."),
-                 fault->kind, fault_reported_);
+                 kind, fault_reported_);
 }
 
 void Context::fail(Status status, const char* action) {

@@ -9,6 +9,7 @@
 #include "backend/backend.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/cuda/suspects.hpp"
+#include "backend/cuda/watchdog.hpp"
 #include "core/threads/fork.hpp"
 
 namespace cutwater::backend::cuda {
@@ -24,7 +25,7 @@ class Context {
    public:
     explicit Scope(Context& context) : context_(context) {
       ContextHandle current = nullptr;
-      if (context.inherited() || context.driver_.context_get(&current) != Status::success ||
+      if (context.is_lost() || context.driver_.context_get(&current) != Status::success ||
           current == nullptr || current != context.handle_.load(std::memory_order_acquire)) [[unlikely]] {
         displaced_ = context.enter();
       }
@@ -75,6 +76,10 @@ class Context {
   /// Throws if `status` says that a kernel has faulted: KernelFault the first time, then DeviceError.
   void check_for_fault(Status status);
 
+  /// Throws as for a fault if a kernel has passed the time limit. It needs a RelaxedScope.
+  void check_time_limit();
+  Watchdog& watchdog() noexcept { return watchdog_; }
+
   /// Calls a driver function in this context, and checks its status.
   template <class... Parameters, class... Arguments>
   void call(const char* action, Status (*function)(Parameters...), Arguments... arguments) {
@@ -96,7 +101,7 @@ class Context {
   template <class Handle>
   void release(Status (*function)(Handle), Handle resource) noexcept {
     ContextHandle current = nullptr;
-    if (inherited() || driver_.context_get(&current) != Status::success) return;
+    if (is_lost() || driver_.context_get(&current) != Status::success) return;
     if (current != handle() && driver_.context_set(handle()) != Status::success) return;
     CaptureMode mode = CaptureMode::relaxed;
     driver_.capture_mode_exchange(&mode);
@@ -114,16 +119,22 @@ class Context {
  private:
   bool inherited() const noexcept { return fork_generation() != generation_; }
 
+  /// Many of the driver's calls would wait for an endless kernel, so none is made after one.
+  bool is_lost() const noexcept { return inherited() || is_overdue_.load(std::memory_order_relaxed); }
+
   /// Makes the context current, and returns the one to put back, if any.
   std::optional<ContextHandle> enter();
   [[noreturn]] void fail(Status status, const char* action);
+  [[noreturn]] void report_fault(const char* kind, const std::string& description);
 
   const Driver driver_;
   const int ordinal_;
   const unsigned generation_ = fork_generation();
   int device_ = 0;
   std::atomic<ContextHandle> handle_{nullptr};
+  std::atomic<bool> is_overdue_{false};
   Suspects suspects_;
+  Watchdog watchdog_;
   Properties properties_;
 
   std::mutex mutex_;

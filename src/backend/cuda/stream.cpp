@@ -26,7 +26,10 @@ template <class Handle>
 bool query(Context& context, Status (*function)(Handle), Handle handle) {
   const Context::RelaxedScope scope(context);
   const Status status = function(handle);
-  if (status == Status::not_ready) return false;
+  if (status == Status::not_ready) {
+    context.check_time_limit();
+    return false;
+  }
   context.check(status, "finish its work");
   return true;
 }
@@ -63,8 +66,10 @@ void wait_at_length(Event& event) {
 
 class GpuGraph final : public Executable {
  public:
-  GpuGraph(Context& context, GraphHandle graph, const std::string* last_kernel)
-      : context_(context), last_kernel_(last_kernel != nullptr ? *last_kernel : "") {
+  GpuGraph(Context& context, GraphHandle graph, const std::string* last_kernel, std::int64_t users_launches)
+      : context_(context),
+        last_kernel_(last_kernel != nullptr ? *last_kernel : ""),
+        users_launches_(users_launches) {
     context.call_relaxed("prepare a graph", context.driver().graph_instantiate, &handle_, graph, 0ULL);
   }
   GpuGraph(const GpuGraph&) = delete;
@@ -76,6 +81,9 @@ class GpuGraph final : public Executable {
 
   void* native_handle() override { return handle_; }
 
+  /// Each of the user's kernels in it may take the whole time limit.
+  double time_allowed() const noexcept { return time_limit() * static_cast<double>(users_launches_); }
+
   void launch(StreamHandle stream) {
     context_.call("replay a graph", context_.driver().graph_launch, handle_, stream);
     if (!last_kernel_.empty()) context_.note_launch(last_kernel_, true);
@@ -84,6 +92,7 @@ class GpuGraph final : public Executable {
  private:
   Context& context_;
   const std::string last_kernel_;
+  const std::int64_t users_launches_;
   ExecutableHandle handle_ = nullptr;
 };
 
@@ -202,6 +211,18 @@ bool GpuStream::may_relaunch() {
 }
 
 [[gnu::hot]] void GpuStream::launch(const Launch& launch) {
+  const bool is_users = !launch.reads_whole_words || launch.calls_element_function;
+  if (is_users) ++users_launches_;
+  if (time_limit() == 0 || !is_users || open_capture().id != 0) [[likely]] {
+    return enqueue(launch);
+  }
+  const Context::RelaxedScope scope(context_);
+  const Watchdog::Watch watch(context_, handle_,
+                              {static_cast<GpuFunction&>(*launch.function).name(), time_limit()});
+  enqueue(launch);
+}
+
+[[gnu::hot]] void GpuStream::enqueue(const Launch& launch) {
   auto& function = static_cast<GpuFunction&>(*launch.function);
   const Context::Scope scope(context_);
   function.allow_shared(launch.shared);
@@ -295,6 +316,7 @@ void GpuStream::begin_capture() {
   may_capture_ = true;
   context_.call("begin a capture", driver_.capture_begin, handle_, CaptureMode::relaxed);
   last_kernel_ = nullptr;
+  users_launches_ = 0;
 }
 
 std::unique_ptr<Executable> GpuStream::end_capture(bool keep) {
@@ -303,10 +325,16 @@ std::unique_ptr<Executable> GpuStream::end_capture(bool keep) {
   context_.call("end a capture", driver_.capture_end, handle_, &graph);
   const auto destroy = [this](GraphHandle handle) { context_.release(driver_.graph_destroy, handle); };
   const std::unique_ptr<OpaqueGraph, decltype(destroy)> description(graph, destroy);
-  return keep ? std::make_unique<GpuGraph>(context_, graph, last_kernel_) : nullptr;
+  return keep ? std::make_unique<GpuGraph>(context_, graph, last_kernel_, users_launches_) : nullptr;
 }
 
-void GpuStream::replay(Executable& graph) { static_cast<GpuGraph&>(graph).launch(handle_); }
+void GpuStream::replay(Executable& graph) {
+  auto& own = static_cast<GpuGraph&>(graph);
+  if (own.time_allowed() == 0 || open_capture().id != 0) return own.launch(handle_);
+  const Context::RelaxedScope scope(context_);
+  const Watchdog::Watch watch(context_, handle_, {"A graph", own.time_allowed()});
+  own.launch(handle_);
+}
 
 GpuStream::OpenCapture GpuStream::open_capture() {
   CaptureStatus status{};

@@ -62,6 +62,7 @@ class GpuStream final : public Stream {
 
   OpenCapture open_capture();
   bool may_relaunch();
+  void enqueue(const Launch& launch);
   void fill_pairs(Address target, std::uint32_t low, std::uint32_t high, std::size_t count);
 
   Context& context_;
@@ -69,6 +70,7 @@ class GpuStream final : public Stream {
   StreamHandle handle_ = nullptr;
   bool owned_;
   const std::string* last_kernel_ = nullptr;  // Of the user's, since the latest capture began.
+  std::int64_t users_launches_ = 0;           // Likewise, of kernels with any code of the user's.
   std::atomic<bool> may_capture_{false};      // It has captured, or someone else has its handle.
 };
 

@@ -31,6 +31,7 @@ struct OpaqueStream {
 struct OpaqueEvent {
   ContextHandle context;
   bool captured = false;
+  bool is_stuck = false;
 };
 struct OpaqueFunction {
   std::string name;
@@ -151,6 +152,7 @@ int launch(FunctionHandle function, const std::vector<unsigned>& shape, StreamHa
            std::span<const LaunchAttribute> attributes = {}) {
   if (shape.back() > function->dynamic_shared) return invalid_value;
   state().launch = {function->name, shape, stream};
+  state().is_stuck = state().is_stuck || function->name == "endless";
   for (const auto& [id, value] : attributes) {
     state().launch.attributes[static_cast<int>(id)] = {value, value + 3};
     if (static_cast<int>(id) == 4 && value[0] * value[1] * value[2] > 8 && !function->allows_large_clusters)
@@ -310,7 +312,9 @@ IN_CONTEXT(cuStreamDestroy_v2, (StreamHandle stream), return destroy(stream))
 IN_CONTEXT(cuStreamGetCtx, (StreamHandle stream, ContextHandle* context),
            return give(context, stream == as_pointer(1) ? current_context() : stream->context))
 UNSAFE(cuStreamQuery, (StreamHandle stream),
-       return capture_of(stream) != nullptr ? spoil(stream->capture) : query())
+       return capture_of(stream) != nullptr ? spoil(stream->capture)
+              : state().is_stuck            ? 600
+                                            : query())
 IN_CONTEXT(cuStreamWaitEvent, (StreamHandle stream, EventHandle event, unsigned),
            return (capture_of(stream) != nullptr) != event->captured ? 905 : 0)
 IN_CONTEXT(cuLaunchHostFunc, (StreamHandle, void (*function)(void*), void* data), function(data); return 0)
@@ -318,13 +322,13 @@ IN_CONTEXT(cuLaunchHostFunc, (StreamHandle, void (*function)(void*), void* data)
 IN_CONTEXT(cuEventCreate, (EventHandle * event, unsigned flags),
            return create(event, {current_context()}, flags))
 IN_CONTEXT(cuEventDestroy_v2, (EventHandle event), return destroy(event))
-IN_CONTEXT(cuEventRecord, (EventHandle event, StreamHandle stream),
+IN_CONTEXT(cuEventRecord, (EventHandle event, StreamHandle stream), event->is_stuck = state().is_stuck;
            return stream == as_pointer(1) || event->context == stream->context
                       ? give(&event->captured, capture_of(stream) != nullptr)
                       : invalid_handle)
 IN_CONTEXT(cuCtxRecordEvent, (ContextHandle, EventHandle), return spoil_every_capture())
 IN_CONTEXT(cuCtxSynchronize, (), return spoil_every_capture())
-UNSAFE(cuEventQuery, (EventHandle event), return event->captured ? 907 : query())
+UNSAFE(cuEventQuery, (EventHandle event), return event->captured ? 907 : event->is_stuck ? 600 : query())
 IN_CONTEXT(cuEventElapsedTime, (float* milliseconds, EventHandle, EventHandle),
            return give(milliseconds, 250))
 

@@ -31,6 +31,7 @@ struct State {
   std::map<std::string, int> failures;  ///< What the next call of each function returns.
   int sticky = 0;                       ///< What every call that needs a context returns.
   int busy_queries = 0;                 ///< How many more queries find work pending; negative for ever.
+  bool is_stuck = false;                ///< A kernel named `endless` was launched, and nothing after it runs.
   std::vector<std::string> calls;
   int live_objects = 0;
   unsigned last_flags = 0;

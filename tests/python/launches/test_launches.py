@@ -190,6 +190,19 @@ def test_a_time_limit_stops_an_endless_kernel_on_the_cpu(cpu):
 
 
 @not_under_sanitizer
+def test_a_process_ends_after_an_endless_element_function_has_passed_the_time_limit(device):
+    code = """
+        endless = cw.elementwise("double f(double a) { volatile double b = a; while (b > 0) {} return b; }")
+        print(endless(cw.zeros(4)).sum().item())
+        try:
+            endless(cw.ones(4)).numpy()
+        except cw.KernelFault as fault:
+            print(fault.kind)
+    """
+    assert output_of_code(code, device=device.kind, CUTWATER_TIME_LIMIT=0.5).split() == ["0.0", "time_limit"]
+
+
+@not_under_sanitizer
 def test_a_fault_is_raised_once_and_the_process_exits_cleanly(device):
     printed = output_of_code(
         f"""
