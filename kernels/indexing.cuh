@@ -139,14 +139,18 @@ struct Arguments {
   typename Kernel::Geometry geometry;
 };
 
-/// The body of every generated kernel.
-template <class P, class Kernel>
-CUTWATER_INLINE void run(const Arguments<P, Kernel>& arguments) {
+/// Blocks may start while the kernel before is still flushing its writes, which hides the gap between
+/// launches. Letting them in any sooner spreads a one-wave grid unevenly, at a tenth of its speed.
+CUTWATER_INLINE void wait_for_kernel_before() {
 #if __CUDA_ARCH__ >= 900
-  // Blocks may start while the kernel before is still flushing its writes, which hides the gap between
-  // launches. Letting them in any sooner spreads a one-wave grid unevenly, at a tenth of its speed.
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+/// The body of a generated kernel.
+template <class P, class Kernel>
+CUTWATER_INLINE void run(const Arguments<P, Kernel>& arguments) {
+  wait_for_kernel_before();
   Kernel kernel{arguments.parameters, arguments.geometry};
   P::run(kernel);
 }

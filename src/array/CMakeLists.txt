@@ -6,6 +6,7 @@ cutwater_device_files(${embedded} array/codegen/kernel_files.hpp detail::kernel_
 cutwater_layer(array
   allocation.cpp
   array.cpp
+  codegen/halo_source.cpp
   codegen/kernel_table.cpp
   codegen/recipe.cpp
   codegen/source.cpp
@@ -69,6 +70,7 @@ cutwater_layer(array
   plan/axes.cpp
   plan/copies.cpp
   plan/gathers.cpp
+  plan/halo_tiles.cpp
   plan/map.cpp
   plan/plan.cpp
   plan/program.cpp
@@ -100,6 +102,8 @@ cutwater_layer(array
   schedule/costs.cpp
   schedule/description.cpp
   schedule/grouping.cpp
+  schedule/halo_pattern.cpp
+  schedule/halo_steps.cpp
   schedule/lowering.cpp
   schedule/lowering_instructions.cpp
   schedule/lowering_moves.cpp

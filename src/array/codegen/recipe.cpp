@@ -29,6 +29,7 @@ Recipe::Recipe(const Program& program, const Plan& plan)
       passes(program.passes) {}
 
 std::string Recipe::key() const {
+  if (!source.empty()) return source;
   std::string key;
   for (const std::size_t count : {operands.size(), results.size(), functions.size(), spanning, scalars})
     key += static_cast<char>(count);
@@ -41,7 +42,7 @@ std::string Recipe::key() const {
 }
 
 std::string Recipe::entry() const {
-  constexpr std::string_view families[] = {"map", "tile", "rows", "columns", "nested"};
+  constexpr std::string_view families[] = {"map", "tile", "rows", "columns", "nested", "halo"};
   return cat("cutwater_", families[static_cast<int>(kernel.family)]);
 }
 

@@ -30,6 +30,7 @@ struct Recipe {
   std::size_t scalars = 0;
   std::size_t parameter_bytes = 0;
   int passes = 0;
+  std::string source;  ///< If it was written beforehand, as a halo kernel's is. It is then the key too.
 };
 
 }  // namespace cutwater::detail

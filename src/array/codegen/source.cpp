@@ -269,7 +269,17 @@ std::string_view type_name(DType dtype) {
   return names[static_cast<int>(dtype)];
 }
 
+std::string includes_for(std::span<const Instruction> instructions) {
+  const bool has_complex = std::ranges::any_of(instructions, is_complex, &Instruction::dtype);
+  const bool folds = std::ranges::count(instructions, Code::fold, &Instruction::code) != 0;
+  return cat("#include \"", has_complex ? "complex_functions" : "operations", ".cuh\"\n",
+             folds ? "#include \"scaled_reducers.cuh\"\n" : "");
+}
+
+std::string write_body(const Recipe& recipe) { return BodyWriter(recipe).write(); }
+
 std::string write_source(const Recipe& recipe) {
+  if (!recipe.source.empty()) return recipe.source;
   const KernelClass& kernel = recipe.kernel;
   const auto family = static_cast<int>(kernel.family);
   std::string classes;
@@ -283,19 +293,16 @@ std::string write_source(const Recipe& recipe) {
   std::string functions;
   for (std::size_t i = 0; i < recipe.functions.size(); ++i)
     functions += recipe.functions[i]->wrapped_in(cat("user", i));
-  const bool has_complex = std::ranges::any_of(recipe.instructions, is_complex, &Instruction::dtype);
-  const auto has = [&](Code code) {
-    return std::ranges::count(recipe.instructions, code, &Instruction::code) != 0;
-  };
-  const bool indexes = has(Code::locate) || gathers;
+  const bool indexes =
+      gathers || std::ranges::count(recipe.instructions, Code::locate, &Instruction::code) != 0;
   const bool has_windows =
       std::ranges::count(recipe.operands, kernels::Mode::tap, &kernels::OperandClass::mode) != 0;
   const BodyWriter body(recipe);
   // clang-format off
   return cat(
-      "#include \"", has_complex ? "complex_functions" : "operations", ".cuh\"\n"
+      includes_for(recipe.instructions),
       "#include \"", family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "",
-      has_windows ? "#include \"window.cuh\"\n" : "", has(Code::fold) ? "#include \"scaled_reducers.cuh\"\n" : "", functions,
+      has_windows ? "#include \"window.cuh\"\n" : "", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"
       "  using Index = ", kernel.wide ? "i64" : "i32", ";\n"

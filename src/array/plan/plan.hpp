@@ -12,7 +12,7 @@
 namespace cutwater::detail {
 
 /// The templates in kernels/.
-enum class Family : std::uint8_t { map, tile, rows, columns, nested };
+enum class Family : std::uint8_t { map, tile, rows, columns, nested, halo };
 
 /// All that a kernel specialises on, besides its expression and its operands' classes. It has no padding,
 /// since its bytes are part of a key.

@@ -8,6 +8,10 @@
 
 namespace cutwater::detail::tuning {
 
+/// An H100 issues 30 million instructions in a microsecond, and moves 3 million bytes. A launch takes two.
+inline constexpr double instructions_per_byte = 10;
+inline constexpr double instructions_per_launch = 6e7;
+
 /// Blocks that start early cost a dearer launch call, which only a longer kernel repays.
 inline constexpr std::int64_t early_start_elements = 1 << 20;
 
@@ -28,6 +32,32 @@ inline constexpr std::int64_t band_rows = 4;
 
 /// Rows shorter than a cache line leave too many lanes of their end words idle: they are staged, or joined.
 inline constexpr std::int64_t short_row_bytes = 128;
+
+// Several steps of a stencil in one pass.
+
+/// Shared memory serves a quarter as many threads in a cycle as the arithmetic units do.
+inline constexpr int instructions_per_shared_word = 4;
+
+/// To place a cell, and move it between memory and a plane.
+inline constexpr double instructions_per_transfer = 8;
+
+/// With two blocks on a multiprocessor, one computes while the other loads. Each thread then has 64
+/// registers, and its results may take half of them.
+inline constexpr int halo_blocks = 2;
+inline constexpr int halo_threads = 512;
+inline constexpr int halo_result_registers = 32;
+
+/// Of the shorter of moving and computing, what the longer does not hide.
+inline constexpr double halo_unhidden_share = 0.3;
+
+/// Over all of a thread's cells. It keeps the time to compile near that of a map.
+inline constexpr int halo_instructions = 1024;
+
+/// With more, margins take most of a tile.
+inline constexpr int halo_periods = 8;
+
+/// The model is rough, so a pass of several steps must promise to take no more than this of their time.
+inline constexpr double most_halo_time_share = 0.8;
 
 // Tiles.
 

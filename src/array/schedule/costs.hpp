@@ -5,13 +5,15 @@
 #include <cstddef>
 
 #include "array/plan/plan.hpp"
+#include "array/plan/tuning.hpp"
 #include "array/schedule/dataflow.hpp"
 
 namespace cutwater::detail {
 
 struct Costs {
-  /// An H100 issues 30 million instructions in a microsecond, and moves 3 million bytes. A launch takes two.
-  static Costs of_gpu(const DeviceLimits& limits, std::size_t memory) { return {10, 6e7, memory, limits}; }
+  static Costs of_gpu(const DeviceLimits& limits, std::size_t memory) {
+    return {tuning::instructions_per_byte, tuning::instructions_per_launch, memory, limits};
+  }
 
   /// An interpreted instruction takes about as long as a byte of a load does.
   static Costs of_cpu(const DeviceLimits& limits, std::size_t memory) { return {1, 1e5, memory, limits}; }

@@ -73,7 +73,8 @@ class Describer {
     if (step.work == Step::Work::transfer) return "copy of one element";
     if (step.work == Step::Work::task) return names_.tasks.at(step.writes[0].slot);
     const std::string operations = step.kernel.recipe.operations();
-    return cat(step.kernel.recipe.entry(), " over ", step.kernel.shape, ": ",
+    return cat(step.kernel.recipe.entry(), " over ", step.kernel.shape,
+               step.periods > 1 ? cat(", for ", step.periods, " steps of a stencil") : "", ": ",
                operations.empty() ? "copy" : operations);
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "array/schedule/halo_pattern.hpp"
+
 namespace cutwater::detail {
 namespace {
 
@@ -70,6 +72,8 @@ std::optional<Refusal> plan_step(const Dataflow& flow, const Stores& stores, con
   Lowered& lowered = lowering.lowered();
   Program& program = lowered.program;
   auto pairs = find_in_place_pairs(flow, lowering);
+  const bool is_in_loop = flow.vertices.back().round != 0;
+  step.stencil = is_in_loop ? as_stencil_step(program, lowered.scalar_patches) : nullptr;
   Plan plan;
   switch (plan_kernel(program, limits, choices, plan)) {
     case Verdict::apart: return Refusal{program.spreads || program.passes > 1 ? Cut::passes : Cut::layout};

@@ -4,6 +4,7 @@
 
 #include "array/schedule/buffers.hpp"
 #include "array/schedule/grouping.hpp"
+#include "array/schedule/halo_steps.hpp"
 #include "array/schedule/simplify.hpp"
 #include "array/schedule/stores.hpp"
 
@@ -16,6 +17,7 @@ std::vector<Step> make_steps(const Dataflow& flow, const Costs& costs, TileChoic
   // Only now is it known how many kernels compute each value.
   if (store_shared_values(flow, costs, steps, stores)) steps = group_into_steps(flow, costs, choices, stores);
   assign_buffers(flow, stores, steps);
+  join_stencil_steps(flow, costs, stores, steps);
   return steps;
 }
 

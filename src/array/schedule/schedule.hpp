@@ -7,11 +7,13 @@
 //   stores.hpp     Chooses the values that kernels end in. All others are computed where they are needed.
 //   grouping.hpp   Puts those values into kernels, several to each where it can, with lowering.hpp.
 //   buffers.hpp    Gives each output a buffer: a new one, or that of an input which dies there.
+//   halo_steps.hpp Joins several steps of a stencil into one pass over memory.
 //
 // Whatever step a run stops after, each value that is still pending can be computed from what is then stored,
 // and no reduction that it needs has been computed before.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -67,8 +69,11 @@ struct Write {
   Buffer buffer = Buffer::fresh;
   Slot from = no_slot;
   bool preserves = false;       ///< `from` is still needed, so it moves to a copy first.
+  bool reads_copy = false;      ///< The kernel reads `from` there.
   std::uint32_t outputs = ~0U;  ///< A bit for each of the kernel's outputs that belongs to it.
 };
+
+struct StencilStep;
 
 struct Step {
   enum class Work : std::uint8_t {
@@ -85,6 +90,8 @@ struct Step {
   std::vector<Inlined> inlined;  ///< Of those that stay pending.
   KernelLaunch kernel;
   std::int64_t transfer_offset = 0;
+  int periods = 1;                             ///< Of a stencil's loop, if it runs several.
+  std::shared_ptr<const StencilStep> stencil;  ///< While the schedule is made, if it may be one of those.
 };
 
 struct Schedule {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "array/plan/windows.hpp"
 #include "array/schedule/costs.hpp"
 #include "core/numbers/round_up.hpp"
 
@@ -15,6 +16,9 @@ constexpr Line most_fused_lines = 128;
 constexpr Line most_fused_lines_of_large_arrays = 256;
 constexpr std::size_t large_bytes = 16 << 20;
 constexpr Line most_fused_arithmetic = 1024;
+
+/// The device idles while a loop's first batch is recorded, which for this many takes about 200 µs.
+constexpr Line most_batched_lines = 512;
 
 /// A statement is assumed to be no longer than this.
 constexpr std::ptrdiff_t statement_lines = 16;
@@ -58,6 +62,11 @@ bool has_input(std::span<Node* const> nodes, const Matches& matches) {
     return std::ranges::any_of(
         node->inputs(), [&](const Input& input) { return input.source != nullptr && matches(*node, input); });
   });
+}
+
+/// Whether kernels/halo.cuh could take it.
+bool is_grid(const Shape& shape) {
+  return std::ssize(shape) - std::ranges::count(shape, 1) <= 2 && element_count(shape) >= least_window_points;
 }
 
 /// What each further period adds to a kernel.
@@ -144,22 +153,28 @@ std::vector<Line> statement_starts(std::span<Node* const> nodes) {
 }
 
 Fusion fusion_of_periods(std::span<Node* const> nodes, Line start, Line first, Line period) {
-  if (2 * period > most_fused_lines_of_large_arrays) return {};
+  if (2 * period > most_batched_lines) return {};
   const std::span<Node* const> before = lines_of(nodes, first, period);
   Growth growth;
   Line lines = most_fused_lines;
+  bool has_grid = false;
   for (const Node* node : lines_of(nodes, first + period, period)) {
     if (!node->is_elementwise() && node->kind != NodeKind::update) return {};
     growth.writes = growth.writes || node->kind == NodeKind::update;
     lines = node->bytes >= large_bytes ? most_fused_lines_of_large_arrays : lines;
+    has_grid = has_grid || is_grid(node->shape);
     growth.arithmetic += arithmetic(*node);
     for (const Input& input : node->inputs()) {
       if (input.source != nullptr) add_growth(growth, *node, input, before, start);
     }
   }
   growth.outputs += std::ranges::count_if(before, &Node::is_held);
-  const bool collects = !growth.writes && growth.inputs + growth.outputs != 0;
-  if (!growth.is_pointwise) return {1, collects};
+  const bool collects =
+      2 * period <= most_fused_lines_of_large_arrays && !growth.writes && growth.inputs + growth.outputs != 0;
+  if (!growth.is_pointwise) {
+    const Line batch = std::min<Line>(most_batched_lines / period, tuning::halo_periods);
+    return {1, collects, has_grid ? static_cast<Line>(std::bit_floor(static_cast<std::uint64_t>(batch))) : 1};
+  }
   const auto share = [](Line all, Line each) { return all / std::max<Line>(each, 1); };
   // A few operands are left for the state itself. With a power of two, a longer true period may still divide
   // it.

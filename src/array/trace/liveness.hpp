@@ -25,6 +25,8 @@ struct Fusion {
   Line periods = 1;
   /// They are element-wise, and each reads or leaves arrays of its own, as the terms of a filter do.
   bool collects = false;
+  /// How many rounds to flush together, so that one pass may take them all. It is one but for a stencil.
+  Line batch = 1;
 };
 
 /// Two periods from `first` on must be among the nodes.

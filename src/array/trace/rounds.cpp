@@ -47,6 +47,7 @@ std::optional<Loop> find_loop(const Trace& trace, std::span<Node* const> nodes) 
               .end = end,
               .period = period,
               .round = period * fusion.periods,
+              .batch = fusion.batch,
               .collects = fusion.collects,
               .has_ended = end != trace.lines()};
 }
@@ -115,9 +116,11 @@ Rounds finished_rounds(Trace& trace, Line oldest) {
     rounds.is_prologue = oldest < loop->start;
     rounds.is_loop = !rounds.is_prologue;
     rounds.cuts = rounds.is_prologue ? std::vector{loop->start} : cuts_of(*loop, oldest, now - loop->period);
+    if (rounds.is_loop && !loop->has_ended)
+      rounds.cuts.resize(rounds.cuts.size() / loop->batch * loop->batch);
     const Line last =
         rounds.cuts.empty() ? oldest - (oldest - loop->start) % loop->round : rounds.cuts.back();
-    trace.next_look = last + loop->round + loop->period - 1;
+    trace.next_look = last + loop->batch * loop->round + loop->period - 1;
   }
   if (rounds.cuts.empty() && now - oldest >= most_lines && nodes.size() >= least_nodes) {
     trace.loop.reset();

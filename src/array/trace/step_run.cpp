@@ -110,6 +110,10 @@ void StepRun::enqueue(ArrivalCounters& counters, Sweeps& sweeps) {
     const Write& write = step_.writes[number];
     Storage& target = *targets_[number];
     if (copies_[number] != nullptr) preserve(target, *copies_[number]);
+    if (write.reads_copy) {
+      snapshot_.addresses[write.from] = aligned_start(*copies_[number]);
+      name(*copies_[number], false, {0});
+    }
     snapshot_.addresses[write.slot] = aligned_start(target);
     // The last update of a buffer stands for them all.
     std::uint32_t outputs = write.outputs;

@@ -17,6 +17,7 @@ struct Loop {
   Line end = 0;    ///< How far its lines are known to repeat.
   Line period = 0;
   Line round = 0;          ///< The lines between two cuts: one period, or several that fit one kernel.
+  Line batch = 1;          ///< The rounds that are flushed together.
   bool collects = false;   ///< See Fusion.
   bool has_ended = false;  ///< The line at `end` broke the pattern.
 };
