@@ -22,7 +22,8 @@ import cutwater
 from cutwater import _core, errors
 
 OTHER_LANGUAGES = {
-    "C and C++": "cpp/annotated.html",
+    "C++": "cpp/namespacecutwater.html",
+    "C": "cpp/cutwater_8h.html",
     "Java": "java/cutwater/package-summary.html",
     "Rust": "rust/cutwater/index.html",
 }
@@ -130,12 +131,17 @@ class Pages:
         self.files.append(file)
 
 
+def other_references(site: Path) -> Iterator[str]:
+    """Links to those that were built. Sphinx does not check links to pages that it did not make."""
+    for name, page in OTHER_LANGUAGES.items():
+        if (site / page).exists():
+            yield f'- <a href="../../{page}">{name}</a>'
+        elif (site / Path(page).parts[0]).exists():
+            sys.exit(f"The {name} reference has no {page}. Name its first page in OTHER_LANGUAGES.")
+
+
 def index(files: list[str], site: Path) -> str:
-    links = (
-        f'- <a href="../../{path}">{name}</a>'
-        for name, path in OTHER_LANGUAGES.items()
-        if (site / path).exists()
-    )
+    links = other_references(site)
     contents = ["```{toctree}", ":titlesonly:", "", *files, "```"]
     return "\n".join(
         ["# API reference", "These pages are made from the source.", *links, "## Python", *contents]

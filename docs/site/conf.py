@@ -1,4 +1,4 @@
-"""Sphinx's settings for the site. The source folder is the checkout's root, and the README is the home page."""
+"""Sphinx's settings. The source folder is the checkout's root, and the README is the home page."""
 
 import re
 from pathlib import Path
