@@ -12,7 +12,7 @@ release = cutwater.__version__
 
 extensions = ["myst_parser"]
 root_doc = "README"
-include_patterns = ["*.md", "docs/*.md", "docs/api/*.md", "bench/README.md", "examples/README.md"]
+include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "docs/api/*.md", "bench/*.md", "examples/*.md"]
 exclude_patterns = [".*", "build", "dist", "rust/target"]  # Large folders, which need not be walked.
 myst_heading_anchors = 3  # The same anchors as on a repository's own pages.
 smartquotes = False
