@@ -190,6 +190,9 @@ class Stream {
   /// waited for, faulted and no wait has reported it yet.
   virtual void synchronize() = 0;
 
+  /// Whether the work queued so far has ended. It enqueues nothing, and does not wait.
+  virtual bool done() = 0;
+
   /// Whether the work queued so far is seen to end within a few microseconds. It may always say no.
   virtual bool drains_soon() { return false; }
 

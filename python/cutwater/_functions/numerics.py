@@ -42,6 +42,7 @@ def imag(val: ArrayLike, *, out: Array | None = None) -> Array:
 def angle(z: ArrayLike, deg: bool = False) -> Array:
     """Each number's angle from the positive real axis."""
     array = array_of(z)
+    array = cast(array, FLOAT64) if kind(array) == "b" else array
     radians = _core.atan2(imag(array), real(array))
     return table.rad2deg(radians) if deg else radians
 
@@ -58,6 +59,8 @@ def round(a: ArrayLike, decimals: int = 0, out: Array | None = None) -> Array:
     """Each element rounded to `decimals` places, and halves to the even neighbour."""
     places = max(min(integer("round: `decimals`", decimals), _MOST_DECIMALS), -_MOST_DECIMALS)
     array = array_of(a)
+    if kind(array) == "b":  # NumPy rounds them as `rint` does.
+        array = cast(array, np.float16)
     return deliver("round", _core.round_to(array, places) if places else _core.round(array), out)
 
 

@@ -147,7 +147,7 @@ def polyfit(
     With `full` come the residuals, the rank, the singular values and `rcond`; with `cov`, the covariance.
     """
     points, values = (cast(each, inexact_type(each.dtype)) for each in arrays_of([x, y]))
-    if (terms := integer("polyfit: `deg`", deg) + 1) < 1:
+    if (terms := int(deg) + 1) < 1:
         raise errors.ValueError(f"polyfit: the degree is {deg}, but it cannot be negative.")
     weights = constant(1, FLOAT64, points, points.shape) if w is None else array_of(w, points)
     if (

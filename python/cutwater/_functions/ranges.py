@@ -184,17 +184,18 @@ def fromfunction(
     return function(*indices(shape, dtype), **kwargs)
 
 
-def _points(bounds: object) -> Array:
+def _points(bounds: object, axis: int = 0, ndim: int = 1) -> Array:
+    """Along one of `ndim` axes. As in NumPy, ends that are arrays broadcast with that."""
     if not isinstance(bounds, slice):
         raise errors.TypeError("An axis of a grid is `start:stop:step`, or `start:stop:5j` for five points.")
     start = 0 if bounds.start is None else bounds.start
     if not isinstance(bounds.step, complex | np.complexfloating):
-        return arange(start, bounds.stop, bounds.step)
+        return along(arange(start, bounds.stop, bounds.step), axis, ndim)
     count = int(abs(complex(bounds.step)))
     if np.ndim(start) == np.ndim(bounds.stop) == 0:
-        return linspace(start, bounds.stop, count)
+        return along(linspace(start, bounds.stop, count), axis, ndim)
     first, last = arrays_of([start, bounds.stop])
-    return counting(count, first) * ((last - first) / max(count - 1, 1)) + first
+    return along(counting(count, first), axis, ndim) * ((last - first) / max(count - 1, 1)) + first
 
 
 class _Grid:
@@ -204,10 +205,17 @@ class _Grid:
     def __getitem__(self, key: slice | tuple[slice, ...]) -> Varied:
         if not isinstance(key, tuple):
             return _points(key)
-        vectors = [_points(bounds) for bounds in key]
-        dtype = _core.result_type(np.int64, *vectors)
-        grids = meshgrid(*(cast(vector, dtype) for vector in vectors), sparse=self.sparse, indexing="ij")
-        return grids if self.sparse else _core.stack(grids, 0)
+        ndim = len(key)
+        if self.sparse:
+            grids = [
+                _points(bounds)[tuple(slice(None) if each == axis else None for each in range(ndim))]
+                for axis, bounds in enumerate(key)
+            ]
+        else:
+            grids = list(broadcast_arrays(*(_points(bounds, axis, ndim) for axis, bounds in enumerate(key))))
+        dtype = _core.result_type(np.int64, *grids)
+        grids = [cast(grid, dtype) for grid in grids]
+        return tuple(grids) if self.sparse else _core.stack(grids, 0)
 
 
 mgrid = _Grid(False, "Indexed with slices, it gives each axis's coordinates at every point, stacked.")

@@ -346,7 +346,7 @@ def _running(
 ) -> Array:
     array = array_of(a)
     array = _taken_as(array if array.ndim else array.reshape(1), dtype, out)
-    return deliver(name, getattr(_core, name)(array, axis, dtype, bool(initial)), out)
+    return deliver(name, getattr(_core, name)(array, axis, dtype, bool(initial)), out, "unsafe")
 
 
 def cumulative_sum(

@@ -46,7 +46,10 @@ def call_ufunc(ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> An
     written = inputs[:1] if method == "at" else outputs
     ours = _find(ufunc)
     if ours is not None and (method != "__call__" or options.keys() - {"out"}):
-        ours = getattr(getattr(cutwater, ufunc.__name__), method, None) if ufunc.signature is None else None
+        if ufunc.signature is None:
+            ours = getattr(getattr(cutwater, ufunc.__name__), method, None)
+        elif method != "__call__" or not all(_takes(ours, name) for name in options):
+            ours = None
     if ours is not None and method == "__call__":
         if any(isinstance(each, np.ndarray) for each in outputs):
             raise errors.TypeError(

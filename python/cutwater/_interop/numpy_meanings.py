@@ -35,8 +35,9 @@ def _on_the_host(ours: Function) -> Function:
 
 
 def _clip(array: Any, out: Array | None = None, **bounds: Any) -> Array:
-    """NumPy's promotes a floating array with its bounds too."""
+    """NumPy's promotes a floating array with its bounds too, and has no loop for bfloat16."""
     dtype = cw.result_type(array, *(each for each in bounds.values() if each is not None))
+    dtype = np.dtype(np.float32) if dtype.kind == "V" else dtype
     return cw.clip(cw.astype(array, dtype, copy=False), out=out, **bounds)
 
 

@@ -84,3 +84,9 @@ def ldexp(x: Array, exponent: Array) -> Array:
 
 def divmod(x: Array, y: Array) -> tuple[Array, Array]:
     return x // y, x % y
+
+
+def conjugate(x: Array) -> Array:
+    """NumPy has no loop for bools, so they become int8."""
+    result: Array = _core.conj(x)
+    return _core.astype(result, np.int8) if result.dtype.kind == "b" else result

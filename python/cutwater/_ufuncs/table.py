@@ -87,7 +87,10 @@ arctanh = atanh = _engines(np.arctanh, "atanh", "The inverse of `tanh`.")
 hypot = _engines(np.hypot, "hypot", "The length of the vector `(x1, x2)`.")
 copysign = _engines(np.copysign, "copysign", "`x1` with the sign of `x2`.")
 nextafter = _engines(np.nextafter, "nextafter", "The next number after `x1`, towards `x2`.")
-conjugate = conj = _engines(np.conjugate, "conj", "With the imaginary part negated.")
+conjugate: ufunc[Array] = ufunc(
+    "conjugate", np.conjugate, "With the imaginary part negated.", operation="conj", direct=formulas.conjugate
+)
+conj = conjugate
 erf: ufunc[Array] = ufunc("erf", ("e->e", "f->f", "d->d"), "The error function.", operation="erf")
 
 rint = _composed(np.rint, _core.round, "Rounded to a whole number, and halves to the even one.")

@@ -94,8 +94,12 @@ class ufunc(Generic[Result]):
         formula: Callable[..., Result] | None = None,
         *,
         operation: str | None = None,
+        direct: Callable[..., Result] | None = None,
     ) -> None:
-        """`operation` is a row of the engine's table. Beside one, `formula` serves complex operands."""
+        """`operation` is a row of the engine's table. Beside one, `formula` serves complex operands.
+
+        `direct` takes the place of the row's own function, where NumPy's types differ from the engine's.
+        """
         self.__name__ = self.name = name
         self.__doc__, self.__module__ = doc, "cutwater"  # Pickles look for it there.
         self.types = loops.listed(types)
@@ -104,7 +108,7 @@ class ufunc(Generic[Result]):
         self.nargs = self.nin + self.nout
         self.identity = getattr(types, "identity", None)
         self._loops, self._formula, self._operation = types, formula, operation
-        self._direct: Callable[..., Any] | None = getattr(_core, operation) if operation else None
+        self._direct: Callable[..., Any] | None = direct or (getattr(_core, operation) if operation else None)
         self._direct_count = self.nin if operation else -1
 
     def __repr__(self) -> str:

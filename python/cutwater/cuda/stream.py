@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Callable
 
 from .. import _core, errors
@@ -97,11 +96,8 @@ class Stream(_core.Stream):
 
     @property
     def done(self) -> bool:
-        """Whether its work has ended. It records an event, and gives the device a millisecond for it."""
-        event, deadline = self.record(), time.perf_counter() + 1e-3
-        while not event.done and time.perf_counter() < deadline:
-            time.sleep(0)
-        return event.done
+        """Whether its work has ended. It starts what was deferred, and does not wait."""
+        return self._is_done()
 
     def synchronize(self) -> None:
         """Waits for its work. The default one waits for the device, as CUDA's null stream does."""

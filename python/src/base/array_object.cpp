@@ -92,7 +92,10 @@ bool is_contiguous(const Array& array) { return array.is_contiguous(); }
 
 nb::object strides(const Array& array) {
   Strides in_bytes = array.strides();
-  for (std::int64_t& stride : in_bytes) stride *= static_cast<std::int64_t>(size_of(array.dtype()));
+  // As in NumPy, an array that was made without elements has zeros. An empty slice keeps its steps.
+  const bool has_memory = array.size() != 0 || detail::ArrayInternals::storage(array).bytes() != 0;
+  const auto step = static_cast<std::int64_t>(has_memory ? size_of(array.dtype()) : 0);
+  for (std::int64_t& stride : in_bytes) stride *= step;
   return to_tuple(in_bytes);
 }
 

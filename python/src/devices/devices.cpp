@@ -10,6 +10,7 @@
 #include "runtime/device/device_state.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/stream/callbacks.hpp"
+#include "runtime/stream/query.hpp"
 
 namespace cutwater::python {
 namespace {
@@ -143,6 +144,7 @@ void bind_stream(nb::module_& module) {
       .def_prop_ro("device", &Stream::device, "The device that runs its work.")
       .def("synchronize", &Stream::synchronize, as_call,
            "Evaluates this stream's deferred results that are held and unconsumed, then waits.")
+      .def("_is_done", detail::is_done, as_call)
       .def("wait", &Stream::wait, "event"_a, as_call,
            "Makes later work on this stream wait for the event's latest record.")
       .def("__hash__", [](const Stream& self) { return hash_of(self.device()); })

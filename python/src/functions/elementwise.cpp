@@ -16,6 +16,7 @@
 #include "base/operands.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
+#include "cutwater/creation.hpp"
 #include "cutwater/element_function.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/numerics.hpp"
@@ -127,7 +128,17 @@ PyObject* compare(PyObject* self, PyObject* other, int relation) noexcept {
           .ptr();
     });
   }
-  return apply_operator(op, self, other);
+  PyObject* const result = apply_operator(op, self, other);
+  if (result != Py_NotImplemented || (relation != Py_EQ && relation != Py_NE)) return result;
+  if (other != Py_None && Py_TYPE(other)->tp_richcompare != PyBaseObject_Type.tp_richcompare) return result;
+  // As in NumPy, an object that equals only itself differs from each element.
+  Py_DECREF(result);
+  return as_slot([&] {
+    return new_array([&] {
+      const Array& array = array_in(self);
+      return full(array.shape(), relation == Py_NE, DType::bool_, Stream::current(array.device()));
+    });
+  });
 }
 
 template <Op op>

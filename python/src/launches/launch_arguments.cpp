@@ -47,11 +47,6 @@ Argument to_argument(const Unchecked& value) {
   return Argument(Argument::Value(view));
 }
 
-bool is_complex(nb::handle object) {
-  return PyComplex_Check(object.ptr()) ||
-         (is_numpy_scalar(object) && nb::cast<std::string>(object.attr("dtype").attr("kind")) == "c");
-}
-
 void make_table(PointerTable* self, nb::handle arrays, std::optional<AnyDevice> device, MaybeStream stream) {
   LaunchArguments holder({});
   const std::vector<Argument> entries = holder.convert_each("PointerTable", arrays);
@@ -67,8 +62,7 @@ Argument LaunchArguments::convert_unusual(nb::handle object) {
   if (object.is_none()) return nullptr;
   if (nb::isinstance<Unchecked>(object)) return to_argument(nb::cast<const Unchecked&>(object));
   if (nb::isinstance<PointerTable>(object)) return nb::cast<const PointerTable&>(object);
-  if (PyDict_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()) ||
-      is_complex(object))
+  if (PyDict_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()))
     return convert_members(object);
   if (const std::optional<Scalar> number = find_number(object)) return *number;
   if (is_foreign_array(object)) return convert_foreign(object);
@@ -114,9 +108,8 @@ Argument LaunchArguments::convert_members(nb::handle object) {
   constexpr int most_depth = 32;
   const std::string_view description = keep(describe(object));
   const bool by_name = PyDict_Check(object.ptr());
-  const nb::handle items = keep(is_complex(object) ? nb::make_tuple(object.attr("real"), object.attr("imag"))
-                                : by_name          ? checked(PyDict_Items(object.ptr()))
-                                                   : checked(PySequence_Tuple(object.ptr())));
+  const nb::handle items =
+      keep(checked(by_name ? PyDict_Items(object.ptr()) : PySequence_Tuple(object.ptr())));
   if (nb::len(items) > members_left_ || depth_ == most_depth)
     return Argument(Argument::Value(Argument::Foreign{description}));
   members_left_ -= nb::len(items);

@@ -246,6 +246,8 @@ class CpuStream final : public Stream {
 
   void synchronize() override { wait_for(*queue_->mark()); }
 
+  bool done() override { return queue_->is_idle(); }
+
   void* native_handle() override { return nullptr; }
 
   int priority() override { return priority_; }

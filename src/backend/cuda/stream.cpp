@@ -261,8 +261,10 @@ void GpuStream::wait(Event& event) {
   context_.call("wait for an event", driver_.stream_wait, handle_, handle_of(event), 0U);
 }
 
+bool GpuStream::done() { return query(context_, driver_.stream_query, handle_); }
+
 void GpuStream::synchronize() {
-  if (spin_until([this] { return query(context_, driver_.stream_query, handle_); })) return;
+  if (spin_until([this] { return done(); })) return;
   // A stream that other threads keep feeding is never idle, so a long wait is for a fixed point in it.
   GpuEvent end(context_, false);
   record(end);

@@ -45,6 +45,7 @@ class GpuStream final : public Stream {
   void record(Event& event) override;
   void wait(Event& event) override;
   void synchronize() override;
+  bool done() override;
   bool drains_soon() override;
   void* native_handle() override;
   int priority() override;

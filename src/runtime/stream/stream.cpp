@@ -6,6 +6,7 @@
 #include "runtime/internals.hpp"
 #include "runtime/memory/room.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/stream/query.hpp"
 
 namespace cutwater {
 
@@ -48,6 +49,16 @@ void Stream::synchronize() const {
   const detail::Use enqueued = state_->latest();
   state_->wait_all();
   if (const auto& checks = state_->device().index_checks) checks->raise(enqueued);
+}
+
+bool detail::is_done(const Stream& stream) {
+  StreamState& state = Internals::itself(stream);
+  const auto lock = state.device().enter();
+  if (Internals::state(stream).recording() != nullptr) {
+    refuse_to_capture("A query of a stream", "Ask before the capture, or after a replay.");
+  }
+  state.flush();
+  return state.backend().done();
 }
 
 void Stream::call(std::function<void()> callback) const {

@@ -59,7 +59,7 @@ xp.iscomplex(z), xp.isreal(z), xp.isneginf(v * np.inf), xp.isposinf(v * np.inf)
 xp.diag_indices(3), xp.diag_indices_from(s), xp.diagflat(m[:, :1], 1), xp.mask_indices(3, xp.triu, 1)
 xp.tril_indices(3, -1, 2), xp.triu_indices(2, 1, 3), xp.tril_indices_from(m), xp.triu_indices_from(m, 1)
 xp.vander(v, 3), xp.vander(j, increasing=True)
-xp.around(v / 7, 2), xp.fix(v), xp.i0(v), xp.sinc(v - 1), xp.real(v) is v
+xp.around(v / 7, 2), xp.i0(v), xp.sinc(v - 1), xp.real(v) is v
 xp.nan_to_num(gaps, nan=u[:4]), xp.real_if_close(z * 0 + 1), xp.angle(z, True)
 xp.packbits(i > 2), xp.packbits(octets, 0, "little"), xp.unpackbits(octets, 1, count=-3)
 xp.unpackbits(octets)
@@ -74,6 +74,10 @@ xp.polyfit(u, v, 2, full=True), xp.polyfit(u, v, 1, w=u, cov=True)
 xp.kron(m, u[:2]), xp.vdot(z, z[::-1]), xp.cross(s, m[0], axisa=0, axisc=0)
 xp.matmul(t, t, axes=[(0, 1), (1, 0), (2, 0)]), xp.matmul(t, u[:3], axes=[(0, 1), 0, 1])
 xp.einsum("ii->i", s).__setitem__(..., 0), xp.einsum("i...->...i", t).strides, xp.einsum("ji", m), s
+xp.mgrid[m[:, :1] : m[:, 1:2] : len(m) * 1j, 0 : m[:, :1] : 2j], xp.ogrid[m[:, :1] : m[:, 1:2] : 3j, :2]
+xp.round(b := v > 0), b.round(), xp.conj(b), b.conj(), b.conjugate(), xp.angle(b)
+m == None, m != ..., object() == m, xp.empty((0, 3)).strides, xp.zeros((2, 0)).strides, m[:0].strides
+xp.cumsum(abs(v) / 3, out=xp.zeros(len(v), "int8")), xp.cumprod(i, out=xp.zeros(i.size, bool))
 xp.c_[v, u], xp.r_[1:4, 0, v], xp.r_["0,2,0", v, u], xp.r_[0:1:3j], xp.mgrid[3:], xp.ogrid[:2, 0:1:3j]
 xp.fromfunction(lambda a, b: a * 10 + b, (2, 3)), xp.indices((2, 3)), xp.indices((2, 3), sparse=True)
 xp.geomspace(1, 1000, 4), xp.geomspace(-u[:2], -8, 3, axis=1), xp.logspace(0, 2, 3, base=u[:2], axis=1)
@@ -105,7 +109,6 @@ xp.savetxt(text := io.StringIO(), m), text.seek(0), xp.loadtxt(text)
 
 DEPRECATED = """
 xp.row_stack([v, u])
-xp.cross(m[:, :2], m)
 xp.fft.rfftn(m, (2, 4))
 xp.fft.fftn(m, (None, 4), (0, 1))
 """
@@ -249,6 +252,9 @@ def test_names_that_numpy_has_dropped_do_what_their_successors_do(device):
     same(cw.msort(x), np.sort(host, 0))
     same(cw.in1d(x, [2, 8]), np.isin(host, [2, 8]).ravel())
     same(cw.fromDlpack(x.__dlpack__()), host)
+    same(cw.fix(x / -3), np.trunc(host / -3))
+    with pytest.warns(DeprecationWarning, match="deprecated"):
+        same(cw.cross(x[:, :2], x), np.cross(host * [1, 1, 0], host))
     assert (cw.alltrue, cw.sometrue, cw.cumproduct) == (cw.all, cw.any, cw.cumprod)
     assert (cw.round_, cw.trapz) == (cw.round, cw.trapezoid)
 

@@ -51,8 +51,7 @@ def floor_divide(x, y):
 
 
 def numpys(name):
-    own = {"erf": erf, "nextafter": nextafter, "round": lambda x: x if x.dtype.kind in "biu" else np.rint(x)}
-    own |= {"floor_divide": floor_divide, "conj": np.ndarray.conj}
+    own = {"erf": erf, "nextafter": nextafter, "floor_divide": floor_divide}
     return own.get(name) or getattr(np, name)
 
 

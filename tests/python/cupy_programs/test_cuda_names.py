@@ -1,5 +1,7 @@
 """`cuda`, `cupyx` and `testing`, as programs written for CuPy use them."""
 
+import threading
+
 import numpy as np
 import pytest
 
@@ -36,10 +38,23 @@ def test_events_time_and_order_work(device):
     second.add_callback(lambda *given: calls.append(given), "callback")
     second.synchronize()
     assert end.done
-    assert any(second.done for _ in range(10_000))  # Each gives the device only a moment.
     assert calls == ["function", (second, 0, "callback")]
     assert cuda.get_elapsed_time(start, end) == pytest.approx(1000 * end.seconds_since(start))
     same(x, host + 1)
+
+
+def test_a_stream_is_done_exactly_when_its_work_has_ended(device):
+    stream, follower, release = cuda.Stream(), cuda.Stream(), threading.Event()
+    assert stream.done
+    stream.launch_host_func(release.wait, 60)
+    follower.wait_event(stream.record())
+    try:
+        assert (stream.done, follower.done) == (False, False)
+    finally:
+        release.set()
+    follower.synchronize()
+    stream.synchronize()
+    assert all(stream.done and follower.done for _ in range(1000))
 
 
 def test_a_capture_runs_only_when_launched(device):

@@ -260,3 +260,16 @@ def test_matplotlib_draws_our_arrays(device):
     assert axes.hist(array[0], bins=3)[0].tolist() == [1, 1, 1]
     assert axes.contourf(array).zmax == 6
     assert axes.pcolormesh(array).get_array().max() == 6
+
+
+def test_matmul_with_options_stays_on_the_device(device):
+    a, axes = np.arange(24.0).reshape(2, 4, 3), [(0, 1), (1, 0), (0, 1)]
+    got = np.matmul(cw.asarray(a), cw.asarray(a), axes=axes, dtype="float32")
+    assert isinstance(got, cw.Array)
+    same(got, np.matmul(a, a, axes=axes, dtype="float32"))
+
+
+def test_numpys_clip_widens_bfloat16_and_ours_keeps_it(device):
+    x = cw.asarray([0, 2, 5], "bfloat16")
+    same(np.clip(x, 1, 4), np.clip(x.numpy(), 1, 4))
+    assert cw.clip(x, 1, 4).dtype == x.dtype

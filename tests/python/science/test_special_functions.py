@@ -67,7 +67,7 @@ CALLS = [
     Call("multigammaln", np.array([2.5, 40]), 3),
     Call("zeta", np.array([-17.5, -7.5, -2, -1, -0.4, -1e-9, 0, 0.5, 1, 2, inf])),
     Call("gamma", np.array([0.5, 4], "float32")),
-    Call("gamma", np.array([1, 50], "uint8")),
+    Call("gamma", np.array([1, 50], "int32")),
     Call("xlogy", np.array([0, 2j]), np.array([0, 1 + 1j])),
 ]
 
@@ -91,6 +91,11 @@ def test_a_function_is_a_ufunc_that_broadcasts_into_out(device):
     out = cw.empty((2, 3))
     assert special.huber(cw.asarray([[1.0], [2.0]]), cw.arange(3.0), out=out) is out
     np.testing.assert_array_equal(out.get(), scipy.special.huber([[1.0], [2.0]], np.arange(3.0)))
+
+
+def test_narrow_integers_give_float64_whatever_scipys_version_does(device):
+    got = special.gamma(cw.asarray([1, 50], "uint8")).get()
+    np.testing.assert_allclose(got, scipy.special.gamma([1.0, 50.0]), 1e-13, strict=True)
 
 
 def test_every_function_is_tried():

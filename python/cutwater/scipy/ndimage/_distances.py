@@ -13,7 +13,7 @@ import numpy as np
 
 from ... import _core
 from ... import _namespace as xp
-from ..._base.arguments import along, cast, counting
+from ..._base.arguments import cast, counting
 from ..._base.types import FLOAT64, ArrayLike, Varied
 from ..._core import Array
 from ._ranks import real_image
@@ -22,8 +22,9 @@ from ._windows import ImageError, extended, for_each_axis
 _FIRST_RADIUS = 16
 
 
-def _coordinates(image: Array) -> list[Array]:
-    return [along(counting(length, image), axis, image.ndim) for axis, length in enumerate(image.shape)]
+def _coordinates(image: Array) -> tuple[Array, ...]:
+    with image.device:
+        return tuple(xp.indices(image.shape, sparse=True))
 
 
 def _within(

@@ -41,6 +41,12 @@ class Scheduler {
     return marker.reached;
   }
 
+  bool is_idle(const Queue& queue) {
+    const std::lock_guard lock(mutex_);
+    serve_ready();
+    return queue.items_.empty() && !queue.working_ && !queue.stalled_on_;
+  }
+
   void wait_for(Marker& marker) {
     std::unique_lock lock(mutex_);
     if (!marker.reached) about_to_block();
@@ -253,6 +259,8 @@ std::shared_ptr<Marker> Queue::mark() {
   Scheduler::instance().add(shared_from_this(), {.marker = marker});
   return marker;
 }
+
+bool Queue::is_idle() const { return Scheduler::instance().is_idle(*this); }
 
 void Queue::stall_until(std::shared_ptr<Marker> marker) {
   Scheduler::instance().add(shared_from_this(), {.marker = std::move(marker), .waits = true});

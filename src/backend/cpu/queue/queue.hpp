@@ -46,6 +46,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void push(std::function<void()> work, Interrupt interrupt = {});
   std::shared_ptr<Marker> mark();
   void stall_until(std::shared_ptr<Marker> marker);
+  bool is_idle() const;
 
  private:
   friend class Scheduler;
