@@ -2,7 +2,8 @@
 
 // Reductions across the axis on which the input is dense, or along a short one. A thread holds one word of
 // results, over the axes before `P::kept_rank`, and walks down the other axes. On its way it
-// writes the outputs that span all the axes.
+// writes the outputs that span all the axes. It combines the states of `P::run_length` trips plainly, before
+// it adds them to the running total, which is more accurate and takes longer.
 
 #include "reduction.cuh"
 
@@ -84,24 +85,36 @@ struct Columns {
 #pragma unroll
     for (ResultCursor& cursor : cursors) cursor = cursor_;
     load<Inputs::kept>(parameters, cursors, words);
-#pragma unroll 1
-    for (Index first = split_ * batch + y_; first < depth; first += step) {
-      const auto exists = [&](int k) { return first + k * geometry_.down < depth; };
+    const auto trip = [&](Index first, auto& totals) __attribute__((always_inline)) {
+      const auto exists = [&](int k) { return k == 0 || first + k * geometry_.down < depth; };
 #pragma unroll
       for (int k = 0; k < unroll; ++k) {
         cursors[k] = {cursor_.offsets, exists(k) ? cursor_.live : 0, cursor_.start};
         cursors[k].offsets.template advance<P::kept_rank, P::rank>(parameters, first + k * geometry_.down);
       }
       load<Inputs::others>(parameters, cursors, words);
+      typename R::Input inputs[unroll * width];
+      compute_inputs(cursors, words, expression, inputs);
 #pragma unroll
-      for (int j = 0; j < width; ++j) {
-        typename R::Input inputs[unroll];
-#pragma unroll
-        for (int k = 0; k < unroll; ++k) inputs[k] = expression(Element<P>{words[k], j});
-        running[j].add(R::template batch<unroll>([&](int k) { return inputs[k]; }, exists));
-      }
+      for (int j = 0; j < width; ++j)
+        totals[j].add(R::template batch<unroll>([&](int k) { return inputs[k * width + j]; }, exists));
 #pragma unroll
       for (int k = 0; k < unroll; ++k) cursors[k].template store<0, P::spanning>(parameters, words[k]);
+    };
+    if (cursor_.live == 0) return totals<R>(running);
+#pragma unroll 1
+    for (Index first = split_ * batch + y_; first < depth;) {
+      if constexpr (P::run_length == 1) {
+        trip(first, running);
+        first += step;
+      } else {
+        typename Monoid<R, typename R::State>::Running plain[width];
+        const Index end = first + min(depth - first, P::run_length * step);
+#pragma unroll 1
+        for (; first < end; first += step) trip(first, plain);
+#pragma unroll
+        for (int j = 0; j < width; ++j) running[j].add(plain[j].total());
+      }
     }
     return totals<R>(running);
   }

@@ -51,12 +51,60 @@ CUTWATER_INLINE T stretched(T draw, T scale) {
 }
 
 template <class T>
-CUTWATER_INLINE T normal(u64 key, u64 place, T mean, T deviation) {
+CUTWATER_INLINE T from_standard(T draw, T mean, T deviation) {
   // The product may overflow where the sum does not. No draw is as far as 16 deviations from the mean.
   const T unit = exponent_of(deviation) > Format<T>::most_exponent - 4 ? 16 : 1;
   const T shrink = unit == 1 ? 1 : T{0.0625};
-  return unit *
-         (mean * shrink + stretched(standard_normal<T>(Source{key, place}.next()), deviation * shrink));
+  return unit * (mean * shrink + stretched(draw, deviation * shrink));
+}
+
+CUTWATER_INLINE double normal(u64 key, u64 place, double mean, double deviation) {
+  return from_standard(standard_normal<double>(Source{key, place}.next()), mean, deviation);
+}
+
+/// One block of Philox has the bits for four uniform or normal floats: those whose places differ only in
+/// their last two bits. A thread keeps the latest four, since its next element is likely to be among them.
+struct Four {
+  u64 key = 0;
+  u64 number = ~u64{0};
+  float values[4] = {};
+
+  /// `fill` makes the values from the bits. The `kind` keeps those apart from any other draw's.
+  template <class Fill>
+  CUTWATER_INLINE float at(u64 wanted_key, u64 place, u64 kind, const Fill& fill) {
+    if (wanted_key != key || place / 4 != number) fill(philox({place / 4, kind << 62}, wanted_key), values);
+    key = wanted_key;
+    number = place / 4;
+    const bool odd = (place & 1) != 0;
+    return (place & 2) != 0 ? (odd ? values[3] : values[2]) : (odd ? values[1] : values[0]);
+  }
+};
+
+CUTWATER_INLINE float uniform_in_fours(Four& four, u64 key, u64 place, float low, float high) {
+  return low + (high - low) * four.at(key, place, 1, [](Bits128 bits, float* values) {
+    values[0] = below_one<float>(bits.low << 32);
+    values[1] = below_one<float>(bits.low);
+    values[2] = below_one<float>(bits.high << 32);
+    values[3] = below_one<float>(bits.high);
+  });
+}
+
+/// Both of Box and Muller's values. The angle takes 24 bits and the radius 40, which reach 7.5 deviations.
+CUTWATER_INLINE void two_normals(u64 bits, float* values) {
+  float radius = ::fabsf(2 * ::logf(above_zero<float>(bits >> 24 << 24 | 1 << 23)));
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(radius));
+  // From -pi to pi, the hardware's sines are within 4e-7, which is about the step between two angles.
+  const float angle = 6.2831853F * (below_one<float>(bits << 40) - 0.5F);
+  values[0] = radius * __cosf(angle);
+  values[1] = radius * __sinf(angle);
+}
+
+CUTWATER_INLINE float normal_in_fours(Four& four, u64 key, u64 place, float mean, float deviation) {
+  const float draw = four.at(key, place, 2, [](Bits128 bits, float* values) {
+    two_normals(bits.low, values);
+    two_normals(bits.high, values + 2);
+  });
+  return from_standard(draw, mean, deviation);
 }
 
 template <class T>

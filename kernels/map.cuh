@@ -82,7 +82,11 @@ struct Map {
     load(parameters, cursors, words);
 #pragma unroll
     for (int k = 0; k < P::unroll; ++k) {
-      for_each_lane(words[k], expression);
+      if constexpr (P::quick) {
+        compute_quickly(words[k], cursors[k].live, expression);
+      } else {
+        for_each_lane(words[k], expression);
+      }
       cursors[k].template store<0, P::outputs>(parameters, words[k]);
     }
   }

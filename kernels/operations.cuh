@@ -181,9 +181,6 @@ CUTWATER_LIBRARY_FUNCTION(exp)
 CUTWATER_LIBRARY_FUNCTION(expm1)
 CUTWATER_LIBRARY_FUNCTION(log)
 CUTWATER_LIBRARY_FUNCTION(log1p)
-CUTWATER_LIBRARY_FUNCTION(sin)
-CUTWATER_LIBRARY_FUNCTION(cos)
-CUTWATER_LIBRARY_FUNCTION(tan)
 CUTWATER_LIBRARY_FUNCTION(asin)
 CUTWATER_LIBRARY_FUNCTION(acos)
 CUTWATER_LIBRARY_FUNCTION(atan)
@@ -196,6 +193,20 @@ CUTWATER_LIBRARY_FUNCTION(acosh)
 CUTWATER_LIBRARY_FUNCTION(atanh)
 CUTWATER_LIBRARY_FUNCTION(copysign)
 CUTWATER_LIBRARY_FUNCTION(erf)
+
+// For a float beyond this bound CUDA's functions take a long way round, which would be copied for each lane.
+#define CUTWATER_PERIODIC(name)                                                   \
+  __device__ __noinline__ inline float long_##name(float x) { return ::name(x); } \
+  CUTWATER_UNARY(name) {                                                          \
+    if constexpr (is_same<T, float>) {                                            \
+      if (::fabsf(x) >= 105615.0F) return long_##name(x);                         \
+    }                                                                             \
+    return ::name(x);                                                             \
+  }
+
+CUTWATER_PERIODIC(sin)
+CUTWATER_PERIODIC(cos)
+CUTWATER_PERIODIC(tan)
 
 CUTWATER_UNARY(log2) { return rounded_log(x, Constants<T>::log2_e()); }
 CUTWATER_UNARY(log10) { return rounded_log(x, Constants<T>::log10_e()); }

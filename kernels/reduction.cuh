@@ -20,14 +20,28 @@ struct Results {
   }
 };
 
+/// Computes `expression` for each lane of each word in turn.
+template <class P, class AnyCursor, int count, class Expression, class Input>
+CUTWATER_INLINE void compute_inputs(const AnyCursor (&cursors)[count], Words<P> (&words)[count],
+                                    const Expression& expression, Input* inputs) {
+  constexpr int width = P::width;
+  if constexpr (P::quick) {
+#pragma unroll
+    for (int k = 0; k < count; ++k)
+      compute_quickly(words[k], cursors[k].live, expression, inputs + k * width);
+  } else {
+#pragma unroll
+    for (int k = 0; k < count * width; ++k) inputs[k] = expression(Element<P>{words[k / width], k % width});
+  }
+}
+
 /// Folds `expression` over the live lanes of several words.
 template <class R, bool all_live, class P, class AnyCursor, int count, class Expression>
 CUTWATER_INLINE typename R::State fold_words(const AnyCursor (&cursors)[count], Words<P> (&words)[count],
                                              const Expression& expression) {
   constexpr int width = P::width;
   typename R::Input inputs[count * width];
-#pragma unroll
-  for (int k = 0; k < count * width; ++k) inputs[k] = expression(Element<P>{words[k / width], k % width});
+  compute_inputs(cursors, words, expression, inputs);
   return R::template batch<count * width>(
       [&](int k) { return inputs[k]; },
       [&](int k) { return all_live || (cursors[k / width].live >> (P::fills_words ? 0 : k % width) & 1); });
@@ -45,22 +59,6 @@ CUTWATER_INLINE void write_results(const Parameters<P>& parameters, const AnyCur
   for (int j = 0; j < lanes; ++j) expression(Element<P>{words[0], j});
   at.template store<P::spanning, P::outputs>(parameters, words[0]);
 }
-
-/// A state as 32-bit pieces, which is how it moves between threads and blocks.
-template <class State>
-struct Pieces {
-  static constexpr int count = (sizeof(State) + 3) / 4;
-  u32 bits[count] = {};
-
-  Pieces() = default;
-  explicit CUTWATER_INLINE Pieces(const State& state) { memcpy(bits, &state, sizeof(State)); }
-
-  CUTWATER_INLINE State state() const {
-    State result;
-    memcpy(&result, bits, sizeof(State));
-    return result;
-  }
-};
 
 template <class State>
 CUTWATER_INLINE State from_lane(const State& state, int lane) {

@@ -47,6 +47,22 @@ CUTWATER_INLINE Pair<A, B> pair(A first, B second) {
   return {first, second};
 }
 
+/// A state as 32-bit pieces, which is how it moves between threads and blocks.
+template <class State>
+struct Pieces {
+  static constexpr int count = (sizeof(State) + 3) / 4;
+  u32 bits[count] = {};
+
+  Pieces() = default;
+  explicit CUTWATER_INLINE Pieces(const State& state) { memcpy(bits, &state, sizeof(State)); }
+
+  CUTWATER_INLINE State state() const {
+    State result;
+    memcpy(&result, bits, sizeof(State));
+    return result;
+  }
+};
+
 template <class A, class B>
 constexpr bool is_same = false;
 template <class A>

@@ -177,6 +177,12 @@ class Words {
     return bits_[i] + 2 * lane;
   }
 
+  /// The register in which an aligned or shifted operand has a lane, among its neighbours.
+  template <int i>
+  CUTWATER_INLINE u32 holding(int lane) const {
+    return bits_[i][lane * P::operand(i).size / 4];
+  }
+
   template <class T, int i>
   CUTWATER_INLINE T get(int lane) const {
     constexpr Mode mode = P::operand(i).mode;
@@ -251,6 +257,32 @@ CUTWATER_INLINE T get(const Element<P>& x) {
   return x.words.template get<T, i>(x.lane);
 }
 
+// Parts of a concatenation whose elements are narrow are joined a register at a time. The lanes of a register
+// all write the same steps, which the compiler takes once.
+
+template <int i, class P>
+CUTWATER_INLINE u32 holding(const Element<P>& x) {
+  return x.words.template holding<i>(x.lane);
+}
+
+/// The lanes of `first` in which operand `position` is less than `end`, and the rest of `second`.
+template <class T, int position, class P>
+CUTWATER_INLINE u32 splice(const Element<P>& x, typename P::Index end, u32 first, u32 second) {
+  using Index = typename P::Index;
+  constexpr int size = sizeof(T);
+  const Index lanes = max(Index{0}, min(end - x.words.template get<Index, position>(0), Index{P::width}));
+  const int bits = 8 * size * static_cast<int>(lanes) - x.lane * size / 4 * 32;
+  u32 mask = __funnelshift_lc(~0U, 0, max(bits, 0));
+  // This is `first & mask | second & ~mask`, which the compiler would take apart into bytes again.
+  asm("lop3.b32 %0, %0, %1, %2, 0xca;" : "+r"(mask) : "r"(first), "r"(second));
+  return mask;
+}
+
+template <class T, class P>
+CUTWATER_INLINE T lane_in(const Element<P>& x, u32 bits) {
+  return from_bits<T>(bits >> 8 * (x.lane * sizeof(T) % 4));
+}
+
 template <class P>
 CUTWATER_INLINE bool is_live(const Element<P>& x) {
   return (x.words.existing >> x.lane & 1) != 0;
@@ -291,11 +323,22 @@ CUTWATER_INLINE void put(const Element<P>& x, T value) {
   split(value, x.words.template output<i>(x.lane));
 }
 
+/// As `put`, for an aligned output. The first of a register's lanes brings them all.
+template <int i, class P>
+CUTWATER_INLINE void put_register(const Element<P>& x, u32 bits) {
+  *x.words.template output<i>(x.lane) = x.lane * P::operand(i).size % 4 == 0 ? bits : 0;
+}
+
 template <class P, class Expression>
 CUTWATER_INLINE void for_each_lane(Words<P>& words, const Expression& expression) {
 #pragma unroll
   for (int j = 0; j < P::width; ++j) expression(Element<P>{words, j});
 }
+
+/// It is in quick.cuh.
+template <class P, class Expression, class... Result>
+CUTWATER_INLINE void compute_quickly(Words<P>& words, Mask live, const Expression& expression,
+                                     Result*... results);
 
 /// Writes the live lanes of one word of output `i`. `step` is for an output that is not `aligned`.
 template <int i, class P>
@@ -319,8 +362,10 @@ CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, Words<P>& word
   } else if (live != 0) {
 #pragma unroll
     for (int j = 0; j < width; ++j) {
+      const u32 narrow = aligned ? bits[j * size / 4] >> 8 * (j * size % 4) : *words.template output<i>(j);
       if (live >> j & 1)
-        store_aligned<size>(address + j * (aligned ? 1 : step) * size, words.template output<i>(j));
+        store_aligned<size>(address + j * (aligned ? 1 : step) * size,
+                            size < 4 ? &narrow : words.template output<i>(j));
     }
   }
 }

@@ -66,6 +66,7 @@ cutwater_layer(array
   operations/primitives/roll.cpp
   operations/primitives/views.cpp
   operations/type_rules.cpp
+  plan/arithmetic.cpp
   plan/axes.cpp
   plan/copies.cpp
   plan/gathers.cpp

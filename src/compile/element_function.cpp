@@ -135,11 +135,14 @@ ElementSource::ElementSource(std::string_view text, std::vector<std::string> par
   }
 }
 
-ElementSource ElementSource::built_in(std::string_view file, std::string_view name) {
+ElementSource ElementSource::built_in(std::string_view file, std::string_view name, std::string_view memory) {
   ElementSource source;
   source.includes_ = cat("#include \"", file, "\"\n");
-  source.code_ =
-      cat("template <class... T> auto call(T... x) { return ::cutwater::kernels::", name, "(x...); }\n");
+  source.remembers_ = !memory.empty();
+  if (source.remembers_) source.code_ = cat("using Memory = ::cutwater::kernels::", memory, ";\n");
+  source.code_ += cat("template <class... T> auto call(", source.remembers_ ? "Memory& memory, " : "",
+                      "T... x) { return ::cutwater::kernels::", name, source.remembers_ ? "(memory, " : "(",
+                      "x...); }\n");
   return source;
 }
 

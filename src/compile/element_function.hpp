@@ -18,8 +18,12 @@ class ElementSource {
   /// function. Throws ValueError for what is plainly neither.
   ElementSource(std::string_view text, std::vector<std::string> parameters, std::string name);
 
-  /// One of the library's own functions, which is in `file` of kernels/.
-  static ElementSource built_in(std::string_view file, std::string_view name);
+  /// One of the library's own functions, which is in `file` of kernels/. If it has a type of `memory`, its
+  /// first parameter refers to one, which a thread keeps from each element to the next.
+  static ElementSource built_in(std::string_view file, std::string_view name, std::string_view memory = {});
+
+  /// Whether `call` takes a `Memory&` first. Such a function returns for any operands.
+  bool remembers() const noexcept { return remembers_; }
 
   /// Whether its parameters take any type.
   bool is_generic() const noexcept { return is_generic_; }
@@ -43,6 +47,7 @@ class ElementSource {
   std::string code_;
   std::vector<std::string> macros_;
   bool is_generic_ = true;
+  bool remembers_ = false;
   std::optional<std::size_t> arity_;
 };
 

@@ -21,6 +21,8 @@
 #include <climits>
 #include <vector>
 
+#include "array/plan/arithmetic.hpp"
+#include "array/plan/tuning.hpp"
 #include "compile/element_function.hpp"
 #include "core/text.hpp"
 #include "cutwater/elementwise.hpp"
@@ -45,12 +47,16 @@ class BodyWriter {
  public:
   explicit BodyWriter(const Recipe& recipe)
       : recipe_(recipe), code_(recipe.instructions), by_lane_(recipe.kernel.family == Family::columns) {
-    for (const Instruction& instruction : code_) shared_after_.push_back(pass_that_settles(instruction));
+    for (const Instruction& instruction : code_) {
+      shared_after_.push_back(pass_that_settles(instruction));
+      is_steady_.push_back(is_steady(instruction));
+      is_packed_.push_back(is_packed(instruction));
+    }
   }
 
   std::string write() const {
     const bool has_sweep = recipe_.passes == 0 || recipe_.kernel.spreads;
-    std::string text = shared_values(0);
+    std::string text = memories() + shared_values(0);
     for (int pass = 1; pass <= recipe_.passes; ++pass) {
       text += cat("    const auto pass", pass, " = kernel.template reduce",
                   reduction(reductions_in(pass), has_sweep ? 0 : recipe_.spanning, "    "), ";\n",
@@ -76,7 +82,8 @@ class BodyWriter {
     }
     if (text.empty()) return text;
     return cat("  template <int i, class Kernel, class X>\n",
-               "  static CUTWATER_INLINE i64 offset(const Kernel& kernel, const X& x) {\n", text, "  }\n");
+               "  static CUTWATER_INLINE i64 offset(const Kernel& kernel, const X& x) {\n", memories(), text,
+               "  }\n");
   }
 
  private:
@@ -100,6 +107,51 @@ class BodyWriter {
     return pass;
   }
 
+  /// Whether several of a thread's elements have the same value.
+  bool is_steady(const Instruction& instruction) const {
+    if (instruction.code != Code::load)
+      return std::ranges::all_of(arguments(instruction), [&](Value each) { return is_steady_[each]; });
+    const kernels::OperandClass& operand = recipe_.operands[instruction.a];
+    return operand.mode == kernels::Mode::repeated || (by_lane_ && operand.kept);
+  }
+
+  /// Whether the value lies in a register with those of its neighbours: a narrow load, or a splice of such.
+  bool is_packed(const Instruction& instruction) const {
+    const std::size_t size = size_of(instruction.dtype);
+    const KernelClass& kernel = recipe_.kernel;
+    if (size >= 4 || size * kernel.width < 4 || kernel.family != Family::map || kernel.quick ||
+        knob("splice", 1) == 0)
+      return false;
+    if (instruction.code == Code::load) {
+      const kernels::OperandClass& operand = recipe_.operands[instruction.a];
+      return operand.size == size && operand.mode <= kernels::Mode::shifted;
+    }
+    if (instruction.code != Code::apply || static_cast<Op>(instruction.op) != Op::where ||
+        code_[instruction.a].code != Code::before)
+      return false;
+    const Instruction& position = code_[code_[instruction.a].a];
+    return is_packed_[instruction.b] && is_packed_[instruction.c] && position.code == Code::load &&
+           recipe_.operands[position.a].mode == kernels::Mode::aligned;
+  }
+
+  /// The register of a packed value.
+  std::string packed(Value number) const {
+    return code_[number].code == Code::load ? cat("holding<", code_[number].a, ">(x)") : cat('r', number);
+  }
+
+  bool remembers(const Instruction& instruction) const {
+    return instruction.code == Code::call && recipe_.functions[instruction.op]->remembers();
+  }
+
+  /// What functions keep from one of a thread's elements to the next.
+  std::string memories() const {
+    std::string text;
+    for (std::size_t number = 0; number < code_.size(); ++number) {
+      if (remembers(code_[number])) text += cat("    ::user", code_[number].op, "::Memory m", number, ";\n");
+    }
+    return text;
+  }
+
   std::string shared_values(int pass) const {
     std::string text;
     for (std::size_t number = 0; number < code_.size(); ++number) {
@@ -109,7 +161,16 @@ class BodyWriter {
   }
 
   std::string definition(Value number, const std::string& indent) const {
-    if (code_[number].code == Code::list) return "";
+    const Instruction& instruction = code_[number];
+    if (instruction.code == Code::list) return "";
+    if (instruction.code == Code::apply && is_packed_[number]) {
+      const std::string_view type = type_name(instruction.dtype);
+      const Instruction& before = code_[instruction.a];
+      return cat(indent, "const u32 ", packed(number), " = splice<", type, ", ", code_[before.a].a,
+                 ">(x, scalar<Index>(kernel.parameters, ", before.b, "), ", packed(instruction.b), ", ",
+                 packed(instruction.c), ");\n", indent, "const auto ", value(number), " = lane_in<", type,
+                 ">(x, ", packed(number), ");\n");
+    }
     return cat(indent, "const auto ", value(number), " = ", expression(number, indent), ";\n");
   }
 
@@ -171,8 +232,12 @@ class BodyWriter {
     for (std::size_t number = 0; number < code_.size(); ++number) {
       if (needed[number] && shared_after_[number] == never) text += definition(number, indent + "  ");
     }
-    for (std::size_t output = outputs.first; output < outputs.end; ++output)
-      text += cat(indent, "  put<", output, ">(x, ", value(recipe_.results[output]), ");\n");
+    for (std::size_t output = outputs.first; output < outputs.end; ++output) {
+      const Value result = recipe_.results[output];
+      const bool whole = is_packed_[result] && recipe_.operands[output].mode == kernels::Mode::aligned;
+      text += cat(indent, whole ? "  put_register<" : "  put<", output, ">(x, ",
+                  whole ? packed(result) : value(result), ");\n");
+    }
     if (!returned.empty()) text += cat(indent, "  return ", returned, ";\n");
     return text + cat(indent, '}');
   }
@@ -187,8 +252,10 @@ class BodyWriter {
                    ">(x)");
       case Code::scalar: return cat("scalar<", type, ">(kernel.parameters, ", instruction.a, ')');
       case Code::cast: return cast(value(instruction.a));
-      case Code::apply: return cast(call(instruction));
+      case Code::apply: return cast(call(instruction, is_quick(number)));
       case Code::call:  // A user's function might never return for the values of a lane that does not exist.
+        if (remembers(instruction))
+          return cat("::user", instruction.op, "::call(m", number, ", ", listed(instruction.a), ')');
         return cat("is_live(x) ? ",
                    cast(cat("from_user(::user", instruction.op, "::call(", listed(instruction.a), "))")),
                    " : ", type, "{}");
@@ -204,7 +271,15 @@ class BodyWriter {
     }
   }
 
-  std::string call(const Instruction& instruction) const {
+  /// In float64 an inverse costs as much as a quotient, so it pays only where it is shared.
+  bool is_quick(Value number) const {
+    const Instruction& instruction = code_[number];
+    return recipe_.kernel.quick && shared_after_[number] == never && has_quick_form(instruction) &&
+           (instruction.dtype == DType::float32 || static_cast<Op>(instruction.op) != Op::divide ||
+            (is_steady_[instruction.b] && knob("divide64", 1) != 0));
+  }
+
+  std::string call(const Instruction& instruction, bool quickly) const {
     const OpInfo& info = operations()[instruction.op];
     constexpr Op on_halves[] = {Op::add, Op::subtract, Op::multiply, Op::divide, Op::where, Op::nextafter};
     const bool keeps_halves = std::ranges::find(on_halves, info.op) != std::end(on_halves);
@@ -213,7 +288,7 @@ class BodyWriter {
       const bool half = is_floating(code_[argument].dtype) && size_of(code_[argument].dtype) == 2;
       operands.push_back(half && !keeps_halves ? cat("widen(", value(argument), ')') : value(argument));
     }
-    return cat("op::", info.name, '(', join(operands), ')');
+    return cat(quickly ? "quick::" : "op::", info.name, quickly ? "(x, " : "(", join(operands), ')');
   }
 
   std::string listed(Value number) const {
@@ -234,6 +309,8 @@ class BodyWriter {
   const std::vector<Instruction>& code_;
   bool by_lane_;  // Each lane of a word has a result of its own.
   std::vector<int> shared_after_;
+  std::vector<bool> is_steady_;
+  std::vector<bool> is_packed_;
 };
 
 std::string spelled(const kernels::OperandClass& operand) {
@@ -295,6 +372,7 @@ std::string write_source(const Recipe& recipe) {
   return cat(
       "#include \"", has_complex ? "complex_functions" : "operations", ".cuh\"\n"
       "#include \"", family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "",
+      kernel.quick ? "#include \"quick.cuh\"\n" : "",
       has_windows ? "#include \"window.cuh\"\n" : "", has(Code::fold) ? "#include \"scaled_reducers.cuh\"\n" : "", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"
@@ -302,10 +380,11 @@ std::string write_source(const Recipe& recipe) {
       "  static constexpr int rank = ", kernel.rank, ", kept_rank = ", kernel.kept_rank,
           ", operands = ", recipe.operands.size(), ", scalars = ", std::max<std::size_t>(recipe.scalars, 1), ";\n"
       "  static constexpr int outputs = ", recipe.results.size(), ", spanning = ", recipe.spanning, ";\n"
-      "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads(), ";\n"
+      "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads(),
+          ", run_length = ", kernel.run, ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
           ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", gathers, ", rolls = ", rolls,
-          ", has_windows = ", has_windows, ";\n"
+          ", has_windows = ", has_windows, ", quick = ", kernel.quick, ";\n"
       "  static constexpr __device__ OperandClass operand(int i) {\n"
       "    constexpr OperandClass all[] = {\n", classes, "    };\n"
       "    return all[i];\n"
@@ -315,7 +394,7 @@ std::string write_source(const Recipe& recipe) {
       "};\n"
       "using Kernel = ", family_templates[family], "<P>;\n"
       "static_assert(sizeof(Arguments<P, Kernel>) == ", recipe.parameter_bytes, ");\n"
-      "extern \"C\" __global__ void __launch_bounds__(P::threads) ", recipe.entry(),
+      "extern \"C\" __global__ void __launch_bounds__(P::threads", kernel.blocks != 0 ? cat(", ", kernel.blocks) : "", ") ", recipe.entry(),
           "(const CUTWATER_GRID_CONSTANT Arguments<P, Kernel> arguments) {\n"
       "  run(arguments);\n"
       "}\n"

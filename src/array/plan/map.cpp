@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "array/layout.hpp"
+#include "array/plan/arithmetic.hpp"
 #include "array/plan/families.hpp"
 #include "array/plan/tuning.hpp"
 #include "array/plan/windows.hpp"
@@ -81,6 +82,8 @@ void plan_map(const Program& program, Plan& plan) {
     words = count_words(program, plan, 0, last);
   }
   kernel.unroll = choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
+  kernel.quick = suits_quick_forms(program);
+  if (kernel.quick) kernel.unroll = knob("map_unroll", kernel.unroll);
   kernel.warps = tuning::map_threads / 32;
   plan.threads = kernel.threads();
   plan.blocks = divide_up(words.count, plan.threads * kernel.unroll);

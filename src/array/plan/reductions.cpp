@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "array/layout.hpp"
+#include "array/plan/arithmetic.hpp"
 #include "array/plan/axes.hpp"
 #include "array/plan/families.hpp"
 #include "array/plan/tuning.hpp"
@@ -87,6 +88,13 @@ void keep_constants(const Program& program, Plan& plan) {
     plan.operands[i].kept = is_constant(program.operands[i], plan.kernel.kept_rank, plan.kernel.rank);
 }
 
+bool only_sums(const Program& program) {
+  return std::ranges::all_of(program.instructions, [](const Instruction& instruction) {
+    return instruction.code != Instruction::Code::reduce ||
+           static_cast<Reducer>(instruction.op) == Reducer::sum;
+  });
+}
+
 }  // namespace
 
 bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
@@ -96,6 +104,7 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   kernel.spreads = program.spreads;
   int width = program.spanning != 0 && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
   while (width > program.shape[last]) width /= 2;
+  width = static_cast<int>(knob("row_width", width));
   classify_operands(program, last, width, program.spanning != 0, plan);
   find_windows(program, program.spanning != 0, plan);
   const kernels::WordGeometry words = count_words(program, plan, kernel.kept_rank, last);
@@ -116,9 +125,12 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
                       : kernel.kept_rank < last || rescales   ? 2
                                                               : 1;
     kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * times, 8);
+    kernel.unroll = knob("row_unroll", kernel.unroll);
+    kernel.quick = !revisits && suits_quick_forms(program);
   }
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
   if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);
+  lanes = knob("row_lanes", lanes);
   const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(tuning::reduction_threads / lanes, 1));
   const std::int64_t trips = words.count / (lanes * kernel.unroll);
   // One wave of blocks is the fastest, but only a few rows share one out evenly.
@@ -142,7 +154,11 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   // Each lane has a state in registers, and one in shared memory. Short rows must hold whole words.
   int width = std::min(choose_width(program, axis), 8);
   const std::int64_t length = program.shape[axis];
-  while (width > 1 && (width * state_bytes(program) > 64 || (length % width != 0 && length < 8 * width)))
+  const bool is_busy =
+      reduces_all_pairs(program) && program.instructions.size() > tuning::most_light_instructions;
+  const bool sums_pairs = is_busy && only_sums(program) && knob("pairs", 1) != 0;
+  const std::int64_t room = knob("column_room", sums_pairs ? 96 : 64);
+  while (width > 1 && (width * state_bytes(program) > room || (length % width != 0 && length < 8 * width)))
     width /= 2;
   // A thread keeps its columns all the way down, so it can follow only an output whose rows align alike.
   const Strides& steps = program.output().strides;
@@ -150,9 +166,15 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
                                      [&](std::int64_t step) { return step % width == 0; });
   classify_operands(program, axis, width, on_output, plan);
   keep_constants(program, plan);
-  const bool is_busy =
-      reduces_all_pairs(program) && program.instructions.size() > tuning::most_light_instructions;
-  kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight, is_busy ? 2 : 8);
+  kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight,
+                                sums_pairs                      ? 1
+                                : is_busy                       ? 2
+                                : waits_for_arithmetic(program) ? 4
+                                                                : 8);
+  kernel.unroll = knob("column_unroll", kernel.unroll);
+  kernel.quick = suits_quick_forms(program);
+  if (sums_pairs) kernel.run = knob("run", tuning::plain_terms);
+  kernel.blocks = knob("column_fit", 0);
   const kernels::WordGeometry words = count_words(program, plan, 0, axis);
   const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);
 
@@ -167,7 +189,8 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   // Narrow words leave a thread few bytes in flight, so they take more threads.
   const std::int64_t wanted = limits.multiprocessors *
                               std::min<std::int64_t>(tuning::blocks_per_multiprocessor * (width == 1 ? 2 : 1),
-                                                     limits.threads / kernel.threads());
+                                                     limits.threads / kernel.threads()) *
+                              knob("column_blocks", 4) / 4;
   const std::int64_t splits = choose_splits(groups, depth / (down * kernel.unroll), wanted);
   plan.threads = static_cast<int>(across * down);
   plan.blocks = groups * splits;

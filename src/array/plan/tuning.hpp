@@ -2,9 +2,21 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <string>
 
 // The planner's constants, from timings of about 180 workloads on an H100; percentages are of a copy's speed.
 // None of them affects a result, except by changing the order of a floating-point sum.
+
+namespace cutwater::detail {
+
+/// A constant that is being tuned: the environment's KNOB_name overrides it.
+inline std::int64_t knob(const char* name, std::int64_t usual) {
+  const char* text = std::getenv((std::string("KNOB_") + name).c_str());  // NOLINT
+  return text != nullptr ? std::atoll(text) : usual;                      // NOLINT
+}
+
+}  // namespace cutwater::detail
 
 namespace cutwater::detail::tuning {
 
@@ -16,6 +28,9 @@ inline constexpr std::uint64_t least_swept_bytes = 16 << 20;
 
 /// A longer expression waits for arithmetic and not for memory, and more copies of it only compile slower.
 inline constexpr std::size_t most_unrolled_instructions = 96;
+
+/// An H100 issues ten instructions in the time that it moves a byte, of which addressing takes a few.
+inline constexpr std::int64_t busy_instructions_per_byte = 7;
 
 // Maps.
 
@@ -75,6 +90,10 @@ inline constexpr std::int64_t column_bytes_in_flight = 64;
 /// A longer expression over all pairs waits for arithmetic. Two copies of it are half again as fast as eight,
 /// which leave registers for too few threads.
 inline constexpr std::size_t most_light_instructions = 12;
+
+/// Terms of a sum over all pairs that are added plainly before they join the compensated total, which costs
+/// seven additions. NumPy's pairwise sum has runs of this length too.
+inline constexpr std::int64_t plain_terms = 16;
 
 /// A warp reads 512 bytes of one row. A quarter or four times as many lose 1 to 3%.
 inline constexpr std::int64_t column_threads_across = 32;

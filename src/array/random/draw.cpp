@@ -109,8 +109,10 @@ Array Generator::Draw::of(std::string_view function, DType result,
     operands.push_back(value);
     types.push_back(dtype);
   }
-  return detail::call_built_in(method_, {"distributions.cuh", cat("random::", function)}, operands, types,
-                               result);
+  const bool in_fours = result == DType::float32 && (function == "uniform" || function == "normal");
+  const std::string name = cat("random::", function, in_fours ? "_in_fours" : "");
+  return detail::call_built_in(method_, {"distributions.cuh", name, in_fours ? "random::Four" : ""}, operands,
+                               types, result);
 }
 
 }  // namespace cutwater::random

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cutwater/elementwise.hpp"
+#include "array/plan/arithmetic.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -12,23 +12,6 @@ constexpr double hidden_instructions = 16;
 
 /// Speed alone never justifies storing an expanding value that takes more of the device's memory than this.
 constexpr std::size_t largest_share = 8;
-
-/// In float32, from the lengths of CUDA 13's routines.
-int instructions_of(Op op) {
-  switch (op) {
-    case Op::divide:
-    case Op::reciprocal:
-    case Op::sqrt:
-    case Op::exp: return 10;
-    case Op::floor_divide:
-    case Op::remainder:
-    case Op::logaddexp:
-    case Op::atan2: return 40;
-    case Op::pow: return 60;
-    case Op::copysign: return 1;
-    default: return op > Op::sqrt && op <= Op::erf ? 25 : 1;
-  }
-}
 
 }  // namespace
 
@@ -44,11 +27,7 @@ bool Costs::prefers_storing(const Vertex& vertex, double repeats, double work, d
 
 int arithmetic(const Formula& formula) {
   switch (formula.kind) {
-    case NodeKind::apply: {
-      const int instructions = instructions_of(static_cast<Op>(formula.op));
-      const bool is_double = real_type(formula.dtype) == DType::float64;
-      return instructions * (is_double && instructions > 1 ? 3 : 1) * (is_complex(formula.dtype) ? 4 : 1);
-    }
+    case NodeKind::apply: return instructions_of(static_cast<Op>(formula.op), formula.dtype);
     case NodeKind::call: return 60;  // Unknown. A random draw takes about this.
     case NodeKind::fold: return static_cast<Reducer>(formula.op) < Reducer::scaled_product ? 3 : 30;
     case NodeKind::gather: return 24;

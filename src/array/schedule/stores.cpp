@@ -12,6 +12,9 @@ constexpr int most_depth = 192;
 /// Estimates count a shared input once for each path to it, so they need a ceiling.
 constexpr int most_counted = 1 << 16;
 
+/// A source this many times smaller than another, such as a row beside a matrix, costs nothing to load again.
+constexpr std::size_t least_small_ratio = 16;
+
 /// Only a view of real or imaginary parts can see a value as another type without its bytes.
 bool needs_bytes(const Vertex& source, const Edge& edge) {
   const bool is_part = is_complex(source.dtype) && edge.dtype == real_type(source.dtype);
@@ -94,7 +97,8 @@ void estimate(const Dataflow& flow, Stores& stores) {
       const Estimate part =
           is_loaded ? estimate_of_load(flow[edge.source], edge.source) : stores[edge.source].estimate;
       total.work = std::min<double>(total.work + part.work, most_counted);
-      total.sources |= part.sources;
+      if (part.largest_source / least_small_ratio > total.largest_source) total.sources = 0;
+      if (part.largest_source >= total.largest_source / least_small_ratio) total.sources |= part.sources;
       total.largest_source = std::max(total.largest_source, part.largest_source);
       total.instructions = std::min(total.instructions + part.instructions, most_counted);
       total.operations = std::min(total.operations + part.operations, most_counted);

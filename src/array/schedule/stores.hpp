@@ -18,7 +18,7 @@ namespace cutwater::detail {
 /// What computing a value takes, if it is fused with all beneath it that is not a root.
 struct Estimate {
   double work = 0;            ///< Instructions an element.
-  std::uint64_t sources = 0;  ///< A bit for each slot that it loads, modulo 64.
+  std::uint64_t sources = 0;  ///< A bit for each large slot that it loads, modulo 64.
   std::size_t largest_source = 0;
   int instructions = 0;  ///< In the kernel's text.
   int operations = 0;    ///< Those of them that do more than place a load.

@@ -53,6 +53,23 @@ def test_each_element_is_philox_of_its_place(device, seed):
     same(rng.random((2, 3)), np.reshape(expected, (2, 3)))
 
 
+@pytest.mark.parametrize("skipped", [0, 1, 2**40 + 3])
+def test_four_floats_share_a_block_of_philox(device, skipped):
+    def bits(kind, place, width):
+        return philox(kind << 126 | place // 4, 9) >> place % 4 * 32 // width * width & 2**width - 1
+
+    rng = default_rng(9)
+    rng.random(skipped)
+    uniform = [(bits(1, skipped + i, 32) >> 8) / 2**24 for i in range(21)]
+    same(rng.random(21, cw.float32), np.array(uniform, np.float32))
+    normal = []
+    for place in range(skipped + 21, skipped + 42):
+        high, low = divmod(bits(2, place, 64), 2**24)
+        wave = np.sin if place % 2 else np.cos
+        normal.append(np.sqrt(-2 * np.log((high + 0.5) / 2**40)) * wave(2 * np.pi * (low / 2**24 - 0.5)))
+    np.testing.assert_allclose(rng.standard_normal(21, cw.float32).numpy(), normal, atol=1e-5)
+
+
 def test_integers_scale_all_128_bits(device):
     low, high = -(2**62), 2**63 - 1
     fractions = [bits % 2**64 << 64 | bits >> 64 for bits in (philox(i, 5) for i in range(50))]
@@ -144,13 +161,16 @@ def test_a_monte_carlo_estimate_is_one_launch_that_stores_no_sample(device):
     assert pool.peak - before < 20_000
 
 
-def test_a_draw_keeps_its_value_however_it_is_computed(device):
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_draw_keeps_its_value_however_it_is_computed(device, dtype):
     rng = default_rng(7)
-    first, second = rng.normal(size=(6, 10)), rng.normal(size=60)
-    whole = default_rng(7).normal(size=120).numpy()
+    first, second = rng.normal(size=(6, 10), dtype=dtype), rng.normal(size=60, dtype=dtype)
+    whole = default_rng(7).normal(size=120, dtype=dtype).numpy()
+    same(cw.concat([first[0, 3:], second[1:]]), np.concatenate([whole[3:10], whole[61:]]))
+    same(first.max(axis=0), whole[:60].reshape(6, 10).max(axis=0))
     same(second[::-7], whole[60:][::-7])
     same(first.T, whole[:60].reshape(6, 10).T)
-    same(first - first, np.zeros((6, 10)))
+    same(first - first, np.zeros((6, 10), dtype))
     same(second, whole[60:])
 
 

@@ -20,7 +20,7 @@ const compiler::ElementSource& source_of(BuiltIn function) {
   const ForkSafeLock lock(known->mutex);
   if (const auto found = known->by_name.find(function.name); found != known->by_name.end())
     return found->second;
-  const auto source = compiler::ElementSource::built_in(function.file, function.name);
+  const auto source = compiler::ElementSource::built_in(function.file, function.name, function.memory);
   return known->by_name.emplace(function.name, source).first->second;
 }
 

@@ -10,7 +10,8 @@ namespace cutwater::detail {
 /// A function of one element in kernels/, which has no row in operations.def.
 struct BuiltIn {
   std::string_view file;
-  std::string_view name;  ///< Within `cutwater::kernels`.
+  std::string_view name;         ///< Within `cutwater::kernels`.
+  std::string_view memory = {};  ///< Likewise. See `ElementSource::built_in`.
 };
 
 /// A deferred call for each element, on the operands taken as `types`. Errors name `operation`.
