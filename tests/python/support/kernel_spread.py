@@ -56,6 +56,9 @@ def programs(rng):
         whole((400, 4), "int32"),
         whole((5, 4), "int32"),
     )
+    yield lambda xp, x: (xp.sqrt(x[:, None] + x) / (x + 1) % 9).sum(1), whole(70, "float32")
+    yield lambda xp, x: xp.sin(x / 3 % 5) + 2, whole(70, "float64")
+    yield lambda xp, u: xp.concat([u, u[:, 3:], u[:, :50]], axis=1), whole((9, 101), "uint8", 256)
     yield lambda xp, x, i: x[i], whole((50, 8), "int16"), labels
     yield lambda xp, x, i: assigned(x, i, i), whole(50, "int64"), labels
     yield lambda xp, x, i: assigned(x, i, i), whole(4_200_000, "int8"), whole(530_000, "int64", 4_200_000)
@@ -99,4 +102,5 @@ if __name__ == "__main__":
         np.testing.assert_allclose(
             program(cw, *map(cw.asarray, inputs)).numpy(), program(np, *inputs), rtol=1e-5
         )
+    assert abs(cw.random.default_rng(0).standard_normal(2000, cw.float32).mean().item()) < 0.2
     assert abs(cw.random.default_rng(0).gamma(2.0, size=2000).mean().item() - 2) < 0.2
