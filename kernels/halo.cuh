@@ -111,7 +111,7 @@ class Halo {
  private:
   static constexpr int rows = P::threads / P::columns * P::cells;
 
-  /// With one axis, a tile's rows follow each other along it.
+  /// A thread's cells lie along this axis. If it is the only one, a tile's rows follow each other there.
   static constexpr int first_axis = 2 - P::rank;
 
   template <class Phase>
@@ -191,19 +191,17 @@ class Halo {
     constexpr PlaneClass kind = P::plane(plane);
     if constexpr (kind.reads_inside || kind.has_edge) {
       const PlaneMemory& memory = parameters_.planes[plane];
+      // A cell that nobody reads takes the nearest element that exists, which spares each load a branch.
+      const auto offset_along = [&](int axis, int cell) {
+        return max(memory.first[axis], min(coordinate(axis, cell), memory.end[axis] - 1)) *
+               memory.strides[axis];
+      };
+      const int across = P::rank == 1 ? 0 : offset_along(1, 0);
       Unsigned<kind.size> bits[P::cells];
 #pragma unroll
       for (int cell = 0; cell < P::cells; ++cell) {
-        bool is_read = kind.reads_inside || !is_inside(cell);
-        u32 offset = 0;
-#pragma unroll
-        for (int axis = first_axis; axis < 2; ++axis) {
-          const int number = coordinate(axis, cell);
-          is_read &= number >= memory.first[axis] && number < memory.end[axis];
-          offset += static_cast<u32>(number) * memory.strides[axis];
-        }
-        const u64 address = memory.source + static_cast<i64>(static_cast<i32>(offset)) * kind.size;
-        bits[cell] = is_read ? *global_pointer<const Unsigned<kind.size>>(address) : 0;
+        const auto* const source = element<kind.size>(memory.source, across + offset_along(first_axis, cell));
+        bits[cell] = kind.reads_inside || is_edge(memory, cell) ? *source : 0;
       }
 #pragma unroll
       for (int cell = 0; cell < P::cells; ++cell) at<plane>(cell) = bits[cell];
@@ -215,21 +213,35 @@ class Halo {
     constexpr PlaneClass kind = P::plane(plane);
     if constexpr (kind.is_written) {
       const PlaneMemory& memory = parameters_.planes[plane];
-      if (memory.is_stored == 0) return;
+      const auto own_cells = [&](int axis) {
+        return min(parameters_.geometry.own[axis], extent(axis) - origin_[axis]);
+      };
+      const bool has_column = P::rank == 1 || static_cast<u32>(place(1, 0)) < static_cast<u32>(own_cells(1));
+      const u32 count = has_column && memory.is_stored != 0 ? own_cells(first_axis) : 0;
+      const u32 across = P::rank == 1 ? 0 : origin_[1] + place(1, 0);
+      const u32 stride = memory.strides[first_axis];
 #pragma unroll
       for (int cell = 0; cell < P::cells; ++cell) {
-        bool is_own = true;
-        u32 offset = 0;
-#pragma unroll
-        for (int axis = first_axis; axis < 2; ++axis) {
-          const u32 count = min(parameters_.geometry.own[axis], extent(axis) - origin_[axis]);
-          is_own &= static_cast<u32>(place(axis, cell)) < count;
-          offset += static_cast<u32>(origin_[axis] + place(axis, cell)) * memory.strides[axis];
-        }
-        if (is_own)
-          *global_pointer<Unsigned<kind.size>>(memory.target + u64{offset} * kind.size) = at<plane>(cell);
+        const u32 number = place(first_axis, cell);
+        auto* const target =
+            element<kind.size>(memory.target, across + (origin_[first_axis] + number) * stride);
+        if (number < count) *target = at<plane>(cell);
       }
     }
+  }
+
+  /// Whether the cell is one of those around the space that may be read.
+  CUTWATER_INLINE bool is_edge(const PlaneMemory& memory, int cell) const {
+    bool exists = true;
+#pragma unroll
+    for (int axis = first_axis; axis < 2; ++axis)
+      exists &= coordinate(axis, cell) >= memory.first[axis] && coordinate(axis, cell) < memory.end[axis];
+    return exists && !is_inside(cell);
+  }
+
+  template <int size>
+  static CUTWATER_INLINE Unsigned<size>* element(u64 address, int offset) {
+    return global_pointer<Unsigned<size>>(address + i64{offset} * size);
   }
 
   const Parameters& parameters_;

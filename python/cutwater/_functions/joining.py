@@ -140,6 +140,10 @@ def roll(a: ArrayLike, shift: Varied, axis: Axes = None) -> Array:
     whole_turns = max(array.size, 1)  # Along any axis, so a shift may have any size.
     if type(shift) is int:
         return _core.roll(array, shift % whole_turns, axis)
+    if type(shift) is tuple and axis is not None:
+        whole = [each % whole_turns for each in shift if type(each) is int]
+        if len(whole) == len(shift):
+            return _core.roll(array, whole, axis)
     given = np.array(shift.tolist() if isinstance(shift, Array) else shift, object, ndmin=1)
     try:
         shifts = [int(each) % whole_turns for each in given]

@@ -178,7 +178,8 @@ std::optional<HaloPlan> plan_halo(const HaloPattern& pattern, const PerAxis<std:
   const double launches = tuning::instructions_per_launch * static_cast<double>(pattern.phases.size());
   double least = (points * costs.plain_time + launches) * tuning::most_halo_time_share * halo_knob("HALO", 1);
   std::optional<HaloPlan> best;
-  const int threads = halo_knob("HALO_T", tuning::halo_threads);
+  const int threads = halo_knob(
+      "HALO_T", pattern.scalars() > tuning::halo_scalars ? tuning::halo_threads / 2 : tuning::halo_threads);
   for (const int columns : {64, 128}) {
     for (const int cells : {2, 3, 4, 6, 8, 12, 16, 24, 32}) {
       if (halo_knob("HALO_C", columns) != columns || halo_knob("HALO_U", cells) != cells) continue;
@@ -189,8 +190,8 @@ std::optional<HaloPlan> plan_halo(const HaloPattern& pattern, const PerAxis<std:
           std::size_t{2} * tile.room + static_cast<std::size_t>(threads) * cells * costs.shared_bytes;
       // The driver keeps a kilobyte for each block.
       if (halo_knob("HALO_U", 0) == 0 &&
-          (cells > 16 || cells * costs.result_registers > tuning::halo_result_registers ||
-           cells * costs.instructions > tuning::halo_instructions ||
+          (cells > 16 || threads * cells * costs.result_registers > tuning::halo_result_registers ||
+           threads * cells * costs.instructions > tuning::halo_instructions ||
            (shared + 1024) * tuning::halo_blocks > limits.shared))
         continue;
       if (shared > limits.shared) continue;

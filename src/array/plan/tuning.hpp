@@ -60,13 +60,16 @@ inline constexpr double instructions_per_transfer = 8;
 /// registers, and its results may take half of them.
 inline constexpr int halo_blocks = 2;
 inline constexpr int halo_threads = 512;
-inline constexpr int halo_result_registers = 32;
+inline constexpr int halo_result_registers = 32 * halo_threads;
+
+/// Numbers that differ by period take registers too. With more than these, a block has half the threads.
+inline constexpr std::size_t halo_scalars = 24;
 
 /// Of the shorter of moving and computing, what the longer does not hide.
 inline constexpr double halo_unhidden_share = 0.3;
 
-/// Over all of a thread's cells. It keeps the time to compile near that of a map.
-inline constexpr int halo_instructions = 1024;
+/// Over all of a tile's cells. It keeps the time to compile near that of a map.
+inline constexpr int halo_instructions = 1024 * halo_threads;
 
 /// With more, margins take most of a tile.
 inline constexpr int halo_periods = 8;

@@ -63,7 +63,8 @@ bool Scheduler::take_snapshot(Snapshot& snapshot, Trace& trace, std::span<Node* 
   for (Node* node : rounds.live) snapshot.want(*node);
   // What only the snapshot's own later rounds read need not outlast it.
   for (Node* node : rounds.live)
-    node->wanted = node->is_held() || node->readers_inside != node->reader_count || std::ranges::count(roots, node) != 0;
+    node->wanted =
+        node->is_held() || node->readers_inside != node->reader_count || std::ranges::count(roots, node) != 0;
   snapshot.add_overwritten_readers();
   if (options.has_guests) snapshot.welcome_siblings();
   snapshot.sort();
