@@ -1,5 +1,5 @@
 //! Writes the array functions, and links the library: that in `CUTWATER_LIB_DIR`, else an installed one, else
-//! this checkout's.
+//! one built from source.
 
 mod functions;
 
@@ -9,7 +9,9 @@ use std::{env, fs};
 
 type Result<T> = std::result::Result<T, String>;
 
-const SHARED_LIBRARY: &str = concat!("libcutwater_c.so.", env!("CARGO_PKG_VERSION_MAJOR"));
+/// The shared library's soname, as CMake installs it and as a wheel has it.
+const SONAMES: [&str; 2] =
+    [concat!("libcutwater_c.so.", env!("CARGO_PKG_VERSION_MAJOR")), "libcutwater_c.so"];
 
 fn main() -> ExitCode {
     if let Err(message) = write_functions().and_then(|()| link()) {
@@ -19,9 +21,16 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn read(path: &str) -> Result<String> {
-    println!("cargo::rerun-if-changed={path}");
-    fs::read_to_string(path).map_err(|error| format!("{path}: {error}. The crate needs its whole checkout."))
+/// The root of the C++ sources. A packaged crate has a copy of them, and any other lies inside their checkout.
+fn source_root() -> PathBuf {
+    let own = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR"));
+    own.join(if own.join("native").is_dir() { "native" } else { ".." })
+}
+
+fn read(path: &Path) -> Result<String> {
+    println!("cargo::rerun-if-changed={}", path.display());
+    fs::read_to_string(path)
+        .map_err(|error| format!("{path:?}: {error}. The crate needs its whole checkout."))
 }
 
 fn write(name: &str, text: String) -> Result<PathBuf> {
@@ -31,13 +40,13 @@ fn write(name: &str, text: String) -> Result<PathBuf> {
 }
 
 fn write_functions() -> Result<()> {
-    let operations = read("../include/cutwater/operations.def")?;
-    let functions = read("../include/cutwater/functions.def")?;
+    let operations = read(&source_root().join("include/cutwater/operations.def"))?;
+    let functions = read(&source_root().join("include/cutwater/functions.def"))?;
     write("functions.rs", functions::generate(&operations, &functions)).map(drop)
 }
 
 fn link() -> Result<()> {
-    let declarations = read("src/sys.rs")?;
+    let declarations = read(Path::new("src/sys.rs"))?;
     let functions: Vec<_> =
         declarations.split("pub fn ").skip(1).filter_map(|rest| rest.split('(').next()).collect();
     if let Some(folder) = setting("CUTWATER_LIB_DIR") {
@@ -48,10 +57,10 @@ fn link() -> Result<()> {
     match installed().filter(|_| !is_on("CUTWATER_STATIC")).map(|folder| shared_library(&folder, &functions))
     {
         Some(Ok(library)) => return link_shared(&library, &functions),
-        Some(Err(problem)) => println!("cargo::warning={problem} The checkout's is built instead."),
+        Some(Err(problem)) => println!("cargo::warning={problem} It is built from source instead."),
         None => {}
     }
-    link_checkout()
+    link_from_source()
 }
 
 fn is_on(name: &str) -> bool {
@@ -87,7 +96,8 @@ fn installed() -> Option<String> {
 
 /// The library in `folder`, if it has all the functions.
 fn shared_library(folder: &str, functions: &[&str]) -> Result<PathBuf> {
-    let library = Path::new(folder).join(SHARED_LIBRARY);
+    let [installed, from_wheel] = SONAMES.map(|name| Path::new(folder).join(name));
+    let library = if installed.exists() { installed } else { from_wheel };
     if !library.is_absolute() {
         return Err(format!("{folder:?} is not an absolute path."));
     }
@@ -105,7 +115,7 @@ fn shared_library(folder: &str, functions: &[&str]) -> Result<PathBuf> {
 /// with, and the loader takes a soname with a slash as a path. So programs link with an import library: it has
 /// the same symbols, and the real library's path for its soname. It is never loaded itself.
 fn link_shared(library: &Path, functions: &[&str]) -> Result<()> {
-    let soname = if is_on("CUTWATER_RELOCATABLE") { Path::new(SHARED_LIBRARY) } else { library };
+    let soname = library.file_name().filter(|_| is_on("CUTWATER_RELOCATABLE")).map_or(library, Path::new);
     let symbols = functions.iter().map(|function| format!("void {function}(void) {{}}\n")).collect();
     let source = write("import.c", symbols)?;
     run(
@@ -122,14 +132,19 @@ fn link_shared(library: &Path, functions: &[&str]) -> Result<()> {
 }
 
 /// Builds the library with CMake and links it statically, so that a program needs nothing of this build.
-fn link_checkout() -> Result<()> {
-    let remedy = "Building cutwater needs its whole checkout, CMake 3.25 and a C++20 compiler. Install them, \
+fn link_from_source() -> Result<()> {
+    let remedy = "Building cutwater needs CMake 3.25 and a C++20 compiler. Install them, \
                   or set CUTWATER_LIB_DIR to the folder of a built libcutwater_c.so.";
-    for input in ["CMakeLists.txt", "cmake", "include", "kernels", "src", "rust/build"] {
-        println!("cargo::rerun-if-changed=../{input}");
+    println!("cargo::rerun-if-changed=build");
+    for input in ["CMakeLists.txt", "cmake", "include", "kernels", "src"] {
+        println!("cargo::rerun-if-changed={}", source_root().join(input).display());
     }
     let tree = out_dir().join("cmake");
-    run(Command::new("cmake").args(["-S", "build", "-DCMAKE_BUILD_TYPE=Release", "-B"]).arg(&tree), remedy)?;
+    let source = format!("-DCUTWATER_SOURCE={}", source_root().display());
+    run(
+        Command::new("cmake").args(["-S", "build", "-DCMAKE_BUILD_TYPE=Release", &source, "-B"]).arg(&tree),
+        remedy,
+    )?;
     let jobs = env::var("NUM_JOBS").unwrap_or_else(|_| "1".into());
     run(Command::new("cmake").arg("--build").arg(&tree).args(["--parallel", &jobs]), remedy)?;
     println!("cargo::rustc-link-search=native={}", tree.join("lib").display());

@@ -1,4 +1,4 @@
-#![doc = include_str!("../../docs/rust.md")]
+#![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 
 mod argument;
 mod array;

@@ -44,8 +44,9 @@ def test_the_extras_for_both_versions_of_cuda_bring_the_same_parts():
     assert parts(extras["cuda12"]) == for_13 - {"cuda-crt"} | {"cuda-nvcc"}
 
 
-def test_the_version_is_the_projects():
-    assert f'version = "{cw.__version__}"' in (ROOT / "pyproject.toml").read_text()
+@pytest.mark.parametrize("manifest", ["pyproject.toml", "rust/Cargo.toml"])
+def test_the_version_is_the_projects(manifest):
+    assert f'version = "{cw.__version__}"' in (ROOT / manifest).read_text()
 
 
 def public_names(owner):
