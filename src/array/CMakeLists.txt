@@ -120,6 +120,7 @@ cutwater_layer(array
   trace/builder.cpp
   trace/command_list.cpp
   trace/command_runner.cpp
+  trace/element_reader.cpp
   trace/executor.cpp
   trace/fuse_scope.cpp
   trace/liveness.cpp

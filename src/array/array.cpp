@@ -11,6 +11,15 @@ namespace cutwater {
 
 using detail::Internals;
 
+namespace {
+
+detail::ElementReader& element_reader_of(detail::DeviceState& device) {
+  const std::lock_guard lock(device.lock);
+  return detail::Scheduler::of(device).element_reader();
+}
+
+}  // namespace
+
 Array::Array(const Memory& memory, DType dtype, Shape shape) : shape_(std::move(shape)), dtype_(dtype) {
   const std::size_t bytes = checked_bytes(shape_, dtype);
   if (memory.bytes() != bytes) {
@@ -65,8 +74,11 @@ Scalar Array::item() const {
   if (size() != 1)
     throw ValueError(cat("An array of shape ", shape_, " is not a single number. Index or reduce it first."));
   ElementBits bits{};
-  const Memory element = dense_memory(dtype_);
-  element.copy_to(std::as_writable_bytes(std::span(bits)).first(element.bytes()), element.current_stream());
+  const std::span<std::byte> bytes = std::as_writable_bytes(std::span(bits)).first(size_of(dtype_));
+  if (!element_reader_of(storage_->device()).try_read(detail::stream_for(*this), *storage_, offset_, bytes)) {
+    const Memory element = dense_memory(dtype_);
+    element.copy_to(bytes, element.current_stream());
+  }
   return from_element(bits, dtype_);
 }
 

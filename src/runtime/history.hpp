@@ -41,6 +41,8 @@ class History {
     reads_.push_back(use);
   }
 
+  const Use& last_write() const noexcept { return write_; }
+
   /// Whether every use has ended, apart from those on `except`. It does not wait.
   bool ended(const StreamState* except = nullptr) const;
 

@@ -21,6 +21,7 @@
 #include <string>
 #include <vector>
 
+#include "array/trace/element_reader.hpp"
 #include "array/trace/executor.hpp"
 #include "array/trace/rounds.hpp"
 
@@ -47,6 +48,7 @@ class Scheduler final : public Deferral {
   explicit Scheduler(DeviceState& device);
 
   Nodes& nodes() noexcept { return nodes_; }
+  ElementReader& element_reader() noexcept { return element_reader_; }
   Trace& trace_on(StreamState& stream) { return traces_.on(stream); }
 
   /// Notes whether a new node waits for so many lines that its trace is due to be cut.
@@ -123,6 +125,7 @@ class Scheduler final : public Deferral {
   ScheduleCache schedules_;
   CommandList commands_;
   Executor executor_;
+  ElementReader element_reader_;
   std::vector<std::unique_ptr<Snapshot>> spare_snapshots_;
   std::size_t tolerated_bytes_ = 0;  // As a trace's, for them all.
 };
