@@ -152,7 +152,11 @@ template <class P, class Kernel>
 CUTWATER_INLINE void run(const Arguments<P, Kernel>& arguments) {
   wait_for_kernel_before();
   Kernel kernel{arguments.parameters, arguments.geometry};
-  P::run(kernel);
+  if constexpr (P::crosswise) {
+    kernel.for_each_row([&]() __attribute__((always_inline)) { P::run(kernel); });
+  } else {
+    P::run(kernel);
+  }
 }
 
 }  // namespace cutwater::kernels

@@ -23,16 +23,7 @@ struct Rows {
     const Index block = divide(split_, geometry.splits.count);
     lane_ = threadIdx.x;
     group_ = divide(lane_, geometry.lanes);
-    row_ = block * geometry.rows_per_block + group_;
-    active_ = row_ < static_cast<Index>(geometry.rows);
-    origin_.template advance<0, P::kept_rank>(parameters, row_);
-    if constexpr (P::resident) {
-      locate(lane_);
-    } else {
-#pragma unroll
-      for (RowCursor& cursor : cursors_) cursor = {origin_, active_ ? all_lanes<P::width> : 0};
-    }
-    load<Inputs::kept>(parameters, cursors_, words_);
+    if constexpr (!P::crosswise) start_row(block * geometry.rows_per_block + group_);
   }
 
   template <class R, class Expression>
@@ -89,7 +80,25 @@ struct Rows {
 
   const Parameters<P>& parameters;
 
- private:
+ protected:
+  CUTWATER_INLINE void move_to_row(Index row) {
+    row_ = row;
+    active_ = row_ < static_cast<Index>(geometry_.rows);
+    origin_ = {};
+    origin_.template advance<0, P::kept_rank>(parameters, row_);
+    if constexpr (P::resident) {
+      locate(lane_);
+    } else {
+#pragma unroll
+      for (RowCursor& cursor : cursors_) cursor = {origin_, active_ ? all_lanes<P::width> : 0};
+    }
+  }
+
+  CUTWATER_INLINE void start_row(Index row) {
+    move_to_row(row);
+    load<Inputs::kept>(parameters, cursors_, words_);
+  }
+
   CUTWATER_INLINE void locate(Index first) {
 #pragma unroll
     for (int k = 0; k < unroll; ++k) {
@@ -159,7 +168,7 @@ struct Rows {
   int split_;
   Index row_;
   bool active_;
-  Offsets<P> origin_ = {};
+  Offsets<P> origin_;
   RowCursor cursors_[unroll];
   Words<P> words_[unroll];
 };

@@ -378,7 +378,7 @@ std::string write_source(const Recipe& recipe) {
   // clang-format off
   return cat(
       includes_for(recipe.instructions),
-      "#include \"", family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "",
+      "#include \"", kernel.crosswise ? "crosswise" : family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "",
       kernel.quick ? "#include \"quick.cuh\"\n" : "", has_windows ? "#include \"window.cuh\"\n" : "", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"
@@ -390,7 +390,7 @@ std::string write_source(const Recipe& recipe) {
           ", run_length = ", kernel.run, ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
           ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", gathers, ", rolls = ", rolls,
-          ", has_windows = ", has_windows, ", quick = ", kernel.quick, ";\n"
+          ", has_windows = ", has_windows, ", quick = ", kernel.quick, ", crosswise = ", kernel.crosswise, ";\n"
       "  static constexpr __device__ OperandClass operand(int i) {\n"
       "    constexpr OperandClass all[] = {\n", classes, "    };\n"
       "    return all[i];\n"
@@ -398,7 +398,7 @@ std::string write_source(const Recipe& recipe) {
       "  template <class Kernel>\n"
       "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", body.write(), "  }\n"
       "};\n"
-      "using Kernel = ", family_templates[family], "<P>;\n"
+      "using Kernel = ", kernel.crosswise ? "Crosswise" : family_templates[family], "<P>;\n"
       "static_assert(sizeof(Arguments<P, Kernel>) == ", recipe.parameter_bytes, ");\n"
       "extern \"C\" __global__ void __launch_bounds__(P::threads", kernel.blocks != 0 ? cat(", ", kernel.blocks) : "", ") ", recipe.entry(),
           "(const CUTWATER_GRID_CONSTANT Arguments<P, Kernel> arguments) {\n"

@@ -12,6 +12,7 @@ void plan_map(const Program& program, Plan& plan);
 bool wants_tile(const Program& program);
 bool plan_tile(const Program& program, const DeviceLimits& limits, TileChoices& choices, Plan& plan);
 bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan);
+bool plan_crosswise(const Program& program, const DeviceLimits& limits, Plan& plan);
 void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan);
 bool plan_nested(const Program& program, Plan& plan);
 

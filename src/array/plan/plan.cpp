@@ -48,6 +48,7 @@ bool add_shifts(Program& program, Plan& plan) {
 }
 
 bool plan_reductions(const Program& program, const DeviceLimits& limits, Plan& plan) {
+  if (program.crosswise) return plan_crosswise(program, limits, plan);
   if (program.roles.back() == AxisRole::inner) return plan_nested(program, plan);
   if (reduces_all_pairs(program)) {
     plan_columns(program, limits, plan);

@@ -28,6 +28,7 @@ struct KernelClass {
   bool spreads = false;      ///< See rows.cuh.
   bool fills_words = false;  ///< No word of a reduced row is partly live.
   bool banded = false;       ///< See kernels::BandGeometry.
+  bool crosswise = false;    ///< See crosswise.cuh.
   bool quick = false;        ///< See quick.cuh.
   std::uint8_t run = 1;      ///< See columns.cuh.
   std::uint8_t blocks = 0;   ///< If not 0, so many must fit a multiprocessor, which limits registers.

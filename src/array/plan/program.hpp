@@ -120,6 +120,7 @@ struct Program {
   int reductions = 0;  ///< In all passes.
   bool is_divisible = false;  ///< Its work could be shared among several kernels instead.
   bool spreads = false;       ///< The outputs that span every axis are written after the last pass.
+  bool crosswise = false;     ///< The one output that spans every axis is summed over the kept ones.
 };
 
 }  // namespace cutwater::detail

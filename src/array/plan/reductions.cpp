@@ -146,6 +146,34 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   return true;
 }
 
+bool plan_crosswise(const Program& program, const DeviceLimits& limits, Plan& plan) {
+  KernelClass& kernel = plan.kernel;
+  const std::int64_t blocks = knob("cross_blocks", 2) * limits.multiprocessors;
+  const std::int64_t rows = program.shape[0];
+  if (blocks == 0 || kernel.rank != 2 || program.roles[1] != AxisRole::reduced || !program.tables.empty() ||
+      largest_input(program).strides[1] != 1 || rows < blocks * tuning::least_crosswise_rows)
+    return false;
+  kernel.family = Family::rows;
+  kernel.spreads = kernel.crosswise = true;
+  int width = choose_width(program, 1);
+  while (width > program.shape[1]) width /= 2;
+  classify_operands(program, 1, width, true, plan);
+  const kernels::WordGeometry words = count_words(program, plan, 1, 1);
+  if (words.count > 32 * tuning::resident_words || !keep_rows(program, words.count, plan)) return false;
+  kernel.unroll = std::min<std::int64_t>(knob("cross_unroll", kernel.unroll), words.count);
+  kernel.fills_words = words.count * width == program.shape[1];
+  kernel.warps = tuning::reduction_threads / 32;
+  kernel.blocks = knob("cross_fit", 2);
+  const std::int64_t lanes = choose_lanes(words.count, kernel.unroll);
+  plan.threads = kernel.threads();
+  plan.blocks = blocks;
+  plan.partial_bytes = blocks * lanes * kernel.unroll * width * program.output().size;
+  write_parameters(program, plan);
+  plan.parameters.add(kernels::RowsGeometry{
+      {0, 0, make_divisor(blocks)}, rows, words, make_divisor(lanes), static_cast<int>(plan.threads / lanes)});
+  return true;
+}
+
 void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan) {
   KernelClass& kernel = plan.kernel;
   const std::size_t axis = kernel.kept_rank - 1;

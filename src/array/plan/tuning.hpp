@@ -117,6 +117,10 @@ inline constexpr std::int64_t row_waves = 2;
 /// Of a row that stays in registers. Two lose 6% on a softmax, and eight 18%.
 inline constexpr std::int64_t resident_words = 4;
 
+/// One block adds up the others' totals of a crosswise sum, 30 times slower than the device reads. With fewer
+/// rows for each block, reading the array twice is as quick.
+inline constexpr std::int64_t least_crosswise_rows = 128;
+
 /// Columns have few blocks, so each thread needs more in flight; twice this gains nothing.
 inline constexpr std::int64_t column_bytes_in_flight = 64;
 

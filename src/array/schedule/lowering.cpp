@@ -39,7 +39,11 @@ std::optional<Refusal> Lowering::lower(std::uint32_t kernel, std::span<const Slo
   members_ = members;
   start(kernel);
   add_outputs(outputs, every_point);
+  const std::size_t before_sums = program_.operands.size();
+  add_outputs(outputs, every_column);
   program_.spanning = program_.operands.size();
+  program_.crosswise = program_.spanning != before_sums;
+  if (program_.crosswise && program_.spanning != 1) refuse(Cut::shape);
   add_outputs(outputs, every_result);
   program_.output_count = program_.operands.size();
   if (!std::ranges::all_of(outputs, [&](Slot slot) { return own_place(slot).has_value(); }))

@@ -84,9 +84,10 @@ class Lowering {
     double elements = 0;
   };
 
-  /// In `places_`: each point's own row-major number, and that of its result.
+  /// In `places_`: each point's own row-major number, that of its result, and that among the result's points.
   static constexpr std::size_t every_point = 0;
   static constexpr std::size_t every_result = 1;
+  static constexpr std::size_t every_column = 2;
 
   // lowering.cpp: the walk.
   Value lower_input(const Edge& edge, const Shape& shape, const Context& context, Slot reader);
@@ -127,6 +128,8 @@ class Lowering {
 
   // lowering_reductions.cpp
   bool has_kernels_axes(const Vertex& reduction) const;
+  bool is_crosswise(const Vertex& vertex) const;
+  Value lower_crosswise_term(Slot slot);
   Value lower_reduction(Slot slot);
   Value lower_inner_reduction(Slot slot, const Context& context);
   Value reduce(Slot slot, const Placement& element, AxisRole role);

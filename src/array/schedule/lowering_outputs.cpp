@@ -62,7 +62,7 @@ void Lowering::start(std::uint32_t kernel) {
 void Lowering::choose_space() {
   program_.shape = space_of(members_[0]);
   for (const Slot member : members_) {
-    if (flow_[member].kind == NodeKind::reduce) anchor_ = member;
+    if (flow_[member].kind == NodeKind::reduce && !is_crosswise(flow_[member])) anchor_ = member;
     if (const Shape space = space_of(member); space.size() > program_.shape.size()) program_.shape = space;
   }
   const auto reduced = static_cast<std::uint64_t>(anchor_ != no_slot ? flow_[anchor_].detail : 0);
@@ -74,10 +74,13 @@ void Lowering::choose_space() {
   places_.push_back(numbering(program_.shape, [](std::size_t) { return true; }));
   places_.push_back(
       numbering(program_.shape, [&](std::size_t axis) { return program_.roles[axis] == AxisRole::kept; }));
+  places_.push_back(
+      numbering(program_.shape, [&](std::size_t axis) { return program_.roles[axis] != AxisRole::kept; }));
 }
 
 std::optional<std::size_t> Lowering::own_place(Slot member) const {
   const Vertex& vertex = flow_[member];
+  if (is_crosswise(vertex)) return every_column;
   if (vertex.kind == NodeKind::reduce)
     return has_kernels_axes(vertex) ? std::optional(every_result) : std::nullopt;
   const std::int64_t elements = element_count(space_of(member));
@@ -130,6 +133,8 @@ void Lowering::lower_outputs() {
     if (flow_[slot].kind == NodeKind::update || writes_parts(slot)) {
       const std::size_t input = flow_[slot].kind == NodeKind::update ? 1 : part;
       program_.results.push_back(lower_input(flow_.inputs(slot)[input], space, context, slot));
+    } else if (is_crosswise(flow_[slot])) {
+      program_.results.push_back(lower_crosswise_term(slot));
     } else {
       program_.results.push_back(visit(slot, context));
     }
@@ -145,13 +150,14 @@ void Lowering::lower_outputs() {
   if (program_.reductions != 0) mark_reduced_operands();
   // A plain copy takes its elements as bits, so that types of one size share a kernel.
   Instruction& last = program_.instructions.back();
-  const bool is_copy = program_.output_count == 1 &&
+  const bool is_copy = program_.output_count == 1 && !program_.crosswise &&
                        program_.results[0] == program_.instructions.size() - 1 &&
                        (last.code == Code::load || last.code == Code::gather);
   if (is_copy && last.dtype != DType::complex128) last.dtype = bits_type(size_of(last.dtype));
 }
 
 bool Lowering::is_safe_in_place(const KernelOperand& output, const KernelOperand& input) const {
+  if (program_.crosswise) return false;
   // One thread writes a result, while the others of its row may still be reading.
   const bool is_result = &output >= program_.operands.data() + program_.spanning;
   if (is_result && (input.reduced || program_.spreads)) return false;

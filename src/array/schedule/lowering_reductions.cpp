@@ -38,6 +38,32 @@ bool Lowering::has_kernels_axes(const Vertex& reduction) const {
   return &reduction == &flow_[anchor_] || runs_of(reduction) == runs_of(flow_[anchor_]);
 }
 
+/// Whether it is a sum of reals down the columns of the matrix whose rows the kernel reduces.
+bool Lowering::is_crosswise(const Vertex& vertex) const {
+  if (anchor_ == no_slot || vertex.kind != NodeKind::reduce || static_cast<Reducer>(vertex.op) != Reducer::sum ||
+      (vertex.dtype != DType::float32 && vertex.dtype != DType::float64) || has_kernels_axes(vertex))
+    return false;
+  const Shape own = runs_of(vertex);
+  const Shape matrix = runs_of(flow_[anchor_]);
+  return matrix.size() == 2 && matrix[0] > 0 &&
+         (own == Shape{-matrix[0], -matrix[1]} || own == Shape{-matrix[1], -matrix[0]});
+}
+
+/// What a point adds to its column's sum.
+Value Lowering::lower_crosswise_term(Slot slot) {
+  const Vertex& sum = flow_[slot];
+  Placement element = places_[every_point];
+  if (runs_of(sum)[0] > 0) {  // It sees the matrix transposed.
+    for (std::size_t axis = 0; axis < element.strides.size(); ++axis) {
+      element.strides[axis] = places_[every_result].strides[axis] +
+                              places_[every_column].strides[axis] * flow_[anchor_].elements();
+    }
+  }
+  points_ = static_cast<double>(element_count(sum.shape));
+  const Value term = lower_input(flow_.inputs(slot)[0], sum.shape, {intern(element), {}}, slot);
+  return refusal_ || program_.instructions[term].dtype == sum.dtype ? term : refuse(Cut::shape);
+}
+
 Value Lowering::lower_reduction(Slot slot) { return reduce(slot, places_[every_point], AxisRole::reduced); }
 
 /// A short reduction that another one reads runs over axes of its own, which are added to the space.

@@ -70,3 +70,33 @@ def test_small_products_agree_with_numpy_in_any_layout():
     for left in (cw.asarray(a), cw.asarray(a.T.copy()).T):
         for right in (cw.asarray(b), cw.asarray(b.T.copy()).T):
             same(cw.maximum(left @ right, 1), np.maximum(a @ b, 1))
+
+
+def tall(device, columns, dtype):
+    """Whole numbers, whose sums are exact in any order, in rows enough for a sum across them to be fused."""
+    rows = 512 * device.multiprocessors + 37
+    return np.random.default_rng(columns).integers(-2, 3, (rows, columns)).astype(dtype)
+
+
+@pytest.mark.parametrize(("columns", "dtype"), [(128, "float32"), (37, "float32"), (20, "float64")])
+def test_a_product_with_a_vector_and_one_with_the_transpose_read_a_tall_matrix_once(device, columns, dtype):
+    def gradient(xp, x, w, y):
+        return x.T @ (xp.sign(x @ w) - y)
+
+    x = tall(device, columns, dtype)
+    inputs = (x, x[0].copy(), x[:, 1].copy())
+    arrays = [cw.asarray(each) for each in inputs]
+    with counts(launches=1):
+        same(gradient(cw, *arrays), gradient(np, *inputs))
+
+
+@pytest.mark.parametrize("columns", [2, 50, 600])
+def test_sums_down_columns_and_results_along_rows_are_both_kept(device, columns):
+    def both(xp, x):
+        top = xp.max(x, axis=1, keepdims=True)
+        total = xp.sum(x - top, axis=0)
+        return total, top, xp.sum(x * total % 5, axis=1), xp.sum(x * x, axis=0) + total
+
+    x = tall(device, columns + 1, "float32")
+    for got, wanted in zip(both(cw, cw.asarray(x)[:, 1:]), both(np, x[:, 1:]), strict=True):
+        same(got, wanted)
