@@ -8,7 +8,8 @@
 
 namespace cutwater::detail {
 
-std::optional<ElementReader::Source> ElementReader::source_of(Storage& storage, std::size_t offset, std::size_t size) {
+std::optional<ElementReader::Source> ElementReader::source_of(Storage& storage, std::size_t offset,
+                                                              std::size_t size) {
   Storage* source = &storage;
   if (is_pending(storage)) {
     const Node& node = *version_of(storage);
@@ -26,11 +27,15 @@ std::optional<ElementReader::Source> ElementReader::source_of(Storage& storage, 
   const Use write = source->history->last_write();
   const std::size_t start = offset / run_bytes * run_bytes;
   if (write.stream == nullptr || offset - start + size > run_bytes) return std::nullopt;
-  return Source{source, start, offset - start,
-                {source->address + start, std::min(run_bytes, source->bytes() - start), write.stream, write.ticket}};
+  return Source{
+      source,
+      start,
+      offset - start,
+      {source->address + start, std::min(run_bytes, source->bytes() - start), write.stream, write.ticket}};
 }
 
-bool ElementReader::try_read(StreamState& stream, Storage& storage, std::size_t offset, std::span<std::byte> element) {
+bool ElementReader::try_read(StreamState& stream, Storage& storage, std::size_t offset,
+                             std::span<std::byte> element) {
   std::unique_lock lock(stream.device().lock);
   const std::optional<Source> source = source_of(storage, offset, element.size());
   if (!source || stream.recording() != nullptr) return false;

@@ -2,9 +2,9 @@
 
 // Reads single elements for the host, as `for i in range(n): start = int(rows[i])` does.
 //
-// Each download waits for the device, and a thousand bytes take no longer than one. So the run of memory around
-// an element is kept on the host, and serves later reads until the storage is next written. That is known
-// only of storage whose address nobody else has, so any other is read in the usual way.
+// Each download waits for the device, and a thousand bytes take no longer than one. So the run of memory
+// around an element is kept on the host, and serves later reads until the storage is next written. That is
+// known only of storage whose address nobody else has, so any other is read in the usual way.
 
 #include <array>
 #include <cstddef>

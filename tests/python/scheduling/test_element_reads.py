@@ -5,7 +5,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import counts, numbered
+from expect import counts
 from kernels import kernel
 
 
@@ -55,9 +55,9 @@ def test_memory_that_is_used_again_shows_its_new_values(device):
 
 def test_an_array_that_is_partly_unset_can_be_read_where_it_is_set(device):
     x = cw.empty(100, cw.int32)
-    x[:3] = cw.asarray(numbered(3))
+    x[:3] = cw.asarray([5, 6, 7])
     x.eval()
-    assert [x[i].item() for i in range(3)] == numbered(3).tolist()
+    assert [x[i].item() for i in range(3)] == [5, 6, 7]
 
 
 def test_a_replay_is_seen(device):
