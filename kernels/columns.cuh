@@ -31,9 +31,12 @@ struct Columns {
   template <class R, class Expression>
   CUTWATER_INLINE Results<R, width> reduce(const Expression& expression) {
     Results<R, width> results = stream<R>(expression);
-    combine_down(results);
     const auto splits = static_cast<int>(geometry_.splits.count.value);
-    if (splits > 1) {
+    // The last block to arrive goes round again, with the partial results. A loop is compiled only once.
+#pragma unroll 1
+    for (bool is_partial = splits > 1;; is_partial = false) {
+      combine_down(results);
+      if (!is_partial) break;
       const auto partial = [&](int split, int j) {
         return ((i64{group_} * splits + split) * width + j) * across_ + x_;
       };
@@ -41,19 +44,18 @@ struct Columns {
       for (int j = 0; j < width; ++j) {
         if (y_ == 0) write_partial(geometry_.splits, partial(split_, j), results.states[j]);
       }
-      if (arrives_last(geometry_.splits, group_)) {
-        typename R::Running running[width];
-#pragma unroll 2
-        for (int split = y_; split < splits; split += geometry_.down) {
-#pragma unroll
-          for (int j = 0; j < width; ++j)
-            running[j].add(read_partial<typename R::State>(geometry_.splits, partial(split, j)));
-        }
-        results = totals<R>(running);
-        combine_down(results);
-      } else {
+      if (!arrives_last(geometry_.splits, group_)) {
         cursor_.live = 0;
+        break;
       }
+      typename R::Running running[width];
+#pragma unroll 2
+      for (int split = y_; split < splits; split += geometry_.down) {
+#pragma unroll
+        for (int j = 0; j < width; ++j)
+          running[j].add(read_partial<typename R::State>(geometry_.splits, partial(split, j)));
+      }
+      results = totals<R>(running);
     }
     return results;
   }
@@ -123,6 +125,7 @@ struct Columns {
   template <class R>
   CUTWATER_INLINE void combine_down(Results<R, width>& results) const {
     __shared__ typename R::State states[width][P::threads];
+#pragma unroll 1
     for (int count = geometry_.down; count > 1;) {
       // The upper half hands over to the lower. Each round writes a part that no earlier round has.
       const int half = (count + 1) / 2;

@@ -1,9 +1,9 @@
 #pragma once
 
-// Reductions along short rows together with a sum down the columns, such as `x.T @ f(x @ w)`, in one pass over
-// memory. Each group of threads takes row after row, as rows.cuh takes a resident one. The first output has
-// one element for each column: where a last sweep would store it, each thread adds it to totals of its own.
-// Those are combined at the end, in a fixed order.
+// Reductions along short rows together with a sum down the columns, such as `x.T @ f(x @ w)`, in one pass
+// over memory. Each group of threads takes row after row, as rows.cuh takes a resident one. The first output
+// has one element for each column: where a last sweep would store it, each thread adds it to totals of its
+// own. Those are combined at the end, in a fixed order.
 
 #include "rows.cuh"
 
@@ -47,11 +47,15 @@ class Crosswise : public Rows<P> {
   }
 
  private:
-  CUTWATER_INLINE u32* output(int column) { return this->words_[column / width].template output<0>(column % width); }
+  CUTWATER_INLINE u32* output(int column) {
+    return this->words_[column / width].template output<0>(column % width);
+  }
 
   CUTWATER_INLINE void finish() {
     const SplitGeometry& splits = this->geometry_.splits;
-    const auto partial = [&](int block, int n) { return (i64{block} * columns + n) * this->lanes_ + this->lane_; };
+    const auto partial = [&](int block, int n) {
+      return (i64{block} * columns + n) * this->lanes_ + this->lane_;
+    };
     T sums[columns];
     combine_groups(sums);
 #pragma unroll
@@ -71,7 +75,8 @@ class Crosswise : public Rows<P> {
 #pragma unroll
     for (int n = 0; n < columns; ++n) split(sums[n], output(n));
 #pragma unroll
-    for (int k = 0; k < P::unroll; ++k) this->cursors_[k].template store<0, 1>(this->parameters, this->words_[k]);
+    for (int k = 0; k < P::unroll; ++k)
+      this->cursors_[k].template store<0, 1>(this->parameters, this->words_[k]);
   }
 
   /// Gives the first group the sums of all the groups' totals. Their number is a power of two.

@@ -52,20 +52,24 @@ struct Cursor {
     words.existing = live;
     for_each<P::outputs, P::operands>([&](auto number) {
       constexpr int i = decltype(number)::value;
-      if constexpr (is_among<inputs, P, i> && P::operand(i).mode == Mode::tap) {
-        if constexpr (P::operand(i).tap.loader == i)
-          Window<P, i>::fetch(parameters, words, live, offsets.of[i], start);
-      } else if constexpr (is_among<inputs, P, i>) {
-        const auto step = static_cast<Index>(parameters.operands[i].strides[axis]);
-        start_loading<i>(parameters, live, words, [&](int lane) {
-          if constexpr (P::operand(i).rolled != 0) {
-            return offsets.of[i] + (lane + rolled_by<i>(parameters, axis, start + lane)) * step;
-          } else {
-            return offsets.of[i] + lane * step;
-          }
-        });
-      }
+      if constexpr (is_among<inputs, P, i>) fetch_one<i>(parameters, words);
     });
+  }
+
+  template <int i>
+  CUTWATER_INLINE void fetch_one(const Parameters<P>& parameters, Words<P>& words) const {
+    if constexpr (P::operand(i).mode != Mode::tap) {
+      const auto step = static_cast<Index>(parameters.operands[i].strides[axis]);
+      start_loading<i>(parameters, live, words, [&](int lane) {
+        if constexpr (P::operand(i).rolled != 0) {
+          return offsets.of[i] + (lane + rolled_by<i>(parameters, axis, start + lane)) * step;
+        } else {
+          return offsets.of[i] + lane * step;
+        }
+      });
+    } else if constexpr (P::operand(i).tap.loader == i) {
+      Window<P, i>::fetch(parameters, words, live, offsets.of[i], start);
+    }
   }
 
   /// Writes the outputs from `first` up to `end`.
@@ -83,7 +87,10 @@ template <Inputs inputs = Inputs::all, class P>
 CUTWATER_INLINE void settle(Words<P>& words) {
   for_each<P::outputs, P::operands>([&](auto number) {
     constexpr int i = decltype(number)::value;
-    if constexpr (is_among<inputs, P, i> && P::operand(i).gather == Gather::none) words.template settle<i>();
+    constexpr Mode mode = P::operand(i).mode;
+    constexpr bool moves = mode == Mode::shifted || mode == Mode::reversed_shifted || mode == Mode::tap;
+    if constexpr (moves && is_among<inputs, P, i> && P::operand(i).gather == Gather::none)
+      words.template settle<i>();
   });
 }
 

@@ -43,15 +43,27 @@ struct Constant {
   static constexpr int value = number;
 };
 
-/// Calls `body` with a Constant for each number from `first` up to `end`.
+/// Calls `body` with a Constant for each number from `first` up to `end`. The calls stand side by side in one
+/// function, since the compiler optimizes each level of a recursion again.
+template <int first, int end, int... later>
+struct Counting : Counting<first, end - 1, end - 1, later...> {};
+
+template <int first, int... numbers>
+struct Counting<first, first, numbers...> {
+  template <class Body>
+  static CUTWATER_INLINE void run([[maybe_unused]] const Body& body) {
+    (body(Constant<numbers>{}), ...);
+  }
+};
+
 template <int first, int end, class Body>
 CUTWATER_INLINE void for_each(const Body& body) {
-  if constexpr (end - first > 8) {  // The compiler limits how deeply templates nest.
-    for_each<first, first + (end - first) / 2>(body);
-    for_each<first + (end - first) / 2, end>(body);
+  constexpr int most = 32;  // The compiler limits how deeply templates nest.
+  if constexpr (end - first > most) {
+    for_each<first, first + most>(body);
+    for_each<first + most, end>(body);
   } else if constexpr (first < end) {
-    body(Constant<first>{});
-    for_each<first + 1, end>(body);
+    Counting<first, end>::run(body);
   }
 }
 

@@ -40,7 +40,7 @@ struct Rows {
       active_ = arrives_last(geometry_.splits, row_);
       if (!active_) return {state};
       typename R::Running running;
-#pragma unroll 4
+#pragma unroll 2
       for (int split = lane_; split < splits; split += lanes_) {
         running.add(read_partial<State>(geometry_.splits, row_ * splits + split));
       }
@@ -140,8 +140,10 @@ struct Rows {
   template <class R>
   static CUTWATER_INLINE typename R::State combine_lanes(typename R::State state, int count) {
     const int lane = threadIdx.x % 32;
-#pragma unroll
-    for (int distance = 1; distance < 32; distance *= 2) {
+    // Copies of a longer step take a third of the time to compile the kernel.
+    constexpr int copies = sizeof(state) <= 4 ? 5 : 1;
+#pragma unroll copies
+    for (int distance = 1; distance < (copies == 1 ? count : 32); distance *= 2) {
       if (distance < count) state = R::combine(state, from_lane(state, lane ^ distance));
     }
     return from_lane(state, lane & -count);

@@ -95,9 +95,8 @@ class Words {
   CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Mask live, const OffsetOf& offset_of) {
     constexpr OperandClass operand = P::operand(i);
     constexpr int size = operand.size;
-    live = guarded<i>(parameters, live);
-#pragma unroll
-    for (u32& bits : bits_[i]) bits = 0;
+    if constexpr (operand.guards[0].position != 0) live = guarded<i>(parameters, live);
+    memset(bits_[i], 0, sizeof bits_[i]);
     if constexpr (size == 0) {
 #pragma unroll
       for (int j = 0; j < width; ++j) {
