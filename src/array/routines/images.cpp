@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "array/allocation.hpp"
 #include "array/codegen/source.hpp"
@@ -38,10 +39,11 @@ std::size_t tile_bytes_for(std::span<const PlaneFilter> filters, DType dtype) {
   int height = 1;
   int width = 1;
   int left = 0;
-  for (auto filter = filters.rbegin(); filter != filters.rend(); ++filter) {
-    height += filter->shape[0] - 1;
-    width += filter->shape[1] - 1;
-    left += filter->before[1];
+  // A filter reads a tile with its own margins, and those of the filter after it.
+  for (const PlaneFilter& filter : std::views::reverse(filters)) {
+    height += filter.shape[0] - 1;
+    width += filter.shape[1] - 1;
+    left += filter.before[1];
     bytes += std::size_t{16} * (kernels::stencil_rows + height - 1) *
              kernels::words_with_margins(static_cast<int>(size_of(dtype)), width, left);
   }

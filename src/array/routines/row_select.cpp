@@ -154,7 +154,7 @@ Array select_in_rows(const Array& array, const Array& ranks, bool nan_wins) {
     return radix_select(ascontiguousarray(array), ascontiguousarray(each), nan_wins);
   const Array sorted = *sort_rows(array, {.elements = true}).elements;
   const std::int64_t last = array.shape().back() - 1;
-  const Array found = take_along_axis(sorted, minimum(maximum(each, 0), last));
+  Array found = take_along_axis(sorted, minimum(maximum(each, 0), last));
   if (!nan_wins || !is_inexact(array.dtype())) return found;
   const Array greatest = sorted[{ellipsis, Slice{last, last + 1}}];
   return where(isnan(greatest), greatest, found);

@@ -36,7 +36,6 @@ xp.unwrap(v), xp.unwrap(i, period=4)
 xp.asanyarray(v), xp.asarray_chkfinite([1.0, 2]), xp.require(m, "float32", ["F", "W"]).flags.f_contiguous
 xp.zeros_like(np.ones((2, 3), "int8")), xp.full_like(m, u[:3]), xp.ones_like(m.T).strides
 xp.digitize(v, u), xp.digitize(v, u[::-1], True)
-xp.digitize(v, [NAN, NAN]), xp.digitize(v, [1.0, 1, 3, NAN])
 xp.bincount(i[:0], u[:0], 2)
 xp.histogram2d(v, u, (2, 3)), xp.histogram2d(v, u, [-5, 0, 9], weights=u, density=True)
 xp.histogramdd(t.reshape(8, 3), 2, [(0, 5), None, (1, 9)])
@@ -54,7 +53,7 @@ xp.common_type(i, v.astype("float32")), xp.min_scalar_type(300), xp.min_scalar_t
 xp.block([[m, m[:, :1]], [u[:3], 0]]), xp.append(m, u), xp.roll(v, 2.0), xp.resize(v, (2, 4))
 xp.insert(m, 1, [10, 20], 1), xp.insert(v, [4, 0, -1], 7), xp.delete(m, [0, 2], 1), xp.delete(v, slice(1, 4))
 xp.trim_zeros(i - 3), xp.trim_zeros(i, "b"), xp.trim_zeros(i * 0), xp.atleast_1d(2.5, v)
-xp.array_equiv(m, m[None]), xp.array_equiv(m, v), xp.isfortran(m.T), xp.isfortran(v), xp.isrealobj(z)
+xp.array_equiv(m, m[None]), xp.array_equiv(m, v), xp.isrealobj(z)
 xp.iscomplex(z), xp.isreal(z), xp.isneginf(v * np.inf), xp.isposinf(v * np.inf)
 xp.diag_indices(3), xp.diag_indices_from(s), xp.diagflat(m[:, :1], 1), xp.mask_indices(3, xp.triu, 1)
 xp.tril_indices(3, -1, 2), xp.triu_indices(2, 1, 3), xp.tril_indices_from(m), xp.triu_indices_from(m, 1)
@@ -123,7 +122,7 @@ xp.gradient(v, u[:2])
 xp.interp(v, u, v[:2])
 xp.interp(z, u, v)
 xp.asarray_chkfinite(gaps)
-xp.require(m, None, "CF")
+xp.require(m, None, ["C", "F"])
 xp.digitize(v, v)
 xp.digitize(z, u)
 xp.histogram2d(v, u[:2])
@@ -158,7 +157,6 @@ xp.packbits(v)
 xp.unpackbits(i)
 xp.poly(m)
 xp.roots(m)
-xp.roots(v[0, ...])
 xp.polyval(v[0, ...], v)
 xp.polyder(v, -1)
 xp.polyint(v, -1)
@@ -189,7 +187,6 @@ xp.linalg.multi_dot([m])
 xp.linalg.multi_dot([m, u[:3], m])
 xp.linalg.tensorinv(m, 1)
 xp.linalg.tensorsolve(m, u[:2])
-xp.fft.rfft2(m, axes=())
 series.polycompanion(u[:1])
 series.polyvander(v, -1)
 utilities.as_series([m])
@@ -257,6 +254,17 @@ def test_names_that_numpy_has_dropped_do_what_their_successors_do(device):
         same(cw.cross(x[:, :2], x), np.cross(host * [1, 1, 0], host))
     assert (cw.alltrue, cw.sometrue, cw.cumproduct) == (cw.all, cw.any, cw.cumprod)
     assert (cw.round_, cw.trapz) == (cw.round, cw.trapezoid)
+
+
+def test_calls_that_later_versions_of_numpy_change_do_what_they_did_in_2_4(device):
+    v, m = cw.asarray(ARRAYS["v"]), cw.asarray(ARRAYS["m"])
+    same(cw.digitize(v, [NAN, NAN]), [2, 2, 2, 2, 2, 2])
+    same(cw.digitize(v, [1.0, 1, 3, NAN]), [3, 0, 3, 2, 0, 3])
+    assert (cw.isfortran(m.T), cw.isfortran(v)) == (True, False)
+    with refused(TypeError):
+        cw.roots(v[0, ...])
+    with refused(IndexError):
+        cw.fft.rfft2(m, axes=())
 
 
 def test_a_covariance_without_degrees_of_freedom_warns(device):
