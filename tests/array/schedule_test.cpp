@@ -113,6 +113,30 @@ TEST_F(Scheduling, BroadcastRowIsStoredOnlyIfItIsCostly) {
   EXPECT_EQ(all[0].writes[0].reason, Reason::repeated);
 }
 
+TEST_F(Scheduling, RowsBesideAMatrixDoNotMakeAValueWorthStoring) {
+  const Slot scaled = apply(Op::multiply, matrix, {stored(matrix), stored({columns})});
+  const Slot active = apply(Op::tanh, matrix, {apply(Op::add, matrix, {scaled, stored({columns})})});
+  const Slot total = sum_down(active);
+  wanted(apply(Op::subtract, matrix, {active, total}));
+  const std::vector<Step> all = steps();
+  ASSERT_EQ(all.size(), 2U);
+  EXPECT_EQ(written_by(all[0]), std::vector{total});
+}
+
+TEST_F(Scheduling, ValueJustAboveAStoredOneIsComputedAgain) {
+  const Slot pair = apply(Op::add, matrix, {stored(matrix), stored(matrix)});
+  const Slot three = apply(Op::add, matrix, {pair, stored(matrix)});
+  const Slot first = sum_down(three);
+  const Slot centred = apply(Op::subtract, matrix, {three, first});
+  const Slot active = apply(Op::tanh, matrix, {apply(Op::exp, matrix, {centred})});
+  const Slot second = sum_down(active);
+  wanted(apply(Op::subtract, matrix, {active, second}));
+  const std::vector<Step> all = steps();
+  ASSERT_EQ(all.size(), 3U);
+  EXPECT_EQ(written_by(all[0]), (std::vector{three, first}));
+  EXPECT_EQ(written_by(all[1]), std::vector{second});
+}
+
 TEST_F(Scheduling, InputThatDiesGivesItsMemoryToTheLastKernelThatReadsIt) {
   const Slot x = stored(matrix);
   flow[x].facts.orphan = flow[x].facts.reusable = true;

@@ -80,38 +80,42 @@ int operations_in(const Dataflow& flow, Slot slot) {
   return std::max(static_cast<int>(std::ranges::count_if(flow.inputs(slot), varies)) - 1, 0);
 }
 
+Estimate estimate_of(const Dataflow& flow, const Stores& stores, Slot slot) {
+  const Vertex& vertex = flow[slot];
+  Estimate total{.work = static_cast<double>(arithmetic(vertex)),
+                 .instructions = 1,
+                 .operations = operations_in(flow, slot),
+                 .recomputes = vertex.facts.recomputed != 0};
+  const Edge* previous = nullptr;
+  for (const Edge& edge : flow.inputs(slot)) {
+    if (edge.is_number()) continue;
+    if (previous != nullptr && previous->source == edge.source && previous->offset == edge.offset) continue;
+    previous = &edge;
+    const bool is_loaded = !flow.is_pending(edge.source) || stores[edge.source].is_root;
+    const Estimate part =
+        is_loaded ? estimate_of_load(flow[edge.source], edge.source) : stores[edge.source].estimate;
+    total.work = std::min<double>(total.work + part.work, most_counted);
+    if (part.largest_source / least_small_ratio > total.largest_source) total.sources = 0;
+    if (part.largest_source >= total.largest_source / least_small_ratio) total.sources |= part.sources;
+    total.largest_source = std::max(total.largest_source, part.largest_source);
+    total.instructions = std::min(total.instructions + part.instructions, most_counted);
+    total.operations = std::min(total.operations + part.operations, most_counted);
+    total.reads_reduction =
+        total.reads_reduction || part.reads_reduction ||
+        (flow[edge.source].kind == NodeKind::reduce && flow[edge.source].round == vertex.round);
+    total.depth = std::max(total.depth, part.depth + 1);
+    total.reduced_bytes = std::max(total.reduced_bytes, part.reduced_bytes);
+    total.recomputes = total.recomputes || (part.recomputes && !flow[edge.source].facts.expands);
+    total.orphaned_bytes = std::max(total.orphaned_bytes, part.orphaned_bytes);
+  }
+  return total;
+}
+
 void estimate(const Dataflow& flow, Stores& stores) {
   for (Slot slot = 0; slot < flow.size(); ++slot) {
     if (!flow.is_pending(slot)) continue;
-    const Vertex& vertex = flow[slot];
-    Estimate total{.work = static_cast<double>(arithmetic(vertex)),
-                   .instructions = 1,
-                   .operations = operations_in(flow, slot),
-                   .recomputes = vertex.facts.recomputed != 0};
-    const Edge* previous = nullptr;
-    for (const Edge& edge : flow.inputs(slot)) {
-      if (edge.is_number()) continue;
-      if (previous != nullptr && previous->source == edge.source && previous->offset == edge.offset) continue;
-      previous = &edge;
-      const bool is_loaded = !flow.is_pending(edge.source) || stores[edge.source].is_root;
-      const Estimate part =
-          is_loaded ? estimate_of_load(flow[edge.source], edge.source) : stores[edge.source].estimate;
-      total.work = std::min<double>(total.work + part.work, most_counted);
-      if (part.largest_source / least_small_ratio > total.largest_source) total.sources = 0;
-      if (part.largest_source >= total.largest_source / least_small_ratio) total.sources |= part.sources;
-      total.largest_source = std::max(total.largest_source, part.largest_source);
-      total.instructions = std::min(total.instructions + part.instructions, most_counted);
-      total.operations = std::min(total.operations + part.operations, most_counted);
-      total.reads_reduction =
-          total.reads_reduction || part.reads_reduction ||
-          (flow[edge.source].kind == NodeKind::reduce && flow[edge.source].round == vertex.round);
-      total.depth = std::max(total.depth, part.depth + 1);
-      total.reduced_bytes = std::max(total.reduced_bytes, part.reduced_bytes);
-      total.recomputes = total.recomputes || (part.recomputes && !flow[edge.source].facts.expands);
-      total.orphaned_bytes = std::max(total.orphaned_bytes, part.orphaned_bytes);
-    }
-    stores[slot].estimate = total;
-    if (total.depth >= most_depth) stores.make_root(slot, Reason::limit);
+    stores[slot].estimate = estimate_of(flow, stores, slot);
+    if (stores[slot].estimate.depth >= most_depth) stores.make_root(slot, Reason::limit);
   }
 }
 
@@ -218,6 +222,20 @@ double later_repeats(const Vertex& vertex) {
   return vertex.facts.held && !vertex.facts.expands ? 0.125 : 0;
 }
 
+/// Values are weighed from the last to the first, so one that seemed costly may since have come to lie just
+/// above a stored one. `repeats` is not 0 for those that have just become roots.
+void weigh_again(const Dataflow& flow, const Costs& costs, const std::vector<double>& repeats,
+                 Stores& stores) {
+  Stores now = stores;
+  for (Slot slot = 0; slot < flow.size(); ++slot) {
+    if (!flow.is_pending(slot)) continue;
+    const Estimate& estimate = now[slot].estimate = estimate_of(flow, now, slot);
+    if (repeats[slot] != 0 &&
+        !costs.prefers_storing(flow[slot], repeats[slot], estimate.work, bytes_loaded(flow[slot], estimate)))
+      now[slot].is_root = stores[slot].is_root = false;
+  }
+}
+
 }  // namespace
 
 Stores choose_stores(const Dataflow& flow, const Costs& costs) {
@@ -233,6 +251,7 @@ Stores choose_stores(const Dataflow& flow, const Costs& costs) {
 bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::vector<Step>& steps,
                          Stores& stores) {
   std::vector<Use> uses = uses_in(flow, steps, stores);
+  std::vector<double> repeats_saved(flow.size());
   bool changed = false;
   for (Slot slot = flow.size(); slot-- > 0;) {
     if (!flow.is_pending(slot)) continue;
@@ -246,6 +265,7 @@ bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::ve
           costs.prefers_storing(vertex, repeats, estimate.work, bytes_loaded(vertex, estimate))) {
         stores.make_root(slot, kernels > 1 ? Reason::shared : Reason::held);
         use.kernels &= -use.kernels;
+        repeats_saved[slot] = repeats;
         changed = true;
       }
     }
@@ -253,8 +273,10 @@ bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::ve
       if (!stores[source].is_root) uses[source].kernels |= use.kernels;
     });
   }
-  if (changed) mark_needed_later(flow, stores);
-  return changed;
+  if (!changed) return false;
+  weigh_again(flow, costs, repeats_saved, stores);
+  mark_needed_later(flow, stores);
+  return true;
 }
 
 }  // namespace cutwater::detail
