@@ -178,6 +178,10 @@ class Stream {
 
   virtual void launch(const Launch& launch) = 0;
 
+  /// While this is on, the calling thread's launches may be held back, to be sent as one when it goes off or
+  /// the thread asks anything else of the stream. Meanwhile no other thread may count on them, or gather.
+  virtual void gather_launches(bool /*gathers*/) {}
+
   /// Runs `callback` on another thread, holding up the stream meanwhile. It must not use a device.
   virtual void call(std::function<void()> callback) = 0;
 

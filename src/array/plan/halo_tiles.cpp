@@ -1,7 +1,6 @@
 #include "array/plan/halo_tiles.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "array/plan/tuning.hpp"
@@ -12,11 +11,6 @@ namespace {
 
 using kernels::HaloOperand;
 using kernels::PlaneClass;
-
-int halo_knob(const char* name, int usual) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : usual;
-}
 
 /// How many cells at each side of a tile are wrong: before and after, along each axis.
 using Margins = PerAxis<std::array<int, 2>>;
@@ -125,6 +119,32 @@ double time_in_tiles(const CellCosts& costs, const HaloTile& tile, const HaloGri
          tuning::instructions_per_launch / periods;
 }
 
+std::size_t shared_bytes(const HaloTile& tile, const CellCosts& costs) {
+  return std::size_t{2} * tile.room +
+         static_cast<std::size_t>(tile.threads) * tile.cells * costs.shared_bytes;
+}
+
+bool fits(const HaloTile& tile, const CellCosts& costs, const DeviceLimits& limits) {
+  constexpr std::size_t drivers_share = 1024;  // Of each block's shared memory.
+  const int cells = tile.threads * tile.cells;
+  return cells * costs.result_registers <= tuning::halo_result_registers &&
+         cells * costs.instructions <= tuning::halo_instructions &&
+         (shared_bytes(tile, costs) + drivers_share) * tuning::halo_blocks <= limits.shared;
+}
+
+std::vector<HaloTile> candidate_tiles(const HaloPattern& pattern, int most_periods) {
+  constexpr int widest_element = 8;
+  const int threads =
+      pattern.scalars() > tuning::halo_scalars ? tuning::halo_threads / 2 : tuning::halo_threads;
+  std::vector<HaloTile> tiles;
+  for (const int columns : pattern.rank == 1 ? std::vector{threads} : std::vector{64, 128}) {
+    const int room = widest_element * HaloPattern::most_distance * (pattern.rank == 1 ? 1 : columns + 1);
+    for (const int cells : {2, 3, 4, 6, 8, 12, 16})
+      tiles.push_back({threads, columns, cells, room, most_periods});
+  }
+  return tiles;
+}
+
 int most_periods_of(const HaloPattern& pattern) {
   const std::size_t fixed = sizeof(kernels::HaloGeometry) +
                             pattern.planes.size() * sizeof(kernels::PlaneMemory) +
@@ -172,36 +192,19 @@ std::optional<HaloGrid> lay_tiles(const HaloPattern& pattern, const HaloTile& ti
 
 std::optional<HaloPlan> plan_halo(const HaloPattern& pattern, const PerAxis<std::int64_t>& space,
                                   int arithmetic, const DeviceLimits& limits) {
-  if (margins_after(pattern, 1) == Margins{} || halo_knob("HALO", 1) == 0) return std::nullopt;
+  if (margins_after(pattern, 1) == Margins{}) return std::nullopt;
   const CellCosts costs = cell_costs(pattern, arithmetic);
   const auto points = static_cast<double>(space[0] * space[1]);
   const double launches = tuning::instructions_per_launch * static_cast<double>(pattern.phases.size());
-  double least = (points * costs.plain_time + launches) * tuning::most_halo_time_share * halo_knob("HALO", 1);
+  double least = (points * costs.plain_time + launches) * tuning::most_halo_time_share;
   std::optional<HaloPlan> best;
-  const int threads = halo_knob(
-      "HALO_T", pattern.scalars() > tuning::halo_scalars ? tuning::halo_threads / 2 : tuning::halo_threads);
-  for (const int columns : {64, 128}) {
-    for (const int cells : {2, 3, 4, 6, 8, 12, 16, 24, 32}) {
-      if (halo_knob("HALO_C", columns) != columns || halo_knob("HALO_U", cells) != cells) continue;
-      const HaloTile tile{threads, pattern.rank == 1 ? threads : columns, cells,
-                          8 * (pattern.rank == 1 ? 16 : (HaloPattern::most_distance + 1) * columns),
-                          most_periods_of(pattern)};
-      const std::size_t shared =
-          std::size_t{2} * tile.room + static_cast<std::size_t>(threads) * cells * costs.shared_bytes;
-      // The driver keeps a kilobyte for each block.
-      if (halo_knob("HALO_U", 0) == 0 &&
-          (cells > 16 || threads * cells * costs.result_registers > tuning::halo_result_registers ||
-           threads * cells * costs.instructions > tuning::halo_instructions ||
-           (shared + 1024) * tuning::halo_blocks > limits.shared))
-        continue;
-      if (shared > limits.shared) continue;
-      for (int periods = 2; periods <= tuning::halo_periods; periods *= 2) {
-        const std::optional<HaloGrid> grid = lay_tiles(pattern, tile, space, periods);
-        if (!grid || halo_knob("HALO_K", periods) != periods) continue;
-        if (const double time = time_in_tiles(costs, tile, *grid, points, limits); time < least) {
-          least = time;
-          best = {tile, periods, shared};
-        }
+  for (const HaloTile& tile : candidate_tiles(pattern, most_periods_of(pattern))) {
+    for (int periods = 2; periods <= tuning::halo_periods && fits(tile, costs, limits); periods *= 2) {
+      const std::optional<HaloGrid> grid = lay_tiles(pattern, tile, space, periods);
+      if (!grid) continue;
+      if (const double time = time_in_tiles(costs, tile, *grid, points, limits); time < least) {
+        least = time;
+        best = {tile, periods, shared_bytes(tile, costs)};
       }
     }
   }

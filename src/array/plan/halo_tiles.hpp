@@ -11,6 +11,9 @@
 
 namespace cutwater::detail {
 
+/// Fewer points are one tile, and too little work to repay a kernel of their own.
+inline constexpr std::int64_t least_halo_points = 1 << 13;
+
 /// Rows, then columns.
 template <class T>
 using PerAxis = std::array<T, 2>;

@@ -58,6 +58,7 @@ inline constexpr double instructions_per_transfer = 8;
 
 /// With two blocks on a multiprocessor, one computes while the other loads. Each thread then has 64
 /// registers, and its results may take half of them.
+/// Other tiles and half the threads were within 10% on three stencils.
 inline constexpr int halo_blocks = 2;
 inline constexpr int halo_threads = 512;
 inline constexpr int halo_result_registers = 32 * halo_threads;
@@ -71,7 +72,7 @@ inline constexpr double halo_unhidden_share = 0.3;
 /// Over all of a tile's cells. It keeps the time to compile near that of a map.
 inline constexpr int halo_instructions = 1024 * halo_threads;
 
-/// With more, margins take most of a tile.
+/// Half as many lose up to 12%. With more, margins take most of a tile.
 inline constexpr int halo_periods = 8;
 
 /// The model is rough, so a pass of several steps must promise to take no more than this of their time.

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "array/plan/axes.hpp"
-#include "array/plan/windows.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -77,7 +76,7 @@ std::shared_ptr<const StencilStep> as_stencil_step(const Program& program,
   const auto is_unsuited = [](const Instruction& each) {
     return each.code == Code::call || each.code >= Code::locate || each.dtype == DType::complex128;
   };
-  if (axes.size() > 2 || element_count(program.shape) < least_window_points ||
+  if (axes.size() > 2 || element_count(program.shape) < least_halo_points ||
       element_count(program.shape) > most_stencil_points ||
       std::ranges::any_of(program.instructions, is_unsuited) || needs_wide_indices(program))
     return nullptr;

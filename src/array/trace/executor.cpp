@@ -3,18 +3,59 @@
 #include <algorithm>
 
 #include "array/codegen/source.hpp"
+#include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "runtime/capture/recording.hpp"
 #include "runtime/memory/room.hpp"
 
 namespace cutwater::detail {
+namespace {
+
+/// Lets the backend send a schedule's kernels as one graph. It must end before the device's lock is let go,
+/// since other threads take the steps for enqueued.
+class GatheredLaunches {
+ public:
+  GatheredLaunches(StreamState& stream, bool gathers) : stream_(gathers ? &stream.backend() : nullptr) {
+    if (gathers) stream_->gather_launches(true);
+  }
+  GatheredLaunches(const GatheredLaunches&) = delete;
+  GatheredLaunches& operator=(const GatheredLaunches&) = delete;
+  ~GatheredLaunches() {
+    if (stream_ != nullptr) best_effort([this] { end(); });
+  }
+
+  void end() {
+    if (stream_ != nullptr) std::exchange(stream_, nullptr)->gather_launches(false);
+  }
+
+ private:
+  backend::Stream* stream_;
+};
+
+/// Two kernels gain little, and the device idles while very many are gathered. Other libraries enqueue behind
+/// the backend's back.
+bool suits_one_graph(const Schedule& schedule, const Snapshot& snapshot) {
+  constexpr std::size_t least_steps = 3;
+  constexpr std::size_t most_steps = 128;
+  const auto calls_library = [&](const Step& step) {
+    return step.work == Step::Work::task &&
+           std::ranges::any_of(snapshot[step.writes[0].slot].task->actions,
+                               [](const Task::Action& action) { return action.file.empty(); });
+  };
+  return schedule.steps.size() >= least_steps && schedule.steps.size() <= most_steps && !SlowPath::any() &&
+         std::ranges::none_of(schedule.steps, calls_library);
+}
+
+}  // namespace
 
 bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream) {
   if (!find_kernels(cached, snapshot)) return false;
   const Schedule& schedule = cached.schedule;
+  GatheredLaunches gathered(stream, suits_one_graph(schedule, snapshot));
   if (!schedule.rewrites.empty()) rewrite(schedule, snapshot);
   sweeps_.start();
-  for (std::size_t number = 0; number < schedule.steps.size(); ++number) {
+  bool is_done = true;
+  for (std::size_t number = 0; is_done && number < schedule.steps.size(); ++number) {
     const std::uint64_t epoch = trace.epoch;
     bool has_waited = false;
     const auto attempt = [&] {
@@ -28,12 +69,22 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
           run.enqueue(counters_, sweeps_);
           return true;
         }
+        gathered.end();
         run.make_room();
       }
     };
-    if (!with_room(device_, attempt)) return false;
+    const auto attempt_in_order = [&] {
+      try {
+        return attempt();
+      } catch (const OutOfMemoryError&) {
+        gathered.end();
+        throw;
+      }
+    };
+    is_done = with_room(device_, attempt_in_order);
   }
-  return true;
+  gathered.end();
+  return is_done;
 }
 
 bool Executor::run(CommandList& list, const Snapshot& snapshot, StreamState& stream) {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 
-#include "array/plan/windows.hpp"
+#include "array/plan/halo_tiles.hpp"
 #include "array/schedule/costs.hpp"
 #include "core/numbers/round_up.hpp"
 
@@ -66,7 +66,7 @@ bool has_input(std::span<Node* const> nodes, const Matches& matches) {
 
 /// Whether kernels/halo.cuh could take it.
 bool is_grid(const Shape& shape) {
-  return std::ssize(shape) - std::ranges::count(shape, 1) <= 2 && element_count(shape) >= least_window_points;
+  return std::ssize(shape) - std::ranges::count(shape, 1) <= 2 && element_count(shape) >= least_halo_points;
 }
 
 /// What each further period adds to a kernel.

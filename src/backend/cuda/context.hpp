@@ -8,6 +8,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/cuda/driver.hpp"
+#include "backend/cuda/replayer.hpp"
 #include "backend/cuda/suspects.hpp"
 #include "backend/cuda/watchdog.hpp"
 #include "core/threads/fork.hpp"
@@ -80,6 +81,11 @@ class Context {
   void check_time_limit();
   Watchdog& watchdog() noexcept { return watchdog_; }
 
+  Replayer& replayer() noexcept { return replayer_; }
+  void forget_replays() noexcept {
+    if (!inherited()) replayer_.forget();
+  }
+
   /// Calls a driver function in this context, and checks its status.
   template <class... Parameters, class... Arguments>
   void call(const char* action, Status (*function)(Parameters...), Arguments... arguments) {
@@ -141,6 +147,7 @@ class Context {
   std::string fault_;  ///< Empty until a fault has been noticed.
   std::atomic<bool> fault_reported_{false};
   std::vector<int> peers_tried_;
+  Replayer replayer_{*this};  // Last, since its graphs need the rest as they end.
 };
 
 /// The context of one of this backend's devices.

@@ -117,6 +117,7 @@ GpuModule::GpuModule(Context& context, const std::string& image, const Assembly&
 }
 
 GpuModule::~GpuModule() {
+  context_.forget_replays();
   functions_.clear();  // Their graphs name the module's code.
   if (handle_ != nullptr) context_.release(context_.driver().module_unload, handle_);
 }
@@ -148,6 +149,7 @@ void GpuModule::unload() {
   const Context::RelaxedScope scope(context_);
   const std::lock_guard lock(mutex_);
   if (handle_ == nullptr) return;
+  context_.forget_replays();
   for (auto& [name, function] : functions_) function.relauncher().forget();
   context_.check(context_.driver().module_unload(handle_), "unload a module");
   handle_ = nullptr;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/cuda/context.hpp"
+#include "backend/cuda/kernel_graph.hpp"
 
 namespace cutwater::backend::cuda {
 
@@ -27,25 +28,23 @@ class Relauncher {
   Relauncher& operator=(const Relauncher&) = delete;
   ~Relauncher();
 
-  /// Enqueues `node`, whose `extra` holds `parameters`, or else gives false for the caller to launch it. The
-  /// context must be current, and the stream not capturing.
-  bool try_launch(StreamHandle stream, const KernelNode& node, std::span<const std::byte> parameters);
+  /// Enqueues it, or else gives false for the caller to do so. The context must be current, and the stream
+  /// not capturing.
+  bool try_launch(StreamHandle stream, const PlainLaunch& launch);
 
   /// Drops the graphs, which have a copy of the kernel's attributes.
   void forget() noexcept;
 
  private:
-  class NodeGraph;
-
   /// The driver orders a graph's launches among themselves, so streams do not share graphs.
   struct Lane {
     StreamHandle stream = nullptr;
     int launches = 0;
     std::size_t oldest = 0;
-    std::array<std::unique_ptr<NodeGraph>, graphs_per_stream> graphs;
+    std::array<std::unique_ptr<KernelGraph>, graphs_per_stream> graphs;
   };
 
-  NodeGraph* prepare(Lane& lane, const KernelNode& node, std::span<const std::byte> parameters);
+  KernelGraph* prepare(Lane& lane, std::span<const PlainLaunch> launch);
 
   Context& context_;
   std::atomic<bool> busy_{false};  // Guards the lanes. A launch that finds it set is a plain one.

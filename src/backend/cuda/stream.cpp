@@ -106,6 +106,35 @@ class GpuGraph final : public Executable {
   return driver.launch_with(&config, function, pointers.data(), nullptr);
 }
 
+unsigned narrow(std::int64_t size) { return static_cast<unsigned>(size); }
+
+void launch_with_attributes(Context& context, StreamHandle stream, const Launch& launch,
+                            const PlainLaunch& plain) {
+  auto& function = static_cast<GpuFunction&>(*launch.function);
+  function.allow_shared(launch.shared);
+  LaunchAttribute attributes[3];
+  LaunchConfig config{.grid = {plain.grid[0], plain.grid[1], plain.grid[2]},
+                      .block = {plain.block[0], plain.block[1], plain.block[2]},
+                      .shared = plain.shared,
+                      .stream = stream,
+                      .attributes = attributes};
+  const auto add = [&](LaunchAttributeId id, const Dim3& value) {
+    attributes[config.attribute_count++] = {id, {narrow(value.x), narrow(value.y), narrow(value.z)}};
+  };
+  if (launch.starts_early && context.properties().architecture >= 90)
+    add(LaunchAttributeId::starts_early, {1, 0, 0});
+  if (launch.cooperative) add(LaunchAttributeId::cooperative, {1, 0, 0});
+  if (launch.cluster != nullptr) {
+    function.allow_cluster(*launch.cluster);
+    add(LaunchAttributeId::cluster, *launch.cluster);
+  }
+  ParameterBuffer buffer(launch.parameters);
+  context.check(launch.cooperative
+                    ? launch_by_parameter(context.driver(), config, plain.function, launch)
+                    : context.driver().launch_with(&config, plain.function, nullptr, buffer.extra()),
+                "launch a kernel");
+}
+
 void drop_token(void* pointer) noexcept { delete static_cast<std::shared_ptr<void>*>(pointer); }
 
 void run_callback(void* pointer) noexcept {
@@ -159,22 +188,22 @@ GpuStream::~GpuStream() {
 }
 
 void GpuStream::upload(Address target, const void* pinned, std::size_t bytes) {
-  context_.call("copy from the host", driver_.upload, target, pinned, bytes, handle_);
+  context_.call("copy from the host", driver_.upload, target, pinned, bytes, queue());
 }
 
 void GpuStream::download(void* pinned, Address source, std::size_t bytes) {
-  context_.call("copy to the host", driver_.download, pinned, source, bytes, handle_);
+  context_.call("copy to the host", driver_.download, pinned, source, bytes, queue());
 }
 
 void GpuStream::copy(Address target, Address source, std::size_t bytes) {
-  context_.call("copy memory", driver_.copy, target, source, bytes, handle_);
+  context_.call("copy memory", driver_.copy, target, source, bytes, queue());
 }
 
 void GpuStream::copy_from_peer(Address target, Device& peer, Address source, std::size_t bytes) {
   const Context& other = context_of(peer);
   context_.reach(other);
   context_.call("copy from another GPU", driver_.copy_peer, target, context_.handle(), source, other.handle(),
-                bytes, handle_);
+                bytes, queue());
 }
 
 void GpuStream::fill(Address target, std::span<const std::byte> pattern, std::size_t count) {
@@ -183,11 +212,11 @@ void GpuStream::fill(Address target, std::span<const std::byte> pattern, std::si
   std::memcpy(words, pattern.data(), std::min(pattern.size(), sizeof words));
   const char* const action = "fill memory";
   if (pattern.size() == 1) {
-    context_.call(action, driver_.fill8, target, static_cast<unsigned char>(words[0]), count, handle_);
+    context_.call(action, driver_.fill8, target, static_cast<unsigned char>(words[0]), count, queue());
   } else if (pattern.size() == 2) {
-    context_.call(action, driver_.fill16, target, static_cast<unsigned short>(words[0]), count, handle_);
+    context_.call(action, driver_.fill16, target, static_cast<unsigned short>(words[0]), count, queue());
   } else if (pattern.size() == 4 || words[0] == words[1]) {
-    context_.call(action, driver_.fill32, target, words[0], count * (pattern.size() / 4), handle_);
+    context_.call(action, driver_.fill32, target, words[0], count * (pattern.size() / 4), queue());
   } else {
     fill_pairs(target, words[0], words[1], count);
   }
@@ -198,8 +227,8 @@ void GpuStream::fill_pairs(Address target, std::uint32_t low, std::uint32_t high
   constexpr std::size_t pitch = 8;
   constexpr std::size_t width = 1;
   std::size_t filled = std::min<std::size_t>(count, 1 << 15);
-  context_.call("fill memory", driver_.fill32_rows, target, pitch, low, width, filled, handle_);
-  context_.call("fill memory", driver_.fill32_rows, target + 4, pitch, high, width, filled, handle_);
+  context_.call("fill memory", driver_.fill32_rows, target, pitch, low, width, filled, queue());
+  context_.call("fill memory", driver_.fill32_rows, target + 4, pitch, high, width, filled, queue());
   for (; filled < count; filled *= 2) {
     copy(target + filled * pitch, target, std::min(filled, count - filled) * pitch);
   }
@@ -217,72 +246,95 @@ bool GpuStream::may_relaunch() {
     return enqueue(launch);
   }
   const Context::RelaxedScope scope(context_);
-  const Watchdog::Watch watch(context_, handle_,
+  const Watchdog::Watch watch(context_, queue(),
                               {static_cast<GpuFunction&>(*launch.function).name(), time_limit()});
   enqueue(launch);
+  queue();  // Before the watch ends.
 }
 
 [[gnu::hot]] void GpuStream::enqueue(const Launch& launch) {
   auto& function = static_cast<GpuFunction&>(*launch.function);
-  const Context::Scope scope(context_);
-  function.allow_shared(launch.shared);
-
-  std::size_t bytes = launch.parameters.size();
-  void* buffer[] = {as_pointer(launch_buffer_pointer), const_cast<std::byte*>(launch.parameters.data()),
-                    as_pointer(launch_buffer_size), &bytes, nullptr};
-  void** const extra = bytes != 0 ? buffer : nullptr;
-  const auto narrow = [](auto size) { return static_cast<unsigned>(size); };
-  LaunchConfig config{.grid = {narrow(launch.grid.x), narrow(launch.grid.y), narrow(launch.grid.z)},
-                      .block = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
-                      .shared = narrow(launch.shared),
-                      .stream = handle_};
-  LaunchAttribute attributes[3];
-  const auto add = [&](LaunchAttributeId id, const Dim3& value) {
-    attributes[config.attribute_count++] = {id, {narrow(value.x), narrow(value.y), narrow(value.z)}};
-  };
-  if (launch.starts_early && context_.properties().architecture >= 90)
-    add(LaunchAttributeId::starts_early, {1, 0, 0});
-  if (launch.cooperative) add(LaunchAttributeId::cooperative, {1, 0, 0});
-  if (launch.cluster != nullptr) {
-    function.allow_cluster(*launch.cluster);
-    add(LaunchAttributeId::cluster, *launch.cluster);
+  const PlainLaunch plain{function.handle(),
+                          {narrow(launch.grid.x), narrow(launch.grid.y), narrow(launch.grid.z)},
+                          {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
+                          narrow(launch.shared),
+                          launch.parameters};
+  const bool has_attributes = launch.cooperative || launch.cluster != nullptr ||
+                              (launch.starts_early && context_.properties().architecture >= 90);
+  if (!has_attributes && is_gathering()) {
+    gathered_.add(function, plain);
+  } else {
+    StreamHandle stream = queue();
+    const Context::Scope scope(context_);
+    has_attributes ? launch_with_attributes(context_, stream, launch, plain)
+                   : launch_plainly(function, plain);
   }
-  Status status{};
-  if (config.attribute_count != 0) {
-    config.attributes = attributes;
-    status = launch.cooperative ? launch_by_parameter(driver_, config, function.handle(), launch)
-                                : driver_.launch_with(&config, function.handle(), nullptr, extra);
-  } else if (const KernelNode node{function.handle(),
-                                   {config.grid[0], config.grid[1], config.grid[2]},
-                                   {config.block[0], config.block[1], config.block[2]},
-                                   config.shared,
-                                   nullptr,
-                                   extra};
-             !may_relaunch() || !function.relauncher().try_launch(handle_, node, launch.parameters)) {
-    status =
-        driver_.launch(function.handle(), config.grid[0], config.grid[1], config.grid[2], config.block[0],
-                       config.block[1], config.block[2], config.shared, handle_, nullptr, extra);
-  }
-  context_.check(status, "launch a kernel");
   context_.note_launch(function.name(), !launch.reads_whole_words);
   if (!launch.reads_whole_words) last_kernel_ = &function.name();
 }
 
+[[gnu::hot]] void GpuStream::launch_plainly(GpuFunction& function, const PlainLaunch& launch) {
+  function.allow_shared(launch.shared);
+  if (may_relaunch() && function.relauncher().try_launch(handle_, launch)) return;
+  ParameterBuffer buffer(launch.parameters);
+  context_.check(
+      driver_.launch(launch.function, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
+                     launch.block[1], launch.block[2], launch.shared, handle_, nullptr, buffer.extra()),
+      "launch a kernel");
+}
+
+void GpuStream::gather_launches(bool gathers) {
+  gatherer_ = gathers && may_relaunch() ? std::this_thread::get_id() : std::thread::id();
+  send_gathered();
+}
+
+void GpuStream::send_gathered() {
+  if (gathered_.launches.empty()) return;
+  const auto clear = [](Gathered* all) { all->clear(); };
+  const std::unique_ptr<Gathered, decltype(clear)> guard(&gathered_, clear);
+  const std::span<const PlainLaunch> launches = gathered_.complete();
+  const Context::Scope scope(context_);
+  for (std::size_t number = 0; number < launches.size(); ++number)
+    gathered_.functions[number]->allow_shared(launches[number].shared);
+  if (launches.size() > 1 && context_.replayer().try_launch(handle_, launches)) return;
+  for (std::size_t number = 0; number < launches.size(); ++number)
+    launch_plainly(*gathered_.functions[number], launches[number]);
+}
+
+void GpuStream::Gathered::add(GpuFunction& function, const PlainLaunch& launch) {
+  parameters.insert(parameters.end(), launch.parameters.begin(), launch.parameters.end());
+  functions.push_back(&function);
+  launches.push_back(launch);
+}
+
+std::span<const PlainLaunch> GpuStream::Gathered::complete() noexcept {
+  const std::byte* next = parameters.data();
+  for (PlainLaunch& launch : launches)
+    launch.parameters = {std::exchange(next, next + launch.parameters.size()), launch.parameters.size()};
+  return launches;
+}
+
+void GpuStream::Gathered::clear() noexcept {
+  parameters.clear();
+  functions.clear();
+  launches.clear();
+}
+
 void GpuStream::call(std::function<void()> callback) {
   auto held = std::make_unique<std::function<void()>>(std::move(callback));
-  context_.call("queue a callback", driver_.stream_call, handle_, &run_callback, held.get());
+  context_.call("queue a callback", driver_.stream_call, queue(), &run_callback, held.get());
   std::ignore = held.release();  // It leaks if a fault makes the driver skip it.
 }
 
 void GpuStream::record(Event& event) {
-  context_.call("record an event", driver_.event_record, handle_of(event), handle_);
+  context_.call("record an event", driver_.event_record, handle_of(event), queue());
 }
 
 void GpuStream::wait(Event& event) {
-  context_.call("wait for an event", driver_.stream_wait, handle_, handle_of(event), 0U);
+  context_.call("wait for an event", driver_.stream_wait, queue(), handle_of(event), 0U);
 }
 
-bool GpuStream::done() { return query(context_, driver_.stream_query, handle_); }
+bool GpuStream::done() { return query(context_, driver_.stream_query, queue()); }
 
 void GpuStream::synchronize() {
   if (spin_until([this] { return done(); })) return;
@@ -297,14 +349,14 @@ bool GpuStream::drains_soon() {
   const auto end = Clock::now() + 10us;  // An empty kernel ends about 6 µs after its launch.
   Status status{};
   do {
-    status = driver_.stream_query(handle_);
+    status = driver_.stream_query(queue());
   } while (status == Status::not_ready && Clock::now() < end);
   return status == Status::success;
 }
 
 void* GpuStream::native_handle() {
   may_capture_ = true;
-  return handle_;
+  return queue();
 }
 
 int GpuStream::priority() {
@@ -332,10 +384,10 @@ std::unique_ptr<Executable> GpuStream::end_capture(bool keep) {
 
 void GpuStream::replay(Executable& graph) {
   auto& own = static_cast<GpuGraph&>(graph);
-  if (own.time_allowed() == 0 || open_capture().id != 0) return own.launch(handle_);
+  if (own.time_allowed() == 0 || open_capture().id != 0) return own.launch(queue());
   const Context::RelaxedScope scope(context_);
-  const Watchdog::Watch watch(context_, handle_, {"A graph", own.time_allowed()});
-  own.launch(handle_);
+  const Watchdog::Watch watch(context_, queue(), {"A graph", own.time_allowed()});
+  own.launch(queue());
 }
 
 GpuStream::OpenCapture GpuStream::open_capture() {

@@ -1,6 +1,10 @@
 #pragma once
 
-#include "backend/cuda/context.hpp"
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "backend/cuda/module.hpp"
 
 namespace cutwater::backend::cuda {
 
@@ -41,6 +45,7 @@ class GpuStream final : public Stream {
   void copy_from_peer(Address target, Device& peer, Address source, std::size_t bytes) override;
   void fill(Address target, std::span<const std::byte> pattern, std::size_t count) override;
   void launch(const Launch& launch) override;
+  void gather_launches(bool gathers) override;
   void call(std::function<void()> callback) override;
   void record(Event& event) override;
   void wait(Event& event) override;
@@ -61,6 +66,31 @@ class GpuStream final : public Stream {
     GraphHandle graph = nullptr;
   };
 
+  /// Launches that have been held back, with copies of their parameters.
+  struct Gathered {
+    void add(GpuFunction& function, const PlainLaunch& launch);
+    /// Points the launches at those copies.
+    std::span<const PlainLaunch> complete() noexcept;
+    void clear() noexcept;
+
+    std::vector<PlainLaunch> launches;
+    std::vector<GpuFunction*> functions;
+    std::vector<std::byte> parameters;
+  };
+
+  bool is_gathering() const noexcept {
+    const std::thread::id gatherer = gatherer_.load(std::memory_order_relaxed);
+    return gatherer != std::thread::id() && gatherer == std::this_thread::get_id();
+  }
+
+  /// The handle, for work that must follow all that this thread has launched.
+  StreamHandle queue() {
+    if (is_gathering()) send_gathered();
+    return handle_;
+  }
+
+  void send_gathered();
+  void launch_plainly(GpuFunction& function, const PlainLaunch& launch);
   OpenCapture open_capture();
   bool may_relaunch();
   void enqueue(const Launch& launch);
@@ -70,6 +100,8 @@ class GpuStream final : public Stream {
   const Driver& driver_;
   StreamHandle handle_ = nullptr;
   bool owned_;
+  std::atomic<std::thread::id> gatherer_;
+  Gathered gathered_;                         // Only that thread uses it.
   const std::string* last_kernel_ = nullptr;  // Of the user's, since the latest capture began.
   std::int64_t users_launches_ = 0;           // Likewise, of kernels with any code of the user's.
   std::atomic<bool> may_capture_{false};      // It has captured, or someone else has its handle.

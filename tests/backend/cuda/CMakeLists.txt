@@ -4,7 +4,7 @@ cutwater_configure(fake_driver)
 target_compile_options(fake_driver PRIVATE -O0)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default)
 
-cutwater_tests(cuda SOURCES capture_test.cpp context_test.cpp relaunch_test.cpp time_limit_test.cpp
+cutwater_tests(cuda SOURCES capture_test.cpp context_test.cpp relaunch_test.cpp replay_test.cpp time_limit_test.cpp
                            work_test.cpp)
 target_sources(cuda_tests PRIVATE truncation_test.cpp)
 set_source_files_properties(truncation_test.cpp PROPERTIES

@@ -19,7 +19,8 @@ struct OpaqueGraph {
   std::vector<std::function<int()>> work;
   std::vector<std::shared_ptr<void>> user_objects;
   bool spoiled = false;
-  fake::LaunchRecord kernel;  // Of a graph that was built by hand.
+  std::vector<fake::LaunchRecord>
+      kernels;  // Of a graph that was built by hand. A node is its number from one.
 };
 struct OpaqueExecutable : OpaqueGraph {};
 struct OpaqueStream {
@@ -166,12 +167,12 @@ int launch(FunctionHandle function, const std::vector<unsigned>& shape, StreamHa
 }
 
 /// Checks a kernel node as its launch would be, and keeps it in `graph`.
-int set_kernel(OpaqueGraph& graph, const KernelNode& node) {
+int set_kernel(OpaqueGraph& graph, NodeHandle handle, const KernelNode& node) {
   const fake::LaunchRecord latest = state().launch;
   const auto& [gx, gy, gz] = node.grid;
   const auto& [bx, by, bz] = node.block;
   const int status = launch(node.function, {gx, gy, gz, bx, by, bz, node.shared}, nullptr, node.extra);
-  graph.kernel = std::exchange(state().launch, latest);
+  graph.kernels.at(reinterpret_cast<std::uintptr_t>(handle) - 1) = std::exchange(state().launch, latest);
   return status;
 }
 
@@ -367,7 +368,11 @@ IN_CONTEXT(cuFuncSetAttribute, (FunctionHandle function, int attribute, int valu
 IN_CONTEXT(cuLaunchKernel,
            (FunctionHandle function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
             unsigned bz, unsigned shared, StreamHandle stream, void**, void** extra),
-           return launch(function, {gx, gy, gz, bx, by, bz, shared}, stream, extra))
+           {
+             const int status = launch(function, {gx, gy, gz, bx, by, bz, shared}, stream, extra);
+             if (status == 0) state().ran.push_back(state().launch);
+             return status;
+           })
 
 IN_CONTEXT(cuLaunchKernelEx, (const LaunchConfig* c, FunctionHandle function, void** pointers, void** extra),
            {
@@ -412,11 +417,18 @@ IN_CONTEXT(cuStreamGetCaptureInfo_v2,
 
 IN_CONTEXT(cuGraphCreate, (GraphHandle * graph, unsigned), return create(graph, {}))
 IN_CONTEXT(cuGraphAddKernelNode_v2,
-           (NodeHandle*, GraphHandle graph, const NodeHandle*, std::size_t, const KernelNode* node),
-           return set_kernel(*graph, *node))
+           (NodeHandle * added, GraphHandle graph, const NodeHandle* before, std::size_t count,
+            const KernelNode* node),
+           {
+             const std::size_t known = graph->kernels.size();
+             if (known != 0 && (count != 1 || *before != as_pointer<NodeHandle>(known)))
+               return invalid_value;  // It runs only chains.
+             graph->kernels.emplace_back();
+             return set_kernel(*graph, *added = as_pointer<NodeHandle>(known + 1), *node);
+           })
 IN_CONTEXT(cuGraphExecKernelNodeSetParams_v2,
-           (ExecutableHandle executable, NodeHandle, const KernelNode* node),
-           return set_kernel(*executable, *node))
+           (ExecutableHandle executable, NodeHandle handle, const KernelNode* node),
+           return set_kernel(*executable, handle, *node))
 IN_CONTEXT(cuGraphDestroy, (GraphHandle graph), return destroy(graph))
 IN_CONTEXT(cuGraphInstantiateWithFlags,
            (ExecutableHandle * executable, GraphHandle graph, unsigned long long),
@@ -426,7 +438,10 @@ IN_CONTEXT(cuGraphExecDestroy, (ExecutableHandle executable), return destroy(exe
 IN_CONTEXT(cuGraphLaunch, (ExecutableHandle executable, StreamHandle stream), {
   if (capture_of(stream) != nullptr) return spoil(stream->capture);
   for (const auto& work : executable->work) work();
-  if (!executable->kernel.kernel.empty()) (state().launch = executable->kernel).stream = stream;
+  for (const fake::LaunchRecord& kernel : executable->kernels) {
+    (state().launch = kernel).stream = stream;
+    state().ran.push_back(state().launch);
+  }
   return 0;
 })
 

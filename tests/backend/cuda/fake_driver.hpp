@@ -37,6 +37,7 @@ struct State {
   unsigned last_flags = 0;
   ContextHandle last_context = nullptr;  ///< The one in which the latest work was done.
   LaunchRecord launch;
+  std::vector<LaunchRecord> ran;  ///< Each plain launch, and each node of a graph that was built by hand.
 };
 
 [[gnu::visibility("default")]] State& state();

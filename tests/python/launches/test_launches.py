@@ -192,7 +192,7 @@ def test_a_time_limit_stops_an_endless_kernel_on_the_cpu(cpu):
 @not_under_sanitizer
 def test_a_process_ends_after_an_endless_element_function_has_passed_the_time_limit(device):
     code = """
-        endless = cw.elementwise("double f(double a) { volatile double b = a; while (b > 0) {} return b; }")
+        endless = cw.elementwise("double f(double a) { while (a > 0 && clock64() >= 0) {} return a; }")
         print(endless(cw.zeros(4)).sum().item())
         try:
             endless(cw.ones(4)).numpy()

@@ -101,3 +101,18 @@ def test_a_value_that_one_kernel_computes_and_a_later_one_loads(branches):
     inputs = np.random.default_rng(0).random((3, 3, 3), "float32")
     fixed, u, v = map(cw.asarray, inputs)
     np.testing.assert_allclose(program(cw, fixed.copy(), u, v).numpy(), program(np, *inputs), rtol=1e-4)
+
+
+def test_a_schedule_that_repeats_with_new_numbers_and_arrays_keeps_its_order(device):
+    """On a GPU it becomes one graph, whose nodes are patched."""
+
+    def program(xp):
+        a, totals = xp.array(np.arange(300 * 200).reshape(300, 200)), []
+        for step in range(150):
+            a = (a + a.sum(axis=0) % (step + 7)) % 1009
+            a = (a - a.max(axis=1, keepdims=True) + xp.cumsum(a, axis=0)) % 997
+            totals.append(int(a.sum()) if step % 50 else a.copy())
+        return totals
+
+    for got, wanted in zip(program(cw), program(np), strict=True):
+        np.testing.assert_array_equal(np.asarray(got), wanted)
