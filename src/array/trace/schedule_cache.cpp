@@ -6,8 +6,9 @@
 namespace cutwater::detail {
 namespace {
 
-/// Room for a few thousand small schedules.
-constexpr std::size_t generation_bytes = 4 << 20;
+/// Room for some ten thousand small steps, so that a function whose loop moves over an image's pixels finds
+/// its schedules when it is called again.
+constexpr std::size_t generation_bytes = 16 << 20;
 
 std::uint64_t hash_of(std::span<const std::uint64_t> key) {
   std::uint64_t hash = key.size();
