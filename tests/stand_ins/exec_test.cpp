@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/system/files.hpp"
+#include "core/system/linux/programs.hpp"
 #include "support/errors.hpp"
 
 namespace cutwater {
