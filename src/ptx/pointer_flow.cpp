@@ -9,7 +9,10 @@
 namespace cutwater::ptx {
 namespace {
 
-using Origins = std::bitset<128>;  // A bit for each of the first parameters.
+/// A bit for each of the first parameters, and then one for whatever comes from memory.
+constexpr std::size_t most_followed = 127;
+constexpr std::size_t from_memory = most_followed;
+using Origins = std::bitset<most_followed + 1>;
 
 /// Compiled code settles in two or three.
 constexpr int most_sweeps = 32;
@@ -17,7 +20,7 @@ constexpr int most_sweeps = 32;
 class PointerFlow {
  public:
   explicit PointerFlow(const Function& kernel) {
-    for (std::size_t i = 0; i < std::min(kernel.parameters.size(), Origins().size()); ++i)
+    for (std::size_t i = 0; i < std::min(kernel.parameters.size(), most_followed); ++i)
       origins_[kernel.parameters[i].name].set(i);
   }
 
@@ -34,13 +37,22 @@ class PointerFlow {
                                             "sust", "stmatrix", "mbarrier", "multimem", "discard"};
     if (std::ranges::count(writers, opcode) != 0 || has(".store")) {
       escaped |= all;
-      return false;
+      const bool is_global = !has(".shared") && !has(".local") && !has(".param");
+      const auto is_loaded_address = [&](const Operand& operand) {
+        return operand.kind == Operand::Kind::address && origins_in(operand)[from_memory];
+      };
+      writes_indirectly = writes_indirectly || opcode == "call" ||
+                          (is_global && std::ranges::any_of(instruction.operands, is_loaded_address));
+      return opcode == "atom" && give(instruction.operands[0], Origins().set(from_memory));
     }
+    // What is scaled is an index.
+    if (opcode == "mul" || opcode == "shl") all.reset(from_memory);
     const bool loads = std::ranges::count(instruction.operands, Operand::Kind::address, &Operand::kind) != 0;
-    return (!loads || has(".param")) && give(instruction.operands[0], all);
+    return give(instruction.operands[0], !loads || has(".param") ? all : Origins().set(from_memory));
   }
 
   Origins escaped;
+  bool writes_indirectly = false;
 
  private:
   Origins origins_in(const Operand& operand) const {
@@ -63,7 +75,7 @@ class PointerFlow {
 
 }  // namespace
 
-std::vector<std::size_t> unwritten_pointers(const Function& kernel) {
+PointerUse follow_pointers(const Function& kernel) {
   const Body body = parse_body(kernel);
   PointerFlow flow(kernel);
   for (int sweep = 0, learnt = 1; learnt != 0; ++sweep) {
@@ -72,11 +84,11 @@ std::vector<std::size_t> unwritten_pointers(const Function& kernel) {
     for (const Instruction& instruction : body.instructions) learnt += flow.follow(instruction) ? 1 : 0;
   }
   const std::vector<std::size_t> offsets = parameter_offsets(kernel.parameters);
-  std::vector<std::size_t> unwritten;
-  for (std::size_t i = 0; i < std::min(kernel.parameters.size(), flow.escaped.size()); ++i) {
-    if (kernel.parameters[i].bytes == 8 && !flow.escaped[i]) unwritten.push_back(offsets[i]);
+  PointerUse use{.writes_indirectly = flow.writes_indirectly || kernel.parameters.size() > most_followed};
+  for (std::size_t i = 0; i < std::min(kernel.parameters.size(), most_followed); ++i) {
+    if (kernel.parameters[i].bytes == 8 && !flow.escaped[i]) use.unwritten.push_back(offsets[i]);
   }
-  return unwritten;
+  return use;
 }
 
 }  // namespace cutwater::ptx

@@ -7,8 +7,8 @@ cutwater_layer(cpu
   execute/atomic.cpp execute/barriers.cpp execute/block.cpp execute/compute.cpp execute/control.cpp
   execute/fault.cpp execute/frame.cpp execute/grid.cpp execute/outputs.cpp execute/registers.cpp
   execute/reports.cpp execute/span.cpp execute/system_calls.cpp execute/warp.cpp
-  decode/assemble.cpp decode/atomic.cpp decode/control.cpp decode/decoder.cpp decode/kernel.cpp
-  decode/matrix.cpp decode/memory.cpp decode/order.cpp decode/scope.cpp decode/simplify.cpp
+  decode/assemble.cpp decode/atomic.cpp decode/control.cpp decode/decoder.cpp decode/fuse.cpp
+  decode/kernel.cpp decode/matrix.cpp decode/memory.cpp decode/order.cpp decode/scope.cpp decode/simplify.cpp
   decode/special_registers.cpp decode/video.cpp)
 
 # These hold the loops over lanes. They are a target apart, because a source with flags of its own joins no batch.

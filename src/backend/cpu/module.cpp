@@ -5,12 +5,14 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "backend/cpu/check/tally.hpp"
 #include "backend/cpu/decode/linkage.hpp"
 #include "core/best_effort.hpp"
 #include "core/text.hpp"
 #include "core/threads/blocking.hpp"
+#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/settings.hpp"
 #include "ptx/parse.hpp"
@@ -18,6 +20,11 @@
 
 namespace cutwater::backend::cpu {
 namespace {
+
+struct KnownPointerUse {
+  std::mutex mutex;
+  std::optional<ptx::PointerUse> use;
+};
 
 /// Constants are worked out on the user's thread, which may round another way, or flush subnormal numbers.
 class DefaultArithmetic {
@@ -80,8 +87,11 @@ class CpuModule final : public Module {
     const DefaultArithmetic arithmetic;
     const auto program = std::make_shared<Program>(decode_kernel(linkage_, *entry));
     program->has_users_code = std::ranges::any_of(program->sites, is_in_users_code);
-    program->unwritten_pointers = [text = linkage_.module.text, kernel = *entry] {
-      return ptx::unwritten_pointers(kernel);
+    program->pointer_use = [text = linkage_.module.text, kernel = *entry,
+                            known = std::make_shared<KnownPointerUse>()] {
+      const ForkSafeLock computing(known->mutex);
+      if (!known->use) known->use = ptx::follow_pointers(kernel);
+      return *known->use;
     };
     const Routine& body = program->routines[0];
     const Dim3 bound = entry->required_threads.value_or(entry->max_threads.value_or(Dim3(most_threads)));

@@ -11,6 +11,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/cpu/lanes/formula.hpp"
+#include "ptx/pointer_flow.hpp"
 #include "ptx/syntax.hpp"
 
 namespace cutwater::backend::cpu {
@@ -37,7 +38,8 @@ struct alignas(64) Op {
   std::array<Slot, 1 + most_sources> leading{};
   u32 mode = 0;  ///< The handler gives it its meaning.
   u8 results = 0;
-  u8 bytes = 0;  ///< Of one element in memory.
+  u8 last_reads = 0;  ///< A bit for each of the first sources whose value is not needed afterwards.
+  u8 bytes = 0;       ///< Of one element in memory.
   u8 elements = 1;
   Space space = Space::generic;
   Rounding rounding = Rounding::nearest;
@@ -128,8 +130,8 @@ struct Program {
   std::size_t static_shared = 0;
   std::optional<Area> reserved_shared;  ///< CUDA's own, where it is used. It starts as zeros.
   bool loops = false;
-  bool has_users_code = false;                                   ///< See `users_code_file`.
-  std::function<std::vector<std::size_t>()> unwritten_pointers;  ///< See ptx/pointer_flow.hpp.
+  bool has_users_code = false;                   ///< See `users_code_file`.
+  std::function<ptx::PointerUse()> pointer_use;  ///< It is worked out when it is first wanted.
 };
 
 /// Where each state space appears among generic addresses: far above any that the host uses.

@@ -39,6 +39,46 @@ TEST_P(Execution, IndexArithmeticWrapsWithinABlock) {
          });
 }
 
+TEST_P(Execution, AddressesMayRiseOrFallByAnyStep) {
+  const std::string prelude = "__device__ unsigned char bytes[8192]; __device__ int2 pairs[8192];";
+  for (const int step : {-5, -1, 1, 2, 3, 4, 7}) {
+    // All the threads read, and then those from the 5th to the 100th, of which two warps are whole.
+    const std::string body =
+        "for (int i = t; i < 8192; i += 128) { bytes[i] = i % 251; pairs[i] = {i, 2 * i}; }"
+        "__syncthreads(); const int at = 4000 + t * " +
+        std::to_string(step) +
+        "; int sum = bytes[at] + pairs[at].x + pairs[at].y;"
+        "if (t >= 5 && t <= 100) sum += bytes[at + 1]; out[t] = sum;";
+    expect(prelude, body, 1, 128, 128, [&](int i) {
+      const int at = 4000 + i * step;
+      return at % 251 + 3 * at + (i >= 5 && i <= 100 ? (at + 1) % 251 : 0);
+    });
+  }
+}
+
+TEST_P(Execution, ComparisonsJoinTestsForNan) {
+  const std::string prelude = R"(
+    template <class T> __device__ T number(int n) { return n == 3 ? T(nanf("")) : T(n); }
+    template <class T> __device__ __noinline__ int answers(T x, T y) {
+      return (x >= y || x != x) + 2 * (x == y || y != y);
+    }
+    template <class T> __device__ __noinline__ int opposites(T x, T y) {
+      return (!(x <= y) && x == x) + 2 * (x != y && y == y);
+    })";
+  const auto number = [](int n) { return n == 3 ? std::nan("") : n; };
+  for (const char* type : {"float", "double"}) {
+    const std::string body = std::string("using T = ") + type +
+                             "; const T x = number<T>(t % 4), y = number<T>(t / 4);"
+                             "out[t] = answers(x, y) + 4 * opposites(x, y);";
+    expect(prelude, body, 1, 16, 16, [&](int i) {
+      const double x = number(i % 4);
+      const double y = number(i / 4);
+      return (x >= y || std::isnan(x) ? 1 : 0) + (x == y || std::isnan(y) ? 2 : 0) +
+             (!(x <= y) && !std::isnan(x) ? 4 : 0) + (x != y && !std::isnan(y) ? 8 : 0);
+    });
+  }
+}
+
 TEST_P(Execution, CallsRecurseAndGoThroughPointers) {
   const std::string prelude = R"(
     struct Pair { int a; double b; };

@@ -200,3 +200,61 @@ def test_a_file_suppresses_known_reports(configure, tmp_path):
     with refused(ValueError, "missing.txt"):
         configure(suppressions=tmp_path / "missing.txt")
     known.write_text("")
+
+
+REVERSAL = "__global__ void k(int* to, int* from) { to[threadIdx.x] = from[63 - threadIdx.x]; }"
+
+
+def kind_when_launched(source, *arguments):
+    try:
+        cw.compile(source).kernel("k")(*arguments, grid=1, block=64)
+        cw.synchronize()
+    except cw.KernelFault as fault:
+        return fault.kind
+    return None
+
+
+def test_an_input_races_only_where_it_is_also_the_output():
+    x, y = cw.arange(64, dtype=cw.int32), cw.zeros(64, cw.int32)
+    assert kind_when_launched(REVERSAL, y, x) is None
+    assert kind_when_launched(REVERSAL, x, x) == "race"
+
+
+def address_on_device(x):
+    """Asking on the host would lend the memory, and the checker makes no assumption about what is lent."""
+    address = cw.zeros(1, cw.int64)
+    source = "__global__ void k(long long* out, int* x) { *out = (long long)x; }"
+    assert kind_when_launched(source, address, x) is None
+    return address
+
+
+def test_an_input_races_with_a_write_through_a_pointer_from_memory():
+    source = (
+        "__global__ void k(long long* to, int* from) { ((int*)*to)[threadIdx.x] = from[63 - threadIdx.x]; }"
+    )
+    x = cw.arange(64, dtype=cw.int32)
+    assert kind_when_launched(source, address_on_device(x), x) == "race"
+
+
+def test_an_index_that_leads_into_an_input_is_reported():
+    source = "__global__ void k(int* to, int* from, long long i) { to[i + threadIdx.x] = from[threadIdx.x]; }"
+    x, y = cw.arange(64, dtype=cw.int32), cw.zeros(64, cw.int32)
+    distance = (address_on_device(x) - address_on_device(y)).item() // 4
+    assert kind_when_launched(source, y, x, distance) == "out_of_bounds"
+
+
+def test_an_input_is_still_searched_for_unwritten_bytes():
+    x = cw.empty(64, cw.int32)
+    x[:63] = 1
+    assert kind_when_launched(REVERSAL, cw.zeros(64, cw.int32), x) == "unwritten"
+
+
+@pytest.mark.parametrize(
+    ("between", "kind"),
+    [("", "race"), ("__syncwarp()", "race"), ("__threadfence_block()", "race"), ("__syncthreads()", None)],
+)
+def test_scattered_reads_of_shared_memory_race_with_a_later_write(between, kind):
+    body = f"""__shared__ int s[64]; s[t] = t; __syncthreads();
+        int sum = 0; for (int i = 0; i <= x[255]; ++i) sum += s[63 - t] + s[(t * 3 + i) % 64];
+        {between}; s[t] = sum; __syncthreads(); x[t] = s[t ^ 1];"""
+    assert kind_of(body, block=64) == kind

@@ -12,6 +12,9 @@
 namespace cutwater::backend::cpu {
 namespace {
 
+/// Of the reads of a warp each, which bounds their memory.
+constexpr std::size_t most_postponed = 4096;
+
 bool is_shared_by_threads(const Span& span) {
   return span.space == Space::global || span.space == Space::shared;
 }
@@ -55,6 +58,12 @@ Footprint Checker::footprint() const {
   return all;
 }
 
+bool Checker::is_input(const Span& span) const {
+  return span.space == Space::global && std::ranges::any_of(inputs, [&](const Region& input) {
+           return span.address < input.address + input.bytes && input.address < span.address + span.bytes;
+         });
+}
+
 struct BlockChecker::Attempt {
   const Op& op;
   const Span& span;
@@ -71,9 +80,25 @@ BlockChecker::BlockChecker(Block& block, Checker& launch)
     : block_(block), launch_(launch), ordering_(block, launch.timeline), unwritten_(block) {}
 
 void BlockChecker::start() {
-  shared_.forget();
+  forget_shared();
   unwritten_.start();
   ordering_.start();
+}
+
+void BlockChecker::forget_shared() {
+  shared_.forget();
+  postponed_.clear();
+  has_written_shared_ = false;
+}
+
+void BlockChecker::acquire() {
+  record_postponed();
+  ordering_.acquire();
+}
+
+void BlockChecker::record_postponed() {
+  for (const WarpRead& read : postponed_) record_scattered(read);
+  postponed_.clear();
 }
 
 std::byte* BlockChecker::staging(std::size_t bytes) {
@@ -82,14 +107,21 @@ std::byte* BlockChecker::staging(std::size_t bytes) {
 }
 
 void BlockChecker::synchronise_block(const Mask& threads) {
-  if ((block_.alive() - threads).any()) return ordering_.join_warps(threads);
+  if ((block_.alive() - threads).any()) {
+    record_postponed();
+    return ordering_.join_warps(threads);
+  }
   ordering_.join_block();
-  shared_.forget();
+  forget_shared();
 }
 
 BlockChecker::Attempt BlockChecker::prepare(const Op& op, const Span& span, const Touch& touch,
                                             Intent intent) {
   const bool shared = span.space == Space::shared;
+  if (intent != Intent::read && launch_.is_input(span)) report_stray_write(op, span, touch, intent);
+  // An atomic write signals, which changes the ordering.
+  if (intent != Intent::read && (shared || op.strong)) record_postponed();
+  has_written_shared_ = has_written_shared_ || (shared && intent != Intent::read);
   History& history = shared ? shared_ : launch_.global;
   const Visit visit{block_.index(), ordering_.now(), &op, intent, static_cast<u8>(touch.bytes)};
   u32& latest = latest_visits_[reinterpret_cast<std::uintptr_t>(&op) / sizeof(Op) % latest_visits_.size()];
@@ -137,6 +169,15 @@ void BlockChecker::report_race(const Attempt& attempt, int thread, const Accesso
           cat("That races with ", describe_thread(block_, visit.block, earlier.thread), ", which ",
               verb_of(visit.intent), " there at ", describe_site(block_.grid().program(), visit.op->site),
               ". ", remedy)});
+}
+
+void BlockChecker::report_stray_write(const Op& op, const Span& span, const Touch& touch,
+                                      Intent intent) const {
+  report(block_, op, touch.first_thread,
+         {"out_of_bounds",
+          cat(describe(intent, touch.bytes), " at offset ", touch.offset, " of ", describe(block_, span),
+              ", through a pointer to another array"),
+          "Check the index: it leads far outside its own array."});
 }
 
 void BlockChecker::signal(const Op& op, const Span& span, const Touch& touch) {
@@ -224,33 +265,50 @@ void BlockChecker::record(const Attempt& attempt) {
   }
 }
 
+bool BlockChecker::may_skip(const Op& op, const Span& span) const {
+  return !op.strong && launch_.is_input(span) &&
+         (span.written == nullptr || span.written->has_first(span.skipped + span.bytes));
+}
+
 void BlockChecker::read(const Op& op, const Span& span, const Touch& touch) {
   if (!is_shared_by_threads(span)) return;
-  if (op.strong) ordering_.acquire();
+  if (op.strong) acquire();
   unwritten_.read(op, span, touch, Intent::read);
-  record(prepare(op, span, touch, Intent::read));
+  if (!launch_.is_input(span)) record(prepare(op, span, touch, Intent::read));
 }
 
 void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base,
                                   const u32* offsets, u64 bytes) {
-  if (!is_shared_by_threads(span)) return;
-  if (op.strong) ordering_.acquire();
-  Touch touch{0, 1, 0, bytes};
-  const Attempt attempt = prepare(op, span, touch, Intent::read);
+  if (!is_shared_by_threads(span) || may_skip(op, span)) return;
+  if (op.strong) acquire();
   offsets += warp * warp_size;
-  const auto touch_of = [&](int lane) {
-    return Touch{warp * warp_size + lane, 1, base + offsets[lane], bytes};
-  };
-  for_each_bit(unwritten_.doubtful(span, lanes, base, offsets),
-               [&](int lane) { unwritten_.read(op, span, touch_of(lane), Intent::read); });
+  for_each_bit(unwritten_.doubtful(span, lanes, base, offsets), [&](int lane) {
+    unwritten_.read(op, span, {warp * warp_size + lane, 1, base + offsets[lane], bytes}, Intent::read);
+  });
+  if (launch_.is_input(span)) return;
+  WarpRead read{&op, span, warp, lanes, base, bytes};
+  std::copy_n(offsets, warp_size, read.offsets.begin());
+  if (span.space != Space::shared || has_written_shared_) return record_scattered(read);
+  postponed_.push_back(read);
+  if (postponed_.size() == most_postponed) record_postponed();
+}
+
+void BlockChecker::record_scattered(const WarpRead& read) {
+  Touch touch{0, 1, 0, read.bytes};
+  const Attempt attempt = prepare(*read.op, read.span, touch, Intent::read);
 
   // This is the checker's hottest loop. It works from copies, which its stores cannot seem to change.
   History& history = attempt.history;
-  const u64 origin = attempt.origin + base;
+  const u64 origin = attempt.origin + read.base;
+  const u32* offsets = read.offsets.data();
+  const u64 bytes = read.bytes;
+  const int first_thread = read.warp * warp_size;
+  u32 lanes = read.lanes;
   const u32 horizon = attempt.horizon;
   const u32 visit = attempt.visit;
   const int shift = std::countr_zero(bytes);
-  const bool shared = span.space == Space::shared;
+  const bool shared = read.span.space == Space::shared;
+  if (!shared) history.prefetch(lanes, origin, offsets);
   History::Line* line = nullptr;
   for (u64 before = ~u64{0}; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
@@ -261,13 +319,13 @@ void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 
       auto& [first, second] = cell->readers;
       if (cell->writer.visit < horizon) {
         if (first.visit < horizon) {
-          first = {visit, static_cast<u16>(warp * warp_size + lane)};
+          first = {visit, static_cast<u16>(first_thread + lane)};
           continue;
         }
         // Since the block's last barrier, two warps have read it: that catches a writer from any.
         if (shared && second.visit >= horizon && (first.thread ^ second.thread) >= warp_size) continue;
       }
-      touch = touch_of(lane);
+      touch = {first_thread + lane, 1, read.base + offsets[lane], bytes};
       record_read(attempt, *cell, touch.first_thread);
     }
   }
@@ -275,8 +333,14 @@ void BlockChecker::read_scattered(const Op& op, const Span& span, int warp, u32 
 
 void BlockChecker::write_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base,
                                    const u32* offsets, const std::byte* bytes) {
-  Touch touch{0, 1, 0, u64{op.bytes} * op.elements};
+  const int lowest = warp * warp_size + std::countr_zero(lanes);
+  Touch touch{lowest, 1, base + offsets[lowest], u64{op.bytes} * op.elements};
   Attempt attempt = prepare(op, span, touch, Intent::write);
+  if (span.space == Space::global) {
+    attempt.history.prefetch(lanes, attempt.origin + base, offsets + warp * warp_size);
+    for (u32 rest = lanes; rest != 0; rest &= rest - 1)
+      __builtin_prefetch(span.data + base + offsets[warp * warp_size + std::countr_zero(rest)], 1);
+  }
   while (lanes != 0) {
     const int first = std::countr_zero(lanes);
     touch.first_thread = warp * warp_size + first;
@@ -299,7 +363,7 @@ void BlockChecker::read_used_elements(const Op& op, Span span) {
   const u64 bytes = u64{op.bytes} * op.elements;
   const u32 used = ~op.unused & ((1U << op.elements) - 1);
   const int first = std::countr_zero(used);
-  if (op.strong) ordering_.acquire();
+  if (op.strong) acquire();
   block_.registers().for_each_thread([&](int thread) {
     const Address address = address_of(block_.registers(), op, thread);
     if (!span.holds(address, bytes))
@@ -332,7 +396,7 @@ void BlockChecker::write(const Op& op, const Span& span, const Touch& touch, con
 
 void BlockChecker::update(const Op& op, const Span& span, const Touch& touch) {
   if (!is_shared_by_threads(span)) return;
-  ordering_.acquire();
+  acquire();
   if (op.results != 0 || op.mode != only_overwrites) unwritten_.read(op, span, touch, Intent::update);
   record(prepare(op, span, touch, Intent::update));
   signal(op, span, touch);

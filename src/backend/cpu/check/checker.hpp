@@ -3,6 +3,12 @@
 // Finds races, and reads of unwritten memory, in a launch whose blocks take turns on one host thread.
 // Each piece of memory remembers its last write and up to two reads. A new access races with one of those
 // unless the block's `Ordering` puts the old one first.
+//
+// Reads of an input, which is a buffer that the launch cannot write, race with nothing and are not recorded.
+// A stray write to one is reported by itself.
+//
+// Kernels often only read shared memory from one barrier to the next. So scattered reads there are put off
+// until something writes, or until the ordering changes in another way, and the barrier drops them unseen.
 
 #include <vector>
 
@@ -15,8 +21,12 @@ namespace cutwater::backend::cpu {
 
 /// What the blocks of a launch share.
 struct Checker {
-  Footprint footprint() const;
+  explicit Checker(std::vector<Region> only_read) : inputs(std::move(only_read)) {}
 
+  Footprint footprint() const;
+  bool is_input(const Span& span) const;
+
+  std::vector<Region> inputs;
   Timeline timeline;
   History global;
 };
@@ -27,6 +37,9 @@ class BlockChecker {
 
   void start();
   UnwrittenTracker& unwritten() { return unwritten_; }
+
+  /// Whether there is nothing to check in any read of `span` by `op`.
+  bool may_skip(const Op& op, const Span& span) const;
 
   /// These throw KernelFault. A write is shown its new bytes before they are stored.
   void read(const Op& op, const Span& span, const Touch& touch);
@@ -49,10 +62,14 @@ class BlockChecker {
 
   void synchronise_block(const Mask& threads);
   void synchronise_warps(const Mask& threads, bool orders_writes) {
+    record_postponed();
     ordering_.join_lanes(threads, orders_writes);
   }
 
-  void publish(const Op& fence) { ordering_.publish(fence.in_block); }
+  void publish(const Op& fence) {
+    record_postponed();
+    ordering_.publish(fence.in_block);
+  }
 
   /// Room to lay out a write before it is checked.
   std::byte* staging(std::size_t bytes);
@@ -60,6 +77,20 @@ class BlockChecker {
  private:
   struct Attempt;
 
+  struct WarpRead {
+    const Op* op;
+    Span span;
+    int warp;
+    u32 lanes;
+    u64 base;
+    u64 bytes;
+    std::array<u32, warp_size> offsets;
+  };
+
+  void forget_shared();
+  void acquire();
+  void record_scattered(const WarpRead& read);
+  void record_postponed();
   Attempt prepare(const Op& op, const Span& span, const Touch& touch, Intent intent);
   bool is_ordered(const Attempt& attempt, const Accessor& earlier, int thread) const;
   bool conflicts(const Attempt& attempt, const Accessor& earlier, int thread) const;
@@ -68,11 +99,15 @@ class BlockChecker {
   void record_read(const Attempt& attempt, Cell& cell, int thread);
   void record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes);
   void signal(const Op& op, const Span& span, const Touch& touch);
+  [[gnu::cold]] void report_stray_write(const Op& op, const Span& span, const Touch& touch,
+                                        Intent intent) const;
   [[gnu::cold]] void report_race(const Attempt& attempt, int thread, const Accessor& earlier) const;
 
   Block& block_;
   Checker& launch_;
   History shared_;  // Since the last barrier of the whole block.
+  std::vector<WarpRead> postponed_;
+  bool has_written_shared_ = false;  // Since that barrier.
   Ordering ordering_;
   UnwrittenTracker unwritten_;
   std::array<u32, 256> latest_visits_{};  // By operation. They may be stale.

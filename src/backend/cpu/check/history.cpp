@@ -1,5 +1,6 @@
 #include "backend/cpu/check/history.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace cutwater::backend::cpu {
@@ -16,6 +17,20 @@ void History::split(Line& line, int shift) {
   }
   separate_cells_ += count;
   line = {{}, shift, std::move(cells)};
+}
+
+void History::prefetch(u32 lanes, u64 base, const u32* offsets) {
+  const u32 first = offsets[std::countr_zero(lanes)];
+  const u32 last = offsets[std::bit_width(lanes) - 1];
+  if (std::max(first, last) - std::min(first, last) < line_bytes * warp_size) return;
+  std::array<const Line*, warp_size> lines{};
+  for_each_bit(lanes, [&](int lane) { __builtin_prefetch(lines[lane] = &line(base + offsets[lane])); });
+  // GCC would drop a lambda that does nothing but prefetch.
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const Line* own = lines[lane];
+    if (own != nullptr && own->cells)
+      __builtin_prefetch(&own->cells[(base + offsets[lane]) % line_bytes >> own->shift]);
+  }
 }
 
 void History::for_each_cell(const std::function<void(Region, const Cell&)>& visit) const {

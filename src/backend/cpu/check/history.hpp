@@ -64,6 +64,10 @@ class History {
     return &line.cells[address % line_bytes >> line.shift];
   }
 
+  /// Asks the processor for the cells at `base` plus each lane's offset. A cell is two loads away, and where
+  /// they are far apart both miss the cache, so the lanes had better wait together.
+  void prefetch(u32 lanes, u64 base, const u32* offsets);
+
   /// From the lowest address up. A line without separate cells is given as one.
   void for_each_cell(const std::function<void(Region, const Cell&)>& visit) const;
 

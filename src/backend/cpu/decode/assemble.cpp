@@ -157,6 +157,8 @@ class Assembler {
       for (Slot& slot : op.operands) slot = lives_[slot].slot;
       for (int i = 0; i < op.results; ++i) set_live(op.result(i), false);
       if (Draft::is_assignment(op) && is_dead(op.source(0))) op.run = move_value;
+      for (int i = 0; i < std::min(op.sources(), most_sources); ++i)
+        op.last_reads |= is_dead(op.source(i)) ? 1U << i : 0;
       for (int i = 0; i < op.sources(); ++i) set_live(op.source(i), true);
       if (index != 0 && !ops[index - 1].pauses) continue;
       spend(live.size());

@@ -122,6 +122,7 @@ void decode_logic(Decoder& d) {
   if (Op* op = d.draft.maker_of(result)) {
     if (logic == Logic::conjunction) op->mode = decided_by_zero;
     if (logic == Logic::disjunction && type.kind == Type::Kind::predicate) op->mode = decided_by_one;
+    if (logic != Logic::difference && type.kind == Type::Kind::predicate) op->run = compute_logic;
   }
   d.write(0, result, type);
 }

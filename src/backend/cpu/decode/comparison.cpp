@@ -39,6 +39,20 @@ bool unordered(T a, T b) {
   return std::isunordered(a, b);
 }
 template <class T>
+bool ordered(T a, T b) {
+  return !std::isunordered(a, b);
+}
+template <class T, bool (*relation)(T, T)>
+bool holds_or_is_nan(T a, T b, T tested) {
+  const bool holds = relation(a, b);
+  return std::isnan(tested) ? true : holds;
+}
+template <class T, bool (*relation)(T, T)>
+bool holds_and_is_number(T a, T b, T tested) {
+  const bool holds = relation(a, b);
+  return std::isnan(tested) ? false : holds;
+}
+template <class T>
 T chosen(T a, T b, u32 predicate) {
   return predicate != 0 ? a : b;
 }
@@ -91,10 +105,23 @@ Slot compare_reals(Draft& draft, Relation relation, Slot a, Slot b) {
     case leu: return draft.apply(vectorised<not_less<T>>, {b, a});
     case gtu: return draft.apply(vectorised<not_at_most<T>>, {a, b});
     case geu: return draft.apply(vectorised<not_less<T>>, {a, b});
-    case num: return logical_not(draft, draft.apply(vectorised<unordered<T>>, {a, b}));
+    case num: return draft.apply(vectorised<ordered<T>>, {a, b});
     case nan: return draft.apply(vectorised<unordered<T>>, {a, b});
     default: throw Refusal{"that comparison takes an unsigned type"};
   }
+}
+
+/// A NaN fails `holding`, and so passes its opposite, `failing`. These are the pairs in which a test for NaN
+/// says something more.
+template <class T, bool (*holding)(T, T), bool (*failing)(T, T)>
+const Formula* join_nan_test(const Formula& comparison, const Formula& logic, const Formula& test) {
+  if (&comparison == &vectorised<holding> && &test == &vectorised<unordered<T>> &&
+      &logic == &logic_formula(Logic::disjunction, false))
+    return &vectorised<holds_or_is_nan<T, holding>>;
+  if (&comparison == &vectorised<failing> && &test == &vectorised<ordered<T>> &&
+      &logic == &logic_formula(Logic::conjunction, false))
+    return &vectorised<holds_and_is_number<T, failing>>;
+  return nullptr;
 }
 
 /// Compares operands 1 and 2. A packed type gives an answer for each half.
@@ -176,6 +203,15 @@ std::span<const Opcode> comparison_opcodes() {
 
 Slot are_equal(Draft& draft, Slot a, Slot b) {
   return draft.apply(draft.is_wide(a) ? is_equal<u64> : is_equal<u32>, {a, b});
+}
+
+const Formula* with_nan_test(const Formula& comparison, const Formula& logic, const Formula& test) {
+  for (const auto join :
+       {join_nan_test<float, equal, unequal>, join_nan_test<float, at_most, not_at_most>,
+        join_nan_test<double, equal, unequal>, join_nan_test<double, at_most, not_at_most>}) {
+    if (const Formula* joined = join(comparison, logic, test)) return joined;
+  }
+  return nullptr;
 }
 
 Slot select(Draft& draft, Slot if_true, Slot if_false, Slot predicate) {

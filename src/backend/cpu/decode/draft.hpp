@@ -73,6 +73,9 @@ class Draft {
 /// time leaves behind.
 void simplify(Draft& draft, const std::vector<u32>& order, const std::vector<Area>& parameters);
 
+/// Joins pairs of operations that one formula can do.
+void fuse(Draft& draft, const std::vector<u32>& order);
+
 /// The reachable blocks, with each one after all that lead to it, except round a loop, and each loop
 /// unbroken. Running the earliest threads first then brings threads together wherever their paths join.
 std::vector<u32> order_blocks(const Draft& draft);

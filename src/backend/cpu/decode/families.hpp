@@ -47,6 +47,13 @@ const Formula& logic_formula(Logic logic, bool wide);
 const Formula& sum_formula(bool wide);
 const Formula& extreme_formula(const Type& type, bool larger);
 
+/// The formula that adds a third source to a widening product. Null for any other.
+const Formula* with_addend(const Formula& product);
+
+/// The formula that joins a comparison by `logic` to a `test` for NaN of a third source. Null if there is
+/// none.
+const Formula* with_nan_test(const Formula& comparison, const Formula& logic, const Formula& test);
+
 /// One half of an f16 or bf16 value, packed or not, as a float; and back, to nearest even.
 Slot half_to_float(Draft& draft, Slot value, const Type& type, int half);
 Slot float_to_half(Draft& draft, Slot value, const Type& type);

@@ -67,6 +67,15 @@ float or_nan(float result, float a, float b) {
   return std::isunordered(a, b) ? from_lane<float>(canonical_nan) : result;
 }
 
+/// Floats that are numbers lie in the order of their bits, except that the negative ones run backwards.
+template <bool larger>
+float extreme_or_nan(float a, float b) {
+  const auto x = std::bit_cast<s32>(a);
+  const auto y = std::bit_cast<s32>(b);
+  const s32 chosen = ((x & y) < 0) == larger ? std::min(x, y) : std::max(x, y);
+  return or_nan(std::bit_cast<float>(chosen), a, b);
+}
+
 /// The fast form gives up on divisors whose reciprocal is subnormal.
 float fast_quotient(float a, float b) {
   return canonical(std::fabs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b);
@@ -179,6 +188,7 @@ void decode_real_extreme(Decoder& d) {
   if (d.count() != 3) throw Refusal{"it compares two values at a time"};
   const bool by_size = !is_wide(type) && d.take(".xorsign") && d.take(".abs");
   decode_with(d, type, 2, [&](const std::vector<Slot>& reals) {
+    if (keeps_nan && !by_size) return d.draft.apply(vectorised<extreme_or_nan<larger>>, reals);
     const Slot result = d.draft.apply(by_size         ? lane_by_lane<extreme_size<larger>>
                                       : is_wide(type) ? vectorised<real_extreme<double, larger>>
                                                       : vectorised<real_extreme<float, larger>>,

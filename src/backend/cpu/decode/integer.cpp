@@ -34,6 +34,10 @@ Wide wide_product(T a, T b) {
   return Wide{a} * b;
 }
 template <class Wide, class T>
+u64 wide_product_sum(T a, T b, u64 c) {
+  return static_cast<u64>(Wide{a} * b) + c;
+}
+template <class Wide, class T>
 T high_product(T a, T b) {
   return static_cast<T>(Wide{a} * b >> 8 * sizeof(T));
 }
@@ -99,6 +103,9 @@ u32 dot_of_two(u32 a, u32 b, u32 c) {
   return c + static_cast<A>(a) * static_cast<B>(b) + static_cast<A>(a >> 16) * static_cast<B>(b >> 8);
 }
 
+template <class Wide, class T>
+constexpr const Formula& widening_product = vectorised<wide_product<Wide, T>, affine::multiply_wide<T>>;
+
 const Formula& difference_formula(bool wide) {
   return wide ? vectorised<difference<u64>, affine::subtract> : vectorised<difference<u32>, affine::subtract>;
 }
@@ -147,9 +154,7 @@ Slot multiply(Decoder& d, const Type& type, Part part) {
                        factors);
   }
   if (is_wide(type)) throw Refusal{"`.wide` takes 16 or 32 bits"};
-  return draft.apply(is_signed(type) ? vectorised<wide_product<s64, s32>, affine::multiply_wide<s32>>
-                                     : vectorised<wide_product<u64, u32>, affine::multiply_wide<u32>>,
-                     factors);
+  return draft.apply(is_signed(type) ? widening_product<s64, s32> : widening_product<u64, u32>, factors);
 }
 
 void decode_multiply(Decoder& d) {
@@ -255,6 +260,14 @@ std::span<const Opcode> integer_opcodes() {
 
 const Formula& sum_formula(bool wide) {
   return wide ? vectorised<sum<u64>, affine::add> : vectorised<sum<u32>, affine::add>;
+}
+
+const Formula* with_addend(const Formula& product) {
+  if (&product == &widening_product<s64, s32>)
+    return &vectorised<wide_product_sum<s64, s32>, affine::multiply_wide_add<s32>>;
+  if (&product == &widening_product<u64, u32>)
+    return &vectorised<wide_product_sum<u64, u32>, affine::multiply_wide_add<u32>>;
+  return nullptr;
 }
 
 const Formula& extreme_formula(const Type& type, bool larger) {

@@ -84,6 +84,7 @@ Routine decode_routine(ProgramScope& program, const ptx::Function& function, std
   const std::vector<u32> order = order_blocks(scope.draft);
   simplify(scope.draft, order, program.program.parameters);
   mark_peeks(scope.draft, order);
+  fuse(scope.draft, order);
   assemble(std::move(scope.draft), order, scope.routine);
   return std::move(scope.routine);
 }

@@ -1,7 +1,10 @@
 #include "backend/cpu/execute/access.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "backend/cpu/check/checker.hpp"
 #include "backend/cpu/execute/block.hpp"
@@ -36,6 +39,46 @@ bool is_one_run(const Registers& registers, const Op& op, const Span& span) {
          span.holds(address_of(registers, op, threads.first), base.step * (threads.end - threads.first));
 }
 
+/// The step from each thread's address to the next one's, if it is fixed and all are aligned and in `span`.
+/// The first thread's is known to be, so that takes a look at the last alone.
+std::optional<s64> even_step(const Registers& registers, const Op& op, const Span& span) {
+  const Value& base = registers[op.source(0)];
+  if (base.form != Value::affine || span.space == Space::local) return std::nullopt;
+  const auto [first, end] = registers.threads();
+  const s64 step = base.wide ? static_cast<s64>(base.step) : static_cast<s32>(base.step);
+  constexpr s64 longest = half_window / most_threads;
+  if (step < -longest || step > longest || (step & (access_bytes(op) - 1)) != 0 ||
+      !span.holds(address_of(registers, op, first) + step * (end - 1 - first), access_bytes(op)))
+    return std::nullopt;
+  return step;
+}
+
+/// Does the work of a scan for such addresses, and gives the offset in `span` from which it counts. Of a
+/// dense warp it places only the first lane.
+u64 place_evenly(const Registers& registers, const Op& op, const Span& span, s64 step, Placement& placed) {
+  const auto [first, end] = registers.threads();
+  const Range warps = registers.warps();
+  const u64 above_lowest = step < 0 ? -step * (end - 1 - first) : 0;
+  const u64 of_thread_0 = above_lowest - step * first;
+  const auto fill = [&](Range some) {
+    lane_loops[0].fill[registers.instructions()](reinterpret_cast<std::byte*>(placed.offsets.data()),
+                                                 of_thread_0, step, some);
+  };
+  placed.lanes = registers.active().warps;
+  placed.dense_warps = 0;
+  const bool is_dense = std::cmp_equal(step, access_bytes(op));
+  if (!is_dense) fill(warps);
+  for (int warp = warps.first; warp < warps.end && is_dense; ++warp) {
+    if (placed.lanes[warp] == whole_warp) {
+      placed.dense_warps |= 1U << warp;
+      placed.offsets[warp * warp_size] = static_cast<u32>(of_thread_0 + step * warp * warp_size);
+    } else if (placed.lanes[warp] != 0) {
+      fill({warp, warp + 1});
+    }
+  }
+  return address_of(registers, op, first) - above_lowest - span.address;
+}
+
 /// A block reads in bursts, which leave the processor's own prefetcher behind.
 void prefetch_next_run(Block& block, const Op& op, const Span& span, u64 offset) {
   const Range threads = block.registers().threads();
@@ -50,7 +93,8 @@ void prefetch_next_lines(Block& block, const Op& op, const Span& span, u64 windo
   const Range threads = block.registers().threads();
   const u64 first = window + placed.offsets[threads.first];
   const u64 stride = first - std::exchange(block.recent_span(op).offset, first);
-  if (stride == 0 || span.bytes < least_bytes_to_prefetch) return;
+  // After a step of less than a line, most of what is wanted is there already.
+  if (std::abs(static_cast<s64>(stride)) < 64 || span.bytes < least_bytes_to_prefetch) return;
   const Address next = reinterpret_cast<Address>(span.data) + window + stride;
   const int per_line = std::max(static_cast<int>(64 / access_bytes(op)), 1);
   for (int thread = threads.first; thread < threads.end; thread += per_line)
@@ -79,10 +123,28 @@ void for_each_part(Block& block, const Op& op, Span span, Intent intent, Run run
     if (span.space == Space::global) prefetch_next_run(block, op, span, offset);
     return;
   }
-  const Input addresses = registers.input(op.source(0), most_elements);
-  const auto scan = lane_loops[registers[op.source(0)].wide ? 1 : 0].scan[registers.instructions()];
   const u64 bytes = access_bytes(op);
   Placement& placed = registers.scratch().placement;
+  const auto visit_placed = [&](u64 window) {
+    for (int warp = warps.first; warp < warps.end; ++warp) {
+      if ((placed.dense_warps >> warp & 1U) != 0) {
+        const Range dense{warp, end_of_run(placed, warp, bytes)};
+        run(span, dense, window + placed.offsets[warp * warp_size]);
+        warp = dense.end - 1;
+      } else if (placed.lanes[warp] != 0) {
+        spread(span, warp, placed.lanes[warp], window, placed.offsets.data());
+      }
+    }
+  };
+  if (const std::optional<s64> step = even_step(registers, op, span)) {
+    const u64 window = place_evenly(registers, op, span, *step, placed);
+    visit_placed(window);
+    if (span.space != Space::global) return;
+    return std::cmp_equal(*step, bytes) ? prefetch_next_run(block, op, span, window)
+                                        : prefetch_next_lines(block, op, span, window, placed);
+  }
+  const Input addresses = registers.input(op.source(0), most_elements);
+  const auto scan = lane_loops[registers[op.source(0)].wide ? 1 : 0].scan[registers.instructions()];
   std::optional<Mask> rest;
   for (int first = registers.threads().first;;
        first = rest->first(), span = resolve_for(block, op, first, intent)) {
@@ -93,15 +155,7 @@ void for_each_part(Block& block, const Op& op, Span span, Intent intent, Run run
           warps, rest ? &*rest : &registers.active()},
          placed);
     if (span.space == Space::local) placed.dense_warps = 0;
-    for (int warp = warps.first; warp < warps.end; ++warp) {
-      if ((placed.dense_warps >> warp & 1U) != 0) {
-        const Range dense{warp, end_of_run(placed, warp, bytes)};
-        run(span, dense, window + placed.offsets[warp * warp_size]);
-        warp = dense.end - 1;
-      } else if (placed.lanes[warp] != 0) {
-        spread(span, warp, placed.lanes[warp], window, placed.offsets.data());
-      }
-    }
+    visit_placed(window);
     if (span.space == Space::global) prefetch_next_lines(block, op, span, window, placed);
     if (placed.complete) return;
     if (!rest) rest = registers.active();
@@ -233,7 +287,14 @@ void load(Block& block, const Op& op) {
       }
     });
   };
-  for_each_part(block, op, first_span, Intent::read, run, spread);
+  const bool is_plain = registers.whole_warps() && (checker == nullptr || checker->may_skip(op, first_span));
+  const std::optional<s64> step = is_plain ? even_step(registers, op, first_span) : std::nullopt;
+  if (step && std::cmp_not_equal(*step, access_bytes(op))) {
+    const u64 offset = address_of(registers, op, first) - first_span.address;
+    loops.load_strided[registers.instructions()](outputs, first_span.data + offset, *step, registers.warps());
+  } else {
+    for_each_part(block, op, first_span, Intent::read, run, spread);
+  }
   for (int i = 0; i < op.elements; ++i) registers.commit(op.result(i), i);
 }
 

@@ -48,6 +48,7 @@ Block::Block(Grid& grid, Worker& worker)
     : registers_(grid.warps(), grid.instructions(), worker.scratch),
       grid_(grid),
       worker_(worker),
+      lookahead_(grid.threads()),
       shared_((grid.shared_storage() + sizeof(Word) - 1) / sizeof(Word)),
       idle_frames_(grid.program().routines.size()) {
   frames_.push_back(std::make_unique<Frame>(grid.program().routines[0], grid.warps(), grid.parameters()));

@@ -78,6 +78,18 @@ void compute_rounded(Block& block, const Op& op) {
   std::fesetround(FE_TONEAREST);
 }
 
+/// Gives the result the value of one source without a pass over the lanes, if it can.
+bool try_forward(Registers& registers, const Op& op, int source) {
+  const Slot slot = op.leading[1 + source];
+  const Value& value = registers[slot];
+  if (value.form != Value::varying) {
+    registers.set(op.leading[0], value.base, value.step);
+    return true;
+  }
+  return slot == op.leading[0] ||
+         ((op.last_reads >> source & 1U) != 0 && registers.try_move(op.leading[0], slot));
+}
+
 std::int64_t along(const Dim3& size, int axis) { return axis == 0 ? size.x : axis == 1 ? size.y : size.z; }
 
 void read_thread_index(Block& block, Slot result, int axis) {
@@ -123,10 +135,21 @@ void move_value(Block& block, const Op& op) {
 void compute_selection(Block& block, const Op& op) {
   Registers& registers = block.registers();
   const Value& predicate = registers[op.leading[3]];
-  const Value& chosen = registers[op.leading[predicate.base != 0 ? 1 : 2]];
   if (predicate.form != Value::uniform) return compute_lanes<3>(registers, op);
-  if (chosen.form != Value::varying) return registers.set(op.leading[0], chosen.base, chosen.step);
-  if (&chosen != &registers[op.leading[0]]) compute_lanes<3>(registers, op);
+  const int chosen = predicate.base != 0 ? 0 : 1;
+  if (try_forward(registers, op, chosen)) return;
+  registers.copy(op.leading[0], op.leading[1 + chosen]);
+}
+
+void compute_logic(Block& block, const Op& op) {
+  Registers& registers = block.registers();
+  const u64 deciding = op.mode == decided_by_one ? 1 : 0;
+  for (int side = 0; side < 2; ++side) {
+    const Value& value = registers[op.leading[1 + side]];
+    if (value.form == Value::uniform && try_forward(registers, op, value.base == deciding ? side : 1 - side))
+      return;
+  }
+  compute<2>(block, op);
 }
 
 void read_special(Block& block, const Op& op) {

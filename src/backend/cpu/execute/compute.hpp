@@ -13,6 +13,9 @@ void move_value(Block& block, const Op& op);
 /// For a formula that gives its first source where the third holds, and elsewhere the second.
 void compute_selection(Block& block, const Op& op);
 
+/// For the `and` or the `or` of two predicates, whose `mode` says which value decides it.
+void compute_logic(Block& block, const Op& op);
+
 /// The `mode` of a computation whose threads often agree although its sources do not, as the quotient of an
 /// index does. Noticing that keeps what follows affine.
 constexpr u32 often_uniform = 1;

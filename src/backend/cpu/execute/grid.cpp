@@ -170,8 +170,17 @@ void Grid::run() {
 }
 
 bool Grid::abandon(const std::exception_ptr& cause) {
-  if (!reads_whole_words_) outputs_.spare_inputs(epoch_, parameters_, program_->unwritten_pointers());
+  if (!reads_whole_words_) outputs_.spare_inputs(epoch_, parameters_, program_->pointer_use().unwritten);
   return outputs_.abandon(epoch_, cause, !reads_whole_words_);
+}
+
+std::vector<Region> Grid::find_inputs() const {
+  // An observer wants every read, and a user's code in one of the library's kernels may write anything.
+  if (observe_ || (reads_whole_words_ && program_->has_users_code)) return {};
+  if (reads_whole_words_) return outputs_.declared_inputs(epoch_);
+  const ptx::PointerUse use = program_->pointer_use();
+  if (use.writes_indirectly) return {};
+  return outputs_.proven_inputs(epoch_, parameters_, use.unwritten);
 }
 
 void Grid::run_blocks() {
@@ -185,7 +194,7 @@ void Grid::run_blocks() {
     }
   }
   // A checked launch stays on one thread, so that it gives the same report every time.
-  if (checked_) checker_ = std::make_unique<Checker>();
+  if (checked_) checker_ = std::make_unique<Checker>(find_inputs());
   if (report_) tally_ = std::make_unique<Tally>(*program_);
   const bool small =
       !program_->loops && blocks_ < least_work_to_share / (warps() * program_->routines[0].ops.size());

@@ -86,6 +86,8 @@ class Grid : public std::enable_shared_from_this<Grid> {
  private:
   class Crew;
 
+  /// The allocations that this launch reads and cannot write.
+  std::vector<Region> find_inputs() const;
   void run_blocks();
   bool abandon(const std::exception_ptr& cause);
   void help();

@@ -7,6 +7,23 @@
 #include "backend/cpu/execute/block.hpp"
 
 namespace cutwater::backend::cpu {
+namespace {
+
+/// Whether some parameters point into the extent, and all of those are `unwritten`.
+bool is_only_read(const Extent& extent, std::span<const std::byte> parameters,
+                  std::span<const std::size_t> unwritten) {
+  bool is_read = false;
+  for (std::size_t offset = 0; offset + sizeof(Address) <= parameters.size(); offset += sizeof(Address)) {
+    Address pointer = 0;
+    std::memcpy(&pointer, &parameters[offset], sizeof pointer);
+    if (pointer - extent.address > extent.bytes) continue;
+    if (std::ranges::count(unwritten, offset) == 0) return false;
+    is_read = true;
+  }
+  return is_read;
+}
+
+}  // namespace
 
 void Outputs::begin(Epoch epoch) {
   if (!any_poison()) return;
@@ -48,17 +65,34 @@ void Outputs::spare_inputs(Epoch epoch, std::span<const std::byte> parameters,
                            std::span<const std::size_t> unwritten) {
   for (auto& [address, writes] : touched_) {
     const std::optional<Extent> extent = memory_.find({address, 1}, epoch);
-    bool is_read = false;
-    bool is_written = false;
-    for (std::size_t offset = 0; extent && offset + sizeof(Address) <= parameters.size();
-         offset += sizeof(Address)) {
-      Address pointer = 0;
-      std::memcpy(&pointer, &parameters[offset], sizeof pointer);
-      if (pointer - extent->address <= extent->bytes)
-        (std::ranges::count(unwritten, offset) != 0 ? is_read : is_written) = true;
-    }
-    writes = writes && (is_written || !is_read);
+    writes = writes && !(extent && is_only_read(*extent, parameters, unwritten));
   }
+}
+
+std::vector<Region> Outputs::find_buffers(Epoch epoch,
+                                          const std::function<bool(const Extent&)>& is_wanted) const {
+  std::vector<Region> buffers;
+  for (const Touched& named : touched_) {
+    const std::optional<Extent> extent = memory_.find({named.address, 1}, epoch);
+    // Attached memory may overlap other attached memory.
+    if (extent && extent->use == Use::buffer && extent->is_ours && !extent->host_sees && is_wanted(*extent))
+      buffers.push_back({extent->address, extent->bytes});
+  }
+  return buffers;
+}
+
+std::vector<Region> Outputs::declared_inputs(Epoch epoch) const {
+  return find_buffers(epoch, [&](const Extent& buffer) {
+    return std::ranges::none_of(touched_, [&](const Touched& named) {
+      return named.writes && holds({buffer.address, buffer.bytes}, {named.address, 1});
+    });
+  });
+}
+
+std::vector<Region> Outputs::proven_inputs(Epoch epoch, std::span<const std::byte> parameters,
+                                           std::span<const std::size_t> unwritten) const {
+  return find_buffers(epoch,
+                      [&](const Extent& buffer) { return is_only_read(buffer, parameters, unwritten); });
 }
 
 bool Outputs::abandon(Epoch epoch, const std::exception_ptr& cause, bool is_users) const {

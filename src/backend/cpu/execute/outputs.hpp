@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -45,11 +46,20 @@ class Outputs {
   void spare_inputs(Epoch epoch, std::span<const std::byte> parameters,
                     std::span<const std::size_t> unwritten);
 
+  /// The buffers that the launch names, and only as inputs.
+  std::vector<Region> declared_inputs(Epoch epoch) const;
+
+  /// The buffers that only the `unwritten` ones among the parameters point into.
+  std::vector<Region> proven_inputs(Epoch epoch, std::span<const std::byte> parameters,
+                                    std::span<const std::size_t> unwritten) const;
+
   /// Call it once every block has stopped. Puts those zeros back, and returns what `poison` does. A user's
   /// kernel that stopped before its first store has left its outputs as they were, so any write cleans them.
   [[nodiscard]] bool abandon(Epoch epoch, const std::exception_ptr& cause, bool is_users) const;
 
  private:
+  std::vector<Region> find_buffers(Epoch epoch, const std::function<bool(const Extent&)>& is_wanted) const;
+
   AddressSpace& memory_;
   std::vector<Touched> touched_;
   std::vector<std::shared_ptr<Poison>> watched_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -72,6 +73,14 @@ class Registers {
     if (held(target) || held(source)) return false;
     std::swap(values_[target], values_[source]);
     return true;
+  }
+
+  /// Copies a varying value to another register of its width.
+  void copy(Slot target, Slot source) {
+    const Value& value = values_[source];
+    const std::size_t first = std::size_t{value.stride} * warps_.first;
+    std::memcpy(output(target) + first, value.lanes + first, std::size_t{value.stride} * warps_.end - first);
+    commit(target);
   }
 
   /// Makes a varying value uniform, if all the active threads turn out to agree.

@@ -77,6 +77,13 @@ bool multiply_wide(const Value* const* in, Range threads, Affine& result) {
   return widen_one<T>(*in[0], threads, a) && widen_one<T>(*in[1], threads, b) && product(a, b, result);
 }
 
+template <class T>
+bool multiply_wide_add(const Value* const* in, Range threads, Affine& result) {
+  if (!multiply_wide<T>(in, threads, result)) return false;
+  result = {result.base + in[2]->base, result.step + in[2]->step};
+  return true;
+}
+
 inline bool shift_left(const Value* const* in, Range /*threads*/, Affine& result) {
   if (in[1]->step != 0 || in[1]->base >= 64) return false;
   result = {in[0]->base << in[1]->base, in[0]->step << in[1]->base};

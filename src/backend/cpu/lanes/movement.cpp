@@ -205,6 +205,28 @@ struct Access {
     });
   }
 
+  template <class Step>
+  static void load_each(std::byte* const* registers, const Stored* stored, Step step, Range warps) {
+    Lane<T>* const lanes[] = {reinterpret_cast<Lane<T>*>(registers[element]) + warps.first * warp_size...};
+    const s64 threads = s64{warps.end - warps.first} * warp_size;
+    CUTWATER_INDEPENDENT_LANES
+    for (s64 thread = 0; thread < threads; ++thread)
+      ((lanes[element][thread] = stored[thread * step + s64{element}]), ...);
+  }
+
+  // With a constant step the loop takes vectors apart: for a reversed row, and for one channel of pixels.
+  static void load_strided(std::byte* const* registers, const std::byte* memory, s64 step, Range warps) {
+    const auto* stored = reinterpret_cast<const Stored*>(memory);
+    step /= static_cast<s64>(sizeof(T));
+    if constexpr (count == 1) {
+      if (step == -1) return load_each(registers, stored, std::integral_constant<s64, -1>{}, warps);
+      if (step == 2) return load_each(registers, stored, std::integral_constant<s64, 2>{}, warps);
+      if (step == 3) return load_each(registers, stored, std::integral_constant<s64, 3>{}, warps);
+      if (step == 4) return load_each(registers, stored, std::integral_constant<s64, 4>{}, warps);
+    }
+    load_each(registers, stored, step, warps);
+  }
+
   static void scatter(const Input* registers, std::byte* memory, const u32* offsets, int warp, u32 bits) {
     offsets += warp * warp_size;
     if (count > 1 && std::popcount(bits) > 4) {
@@ -221,7 +243,7 @@ struct Access {
   }
 
   static constexpr AccessLoops loops{versions_of<load_dense>, versions_of<store_dense>, versions_of<gather>,
-                                     versions_of<scatter>};
+                                     versions_of<load_strided>, versions_of<scatter>};
 };
 
 template <class T>

@@ -53,6 +53,8 @@ struct AccessLoops {
   Versions<void(std::byte* const* registers, const std::byte* memory, const u32* offsets, int warp,
                 u32 lanes)>
       gather;
+  /// For every thread of `warps`, each `step` bytes after the one before.
+  Versions<void(std::byte* const* registers, const std::byte* memory, s64 step, Range warps)> load_strided;
   Versions<void(const Input* registers, std::byte* memory, const u32* offsets, int warp, u32 lanes)> scatter;
 };
 

@@ -34,6 +34,7 @@ void Written::mark(u64 offset, u64 bytes) {
 }
 
 void Written::unmark(u64 offset, u64 bytes) {
+  full_words_.store(0, std::memory_order_relaxed);
   every_word(words_, offset, bytes, [](std::atomic<u64>& word, u64 bits) {
     word.fetch_and(~bits, std::memory_order_relaxed);
     return true;
@@ -63,7 +64,15 @@ bool Written::all(u64 offset, u64 bytes) const {
          });
 }
 
+bool Written::has_first(u64 bytes) const {
+  u64 full = full_words_.load(std::memory_order_relaxed);
+  while (full < words_.size() && words_[full].load(std::memory_order_relaxed) == ~u64{0}) ++full;
+  full_words_.store(full, std::memory_order_relaxed);
+  return bytes <= full * 64 || all(full * 64, bytes - full * 64);
+}
+
 void Written::clear() {
+  full_words_.store(0, std::memory_order_relaxed);
   for (std::atomic<u64>& word : words_) word.store(0, std::memory_order_relaxed);
 }
 

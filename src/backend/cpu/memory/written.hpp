@@ -20,6 +20,9 @@ class Written {
 
   bool any(u64 offset, u64 bytes) const;
   bool all(u64 offset, u64 bytes) const;
+
+  /// As `all(0, bytes)`, but it remembers how far it has looked, and so takes constant time on average.
+  bool has_first(u64 bytes) const;
   void clear();
 
   /// From now on everything counts as written, because a writer has come that will not say what it writes.
@@ -27,6 +30,7 @@ class Written {
 
  private:
   std::vector<std::atomic<u64>> words_;
+  mutable std::atomic<u64> full_words_{0};  // At least this many at the start.
   std::atomic<bool> given_up_{false};
 };
 
