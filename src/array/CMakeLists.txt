@@ -76,6 +76,7 @@ cutwater_layer(array
   plan/plan.cpp
   plan/program.cpp
   plan/reductions.cpp
+  plan/strips.cpp
   plan/tile.cpp
   plan/tile_cost.cpp
   plan/tile_layout.cpp

@@ -42,7 +42,7 @@ std::string Recipe::key() const {
 }
 
 std::string Recipe::entry() const {
-  constexpr std::string_view families[] = {"map", "tile", "rows", "columns", "nested", "halo"};
+  constexpr std::string_view families[] = {"map", "tile", "rows", "columns", "nested", "strips", "halo"};
   return cat("cutwater_", families[static_cast<int>(kernel.family)]);
 }
 

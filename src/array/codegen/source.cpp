@@ -32,8 +32,8 @@ namespace {
 
 using Code = Instruction::Code;
 
-constexpr std::string_view family_files[] = {"map", "tile", "rows", "columns", "nested"};
-constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns", "Nested"};
+constexpr std::string_view family_files[] = {"map", "tile", "rows", "columns", "nested", "strips"};
+constexpr std::string_view family_templates[] = {"Map", "Tile", "Rows", "Columns", "Nested", "Strips"};
 constexpr std::string_view mode_names[] = {
     "aligned", "shifted", "reversed", "reversed_shifted", "repeated", "strided", "indexed", "staged", "tap"};
 constexpr std::string_view gather_names[] = {"none", "by_word", "by_lane"};

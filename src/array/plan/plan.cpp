@@ -82,6 +82,8 @@ Verdict plan_kernel(Program& program, const DeviceLimits& limits, TileChoices& c
   if (!outputs_agree(program)) return Verdict::apart;
   if (program.passes != 0) {
     if (!plan_reductions(program, limits, plan)) return Verdict::apart;
+  } else if (wants_strips(program, limits)) {
+    plan_strips(program, limits, plan);
   } else if (!wants_tile(program) || !plan_tile(program, limits, choices, plan)) {
     if (program.is_divisible && wants_tile(program)) return Verdict::apart;
     plan_map(program, plan);

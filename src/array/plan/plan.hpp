@@ -12,7 +12,7 @@
 namespace cutwater::detail {
 
 /// The templates in kernels/.
-enum class Family : std::uint8_t { map, tile, rows, columns, nested, halo };
+enum class Family : std::uint8_t { map, tile, rows, columns, nested, strips, halo };
 
 /// All that a kernel specialises on, besides its expression and its operands' classes. It has no padding,
 /// since its bytes are part of a key.
@@ -86,6 +86,7 @@ struct DeviceLimits {
   int multiprocessors = 0;
   int threads = 2048;
   std::size_t shared = std::size_t{227} << 10;
+  bool interprets = false;  ///< It is the CPU device, whose multiprocessors are cores.
 };
 
 enum class Verdict {

@@ -131,7 +131,16 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
   if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);
   lanes = knob("row_lanes", lanes);
-  const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(tuning::reduction_threads / lanes, 1));
+  std::int64_t threads = tuning::reduction_threads;
+  if (!revisits && plans_for_interpreter(program, limits) && words.count <= tuning::most_packed_row_words &&
+      rows >= tuning::packed_rows * limits.multiprocessors) {
+    kernel.unroll =
+        std::max<int>(kernel.unroll, choose_unroll(program, plan, 2 * tuning::row_bytes_in_flight, 8));
+    kernel.warps = tuning::packed_rows;
+    threads = kernel.threads();
+    lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), 32);
+  }
+  const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(threads / lanes, 1));
   const std::int64_t trips = words.count / (lanes * kernel.unroll);
   // One wave of blocks is the fastest, but only a few rows share one out evenly.
   const std::int64_t waves = rows * 4 <= limits.multiprocessors ? 1 : 4;
@@ -208,9 +217,11 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
 
   // Threads stack up only as far as the depth gives each some trips.
   const std::int64_t most_down = std::max<std::int64_t>(depth / (kernel.unroll * least_trips), 1);
-  const std::int64_t wanted_across =
-      std::max<std::int64_t>(tuning::column_threads_across,
-                             kernel.threads() / std::bit_floor(static_cast<std::uint64_t>(most_down)));
+  // The CPU device reads fastest where a whole block lies along one row.
+  const std::int64_t wanted_across = std::max<std::int64_t>(
+      plans_for_interpreter(program, limits) && !reduces_all_pairs(program) ? kernel.threads()
+                                                                            : tuning::column_threads_across,
+      kernel.threads() / std::bit_floor(static_cast<std::uint64_t>(most_down)));
   const std::int64_t across = std::min<std::int64_t>(words.count, wanted_across);
   const auto down = static_cast<int>(std::min(kernel.threads() / across, most_down));
   const std::int64_t groups = divide_up(words.count, across);

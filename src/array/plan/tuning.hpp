@@ -136,4 +136,27 @@ inline constexpr std::int64_t plain_terms = 16;
 /// A warp reads 512 bytes of one row. A quarter or four times as many lose 1 to 3%.
 inline constexpr std::int64_t column_threads_across = 32;
 
+// The CPU device, from processor time on an AMD EPYC with AVX-512.
+
+/// Less work takes the GPU's plans, so that tests run those with no GPU.
+inline constexpr std::int64_t least_interpreted_elements = 1 << 18;
+
+/// They share the cost of starting each instruction. Half as many take a fifth to a half longer.
+inline constexpr std::int64_t strip_threads = 1024;
+
+/// A strip with fewer takes in another axis, though its addresses then cost more.
+inline constexpr std::int64_t least_strip_threads = 128;
+
+/// Of a walk. Finding a thread's place costs as much as several.
+inline constexpr std::int64_t least_strip_steps = 8;
+inline constexpr std::int64_t most_strip_steps = 64;
+
+/// So that the cores end together.
+inline constexpr std::int64_t strip_blocks_per_core = 8;
+
+/// A shuffle costs a pass over the whole block, as any instruction does. So rows up to this many words take
+/// one warp each, in blocks of this many warps, which then combine all their rows at once.
+inline constexpr std::int64_t most_packed_row_words = 4096;
+inline constexpr std::int64_t packed_rows = 16;
+
 }  // namespace cutwater::detail::tuning

@@ -22,11 +22,7 @@ std::int64_t phase(const KernelOperand& operand) {
 
 /// A function of positions, such as a random draw, waits for arithmetic and not for memory. More lanes than
 /// these in a thread would only copy its code, and take seconds to compile.
-int most_lanes(const Program& program) {
-  const bool generates =
-      !program.functions.empty() && std::ranges::count(program.operands, 0, &KernelOperand::size) != 0;
-  return generates ? 4 : INT_MAX;
-}
+int most_lanes(const Program& program) { return generates(program) ? 4 : INT_MAX; }
 
 /// The bits of how far the operand's words lie from aligned ones, where words along `axis` start as
 /// `anchor`'s aligned ones do, or else where the row does.
@@ -79,6 +75,10 @@ kernels::Divisor make_divisor(std::int64_t value, bool wide) {
                               ? static_cast<std::uint64_t>((static_cast<__uint128_t>(excess) << 64) / divisor)
                               : (excess << 32) / divisor;
   return {value, multiplier + 1, shift};
+}
+
+bool generates(const Program& program) {
+  return !program.functions.empty() && std::ranges::count(program.operands, 0, &KernelOperand::size) != 0;
 }
 
 int full_width(const Program& program) {

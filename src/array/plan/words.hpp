@@ -15,6 +15,9 @@ constexpr std::int64_t round_up(std::int64_t count, std::int64_t to) { return di
 /// For numbers of 64 bits if `wide`, else of 32.
 kernels::Divisor make_divisor(std::int64_t value, bool wide = false);
 
+/// Whether it calls a function of positions, such as a random draw.
+bool generates(const Program& program);
+
 /// The lanes in 16 bytes of the widest operand.
 int full_width(const Program& program);
 
