@@ -193,6 +193,8 @@ std::optional<HaloGrid> lay_tiles(const HaloPattern& pattern, const HaloTile& ti
 std::optional<HaloPlan> plan_halo(const HaloPattern& pattern, const PerAxis<std::int64_t>& space,
                                   int arithmetic, const DeviceLimits& limits) {
   if (margins_after(pattern, 1) == Margins{}) return std::nullopt;
+  // The costs are a GPU's. On the CPU device, large steps take strips.
+  if (limits.interprets && space[0] * space[1] >= tuning::least_interpreted_elements) return std::nullopt;
   const CellCosts costs = cell_costs(pattern, arithmetic);
   const auto points = static_cast<double>(space[0] * space[1]);
   const double launches = tuning::instructions_per_launch * static_cast<double>(pattern.phases.size());
