@@ -17,6 +17,9 @@ install(EXPORT cutwater-targets NAMESPACE cutwater:: DESTINATION ${package_dir})
 write_basic_package_version_file(cutwater-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/cutwater-config.cmake cmake/embed.cmake ${PROJECT_BINARY_DIR}/cutwater-config-version.cmake
         DESTINATION ${package_dir})
+if(SKBUILD)
+  install(FILES cmake/wheel.cmake cmake/wheel_search.cpp.in DESTINATION ${package_dir})
+endif()
 
 file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(TRANSFORM CUTWATER_SYSTEM_LIBRARIES PREPEND -l OUTPUT_VARIABLE system_libraries)

@@ -78,9 +78,11 @@ file(CREATE_LINK ${PROJECT_BINARY_DIR}/tools/command ${package}/bin SYMBOLIC)
 
 if(SKBUILD)
   install(TARGETS cutwater_python LIBRARY DESTINATION .)
-  execute_process(COMMAND ${Python_EXECUTABLE} -c "import nvidia.cu13.lib as lib; print(next(iter(lib.__path__)))"
-                  OUTPUT_VARIABLE nvrtc_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  if(nvrtc_folder)
-    set(CUTWATER_NVRTC ${nvrtc_folder} PARENT_SCOPE)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import nvidia.cuda_nvrtc as nvrtc; print(next(iter(nvrtc.__path__)))"
+                  OUTPUT_VARIABLE nvrtc_wheel OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(nvrtc_wheel AND WIN32)
+    set(CUTWATER_NVRTC ${nvrtc_wheel}/bin PARENT_SCOPE)
+  elseif(nvrtc_wheel)
+    set(CUTWATER_NVRTC ${nvrtc_wheel}/lib PARENT_SCOPE)
   endif()
 endif()

@@ -3,6 +3,7 @@
 # with any CUDA toolkit hidden. It takes the wheel from the last commit, and the rest from the `dev` build.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
+source "$checkout/scripts/expect_output.sh"
 commit=$(git -C "$checkout" rev-parse HEAD)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -27,12 +28,7 @@ expect_message() {
 }
 
 # Expects the command to succeed, and to print some text.
-expect() {
-  local output
-  output=$(without_toolkit "${@:2}")
-  [[ $output == *"$1"* ]] || { echo "${*:2} printed '$output' instead of '$1'" && exit 1; }
-  echo "passed: ${*: -1}"
-}
+expect() { expect_output "$1" without_toolkit "${@:2}"; }
 
 # These settings match the `dev` preset's, so that ccache, where it is in use, has the library's objects.
 python3 -m venv environment
@@ -70,6 +66,12 @@ expect "400.0 400.0 400.0 400.0 400.0" $python vector_ctypes.py
 library=$(installed "['c_library']")
 cc -std=c11 add_and_square.c -I"$(installed "['include_dir']")" "$library" -Wl,-rpath,"${library%/*}" -o from_wheel
 expect "400 400 400 400 400" ./from_wheel
+[[ $(echo "$library"*) == "$library" ]] || { echo "The wheel has its C library twice: $library*" && exit 1; }
+
+# The static library finds the wheels' NVRTC with no setting.
+cmake -B on_wheel -G Ninja -Dcutwater_DIR="$(installed "['cmake_dir']")" >/dev/null
+cmake --build on_wheel --target strided_copies >/dev/null
+expect "2 launches" on_wheel/strided_copies
 
 cmake --install "$checkout/build/dev" --prefix prefix >/dev/null
 cmake -B found -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" "-D$nvrtc" >/dev/null
