@@ -97,7 +97,7 @@ u32 Draft::new_block() {
 }
 
 void Draft::begin(u32 block) {
-  emit(jump, {}, {}).targets = {block};
+  emit(jump, {}, {}).targets.push_back(block);
   current_ = block;
 }
 
