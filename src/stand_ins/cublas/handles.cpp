@@ -1,5 +1,7 @@
 // cuBLAS's handles, and its calls that copy.
 
+#include <algorithm>
+
 #include "stand_ins/calls/descriptions.hpp"
 #include "stand_ins/cublas/routine.hpp"
 
