@@ -72,12 +72,23 @@ with_toolchain() {
     CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=content "$@"
 }
 
-# Builds the wheel for that Python in the folder $1. auditwheel gives it its tag, or fails if it needs a newer system.
+# Tags the wheel $1 as manylinux_2_28, if auditwheel finds that it needs nothing newer. `auditwheel repair` would take
+# that tag only for this machine's processor.
+tag_wheel() {
+  local report oldest='following platform tag: "manylinux_2_([0-9]+)_'
+  report=$(auditwheel show "$1" | tr -s ' \n' ' ')
+  if ! [[ $report =~ $oldest ]] || ((BASH_REMATCH[1] > 28)); then echo "$report" >&2 && exit 1; fi
+  wheel tags --remove --platform-tag "manylinux_2_28_$processor" "$1"
+}
+
+# Builds the wheel for that Python in the folder $1.
 build_wheel() {
   rm -rf build/wheel
   SKBUILD_BUILD_DIR=build/wheel with_toolchain "$build_python" -c \
     'from scikit_build_core.build import build_wheel; build_wheel("build/wheel/untagged")'
-  auditwheel repair --plat "manylinux_2_28_$processor" --only-plat --wheel-dir "$1" build/wheel/untagged/*.whl
+  tag_wheel build/wheel/untagged/*.whl
+  mkdir -p "$1"
+  mv build/wheel/untagged/*.whl "$1"
 }
 
 # Installs the wheel $1 for that Python, and runs the main job from it. Neither sees the checkout or a compiler.
