@@ -1,6 +1,7 @@
 """Add two arrays and square the sum in place, as a program written for `Vector.dll` does.
 
-Copy libVector.so beside this file under that name. Nothing else of cutwater is needed.
+Copy Vector.dll beside this file; on Linux, copy libVector.so under that name. Nothing else of cutwater is
+needed.
 """
 
 from ctypes import CDLL, c_double, c_void_p, sizeof

@@ -7,9 +7,10 @@ if(NOT Java_FOUND)
   return()
 endif()
 
-string(REPLACE x86_64 amd64 processor ${CMAKE_SYSTEM_PROCESSOR})  # As Java names it.
+string(REGEX REPLACE "x86_64|AMD64" amd64 processor ${CMAKE_SYSTEM_PROCESSOR})  # As Java names it.
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 set(native ${classes}/cutwater/${CMAKE_SYSTEM_NAME}-${processor})
+set(library ${CMAKE_SHARED_LIBRARY_PREFIX}cutwater_c${CMAKE_SHARED_LIBRARY_SUFFIX})
 set(pom ${CMAKE_CURRENT_BINARY_DIR}/pom.xml)
 set(jar ${CMAKE_CURRENT_BINARY_DIR}/cutwater.jar)
 set(javac ${Java_JAVAC_EXECUTABLE} --release 22 -Xlint:all $<$<BOOL:${CUTWATER_WERROR}>:-Werror>)
@@ -21,7 +22,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
   COMMAND ${javac} -Xdoclint:all,-missing -d ${classes} ${sources}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${native} ${classes}/META-INF/maven/cutwater/cutwater
-  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:cutwater_c> ${native}/libcutwater_c.so
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:cutwater_c> ${native}/${library}
   COMMAND ${CMAKE_COMMAND} -E copy ${pom} ${classes}/META-INF/maven/cutwater/cutwater
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/LICENSE ${classes}/META-INF
   COMMAND ${Java_JAR_EXECUTABLE} --create --file ${jar} -C ${classes} .

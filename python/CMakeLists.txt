@@ -72,9 +72,9 @@ file(GLOB_RECURSE package_files RELATIVE ${source} CONFIGURE_DEPENDS cutwater/*.
 foreach(name IN LISTS package_files)
   cmake_path(GET name PARENT_PATH folder)
   file(MAKE_DIRECTORY ${package}/${folder})
-  file(CREATE_LINK ${source}/${name} ${package}/${name} SYMBOLIC)
+  file(CREATE_LINK ${source}/${name} ${package}/${name} COPY_ON_ERROR SYMBOLIC)  # On Windows, a link takes a privilege.
 endforeach()
-file(CREATE_LINK ${PROJECT_BINARY_DIR}/tools/command ${package}/bin SYMBOLIC)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/tools/command ${package}/bin RESULT ignored SYMBOLIC)
 
 if(SKBUILD)
   install(TARGETS cutwater_python LIBRARY DESTINATION .)

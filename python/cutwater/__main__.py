@@ -3,10 +3,12 @@
 import os
 import sys
 
+from ._programs import become
+
 
 def main() -> None:
-    program = os.path.join(os.path.dirname(__file__), "bin", "cutwater")
-    os.execv(program, [program, *sys.argv[1:]])
+    name = "cutwater.exe" if sys.platform == "win32" else "cutwater"
+    become(os.path.join(os.path.dirname(__file__), "bin", name), sys.argv[1:])
 
 
 if __name__ == "__main__":

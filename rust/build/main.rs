@@ -49,6 +49,9 @@ fn link() -> Result<()> {
     let declarations = read(Path::new("src/sys.rs"))?;
     let functions: Vec<_> =
         declarations.split("pub fn ").skip(1).filter_map(|rest| rest.split('(').next()).collect();
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        return link_dll(&functions);
+    }
     if let Some(folder) = setting("CUTWATER_LIB_DIR") {
         let remedy = "Set CUTWATER_LIB_DIR to the folder of this checkout's library, or unset it.";
         let library = shared_library(&folder, &functions).map_err(|problem| format!("{problem} {remedy}"))?;
@@ -97,9 +100,12 @@ fn installed() -> Option<String> {
 /// The library in `folder`, if it has all the functions.
 fn shared_library(folder: &str, functions: &[&str]) -> Result<PathBuf> {
     let [installed, from_wheel] = SONAMES.map(|name| Path::new(folder).join(name));
-    let library = if installed.exists() { installed } else { from_wheel };
+    with_functions(if installed.exists() { installed } else { from_wheel }, functions)
+}
+
+fn with_functions(library: PathBuf, functions: &[&str]) -> Result<PathBuf> {
     if !library.is_absolute() {
-        return Err(format!("{folder:?} is not an absolute path."));
+        return Err(format!("{:?} is not an absolute path.", library.parent().unwrap_or(&library)));
     }
     let bytes = fs::read(&library).map_err(|error| format!("{library:?} cannot be read: {error}."))?;
     let names: Vec<_> = bytes.split(|&byte| byte == 0).filter(|name| name.starts_with(b"cw_")).collect();
@@ -107,6 +113,21 @@ fn shared_library(folder: &str, functions: &[&str]) -> Result<PathBuf> {
         Some(function) => Err(format!("{library:?} lacks {function}, so it is older than this crate.")),
         None => Ok(library),
     }
+}
+
+/// Puts the DLL where `cargo run` and `cargo test` find it. `sys.rs` names it to the linker. It is not built
+/// from source, since Microsoft's compiler cannot build it.
+fn link_dll(functions: &[&str]) -> Result<()> {
+    const DLL: &str = "cutwater_c.dll";
+    let remedy = "Install cutwater's wheel, and set CUTWATER_LIB_DIR to the folder of the C library that \
+                  `cutwater info` prints.";
+    let folder = setting("CUTWATER_LIB_DIR").ok_or(format!("On Windows, the crate needs {DLL}. {remedy}"))?;
+    let library = with_functions(Path::new(&folder).join(DLL), functions)
+        .map_err(|problem| format!("{problem} {remedy}"))?;
+    println!("cargo::rerun-if-changed={}", library.display());
+    fs::copy(&library, out_dir().join(DLL)).map_err(|error| format!("{library:?}: {error}"))?;
+    println!("cargo::rustc-link-search=native={}", out_dir().display());
+    Ok(())
 }
 
 /// Links the shared library so that every program finds it, with no `LD_LIBRARY_PATH`.

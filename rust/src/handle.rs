@@ -2,7 +2,6 @@
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{fmt, ptr};
 
@@ -95,7 +94,7 @@ pub(crate) fn c_string(text: impl AsRef<[u8]>) -> Result<CString> {
 }
 
 pub(crate) fn c_path(path: &Path) -> Result<CString> {
-    c_string(path.as_os_str().as_bytes())
+    c_string(path.as_os_str().as_encoded_bytes())
 }
 
 /// A copy of a string that the library has just given.

@@ -8,6 +8,8 @@ use std::ffi::{c_char, c_int, c_void};
 
 pub use types::*;
 
+// On Windows, rustc makes the import library, so the DLL alone serves any toolchain.
+#[cfg_attr(windows, link(name = "cutwater_c", kind = "raw-dylib"))]
 unsafe extern "C" {
     pub fn cw_status_name(status: cw_status) -> *const c_char;
     pub fn cw_last_error() -> *const c_char;

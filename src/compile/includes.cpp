@@ -6,6 +6,7 @@
 
 #include "compile/tokens.hpp"
 #include "core/system/files.hpp"
+#include "core/system/installations.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::compiler {
@@ -137,7 +138,7 @@ class Scanner {
     for (const auto& [name, files] : files_called_) {
       const std::string& file = *files.begin();
       if (files.size() == 1 && includes_.stand_ins.contains(file))
-        includes_.stand_ins.try_emplace(name, cat("#include \"", file, "\"\n"));
+        includes_.stand_ins.try_emplace(name, cat("#include \"", name_for_nvrtc(file), "\"\n"));
     }
     for (const Header& header : job_.headers) includes_.stand_ins.erase(std::string(header.name));
   }

@@ -43,6 +43,47 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
   return pointers;
 }
 
+void replace_all(std::string& text, std::string_view old, std::string_view fresh) {
+  for (std::size_t at = 0; (at = text.find(old, at)) != npos; at += fresh.size())
+    text.replace(at, old.size(), fresh);
+}
+
+/// PTX is ASCII, and writes other bytes in octal.
+std::string as_in_ptx(std::string_view name) {
+  std::string text;
+  for (const unsigned char byte : name) {
+    text += byte < 0x80 ? cat(static_cast<char>(byte)) : cat('\\', byte >> 6, byte >> 3 & 7, byte & 7);
+  }
+  return text;
+}
+
+/// Where NVRTC had to be given another name for a text, messages and line information get the real one back.
+void restore_names(const Job& job, Output& output) {
+  const auto restore = [&](const std::string& name) {
+    const std::string alias = name_for_nvrtc(name);
+    if (alias == name) return;
+    replace_all(output.log, alias, name);
+    if (job.product == Product::ptx) replace_all(output.image, alias + '"', as_in_ptx(name) + '"');
+  };
+  restore(job.name);
+  for (const Header& header : job.headers) restore(std::string(header.name));
+}
+
+/// An option's path may follow it at once, after a space or an equals sign, or as the next option.
+std::vector<std::string> with_paths_for_nvrtc(std::vector<std::string> options) {
+  for (std::size_t index = 0; index < options.size(); ++index) {
+    for (const std::string_view spelling : {"--include-path", "-I", "--pre-include", "-include"}) {
+      if (!options[index].starts_with(spelling)) continue;
+      std::size_t start = options[index].find_first_not_of(" =", spelling.size());
+      if (start == npos && ++index == options.size()) break;
+      if (start == npos) start = 0;
+      options[index].replace(start, npos, path_for_nvrtc(options[index].substr(start)));
+      break;
+    }
+  }
+  return options;
+}
+
 class Nvrtc {
  public:
   explicit Nvrtc(const std::string& path) : path_(path) {
@@ -101,6 +142,7 @@ class Nvrtc {
     for (;;) {
       Output output;
       const Result result = compile(attempt, output);
+      restore_names(job, output);
       if (result == Result::invalid_option && drop_dispensable(attempt.options, output.log)) continue;
       const bool may_be_short = result == Result::compilation_error && addresses_left();
       if (result == Result::out_of_memory ||
@@ -124,16 +166,17 @@ class Nvrtc {
     std::vector<std::string> names;
     std::vector<std::string> texts;
     for (const Header& header : job.headers) {
-      names.emplace_back(header.name);
+      names.push_back(name_for_nvrtc(std::string(header.name)));
       texts.emplace_back(header.text);
     }
     Program program = nullptr;
-    check(create_(&program, job.source.c_str(), job.name.c_str(), static_cast<int>(names.size()),
-                  pointers_to(texts).data(), pointers_to(names).data()));
+    check(create_(&program, job.source.c_str(), name_for_nvrtc(job.name).c_str(),
+                  static_cast<int>(names.size()), pointers_to(texts).data(), pointers_to(names).data()));
     const std::unique_ptr<Program, decltype(destroy_)> owner(&program, destroy_);
     for (const std::string& expression : job.expressions) check(add_expression_(program, expression.c_str()));
 
-    const std::vector<const char*> options = pointers_to(job.options);
+    const std::vector<std::string> spelled = with_paths_for_nvrtc(job.options);
+    const std::vector<const char*> options = pointers_to(spelled);
     Result result{};
     run_on_deep_stack([&] { result = compile_(program, static_cast<int>(options.size()), options.data()); });
     output.log = fetch(program, log_);

@@ -23,7 +23,9 @@ CodeFile read_code_file(const std::string& path, std::vector<std::string> compil
   }
   compiler_options.push_back("--include-path=" + parent_folder(real_path(path)));
   // NVRTC looks for a header first in the folder of the source's name, so that must be the whole path.
-  return {{.name = path, .text = std::move(*text), .options = std::move(compiler_options)}, is_source};
+  return {
+      {.name = with_forward_slashes(path), .text = std::move(*text), .options = std::move(compiler_options)},
+      is_source};
 }
 
 }  // namespace cutwater::command

@@ -19,7 +19,7 @@ from .. import errors
 from .._base.types import FLOAT32, FLOAT64, INT64, DType, Varied
 from .parameters import cpp_name
 
-_RANKS = [np.dtype(each) for each in "?bBhHiIlLfd"]
+_RANKS = [np.dtype(each) for each in "?bBhHiIqQfd"]
 BOOL, INT32, UINT32 = (np.dtype(each) for each in "?iI")
 
 

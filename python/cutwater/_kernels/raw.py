@@ -30,8 +30,8 @@ _INTEGERS = {
     "unsigned int": "I",
     "long": "l",
     "unsigned long": "L",
-    "long long": "l",
-    "unsigned long long": "L",
+    "long long": "q",
+    "unsigned long long": "Q",
 }
 
 # The types whose elements a launch checks. Any other is a record of the program's own.
@@ -57,7 +57,7 @@ def _parameters_of(kernel: Kernel) -> list[_Parameter]:
         is_pointer = "*" in declaration
         element = " ".join(words if is_pointer else words[:-1])
         if declaration.count("*") > 1:
-            element = "unsigned long"  # An address.
+            element = "unsigned long long"  # An address.
         parameters.append(
             _Parameter(is_pointer, not is_pointer and element in (*_INTEGERS, "float", "double"), element)
         )

@@ -22,7 +22,7 @@ _NEEDS_THRUST = re.compile(
 
 @functools.cache
 def text_of(name: str) -> str:
-    return (Path(__file__).parent / name).read_text()
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
 
 
 def compiled(

@@ -55,9 +55,10 @@ _REDUCERS = {
 
 # Keeps threads that update one `out` by a formula from losing each other's updates.
 _updating = threading.RLock()
-os.register_at_fork(
-    before=_updating.acquire, after_in_parent=_updating.release, after_in_child=_updating.release
-)
+if hasattr(os, "register_at_fork"):  # Windows never forks.
+    os.register_at_fork(
+        before=_updating.acquire, after_in_parent=_updating.release, after_in_child=_updating.release
+    )
 
 
 def operand_of(name: str, value: object) -> Operand:

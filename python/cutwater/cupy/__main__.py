@@ -1,8 +1,8 @@
 """`python -m cutwater.cupy`."""
 
-import os
 import sys
 
+from .._programs import become
 from . import install
 
 USAGE = """usage: python -m cutwater.cupy script.py [argument ...]
@@ -27,7 +27,7 @@ def main() -> None:
     if sys.flags.ignore_environment:
         sys.exit("cutwater.cupy works through PYTHONPATH, which -E and -I ignore. Leave them out.")
     install()
-    os.execv(sys.executable, [sys.executable, *_own_options(), *sys.argv[1:]])
+    become(sys.executable, [*_own_options(), *sys.argv[1:]])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 //! The kinds of parameter that array functions have.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::sys::{self, cw_value_content as Content};
@@ -167,7 +166,7 @@ impl<'a> From<&'a [u8]> for Source<'a> {
 impl<'a> Source<'a> {
     pub(crate) fn into_value(self) -> Value<'a> {
         match self {
-            Source::Path(path) => Value::text(path.as_os_str().as_bytes()),
+            Source::Path(path) => Value::text(path.as_os_str().as_encoded_bytes()),
             Source::Bytes(bytes) => Value::bytes(bytes.as_ptr(), bytes.len()),
         }
     }

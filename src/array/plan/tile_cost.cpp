@@ -101,7 +101,7 @@ TileCost estimate_cost(const Program& program, const KernelOperand& leader, cons
   const auto ragged_words =
       static_cast<double>(ragged ? std::min<std::int64_t>(geometry.output_run_count, warps) * warp : 0);
   const auto entries = static_cast<double>(geometry.input_run_count + geometry.output_run_count +
-                                           geometry.period.value + 2L * warp);
+                                           geometry.period.value + std::int64_t{2} * warp);
   const auto lanes = static_cast<double>(warps * warp * width);
   return {1 + edges / bytes + lone_block_loss / resident,
           (lane_cost * lanes + ragged_word_cost * ragged_words + table_entry_cost * entries) / bytes,

@@ -20,6 +20,14 @@ std::string nvrtc_builtins_file(int major, int minor);
 /// The major version in the name of a copy of NVRTC, if it has one.
 std::optional<int> nvrtc_version_in(std::string_view file);
 
+/// NVRTC for Windows reads a path in the user's code page, which lacks most letters. This spells the path of
+/// a file or folder so that it can, where there is a way. Linux needs no change.
+std::string path_for_nvrtc(const std::string& path);
+
+/// Nor does it find a text in memory whose name is not ASCII. This gives another name, in the same folder if
+/// there is a way to spell that.
+std::string name_for_nvrtc(const std::string& name);
+
 /// For "zstd" and 1, libzstd.so.1 or libzstd.dll.
 std::string system_library_file(std::string_view stem, int version);
 

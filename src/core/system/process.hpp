@@ -12,6 +12,10 @@ std::vector<std::string> program_arguments(int count, char** words);
 /// Adds a handler that `exit` runs while the other threads are still alive. The latest runs first.
 void run_at_exit(void (*handler)()) noexcept;
 
+/// Whether `exit` destroys a library's globals while other threads may still use them. Windows ends those
+/// threads first. A handler there must not wait for one without a limit: `exit` holds a lock that they may need.
+bool exit_races_with_threads() noexcept;
+
 /// Has `before` run ahead of each fork, and one of the others after it. Windows never forks.
 bool run_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 

@@ -20,7 +20,7 @@ std::atomic<std::thread::id> exiting_thread;
 void wait_for_guards() {
   announce_exit();
   exiting_thread = std::this_thread::get_id();
-  while (holders != 0 && !other_threads_were_ended()) std::this_thread::sleep_for(1ms);
+  while (holders != 0 && exit_races_with_threads()) std::this_thread::sleep_for(1ms);
 }
 
 /// `exit` destroys its own thread's objects before any static one, however late that was made.

@@ -6,6 +6,7 @@
 #include "array/exchange/loan.hpp"
 #include "array/internals.hpp"
 #include "array/libraries/cublas.hpp"
+#include "core/system/installations.hpp"
 #include "cutwater/buffer.hpp"
 #include "cutwater/event.hpp"
 #include "cutwater/graph.hpp"
@@ -25,7 +26,7 @@ class OwnersCapture : public cuda::FakeGpu {
  protected:
   static SharedLibrary library() {
     std::string reason;
-    return SharedLibrary::open("libcuda.so.1", reason).value();
+    return SharedLibrary::open(driver_file(), reason).value();
   }
 
   void begin() const {
@@ -236,7 +237,7 @@ TEST_F(Runtime, ALargeProductWithoutCublasSaysOnceHowToGetTheDriversVersion) {
     const std::string missing = testing::message_of<LoadError>(
         [&] { detail::open_library(detail::NvidiaLibrary::cublas, device.properties()); });
     if (testing::mentions(missing, {"nothing was thrown"})) return;  // This machine has cuBLAS 12.
-    EXPECT_TRUE(testing::mentions(missing, {"libcublas.so.12", "cutwater[cuda12]"}));
+    EXPECT_TRUE(testing::mentions(missing, {nvidia_library_file("cublas", 12), "cutwater[cuda12]"}));
     EXPECT_EQ(said_for(1e6), "");
     EXPECT_TRUE(testing::mentions(said_for(1e9), {"cuBLAS", "pip install 'cutwater[cuda12]'"}));
     EXPECT_EQ(said_for(1e9), "");

@@ -1,9 +1,7 @@
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <thread>
 
 #include "core/best_effort.hpp"
+#include "core/system/installations.hpp"
 #include "fixture.hpp"
 
 namespace cutwater::backend::cuda {
@@ -23,7 +21,7 @@ TEST_F(FakeGpu, DiscoveryReadsPropertiesAndStartsNoContext) {
   EXPECT_EQ(properties.max_grid, Dim3(2147483647, 65535, 65535));
   EXPECT_EQ(properties.max_shared_per_block, 227 * 1024);
   EXPECT_EQ(properties.total_memory, std::size_t{80} << 30);
-  EXPECT_TRUE(mentions(found.driver_path, {"libcuda.so"}));
+  EXPECT_TRUE(mentions(found.driver_path, {driver_file()}));
   EXPECT_EQ(calls_of("cuDevicePrimaryCtxRetain"), 0);
 }
 
@@ -151,27 +149,6 @@ TEST_F(FakeGpu, DestructorsIgnoreADriverThatIsShuttingDown) {
   driver.failures["cuEventDestroy_v2"] = 4;
   event.reset();
   EXPECT_EQ(calls_of("cuEventDestroy_v2"), 1);
-}
-
-TEST_F(FakeGpu, ForkedChildIsToldToSpawnAndNeverCallsTheDriver) {
-  auto stream = gpu().create_stream();
-  auto module = gpu().load("k");
-  const Address address = gpu().allocate(8);
-  driver.calls.clear();
-  const pid_t child = fork();
-  if (child == 0) {
-    const bool told =
-        mentions(testing::message_of<DeviceError>([&] { stream->synchronize(); }), {"forked", "spawn"});
-    stream.reset();
-    module.reset();
-    gpu().free(address);
-    _exit(told && driver.calls.empty() ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
-  gpu().free(address);
-  EXPECT_EQ(calls_of("cuMemFree_v2"), 1);
 }
 
 }  // namespace

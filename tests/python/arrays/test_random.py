@@ -12,7 +12,7 @@ import cutwater as cw
 from cutwater.random import default_rng
 
 from expect import INTEGERS, counts, refused, same
-from processes import output_of_code
+from processes import needs_linux, output_of_code
 
 DRAWS = 20_000
 
@@ -381,6 +381,7 @@ def test_counts_reach_the_end_of_int64(device):
         default_rng(0).choice(2**64)
 
 
+@needs_linux("fork")
 def test_a_forked_child_draws_its_own_numbers_unless_a_seed_was_given():
     printed = output_of_code(
         """

@@ -11,7 +11,7 @@ import cutwater as cw
 
 from expect import counts, refused
 from kernels import kernel
-from processes import BUILD, run
+from processes import BUILD, ON_WINDOWS, run
 
 NAP = 0.002
 
@@ -189,7 +189,7 @@ def test_a_profile_is_read_after_its_block_and_is_one_at_a_time(device):
 
 
 def test_ranges_reach_a_profiler_that_speaks_nvtx():
-    profiler = BUILD / "tests/core/libnvtx_profiler.so"
+    profiler = BUILD / "tests/core" / ("libnvtx_profiler.dll" if ON_WINDOWS else "libnvtx_profiler.so")
     if not profiler.exists():
         pytest.skip("the build found no NVTX headers")
     code = "import cutwater as cw\nwith cw.Range('outer'), cw.Range('inner'): pass"

@@ -12,7 +12,7 @@ import cutwater as cw
 
 from expect import same
 from kernels import SOURCE, kernel
-from processes import not_under_sanitizer, output_of_code
+from processes import needs_linux, not_under_sanitizer, output_of_code
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -85,12 +85,12 @@ def test_threads_share_arrays_and_evaluate_each_result_once(device):
 def test_a_signal_interrupts_a_wait_that_would_not_end(device):
     printed = output_of_code(
         f"""
-        import os, signal
+        import os, signal, threading
         out = cw.empty(1, cw.float32)
         cw.compile({SOURCE!r}).kernel("slow_fill")(out, 1, 1, 2**62, threads=1)
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
             cw.synchronize()
         except KeyboardInterrupt:
             print("interrupted", flush=True)
@@ -118,13 +118,13 @@ def test_a_signal_interrupts_each_kind_of_wait_and_the_work_goes_on(device):
         del target, dropped
         end.record()
 
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         for wait in (
             out.numpy, out.item, cw.synchronize, stream.synchronize, end.synchronize, pinned.host_view,
             lambda: end.seconds_since(start), module.close, cw.memory_pool().trim, cw.profile().__enter__,
         ):
             try:
-                signal.setitimer(signal.ITIMER_REAL, 0.05)
+                threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
                 wait()
             except KeyboardInterrupt:
                 continue
@@ -211,6 +211,7 @@ def test_exit_is_silent_with_live_objects_and_daemon_threads(device, work):
 
 
 @not_under_sanitizer
+@needs_linux("fork")
 def test_a_child_forked_after_the_import_uses_the_device(device):
     printed = output_of_code(
         """
@@ -227,6 +228,7 @@ def test_a_child_forked_after_the_import_uses_the_device(device):
 
 @not_under_sanitizer
 @pytest.mark.parametrize("earlier", ["pass", "fill(out, 2, 1, threads=1); out.item()"])
+@needs_linux("fork")
 def test_a_child_forked_after_a_compile_or_a_launch_has_the_cpu_device_and_no_gpu(device, earlier):
     printed = output_of_code(
         f"""

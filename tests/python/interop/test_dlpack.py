@@ -11,7 +11,7 @@ import cutwater as cw
 
 from expect import COMPLEX, DTYPES, counts, numbered, refused, same
 from kernels import kernel
-from processes import output_of_code
+from processes import ON_WINDOWS, output_of_code
 from tensors import COPIED, READ_ONLY, USED, HandMade, OldStranger, Stranger, exported, name_of, rename
 
 VIEWS = {
@@ -349,15 +349,25 @@ def test_an_import_keeps_its_numpy_array_alive(cpu):
     assert watched() is None
 
 
+def call_on_a_native_thread(function, argument):
+    if ON_WINDOWS:
+        system = ctypes.WinDLL("kernel32")
+        thread = system.CreateThread(None, ctypes.c_size_t(0), function, argument, 0, None)
+        assert system.WaitForSingleObject(thread, -1) == 0
+        assert system.CloseHandle(thread)
+    else:
+        system, thread = ctypes.CDLL(None), ctypes.c_ulong()
+        assert system.pthread_create(ctypes.byref(thread), None, function, argument) == 0
+        assert system.pthread_join(thread, None) == 0
+
+
 def test_an_export_keeps_its_memory_until_a_native_thread_deletes_it(device):
     before = cw.stats().bytes_in_use
     cw.empty(1000).__dlpack__()  # One that nobody takes frees itself.
     tensor = exported(cw.empty(1000))
     rename(tensor.capsule, USED)
     assert cw.stats().bytes_in_use == before + 8000
-    system, thread = ctypes.CDLL(None), ctypes.c_ulong()
-    assert system.pthread_create(ctypes.byref(thread), None, tensor.deleter, ctypes.byref(tensor)) == 0
-    assert system.pthread_join(thread, None) == 0
+    call_on_a_native_thread(tensor.deleter, ctypes.byref(tensor))
     assert cw.stats().bytes_in_use == before
 
 
@@ -367,13 +377,15 @@ def test_an_export_keeps_its_memory_until_a_native_thread_deletes_it(device):
 def test_a_long_chain_of_round_trips_is_released_on_a_small_stack(ending):
     printed = output_of_code(
         f"""
-        import resource, weakref
+        import sys, weakref
         import numpy as np
         last = np.ones(4)
         first = weakref.ref(last)
         for _ in range(10_000):
             last = np.from_dlpack(cw.from_dlpack(last))
-        resource.setrlimit(resource.RLIMIT_STACK, (1 << 19, resource.getrlimit(resource.RLIMIT_STACK)[1]))
+        if sys.platform != "win32":  # There it is small already.
+            from resource import RLIMIT_STACK, getrlimit, setrlimit
+            setrlimit(RLIMIT_STACK, (1 << 19, getrlimit(RLIMIT_STACK)[1]))
         {ending}
         """,
         device="cpu",

@@ -12,7 +12,7 @@ import pytest
 import cutwater as cw
 
 from expect import COMPLEX, DTYPES, numbered, refused, same
-from processes import not_under_sanitizer, output_of_code
+from processes import needs_linux, not_under_sanitizer, output_of_code
 
 
 def saved(array, save=np.save):
@@ -190,6 +190,7 @@ def test_a_shape_beyond_the_file_allocates_nothing(cpu):
         cw.load(contents)
 
 
+@needs_linux("mode bits")
 def test_saving_over_a_file_keeps_its_links_and_permissions(cpu, tmp_path):
     real = tmp_path / ("é" * 125 + ".npy")
     real.write_bytes(b"old")
@@ -203,6 +204,7 @@ def test_saving_over_a_file_keeps_its_links_and_permissions(cpu, tmp_path):
 
 
 @not_under_sanitizer
+@needs_linux("ulimit")
 def test_a_failed_write_leaves_the_earlier_file(tmp_path):
     (tmp_path / "x.npy").write_bytes(WHOLE)
     code = f"""

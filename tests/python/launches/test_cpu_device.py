@@ -9,7 +9,7 @@ import pytest
 
 import cutwater as cw
 
-from processes import output_of_code
+from processes import needs_linux, output_of_code
 
 
 def test_what_kernels_print_can_be_collected(cpu, capfd):
@@ -25,13 +25,13 @@ def test_what_kernels_print_can_be_collected(cpu, capfd):
 def test_an_interrupt_stops_an_endless_kernel_and_the_device_goes_on():
     printed = output_of_code(
         """
-        import signal
+        import signal, threading
         flag = cw.zeros(1, dtype=cw.int32)
         spin = cw.compile("__global__ void spin(volatile int* flag) { while (!*flag) {} }").kernel("spin")
         spin(flag, grid=300, block=64)
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
             cw.synchronize()
         except KeyboardInterrupt:
             print((flag + 7).item())
@@ -41,6 +41,7 @@ def test_an_interrupt_stops_an_endless_kernel_and_the_device_goes_on():
     assert printed == "7"
 
 
+@needs_linux("/proc")
 def test_a_hundred_thousand_tiny_arrays_take_little_address_space():
     printed = output_of_code(
         """
@@ -76,6 +77,7 @@ def limit_addresses(megabytes):
 @pytest.mark.parametrize(
     "make", ["cw.ones(3)", "(x + 1).eval()", "x + 1", "cw.asarray([1.0])", "cw.empty(1 << 20)"]
 )
+@needs_linux("ulimit")
 def test_running_out_of_addresses_names_the_limit_and_the_program_goes_on(make):
     printed = output_of_code(
         LIMIT
@@ -100,6 +102,7 @@ for _ in range(2):  # The second round's arrays are alive at exit.
     assert printed.split() == ["refused"] * 2
 
 
+@needs_linux("ulimit")
 def test_a_compile_without_addresses_is_an_error_that_names_the_limit(tmp_path):
     printed = output_of_code(
         LIMIT
@@ -129,11 +132,11 @@ def time_limit(cpu):
 
 @contextmanager
 def interrupted_soon():
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         yield
-    signal.signal(signal.SIGALRM, before)
+    signal.signal(signal.SIGINT, before)
 
 
 def fault_kind(read):

@@ -14,7 +14,7 @@ import cutwater as cw
 
 from expect import DTYPES, same
 from kernels import SOURCE
-from processes import ROOT, output_of, run
+from processes import ON_WINDOWS, ROOT, needs_linux, output_of, run
 
 PTX = runpy.run_path(ROOT / "examples" / "embedded_ptx.py")["PTX"]
 MORE = """
@@ -41,7 +41,8 @@ def folder(tmp_path, monkeypatch):
     # Its headers' folder is part of a source's cache key, so one copy serves all tests.
     shared = tmp_path.parent / "kernels.cu"
     shared.write_text(SOURCE + MORE)
-    (tmp_path / "kernels.cu").symlink_to(shared)
+    link = shutil.copy if ON_WINDOWS else os.symlink  # A link takes a privilege there.
+    link(shared, tmp_path / "kernels.cu")
     (tmp_path / "sum.ptx").write_text(PTX)
     return tmp_path
 
@@ -208,6 +209,7 @@ def test_check_finds_a_missing_barrier():
     assert "race" in failure(5, "run", "kernels.cu", "reverse", "float32:64", "--check", "-DRACE")
 
 
+@needs_linux("`cutwater exec`")
 def test_exec_leaves_a_programs_words_and_status_to_it():
     script = 'echo "$0 $CUTWATER_CHECK ${LD_PRELOAD##*/}"; exit 7'
     result = run("-m", "cutwater", "exec", "--check", "sh", "-c", script, "--json")

@@ -17,10 +17,11 @@ from cutwater import _core, errors
 from cutwater._array.methods import Methods
 
 from expect import refused
-from processes import ROOT, not_under_sanitizer, output_of, output_of_code, run
+from processes import ROOT, needs_linux, not_under_sanitizer, output_of, output_of_code, run
 
 
 @not_under_sanitizer
+@needs_linux("/proc")
 def test_import_starts_nothing():
     printed = output_of_code("""
         import os, pathlib, sys

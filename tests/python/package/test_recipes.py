@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from processes import BUILD, ROOT
+from processes import BUILD, ROOT, needs_linux
 
 PROJECT = {
     "fill.cu": """#include <cstdlib>
@@ -26,6 +26,7 @@ PROJECT = {
 
 
 @pytest.mark.parametrize("tool", ["Make", "CMake"])
+@needs_linux("`cutwater exec`")
 def test_a_recipe_passes_sound_code_and_fails_an_overrun(cpu, tool, tmp_path):
     if not (shutil.which("nvcc") and shutil.which("make") and shutil.which("cmake")):
         pytest.skip("it needs nvcc, make and CMake")

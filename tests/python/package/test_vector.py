@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from expect import same
-from processes import BUILD, ROOT, output_of
+from processes import BUILD, ON_WINDOWS, ROOT, output_of
 
-LIBRARY = BUILD / "tools" / "vector" / "libVector.so"
+LIBRARY = BUILD / "tools" / "vector" / ("Vector.dll" if ON_WINDOWS else "libVector.so")
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
@@ -45,7 +45,7 @@ class Vector:
 
 @cache
 def open_copy(device, folder):
-    vector = Vector(ctypes.CDLL(shutil.copy(LIBRARY, folder / f"{device.kind}.dll")))
+    vector = Vector(ctypes.CDLL(shutil.copy(LIBRARY, str(folder / f"{device.kind}.dll"))))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CUTWATER_DEVICE", str(device))
         patch.setenv("CUTWATER_NVRTC", "nowhere")

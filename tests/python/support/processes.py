@@ -17,6 +17,12 @@ not_under_sanitizer = pytest.mark.skipif(
     "CUTWATER_TEST_SANITIZED" in os.environ, reason="compute-sanitizer changes what this test looks at"
 )
 
+ON_WINDOWS = sys.platform == "win32"
+
+
+def needs_linux(what):
+    return pytest.mark.skipif(ON_WINDOWS, reason=f"Windows has no {what}")
+
 
 def run(*arguments, device=None, **variables):
     if device is not None:

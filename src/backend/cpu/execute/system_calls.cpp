@@ -92,6 +92,8 @@ class Printer {
     const std::string size = run_of("hlzjt");
     const char kind = at_ < format_.size() ? format_[at_++] : '?';
     const auto among = [&](std::string_view kinds) { return kinds.find(kind) != std::string_view::npos; };
+    // A kernel's long is as wide as the host's: 4 bytes on Windows.
+    if (among("diouxX") && size == "l") return print(cat('l', kind), take<long>());
     if (among("diouxX") && !size.empty() && size[0] != 'h') return print(cat("ll", kind), take<long long>());
     if (among("diouxX")) return print(cat(size == "h" || size == "hh" ? size : "", kind), take<int>());
     if (among("aAeEfFgG")) return print(cat(kind), take<double>());

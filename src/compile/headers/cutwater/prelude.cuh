@@ -10,12 +10,13 @@
 typedef unsigned char u_char, u_int8_t, __uint8_t;
 typedef unsigned short ushort, u_short, u_int16_t, __uint16_t;
 typedef unsigned uint, u_int, u_int32_t, __uint32_t;
-typedef unsigned long ulong, u_long, u_int64_t, __uint64_t;
+typedef unsigned long ulong, u_long;
+typedef size_t u_int64_t, __uint64_t;  // On Windows, a long has 4 bytes.
 typedef signed char int8_t, __int8_t;
 typedef short int16_t, __int16_t;
 typedef int int32_t, __int32_t;
 typedef long long int64_t, time_t;  // As `cuda/std` has them.
-typedef long ssize_t, off_t, __int64_t;
+typedef ptrdiff_t ssize_t, off_t, __int64_t;
 typedef decltype(nullptr) nullptr_t;
 
 struct FILE;
@@ -53,16 +54,16 @@ struct __cutwater_value<_Tp&> {
 #define __builtin_nan(...) (__builtin_bit_cast(double, 0x7ff8000000000000))
 #define __builtin_nanf(...) (__builtin_bit_cast(float, 0x7fc00000))
 #define __builtin_clz(x) __clz(x)
-#define __builtin_clzl(x) __clzll(x)
+#define __builtin_clzl(x) (__clzll((unsigned long)(x)) - 8 * (8 - int(sizeof(long))))
 #define __builtin_clzll(x) __clzll(x)
 #define __builtin_ffs(x) __ffs(x)
-#define __builtin_ffsl(x) __ffsll(x)
+#define __builtin_ffsl(x) __ffsll((unsigned long)(x))
 #define __builtin_ffsll(x) __ffsll(x)
 #define __builtin_popcount(x) __popc(x)
-#define __builtin_popcountl(x) __popcll(x)
+#define __builtin_popcountl(x) __popcll((unsigned long)(x))
 #define __builtin_popcountll(x) __popcll(x)
 #define __builtin_ctz(x) (__ffs(x) - 1)
-#define __builtin_ctzl(x) (__ffsll(x) - 1)
+#define __builtin_ctzl(x) (__builtin_ffsl(x) - 1)
 #define __builtin_ctzll(x) (__ffsll(x) - 1)
 #define __builtin_fabs(x) ::fabs(double(x))
 #define __builtin_fabsf(x) ::fabsf(x)

@@ -26,6 +26,10 @@ std::optional<int> nvrtc_version_in(std::string_view file) {
   return version;
 }
 
+std::string path_for_nvrtc(const std::string& path) { return path; }
+
+std::string name_for_nvrtc(const std::string& name) { return name; }
+
 std::string system_library_file(std::string_view stem, int version) {
   return cat("lib", stem, ".so.", version);
 }

@@ -21,6 +21,8 @@ std::vector<std::string> program_arguments(int count, char** words) { return {wo
 
 void run_at_exit(void (*handler)()) noexcept { std::atexit(handler); }
 
+bool exit_races_with_threads() noexcept { return true; }
+
 bool run_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
   return pthread_atfork(before, in_parent, in_child) == 0;
 }

@@ -1,12 +1,29 @@
 #include "core/system/installations.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/system/environment.hpp"
 #include "core/system/files.hpp"
+#include "core/system/windows/win32.hpp"
 #include "core/text.hpp"
 
 namespace cutwater {
+namespace {
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+/// With the names that MS-DOS would see, on a drive that keeps those.
+std::string short_path(const std::string& path) {
+  const std::wstring full = win32::wide_path(path);
+  const std::wstring shorter = win32::text_from(
+      [&](wchar_t* text, DWORD size) { return GetShortPathNameW(full.c_str(), text, size); });
+  return shorter.empty() ? path : win32::narrow_path(shorter);
+}
+
+}  // namespace
 
 std::string driver_file() { return "nvcuda.dll"; }
 
@@ -26,6 +43,29 @@ std::optional<int> nvrtc_version_in(std::string_view file) {
   int version = 0;
   std::from_chars(file.data() + start.size(), file.data() + file.size(), version);
   return version / 10;
+}
+
+std::string path_for_nvrtc(const std::string& path) {
+  if (is_ascii(path)) return path;
+  const std::string shorter = short_path(path);
+  if (is_ascii(shorter)) return shorter;
+  // The call takes a similar letter for a missing one, which would name another file.
+  const std::wstring letters = win32::wide(shorter);
+  std::string bytes(shorter.size() * 2, '\0');
+  BOOL lacks_a_letter = FALSE;
+  bytes.resize(WideCharToMultiByte(CP_ACP, WC_NO_BEST_FIT_CHARS, letters.data(),
+                                   static_cast<int>(letters.size()), bytes.data(),
+                                   static_cast<int>(bytes.size()), nullptr, &lacks_a_letter));
+  return bytes.empty() || lacks_a_letter ? path : bytes;  // It is empty where the code page is UTF-8.
+}
+
+std::string name_for_nvrtc(const std::string& name) {
+  if (is_ascii(name)) return name;
+  std::string alias;
+  for (const char byte :
+       is_absolute(name) ? cat(short_path(parent_folder(name)), '/', last_part_of(name)) : name)
+    alias += is_ascii({&byte, 1}) ? std::string(1, byte) : cat('_', static_cast<unsigned char>(byte));
+  return alias;
 }
 
 std::string system_library_file(std::string_view stem, int /*version*/) { return cat("lib", stem, ".dll"); }

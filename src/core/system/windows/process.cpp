@@ -35,6 +35,8 @@ std::vector<std::string> program_arguments(int count, char** words) {
 // This adds to the list of the process. Our DLLs are never unloaded, so the handler stays there to be called.
 void run_at_exit(void (*handler)()) noexcept { _crt_atexit(handler); }
 
+bool exit_races_with_threads() noexcept { return false; }
+
 bool run_around_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) noexcept {
   return true;
 }

@@ -7,6 +7,13 @@
 
 extern "C" BOOLEAN NTAPI RtlDllShutdownInProgress();  // It is documented, but in no header.
 
+// This destroys a thread's variables. Some builds of GCC have one of their own, which in a DLL destroys those
+// of the exiting thread twice. Others pass the call on to MinGW's, as we do.
+extern "C" int __mingw_cxa_thread_atexit(void (*destroy)(void*), void* object, void* library);
+extern "C" int __cxa_thread_atexit(void (*destroy)(void*), void* object, void* library) noexcept {
+  return __mingw_cxa_thread_atexit(destroy, object, library);
+}
+
 namespace cutwater {
 namespace {
 
