@@ -18,11 +18,15 @@
 namespace cutwater::detail {
 namespace {
 
-/// A shorter row has fewer elements than a block has counts to clear and add up.
+// Where selecting beats sorting, by timings on an H100.
+
+/// Each pass over a row clears and adds up a table for each rank, and costs as much as two more besides. That
+/// is repaid only by a row that has this many elements for each such table.
+constexpr std::int64_t selected_elements_per_table = 85;
 constexpr std::int64_t shortest_selected_row = 1024;
 
-/// Each batch of ranks reads the rows again, so with more a sort costs less.
-constexpr std::int64_t most_selected_ranks = 2 * std::int64_t{kernels::most_batched_ranks};
+/// Each rank adds about a twelfth of the time that a sort of float32 takes.
+constexpr std::int64_t most_selected_ranks = 12;
 
 /// A block that shares a row takes at least this many elements, since it ends with an atomic for each count.
 constexpr std::int64_t shortest_selected_piece = 16384;
@@ -33,10 +37,14 @@ constexpr std::int64_t candidate_divisor = 4;
 
 constexpr std::int64_t split_piece = 2048;
 
-bool suits_selection(const Array& array, std::int64_t rank_count) {
+/// The row must be `margin` times as long as one for which selecting alone pays.
+bool suits_selection(const Array& array, std::int64_t rank_count, std::int64_t margin) {
   const std::int64_t length = array.shape().back();
-  return !is_complex(array.dtype()) && array.size() != 0 && length >= shortest_selected_row &&
-         length < kernels::wide_row && rank_count != 0 && rank_count <= most_selected_ranks;
+  const std::int64_t tables =
+      kernels::select_passes(static_cast<int>(size_of(array.dtype()))) * (rank_count + 2);
+  return !is_complex(array.dtype()) && array.size() != 0 && rank_count != 0 &&
+         rank_count <= most_selected_ranks && length < kernels::wide_row &&
+         length >= std::max(shortest_selected_row, margin * selected_elements_per_table * tables);
 }
 
 /// A row of ranks for each row of the array.
@@ -150,7 +158,7 @@ Array split_rows(const Array& source, const Array& pivots, bool positions) {
 
 Array select_in_rows(const Array& array, const Array& ranks, bool nan_wins) {
   const Array each = ranks_for("select", array, ranks);
-  if (suits_selection(array, each.shape().back()))
+  if (suits_selection(array, each.shape().back(), 1))
     return radix_select(ascontiguousarray(array), ascontiguousarray(each), nan_wins);
   const Array sorted = *sort_rows(array, {.elements = true}).elements;
   const std::int64_t last = array.shape().back() - 1;
@@ -162,7 +170,10 @@ Array select_in_rows(const Array& array, const Array& ranks, bool nan_wins) {
 
 Array partition_rows(const Array& array, const Array& ranks, bool positions) {
   const Array each = ranks_for("partition", array, ranks);
-  if (suits_selection(array, each.shape().back()) && each.shape().back() <= kernels::most_pivots) {
+  // A pivot costs nearly as much as a pass of a sort, which takes one for each byte.
+  static_assert(most_selected_ranks <= kernels::most_pivots);
+  const std::int64_t pivots = each.shape().back();
+  if (pivots <= static_cast<std::int64_t>(size_of(array.dtype())) && suits_selection(array, pivots, 2)) {
     const Array source = ascontiguousarray(array);
     return split_rows(source, radix_select(source, ascontiguousarray(each), false), positions);
   }

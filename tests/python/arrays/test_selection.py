@@ -10,11 +10,12 @@ from expect import DTYPES, any_bits, same
 pytestmark = pytest.mark.usefixtures("device")
 
 # One block takes a row of the first. Several share the second, whose last piece is short.
-ROWS, ONE_ROW = (3, 1501), (1, 33_001)
+ROWS, ONE_ROW = (2, 10_301), (1, 33_001)
 
 
 def comparable(host):
-    return host.astype("float32") if host.dtype.name == "bfloat16" else host
+    with np.errstate(invalid="ignore"):  # Some of the NaNs signal.
+        return host.astype("float32") if host.dtype.name == "bfloat16" else host
 
 
 def equal(array, expected):
@@ -24,24 +25,25 @@ def equal(array, expected):
 
 
 def ordered(host, axis=-1):
-    return np.sort(comparable(host), axis).astype(host.dtype)
+    return np.sort(comparable(host), axis)
 
 
 def check_partition(got, host, ranks, axis=-1):
     """Sorting the stretches between the ranks must sort the whole."""
     cuts = sorted({rank % host.shape[axis] + side for rank in ranks for side in (0, 1)})
     joined = np.concatenate([ordered(part, axis) for part in np.split(got, cuts, axis)], axis)
-    np.testing.assert_array_equal(comparable(joined), comparable(ordered(host, axis)))
+    np.testing.assert_array_equal(joined, ordered(host, axis))
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_each_type_is_partitioned_around_several_ranks(dtype):
-    host, ranks = any_bits(ROWS, dtype), [700, 0, -1, 3, 1400]
+    host = any_bits(ROWS, dtype)
+    ranks = [700, -1, 0, 9000, 3, 1400, 5000, 5001][: host.itemsize]  # With more, the rows would be sorted.
     check_partition(cw.partition(cw.asarray(host), ranks).numpy(), host, ranks)
 
 
 @pytest.mark.parametrize("shape", [ROWS, ONE_ROW])
-@pytest.mark.parametrize("ranks", [[900], range(5, 1500, 100), range(0, 1500, 50)])
+@pytest.mark.parametrize("ranks", [[900], range(5, 9000, 2500), range(0, 9000, 300)])
 def test_positions_partition_each_row(shape, ranks):
     host = any_bits(shape, "float32")
     positions = cw.argpartition(cw.asarray(host), list(ranks)).numpy()
@@ -50,7 +52,7 @@ def test_positions_partition_each_row(shape, ranks):
 
 
 def test_a_partition_runs_along_any_axis():
-    host = any_bits((1100, 3), "int32")
+    host = any_bits((1600, 3), "int32")
     check_partition(cw.partition(cw.asarray(host), 40, 0).numpy(), host, [40], 0)
     check_partition(cw.partition(cw.asarray(host), -9, None).numpy(), host.ravel(), [-9])
 
@@ -63,7 +65,7 @@ def test_percentiles_are_the_elements_that_numpy_picks(shape, dtype):
     equal(cw.nanpercentile(cw.asarray(host), shares, 1, method="lower"), expected)
 
 
-@pytest.mark.parametrize("length", [1024, 40_000])
+@pytest.mark.parametrize("length", [4096, 40_000])
 @pytest.mark.parametrize("spread", [0, 1e-13, 1e-6, 1])
 def test_close_numbers_are_told_apart(length, spread):
     """The closer they are, the later a block's candidates fit in its room, if ever."""
