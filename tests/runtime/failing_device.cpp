@@ -48,8 +48,8 @@ class Event final : public Wrapper<backend::Event> {
  public:
   using Wrapper::Wrapper;
 
-  bool done() override { return attempt("done").done(); }
   void synchronize() override { attempt("synchronize").synchronize(); }
+  bool done() override { return attempt("done").done(); }
   double seconds_since(backend::Event& start) override {
     return attempt("time").seconds_since(unwrap(start));
   }
@@ -102,6 +102,7 @@ class Stream final : public Wrapper<backend::Stream> {
   void record(backend::Event& event) override { attempt("record").record(Event::unwrap(event)); }
   void wait(backend::Event& event) override { attempt("wait").wait(Event::unwrap(event)); }
   void synchronize() override { attempt("synchronize").synchronize(); }
+  bool done() override { return attempt("done").done(); }
   void* native_handle() override { return nullptr; }
   int priority() override { return attempt("priority").priority(); }
   void begin_capture() override { attempt("begin_capture").begin_capture(); }
