@@ -25,17 +25,19 @@ nanobind_add_module(cutwater_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cut
   src/base/masked_arrays.cpp
   src/base/numpy.cpp
   src/base/operands.cpp
+  src/devices/benchmarks.cpp
   src/devices/devices.cpp
   src/devices/graphs.cpp
   src/devices/kernel_reports.cpp
-  src/devices/measuring.cpp
   src/devices/memory.cpp
+  src/devices/profiles.cpp
   src/devices/raw_pointers.cpp
   src/devices/scopes.cpp
   src/devices/settings.cpp
   src/extension.cpp
   src/functions/copies.cpp
   src/functions/creation.cpp
+  src/functions/element_functions.cpp
   src/functions/elementwise.cpp
   src/functions/fft.cpp
   src/functions/host_values.cpp

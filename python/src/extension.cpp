@@ -39,6 +39,7 @@ NB_MODULE(_core, module) {
   bind_views(module);
   bind_copies(module);
   bind_elementwise(module);
+  bind_element_functions(module);
   bind_indexing(module);
   bind_reductions(module);
   bind_routines(module);
@@ -51,7 +52,8 @@ NB_MODULE(_core, module) {
   bind_exports();
   bind_memory(module);
   bind_graphs(module);
-  bind_measuring(module);
+  bind_benchmarks(module);
+  bind_profiles(module);
 
   module.attr("__name__") = own_name;
 }

@@ -39,6 +39,7 @@ cutwater_layer(array
   linalg/multipliers.cpp
   linalg/norms.cpp
   linalg/operands.cpp
+  linalg/product_choice.cpp
   linalg/product_plan.cpp
   linalg/products.cpp
   linalg/solver.cpp

@@ -8,8 +8,8 @@ cutwater_device_files(${stand_ins} compile/standard_headers.hpp compiler::stand_
                       ${CMAKE_CURRENT_SOURCE_DIR}/headers ${names})
 
 cutwater_layer(compile
-  cache.cpp compile.cpp compiler.cpp digest.cpp element_function.cpp includes.cpp link.cpp nvrtc.cpp
-  search_path.cpp standard_headers.cpp tokens.cpp toolkit.cpp ${embedded} ${stand_ins}
+  cache.cpp compile.cpp compiler.cpp digest.cpp element_function.cpp generated.cpp includes.cpp link.cpp nvrtc.cpp
+  nvrtc_names.cpp search_path.cpp standard_headers.cpp tokens.cpp toolkit.cpp ${embedded} ${stand_ins}
   image/cubin.cpp image/fatbin.cpp image/image.cpp image/ptx.cpp
   signature/declarations.cpp signature/members.cpp signature/notes.cpp signature/probe.cpp
   signature/signature.cpp signature/spelling.cpp)

@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 
-#include "backend/backend.hpp"
 #include "compile/compiler.hpp"
 #include "compile/signature/declarations.hpp"
 #include "compile/signature/members.hpp"
@@ -42,30 +41,8 @@ void check_file_name(std::string_view name) {
   }
 }
 
-/// A function or a variable that names no side is the host's to nvcc, which lets device code use it in
-/// constant expressions. NVRTC refuses it, unless it is taken as the device's.
-void add_nvccs_options(Job& job) {
-  const auto add = [&](std::string_view option, std::string_view short_form) {
-    if (std::ranges::none_of(job.options,
-                             [&](const auto& given) { return given == option || given == short_form; }))
-      job.options.emplace_back(option);
-  };
-  add("--device-as-default-execution-space", "-default-device");
-  add("--device-int128", "-device-int128");
-}
-
 bool has_ambiguous_call(const Output& failure) {
   return failure.log.find("more than one instance of overloaded function") != npos;
-}
-
-/// Of two failures, the one in the dialect that the source was written for.
-const Output& likelier_failure(const Output& as_nvrtc, const Output& as_nvcc) {
-  const auto errors_in = [](const Output& output) {
-    return std::ranges::count_if(split_at(output.log, '\n'),
-                                 [](auto line) { return line.find("error") != npos; });
-  };
-  const bool was_cut_short = as_nvrtc.log.find("catastrophic error") != npos;
-  return was_cut_short || errors_in(as_nvcc) < errors_in(as_nvrtc) ? as_nvcc : as_nvrtc;
 }
 
 /// The compile of one source, and the work of learning its kernels' types.
@@ -253,19 +230,6 @@ class Build {
   std::vector<std::string> guesses_;
 };
 
-/// Adds those of `headers` that `text` includes, at any depth. The others stay out of the cache's key.
-void add_included(std::string_view text, std::span<const Header> headers, std::vector<Header>& found) {
-  constexpr std::string_view opening = "#include \"";
-  for (std::size_t at = text.find(opening); at != std::string_view::npos; at = text.find(opening, at)) {
-    at += opening.size();
-    const std::string_view name = text.substr(at, text.find('"', at) - at);
-    const auto header = std::ranges::find(headers, name, &Header::name);
-    if (header == headers.end() || std::ranges::count(found, name, &Header::name) != 0) continue;
-    found.push_back(*header);
-    add_included(header->text, headers, found);
-  }
-}
-
 }  // namespace
 
 Image compile_source(const Source& source, const std::vector<std::string>& instances, const Target& target) {
@@ -305,40 +269,6 @@ std::string compile_bare(const Source& source, const std::vector<std::string>& i
     if (third.compiled) return std::move(third.image);
   }
   plain.refuse(likelier_failure(first, second));
-}
-
-std::string compile_generated(const std::string& name, const std::string& source,
-                              std::span<const Header> headers, const Target& target) {
-  Job job{.name = name,
-          .source = source,
-          .options = {"--std=c++17", "--fmad=false", "--device-as-default-execution-space"}};
-  std::vector<Header> included;
-  add_included(source, headers, included);
-
-  // Only a user's element function can bring in an #include with angle brackets.
-  const bool plain = source.find("#include <") == npos;
-  std::vector<Header> all = included;
-  if (!plain) add_standard_headers(all, Dialect::nvrtc);
-  const Compiler compiler(target, plain ? Compiler::Reach::memory : Compiler::Reach::disk);
-  Job first_job = job;
-  first_job.headers = all;
-  if (plain) first_job.options.emplace_back("--minimal");
-  const Includes includes = compiler.prepare(first_job);
-  if (source.find(cat('"', backend::users_code_file, '"')) == npos)
-    return compiler.run(first_job, includes).image;
-  Output first = compiler.attempt(first_job, includes);
-  if (first.compiled) return std::move(first.image);
-
-  // The function includes the prelude itself, after our own code, whose calls it must not change.
-  const std::string prelude = write_prelude(std::array<std::string_view, 1>{source});
-  included.push_back({prelude_name, prelude});
-  add_standard_headers(included, Dialect::nvcc);
-  job.headers = included;
-  add_nvccs_options(job);
-  const Compiler lenient(target, Compiler::Reach::disk);
-  Output second = lenient.attempt(job, lenient.prepare(job));
-  if (second.compiled) return std::move(second.image);
-  lenient.refuse(job, likelier_failure(first, second));
 }
 
 Source read_source(const std::string& path) {

@@ -161,4 +161,23 @@ void narrow_using_std(std::string& source, std::string& prelude) {
   }
 }
 
+void add_nvccs_options(Job& job) {
+  const auto add = [&](std::string_view option, std::string_view short_form) {
+    if (std::ranges::none_of(job.options,
+                             [&](const auto& given) { return given == option || given == short_form; }))
+      job.options.emplace_back(option);
+  };
+  add("--device-as-default-execution-space", "-default-device");
+  add("--device-int128", "-device-int128");
+}
+
+const Output& likelier_failure(const Output& as_nvrtc, const Output& as_nvcc) {
+  const auto errors_in = [](const Output& output) {
+    return std::ranges::count_if(split_at(output.log, '\n'),
+                                 [](auto line) { return line.find("error") != npos; });
+  };
+  const bool was_cut_short = as_nvrtc.log.find("catastrophic error") != npos;
+  return was_cut_short || errors_in(as_nvcc) < errors_in(as_nvrtc) ? as_nvcc : as_nvrtc;
+}
+
 }  // namespace cutwater::compiler

@@ -40,4 +40,11 @@ std::string write_prelude(std::span<const std::string_view> sources);
 /// std`. This has that directive open only some other names, and adds them to the prelude.
 void narrow_using_std(std::string& source, std::string& prelude);
 
+/// A function or a variable that names no side is the host's to nvcc, which lets device code use it in
+/// constant expressions. NVRTC refuses it, unless it is taken as the device's.
+void add_nvccs_options(Job& job);
+
+/// Of two failures, the one in the dialect that the source was written for.
+const Output& likelier_failure(const Output& as_nvrtc, const Output& as_nvcc);
+
 }  // namespace cutwater::compiler

@@ -10,7 +10,7 @@
 #include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "ptx/lexer.hpp"
-#include "ptx/operand.hpp"
+#include "ptx/constant.hpp"
 #include "ptx/variable.hpp"
 
 namespace cutwater::ptx {

@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "cutwater/half.hpp"
-#include "ptx/operand.hpp"
+#include "ptx/constant.hpp"
 
 namespace cutwater::ptx {
 namespace {

@@ -21,6 +21,7 @@ void bind_creation(nb::module_& module);
 void bind_views(nb::module_& module);
 void bind_copies(nb::module_& module);
 void bind_elementwise(nb::module_& module);
+void bind_element_functions(nb::module_& module);
 void bind_indexing(nb::module_& module);
 void bind_reductions(nb::module_& module);
 void bind_routines(nb::module_& module);
@@ -33,6 +34,7 @@ void bind_imports(nb::module_& module);
 void bind_exports();
 void bind_memory(nb::module_& module);
 void bind_graphs(nb::module_& module);
-void bind_measuring(nb::module_& module);
+void bind_benchmarks(nb::module_& module);
+void bind_profiles(nb::module_& module);
 
 }  // namespace cutwater::python

@@ -9,7 +9,6 @@
 
 #include "array/operations/conversion.hpp"
 #include "array/operations/primitives/assign.hpp"
-#include "array/operations/primitives/built_ins.hpp"
 #include "array/operations/primitives/elements.hpp"
 #include "base/bindings.hpp"
 #include "base/masked_arrays.hpp"
@@ -17,7 +16,6 @@
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
-#include "cutwater/element_function.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/numerics.hpp"
 
@@ -194,32 +192,6 @@ nb::object clip_between(const Array& array, nb::handle min, nb::handle max, nb::
   return nb::borrow(out);
 }
 
-/// The function `name` of the file `group` in kernels/functions/.
-Array call_built_in(std::string_view group, std::string_view name, const nb::tuple& objects,
-                    const std::vector<nb::object>& types, DType result) {
-  std::vector<Operand> operands;
-  std::vector<DType> dtypes;
-  for (const nb::handle object : objects) {
-    dtypes.push_back(from_python<DType>(types.at(dtypes.size())));
-    operands.push_back(expect_operand(name, object, dtypes.back()));
-  }
-  const std::string file = cat("functions/", group, ".cuh");
-  const std::string function = cat(group, "::", name);
-  return in_call([&] { return detail::call_built_in(name, {file, function}, operands, dtypes, result); });
-}
-
-ElementFunction make_function(std::string_view code, std::vector<std::string> parameters,
-                              std::optional<DType> dtype, std::string name) {
-  return elementwise(code, {std::move(parameters), std::move(name), dtype});
-}
-
-Array call_function(const ElementFunction& self, const nb::args& objects) {
-  std::vector<Operand> operands;
-  for (const nb::handle object : objects)
-    operands.push_back(expect_operand("elementwise", object, DType::bool_));
-  return in_call([&] { return self.apply(operands); });
-}
-
 }  // namespace
 
 void add_operator_slots(Slots& slots) {
@@ -246,19 +218,10 @@ void add_operator_slots(Slots& slots) {
 void bind_elementwise(nb::module_& module) {
   if (PyModule_AddFunctions(module.ptr(), elementwise_functions) != 0) throw nb::python_error();
   module.def("apply_into", apply_into, "name"_a, "operands"_a, "out"_a, "mask"_a.none());
-  module.def("call_built_in", call_built_in, "group"_a, "name"_a, "operands"_a, "types"_a, "result"_a);
   module.def("clip", clip_between, "x"_a, "min"_a.none(), "max"_a.none(), "out"_a.none());
   module.def(
       "round_to", [](const Array& x, std::int64_t decimals) { return round(x, decimals); }, "x"_a,
       "decimals"_a, as_call);
-  nb::class_<ElementFunction>(module, "ElementFunction", "What `elementwise` gives.")
-      .def("__call__", call_function, "A deferred result. Operands are arrays or numbers, and broadcast.");
-  module.def(
-      "elementwise", make_function, "code"_a, "parameters"_a = nb::tuple(), nb::kw_only(),
-      "dtype"_a = nb::none(), "name"_a = "",
-      "A function of arrays, from CUDA C++ for one element, which fuses with the operations around it.\n\n"
-      "`code` is an expression of `parameters` (by default its single small letters, in the\n"
-      "alphabet's order), or defines a function: `name`, or else the last. `dtype` converts the result.");
 }
 
 }  // namespace cutwater::python

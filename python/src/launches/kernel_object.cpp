@@ -1,3 +1,6 @@
+// The class `Kernel`. It is made with Python's C interface rather than nanobind, so that a launch is one
+// vectorcall, whose keywords are found by comparing interned strings.
+
 #include "launches/kernel_object.hpp"
 
 #include <structmember.h>

@@ -1,3 +1,7 @@
+// Assigns or adds through arrays of indices. Where indices repeat, the last one wins: each first claims its
+// place (claims.hpp), and only the winners store. An assignment through one mask is a `where` instead, if its
+// value is the same for all that the mask selects.
+
 #include "routines/scatter.hpp"
 
 #include <algorithm>

@@ -1,100 +1,22 @@
+// Puts copies, fills, launches and callbacks on a stream. Waits are in waits.cpp, and captures in
+// capture.cpp.
+//
+// A thread may hold back its launches, so that the Replayer can send them as one graph. Whatever else it
+// enqueues meanwhile must take the handle from `queue()`, which sends those first.
+
 #include "backend/cuda/stream.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <thread>
 
 #include "backend/cuda/module.hpp"
 #include "core/settings.hpp"
-#include "core/system/threads.hpp"
 #include "core/text.hpp"
-#include "core/threads/blocking.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cuda {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
-
-// The driver's own waits cannot be interrupted, so ours poll: without a pause for this long, and
-// then as the wait policy says.
-constexpr auto spin_time = 20ms;
-
-template <class Handle>
-bool query(Context& context, Status (*function)(Handle), Handle handle) {
-  const Context::RelaxedScope scope(context);
-  const Status status = function(handle);
-  if (status == Status::not_ready) {
-    context.check_time_limit();
-    return false;
-  }
-  context.check(status, "finish its work");
-  return true;
-}
-
-/// Whether `done()` came true within `spin_time`, or at once where the policy is to block.
-template <class Predicate>
-bool spin_until(const Predicate& done) {
-  if (done()) return true;
-  about_to_block();
-  const WaitPolicy policy = wait_policy();
-  if (policy == WaitPolicy::block) return false;
-  const auto end = Clock::now() + spin_time;
-  do {
-    // Each query takes a lock in the driver, which other threads' launches need too.
-    const auto next = Clock::now() + 300ns;
-    while (Clock::now() < next) {
-      if (policy == WaitPolicy::yield) std::this_thread::yield();
-    }
-    if (done()) return true;
-  } while (Clock::now() < end);
-  return false;
-}
-
-void wait_at_length(Event& event) {
-  if (const WaitPolicy policy = wait_policy(); policy == WaitPolicy::spin || policy == WaitPolicy::yield) {
-    while (!spin_until([&event] { return event.done(); })) poll_interrupt();
-    return;
-  }
-  for (int round = 0; !event.done(); ++round) {
-    if (round % 128 == 0) poll_interrupt();
-    sleep_briefly(100us);
-  }
-}
-
-class GpuGraph final : public Executable {
- public:
-  GpuGraph(Context& context, GraphHandle graph, const std::string* last_kernel, std::int64_t users_launches)
-      : context_(context),
-        last_kernel_(last_kernel != nullptr ? *last_kernel : ""),
-        users_launches_(users_launches) {
-    context.call_relaxed("prepare a graph", context.driver().graph_instantiate, &handle_, graph, 0ULL);
-  }
-  GpuGraph(const GpuGraph&) = delete;
-  GpuGraph& operator=(const GpuGraph&) = delete;
-  ~GpuGraph() override {
-    context_.forget_launch(last_kernel_);
-    context_.release(context_.driver().executable_destroy, handle_);
-  }
-
-  void* native_handle() override { return handle_; }
-
-  /// Each of the user's kernels in it may take the whole time limit.
-  double time_allowed() const noexcept { return time_limit() * static_cast<double>(users_launches_); }
-
-  void launch(StreamHandle stream) {
-    context_.call("replay a graph", context_.driver().graph_launch, handle_, stream);
-    if (!last_kernel_.empty()) context_.note_launch(last_kernel_, true);
-  }
-
- private:
-  Context& context_;
-  const std::string last_kernel_;
-  const std::int64_t users_launches_;
-  ExecutableHandle handle_ = nullptr;
-};
 
 /// A graph refuses a cooperative kernel whose parameters come as one buffer.
 [[gnu::noinline]] Status launch_by_parameter(const Driver& driver, const LaunchConfig& config,
@@ -135,35 +57,12 @@ void launch_with_attributes(Context& context, StreamHandle stream, const Launch&
                 "launch a kernel");
 }
 
-void drop_token(void* pointer) noexcept { delete static_cast<std::shared_ptr<void>*>(pointer); }
-
 void run_callback(void* pointer) noexcept {
   const std::unique_ptr<std::function<void()>> callback(static_cast<std::function<void()>*>(pointer));
   (*callback)();
 }
 
-EventHandle handle_of(Event& event) { return static_cast<GpuEvent&>(event).handle(); }
-
 }  // namespace
-
-GpuEvent::GpuEvent(Context& context, bool timed) : context_(context) {
-  context.call("create an event", context.driver().event_create, &handle_, timed ? 0 : event_disable_timing);
-}
-
-GpuEvent::~GpuEvent() { context_.release(context_.driver().event_destroy, handle_); }
-
-bool GpuEvent::done() { return query(context_, context_.driver().event_query, handle_); }
-
-void GpuEvent::synchronize() {
-  if (!spin_until([this] { return done(); })) wait_at_length(*this);
-}
-
-double GpuEvent::seconds_since(Event& start) {
-  float milliseconds = 0;
-  context_.call_relaxed("time two events", context_.driver().event_elapsed, &milliseconds, handle_of(start),
-                        handle_);
-  return static_cast<double>(milliseconds) / 1000;
-}
 
 GpuStream::GpuStream(Context& context, int priority)
     : context_(context), driver_(context.driver()), owned_(true) {
@@ -326,34 +225,6 @@ void GpuStream::call(std::function<void()> callback) {
   std::ignore = held.release();  // It leaks if a fault makes the driver skip it.
 }
 
-void GpuStream::record(Event& event) {
-  context_.call("record an event", driver_.event_record, handle_of(event), queue());
-}
-
-void GpuStream::wait(Event& event) {
-  context_.call("wait for an event", driver_.stream_wait, queue(), handle_of(event), 0U);
-}
-
-bool GpuStream::done() { return query(context_, driver_.stream_query, queue()); }
-
-void GpuStream::synchronize() {
-  if (spin_until([this] { return done(); })) return;
-  // A stream that other threads keep feeding is never idle, so a long wait is for a fixed point in it.
-  GpuEvent end(context_, false);
-  record(end);
-  wait_at_length(end);
-}
-
-bool GpuStream::drains_soon() {
-  const Context::RelaxedScope scope(context_);
-  const auto end = Clock::now() + 10us;  // An empty kernel ends about 6 µs after its launch.
-  Status status{};
-  do {
-    status = driver_.stream_query(queue());
-  } while (status == Status::not_ready && Clock::now() < end);
-  return status == Status::success;
-}
-
 void* GpuStream::native_handle() {
   may_capture_ = true;
   return queue();
@@ -363,57 +234,6 @@ int GpuStream::priority() {
   int priority = 0;
   context_.call("report a stream's priority", driver_.stream_priority, handle_, &priority);
   return priority;
-}
-
-// In the relaxed mode every thread may go on allocating and loading, which recorded work needs too.
-void GpuStream::begin_capture() {
-  may_capture_ = true;
-  context_.call("begin a capture", driver_.capture_begin, handle_, CaptureMode::relaxed);
-  last_kernel_ = nullptr;
-  users_launches_ = 0;
-}
-
-std::unique_ptr<Executable> GpuStream::end_capture(bool keep) {
-  about_to_block();
-  GraphHandle graph = nullptr;
-  context_.call("end a capture", driver_.capture_end, handle_, &graph);
-  const auto destroy = [this](GraphHandle handle) { context_.release(driver_.graph_destroy, handle); };
-  const std::unique_ptr<OpaqueGraph, decltype(destroy)> description(graph, destroy);
-  return keep ? std::make_unique<GpuGraph>(context_, graph, last_kernel_, users_launches_) : nullptr;
-}
-
-void GpuStream::replay(Executable& graph) {
-  auto& own = static_cast<GpuGraph&>(graph);
-  if (own.time_allowed() == 0 || open_capture().id != 0) return own.launch(queue());
-  const Context::RelaxedScope scope(context_);
-  const Watchdog::Watch watch(context_, queue(), {"A graph", own.time_allowed()});
-  own.launch(queue());
-}
-
-GpuStream::OpenCapture GpuStream::open_capture() {
-  CaptureStatus status{};
-  OpenCapture capture;
-  const char* const action = "use a stream that another library has";
-  context_.call(action, driver_.capture_info, handle_, &status, &capture.id, &capture.graph, nullptr,
-                nullptr);
-  if (status == CaptureStatus::none) return {};
-  if (status != CaptureStatus::active) context_.check(Status::capture_invalidated, action);
-  ++capture.id;  // The driver's may be 0.
-  return capture;
-}
-
-void GpuStream::give_to_owners_graph(std::shared_ptr<void> token) {
-  const char* const action = "tie memory to a graph";
-  const OpenCapture capture = open_capture();
-  auto held = std::make_unique<std::shared_ptr<void>>(std::move(token));
-  UserObjectHandle object = nullptr;
-  context_.call(action, driver_.user_object_create, &object, held.get(), &drop_token, 1U,
-                user_object_no_sync);
-  std::ignore = held.release();
-  const Context::Scope scope(context_);
-  const Status status = driver_.graph_retain(capture.graph, object, 1, user_object_move);
-  if (status != Status::success) driver_.user_object_release(object, 1);
-  context_.check(status, action);
 }
 
 }  // namespace cutwater::backend::cuda

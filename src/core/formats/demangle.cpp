@@ -1,3 +1,8 @@
+// The demangler is the C++ runtime's, which is maintained with the compiler and needs no other library on any
+// system. It still needs a guard, because names come from users' files. A name may repeat its earlier parts,
+// and so double in size with every few letters, and `__cxa_demangle` takes no limit on its output and cannot
+// be stopped. LLVM's demangler takes no such limit either, so depending on it would not replace the guard.
+
 #include "core/formats/demangle.hpp"
 
 #include <cxxabi.h>
@@ -11,9 +16,6 @@ namespace cutwater {
 namespace {
 
 constexpr std::size_t longest_name = 1024;  // The GNU demangler's own limit.
-
-// A name may repeat its earlier parts, and so double in size with every few letters. The demangler has no
-// limit on that, and cannot be stopped.
 constexpr double most_growth = 256;
 
 }  // namespace

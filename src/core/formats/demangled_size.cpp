@@ -1,3 +1,7 @@
+// Walks the Itanium C++ ABI's grammar of mangled names, and adds up lengths where a demangler would write
+// text. A substitution such as `S0_` then costs one look-up, however long its text is. Each estimate errs
+// upwards.
+
 #include "core/formats/demangled_size.hpp"
 
 #include <algorithm>

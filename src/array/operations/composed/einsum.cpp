@@ -1,3 +1,7 @@
+// Contracts the operands in pairs, from the left. A label is summed as soon as neither the result nor a later
+// operand has it. A pair with rows, columns and an inner label becomes a `matmul`, and any other a product
+// and a sum, which fuse.
+
 #include "cutwater/einsum.hpp"
 
 #include <algorithm>
