@@ -9,8 +9,8 @@
 
 #include "core/system/files.hpp"
 #include "core/text.hpp"
-#include "ptx/lexer.hpp"
 #include "ptx/constant.hpp"
+#include "ptx/lexer.hpp"
 #include "ptx/variable.hpp"
 
 namespace cutwater::ptx {

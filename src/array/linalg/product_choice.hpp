@@ -1,7 +1,7 @@
 #pragma once
 
-// Chooses how to multiply matrices: as a reduction, which fuses with the operations around it; by cuBLAS or the
-// host's BLAS; or by our own kernel.
+// Chooses how to multiply matrices: as a reduction, which fuses with the operations around it; by cuBLAS or
+// the host's BLAS; or by our own kernel.
 
 #include <string_view>
 
