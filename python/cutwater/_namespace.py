@@ -50,7 +50,9 @@ from ._core import tune as tune
 from ._core import unchecked as unchecked
 from ._functions.applying import *
 from ._functions.calculus import *
+from ._functions.conversion import *
 from ._functions.creation import *
+from ._functions.cumulative import *
 from ._functions.files import *
 from ._functions.histograms import *
 from ._functions.indexing import *
@@ -58,6 +60,7 @@ from ._functions.inspection import *
 from ._functions.joining import *
 from ._functions.logic import *
 from ._functions.matrices import *
+from ._functions.moments import *
 from ._functions.numerics import *
 from ._functions.numpys_own import *
 from ._functions.padding import *

@@ -27,7 +27,18 @@ from .._base.types import (
     is_complex,
 )
 from .._core import Array
-from .._functions import creation, indexing, joining, numerics, products, reductions, sorting, views
+from .._functions import (
+    conversion,
+    cumulative,
+    indexing,
+    joining,
+    moments,
+    numerics,
+    products,
+    reductions,
+    sorting,
+    views,
+)
 from .._ufuncs.ufunc import operand_of
 from . import construction, inspection, pickling, pointers, printing
 from .attributes import Flags, flatiter
@@ -238,15 +249,15 @@ class Methods:
     argmin = reductions.argmin
     argpartition = sorting.argpartition
     argsort = sorting.argsort
-    astype = creation.astype
+    astype = conversion.astype
     byteswap = byteswap
     choose = indexing.choose
     clip = numerics.clip
     compress = compress
     conj = conjugate = conj
     copy = copy
-    cumprod = reductions.cumprod
-    cumsum = reductions.cumsum
+    cumprod = cumulative.cumprod
+    cumsum = cumulative.cumsum
     diagonal = views.diagonal
     dot = products.dot
     dump = dump
@@ -256,7 +267,7 @@ class Methods:
     get = get
     item = item
     max = reductions.max
-    mean = reductions.mean
+    mean = moments.mean
     min = reductions.min
     nonzero = indexing.nonzero
     partition = partition
@@ -272,7 +283,7 @@ class Methods:
     set = set_
     sort = sort
     squeeze = views.squeeze
-    std = reductions.std
+    std = moments.std
     sum = reductions.sum
     swapaxes = views.swapaxes
     take = indexing.take
@@ -282,7 +293,7 @@ class Methods:
     tolist = tolist
     trace = products.trace
     transpose = transpose
-    var = reductions.var
+    var = moments.var
     view = view
 
     __array__ = to_host_array
@@ -292,7 +303,7 @@ class Methods:
     __array_ufunc__ = call_ufunc
     __bytes__ = tobytes
     __contains__ = contains
-    __copy__ = creation.copy
+    __copy__ = conversion.copy
     __divmod__ = divide_with_remainder
 
 
@@ -305,7 +316,7 @@ _FOR_PYTHON_ALONE = {
     "_create": classmethod(construction.create),
     "__class_getitem__": classmethod(types.GenericAlias),
     "__dask_tokenize__": lambda a: importlib.import_module("cutwater._interop.dask_chunks").tokenize(a),
-    "__deepcopy__": lambda a, memo: creation.copy(a),
+    "__deepcopy__": lambda a, memo: conversion.copy(a),
     "__format__": printing.formatted,
     "__init_subclass__": classmethod(construction.prepare_subclass),
     "__rdivmod__": lambda a, b: divide_with_remainder(b, a),

@@ -175,3 +175,8 @@ def widened_for(out: Array | None, array: Array) -> Array:
     common = _core.result_type(array, out)
     # uint64 with a signed type gives float64, which would lose digits.
     return array if kind(common) in "fc" and kind(out) not in "fc" else cast(array, common)
+
+
+def taken_as(a: ArrayLike, dtype: DTypeLike, out: Array | None) -> Array:
+    """The elements as `dtype`, or else as `out` widens them."""
+    return widened_for(out, array_of(a)) if dtype is None else cast(array_of(a), dtype)

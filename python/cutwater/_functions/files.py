@@ -15,7 +15,7 @@ from .. import _core, errors
 from .._base.arguments import array_of
 from .._base.types import ArrayLike, DeviceLike, HostArray, Order, StreamLike, Varied
 from .._core import Array
-from .creation import asarray
+from .conversion import asarray
 
 # fmt: off
 __all__ = [

@@ -11,14 +11,14 @@ from .. import _core, errors
 from .._base.arguments import along, array_of, cast, constant, counting, one_of, part
 from .._base.types import FLOAT64, ArrayLike, Varied, is_inexact, kind
 from .._core import Array
-from . import reductions, statistics
+from . import moments, reductions, statistics
 
 __all__ = ["pad"]
 
 _STATISTICS: dict[str, Callable[..., Array]] = {
     "maximum": reductions.max,
     "minimum": reductions.min,
-    "mean": reductions.mean,
+    "mean": moments.mean,
     "median": statistics.median,
 }
 _OPTIONS = {

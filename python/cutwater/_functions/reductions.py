@@ -1,4 +1,4 @@
-"""Totals, extremes and moments over axes, and running totals."""
+"""Totals and extremes over axes."""
 
 from __future__ import annotations
 
@@ -6,26 +6,19 @@ import math
 from collections.abc import Callable
 
 from .. import _core, errors
-from .._base.arguments import array_of, cast, complex_of, deliver, widened_for
-from .._base.types import ArrayLike, Axes, DTypeLike, Operand, inexact_type, is_complex, is_inexact
+from .._base.arguments import array_of, cast, complex_of, deliver, taken_as, widened_for
+from .._base.types import ArrayLike, Axes, DTypeLike, Operand, is_complex, is_inexact
 from .._core import Array
 from .._ufuncs import table
 
 # fmt: off
 __all__ = [
-    "all", "alltrue", "amax", "amin", "any", "argmax", "argmin", "count_nonzero", "cumprod", "cumproduct",
-    "cumsum", "cumulative_prod", "cumulative_sum", "max", "mean", "min", "nanargmax", "nanargmin",
-    "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "prod",
-    "product", "ptp", "sometrue", "std", "sum", "var",
+    "all", "alltrue", "amax", "amin", "any", "argmax", "argmin", "count_nonzero", "max", "min", "nanargmax",
+    "nanargmin", "nanmax", "nanmin", "nanprod", "nansum", "prod", "product", "ptp", "sometrue", "sum",
 ]
 # fmt: on
 
 _Reduce = Callable[[Array, Axes, bool], Array]
-
-
-def _taken_as(a: ArrayLike, dtype: DTypeLike, out: Array | None) -> Array:
-    """The elements as `dtype`, or else as `out` widens them."""
-    return widened_for(out, array_of(a)) if dtype is None else cast(array_of(a), dtype)
 
 
 def sum(
@@ -42,7 +35,7 @@ def sum(
         return table.add.reduce(a, axis, dtype, out, keepdims, initial, where)
     if type(a) is Array and out is None and dtype is None:
         return _core.sum(a, axis, bool(keepdims), None)
-    return deliver("sum", _core.sum(_taken_as(a, dtype, out), axis, bool(keepdims), dtype), out)
+    return deliver("sum", _core.sum(taken_as(a, dtype, out), axis, bool(keepdims), dtype), out)
 
 
 def prod(
@@ -57,7 +50,7 @@ def prod(
     """The product over the axes. Bool and integers use 64 bits by default."""
     if initial is not None or where is not True:
         return table.multiply.reduce(a, axis, dtype, out, keepdims, initial, where)
-    return deliver("prod", _core.prod(_taken_as(a, dtype, out), axis, bool(keepdims), dtype), out)
+    return deliver("prod", _core.prod(taken_as(a, dtype, out), axis, bool(keepdims), dtype), out)
 
 
 product = prod
@@ -229,181 +222,3 @@ sometrue = any
 def count_nonzero(a: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> Array:
     """How many elements over the axes are nonzero."""
     return _core.sum(cast(array_of(a), bool), axis, bool(keepdims), None)
-
-
-def _for_moments(a: ArrayLike, dtype: DTypeLike, out: Array | None) -> Array:
-    """A real `dtype` gives complex elements their precision."""
-    array = array_of(a)
-    if dtype is not None and is_complex(array) and not is_complex(_core.dtype(dtype)):
-        return cast(array, _core.result_type(dtype, 1j))
-    return _taken_as(array, dtype, out)
-
-
-def mean(
-    a: ArrayLike,
-    axis: Axes = None,
-    dtype: DTypeLike = None,
-    out: Array | None = None,
-    keepdims: bool = False,
-    *,
-    where: Array | bool = True,
-) -> Array:
-    """The mean over the axes. Bool and integers give float64."""
-    array = _taken_as(a, dtype, out)
-    if where is True:
-        result = _core.mean(array, axis, bool(keepdims))
-    else:
-        chosen = _core.broadcast_to(array_of(where, array), array.shape)
-        result = _core.average(
-            _core.where(chosen, array, 0), axis, bool(keepdims), cast(chosen, inexact_type(array.dtype))
-        )
-    return deliver("mean", cast(result, dtype), out, "unsafe")
-
-
-def nanmean(
-    a: ArrayLike, axis: Axes = None, dtype: DTypeLike = None, out: Array | None = None, keepdims: bool = False
-) -> Array:
-    """As `mean`, leaving NaN out."""
-    return deliver(
-        "nanmean", cast(_core.nanmean(_taken_as(a, dtype, out), axis, bool(keepdims)), dtype), out, "unsafe"
-    )
-
-
-def _spread(
-    name: str,
-    a: ArrayLike,
-    axis: Axes,
-    dtype: DTypeLike,
-    out: Array | None,
-    ddof: float,
-    keepdims: bool,
-    correction: float,
-) -> Array:
-    if ddof != 0 and correction != 0:
-        raise errors.ValueError("`ddof` is NumPy's name for `correction`. Give one.")
-    result = getattr(_core, name)(_for_moments(a, dtype, out), axis, bool(keepdims), ddof + correction)
-    return deliver(name, cast(result, dtype), out)
-
-
-def var(
-    a: ArrayLike,
-    axis: Axes = None,
-    dtype: DTypeLike = None,
-    out: Array | None = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    correction: float = 0,
-) -> Array:
-    """The squared deviations' sum, over their count less `correction` or `ddof`."""
-    return _spread("var", a, axis, dtype, out, ddof, keepdims, correction)
-
-
-def std(
-    a: ArrayLike,
-    axis: Axes = None,
-    dtype: DTypeLike = None,
-    out: Array | None = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    correction: float = 0,
-) -> Array:
-    """The square root of `var`."""
-    return _spread("std", a, axis, dtype, out, ddof, keepdims, correction)
-
-
-def nanvar(
-    a: ArrayLike,
-    axis: Axes = None,
-    dtype: DTypeLike = None,
-    out: Array | None = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    correction: float = 0,
-) -> Array:
-    """As `var`, leaving NaN out."""
-    return _spread("nanvar", a, axis, dtype, out, ddof, keepdims, correction)
-
-
-def nanstd(
-    a: ArrayLike,
-    axis: Axes = None,
-    dtype: DTypeLike = None,
-    out: Array | None = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    correction: float = 0,
-) -> Array:
-    """As `std`, leaving NaN out."""
-    return _spread("nanstd", a, axis, dtype, out, ddof, keepdims, correction)
-
-
-def _running(
-    name: str, a: ArrayLike, axis: int | None, dtype: DTypeLike, out: Array | None, initial: bool
-) -> Array:
-    array = array_of(a)
-    array = _taken_as(array if array.ndim else array.reshape(1), dtype, out)
-    return deliver(name, getattr(_core, name)(array, axis, dtype, bool(initial)), out, "unsafe")
-
-
-def cumulative_sum(
-    x: ArrayLike,
-    /,
-    axis: int | None = None,
-    *,
-    dtype: DTypeLike = None,
-    out: Array | None = None,
-    include_initial: bool = False,
-) -> Array:
-    """The running sums along an axis. Bool and integers add up in 64 bits by default."""
-    return _running("cumulative_sum", x, axis, dtype, out, include_initial)
-
-
-def cumulative_prod(
-    x: ArrayLike,
-    /,
-    axis: int | None = None,
-    *,
-    dtype: DTypeLike = None,
-    out: Array | None = None,
-    include_initial: bool = False,
-) -> Array:
-    """The running products along an axis. Bool and integers use 64 bits by default."""
-    return _running("cumulative_prod", x, axis, dtype, out, include_initial)
-
-
-def cumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike = None, out: Array | None = None) -> Array:
-    """As `cumulative_sum`, but over the flattened array if there is no axis."""
-    return cumulative_sum(array_of(a).reshape(-1) if axis is None else a, axis, dtype=dtype, out=out)
-
-
-def cumprod(
-    a: ArrayLike, axis: int | None = None, dtype: DTypeLike = None, out: Array | None = None
-) -> Array:
-    """As `cumulative_prod`, but over the flattened array if there is no axis."""
-    return cumulative_prod(array_of(a).reshape(-1) if axis is None else a, axis, dtype=dtype, out=out)
-
-
-cumproduct = cumprod
-
-
-def _without_nan(a: ArrayLike, value: int) -> Array:
-    array = array_of(a)
-    return _core.where(_core.isnan(array), value, array) if is_inexact(array) else array
-
-
-def nancumsum(
-    a: ArrayLike, axis: int | None = None, dtype: DTypeLike = None, out: Array | None = None
-) -> Array:
-    """As `cumsum`, leaving NaN out."""
-    return cumsum(_without_nan(a, 0), axis, dtype, out)
-
-
-def nancumprod(
-    a: ArrayLike, axis: int | None = None, dtype: DTypeLike = None, out: Array | None = None
-) -> Array:
-    """As `cumprod`, leaving NaN out."""
-    return cumprod(_without_nan(a, 1), axis, dtype, out)

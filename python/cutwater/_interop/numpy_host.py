@@ -7,7 +7,7 @@ from typing import Any
 
 from .._base.modules import warn
 from .._core import Array
-from .._functions.creation import asarray
+from .._functions.conversion import asarray
 from ..errors import HostFallbackWarning
 
 Function = Callable[..., Any]

@@ -166,7 +166,7 @@ def test_a_new_count_of_steps_compiles_nothing(device):
 
 
 def random_loop(seed):
-    """A loop of a few lines over three arrays, each of which adds up some neighbours in one of several ways."""
+    """A loop of a few lines over three arrays, each of which adds up neighbours in one of several ways."""
     rng = random.Random(seed)
     shape = rng.choice([(134, 137), (140, 132), (70, 270), (18000,)])
     way = rng.choice(["roll", "pad", "edge", "wrap", "in place", "mixed"])

@@ -16,6 +16,7 @@ from ..._base.arguments import array_of, axis_of, cast, counting, deliver, integ
 from ..._base.types import INT64, ArrayLike, DTypeLike, Order, StreamLike, Varied, is_inexact
 from ..._core import Array
 from ._entries import Entries, expanded, listed, picked_by
+from ._extremes import places_of_extremes, row_extremes
 
 # The classes by their format, and by whether `*` multiplies elements.
 CLASSES: dict[tuple[str, bool], Varied] = {}
@@ -37,18 +38,6 @@ def entries_of(value: Varied) -> Entries:
         raise errors.TypeError(f"A sparse matrix has two axes, got the shape {dense.shape}.")
     row, col = xp.nonzero(dense)
     return Entries(dense[row, col], row, col, dense.shape)
-
-
-def _row_extremes(pick: xp.ufunc[Array], entries: Entries) -> Array:
-    """Of merged entries."""
-    data, row, _, (count, length) = entries
-    if length == 0:
-        raise errors.ValueError("An axis without elements has no extreme.")
-    results = xp.zeros(count, data.dtype, device=data.device)
-    results[row] = data
-    results = _core.where(xp.bincount(row, minlength=count) < length, False, results)
-    pick.at(results, row, data)
-    return results
 
 
 def _of_elements(name: str) -> Callable[[Sparse], Varied]:
@@ -313,20 +302,12 @@ class Sparse:
         )
 
     def _place_of(self, pick: xp.ufunc[Array], axis: int | None) -> Varied:
-        """The first extreme of a line is a stored one or, if that is zero, perhaps the first gap."""
         entries = self._entries().merged()
         if axis is None:
             entries = Entries.at_keys(entries.data, entries.keys(), (1, math.prod(self.shape)))
         elif axis_of("An extreme", axis, 2) == 0:
             entries = entries.transposed().merged()
-        data, row, col, (count, length) = entries
-        best = _row_extremes(pick, entries)
-        starts = xp.searchsorted(row, counting(count + 1, data))
-        first = _core.where(best == 0, xp.diff(starts), length)
-        ranks = counting(data.size, data) - starts[row]
-        after_gap = _core.where((best[row] == 0) & (ranks != col), ranks, length)
-        xp.minimum.at(first, row, _core.where((data == best[row]) | (data != data), col, length))
-        xp.minimum.at(first, row, after_gap)
+        first = places_of_extremes(pick, entries)
         return int(first[0]) if axis is None else self._along(first, axis)
 
     def argmax(self, axis: int | None = None) -> Varied:
@@ -344,7 +325,7 @@ class Sparse:
                 entries.data, initial=None if entries.data.size == math.prod(self.shape) else 0
             )
         axis = axis_of("An extreme", axis, 2)
-        results = _row_extremes(pick, entries if axis else entries.transposed())
+        results = row_extremes(pick, entries if axis else entries.transposed())
         return self._new(entries_of(xp.expand_dims(results, axis)), "coo")
 
     def max(self, axis: int | None = None) -> Varied:
