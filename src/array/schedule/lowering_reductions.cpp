@@ -40,7 +40,8 @@ bool Lowering::has_kernels_axes(const Vertex& reduction) const {
 
 /// Whether it is a sum of reals down the columns of the matrix whose rows the kernel reduces.
 bool Lowering::is_crosswise(const Vertex& vertex) const {
-  if (anchor_ == no_slot || vertex.kind != NodeKind::reduce || static_cast<Reducer>(vertex.op) != Reducer::sum ||
+  if (anchor_ == no_slot || vertex.kind != NodeKind::reduce ||
+      static_cast<Reducer>(vertex.op) != Reducer::sum ||
       (vertex.dtype != DType::float32 && vertex.dtype != DType::float64) || has_kernels_axes(vertex))
     return false;
   const Shape own = runs_of(vertex);

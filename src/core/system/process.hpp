@@ -13,7 +13,7 @@ std::vector<std::string> program_arguments(int count, char** words);
 void run_at_exit(void (*handler)()) noexcept;
 
 /// Whether `exit` destroys a library's globals while other threads may still use them. Windows ends those
-/// threads first. A handler there must not wait for one without a limit: `exit` holds a lock that they may need.
+/// threads first. A handler there must put a limit on any wait for one: `exit` holds a lock that it may need.
 bool exit_races_with_threads() noexcept;
 
 /// Has `before` run ahead of each fork, and one of the others after it. Windows never forks.
