@@ -36,7 +36,7 @@ def cutwater() -> Library:
         cw,
         upload=cw.asarray,
         download=lambda x: x.numpy(),
-        finish=lambda x: cw.ascontiguousarray(x).eval(),
+        finish=lambda x: cw.asarray(x, order="C").eval(),
         wait=lambda _: cw.synchronize(),
         launches=lambda: cw.stats().launches,
         compiles=lambda: cw.stats().compiles,

@@ -124,6 +124,12 @@ def test_the_image_benchmark_agrees_with_scipy(device):
     assert "(geometric mean of 10," in printed
 
 
+def test_the_array_benchmark_accepts_a_result_with_no_axes(device):
+    arguments = ("cutwater", "numpy", "--shrink", 4096, "--only", "sum_all")
+    printed = output_of(ROOT / "bench" / "arrays.py", *arguments, device=device)
+    assert re.search(r"cutwater is \d+\.\d+x as fast as numpy", printed)
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_the_code_on_a_page_runs_from_top_to_bottom(device, page):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
