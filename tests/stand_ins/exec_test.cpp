@@ -75,6 +75,7 @@ TEST(Exec, RacesAndUnwrittenMemoryAreFoundWhenAsked) {
 TEST(Exec, AMisusedCallFailsTheRunUnlessThatIsSwitchedOff) {
   expect_outcome("./mistakes block", 4, {"set: a block of (2048, 1, 1)"});
   expect_outcome("./mistakes long_copy", 4, {"cudaMemcpy", "needs 256 bytes", "only 128"});
+  expect_outcome("./mistakes null_copy", 4, {"cudaMemcpy", "The source is a null pointer"});
   expect_outcome("./mistakes double_free", 4, {"cudaFree", "freed before"});
   expect_outcome("./mistakes stale_stream", 4, {"cudaStreamSynchronize", "destroyed"});
   expect_outcome("./mistakes wait_in_capture", 4, {"cudaStreamSynchronize", "captured"});

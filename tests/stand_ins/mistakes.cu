@@ -27,6 +27,7 @@ int main(int count, char** words) {
     if (is("block")) set<<<1, 2048>>>(first);
     if (is("overrun")) set<<<1, 33>>>(first);
     if (is("long_copy")) cudaMemcpy(first, host, 256, cudaMemcpyHostToDevice);
+    if (is("null_copy")) cudaMemcpy(first, nullptr, 128, cudaMemcpyHostToDevice);
     if (is("double_free")) cudaFree(second), cudaFree(second);
     if (is("stale_stream")) cudaStreamDestroy(one), cudaStreamSynchronize(one);
     if (is("wait_in_capture"))

@@ -33,10 +33,10 @@ void check(const Place& place, const Box& size, const char* role) {
            cat("The ", role, "'s rows have ", size.x, " bytes, which is more than its pitch of ", place.pitch,
                '.'));
   }
+  if (place.address == 0) refuse(Status::invalid_value, cat("The ", role, " is a null pointer."));
   const Allocation found = allocation_at(place.address);
   if (found.type == MemoryType::unregistered) {
-    if (!place.is_on_device && place.address != 0 && !backend::cpu::is_hidden(device(), place.address))
-      return;
+    if (!place.is_on_device && !backend::cpu::is_hidden(device(), place.address)) return;
     refuse(Status::invalid_value,
            cat("The ", role, ", at ", hexadecimal(place.address),
                ", is in no live allocation of the device. Check the direction and the pointer."));
