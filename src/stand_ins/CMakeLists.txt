@@ -20,7 +20,7 @@ add_library(cutwater_stand_ins SHARED ${CMAKE_CURRENT_BINARY_DIR}/lacking.cpp
   calls/contexts.cpp calls/devices.cpp calls/entry.cpp calls/errors.cpp calls/graphs.cpp calls/launches.cpp
   calls/linking.cpp calls/lookup.cpp calls/mappings.cpp calls/memory.cpp calls/modules.cpp calls/streams.cpp
   calls/transfers.cpp
-  cublas/handles.cpp cublas/products.cpp cublas/routine.cpp cublas/vectors.cpp)
+  cublas/handles.cpp cublas/products.cpp cublas/rotations.cpp cublas/routine.cpp cublas/vectors.cpp)
 add_executable(cutwater_exec exec.cpp session/verdict.cpp)
 foreach(target cutwater_stand_ins cutwater_exec)
   cutwater_configure(${target})

@@ -22,11 +22,11 @@ void give_field(Handle<Blas> blas, T* value) {
 }
 
 template <Direction direction, class... OnStream>
-void move_matrix(int rows, int columns, int size, Address source, int source_pitch, Address target,
-                 int target_pitch, OnStream... stream) {
+void move_matrix(Count rows, Count columns, Count size, Address source, Count source_pitch, Address target,
+                 Count target_pitch, OnStream... stream) {
   if (std::min({rows, columns}) < 0 || std::min({size, source_pitch, target_pitch}) < 1)
     refuse(Status::invalid_value, "Sizes must not be negative, and steps must be positive.");
-  const auto bytes = [size](int count) { return static_cast<std::size_t>(count) * size; };
+  const auto bytes = [size](Count count) { return static_cast<std::size_t>(count) * size; };
   transfer(directed({{.address = target, .pitch = bytes(target_pitch)},
                      {.address = source, .pitch = bytes(source_pitch)},
                      {bytes(rows), static_cast<std::size_t>(columns), 1}},
@@ -35,8 +35,8 @@ void move_matrix(int rows, int columns, int size, Address source, int source_pit
 }
 
 template <Direction direction, class... OnStream>
-void move_vector(int count, int size, Address source, int source_step, Address target, int target_step,
-                 OnStream... stream) {
+void move_vector(Count count, Count size, Address source, Count source_step, Address target,
+                 Count target_step, OnStream... stream) {
   const bool is_dense = source_step == 1 && target_step == 1;
   move_matrix<direction, OnStream...>(is_dense ? count : 1, is_dense ? 1 : count, size, source, source_step,
                                       target, target_step, stream...);
@@ -69,13 +69,13 @@ CUTWATER_CUBLAS(cublasSetMathMode, set_field<int, &Blas::math_mode>);
 CUTWATER_CUBLAS(cublasGetMathMode, give_field<int, &Blas::math_mode>);
 CUTWATER_CUBLAS(cublasSetWorkspace_v2, do_nothing);
 CUTWATER_CUBLAS(cublasSetAtomicsMode, do_nothing);
-CUTWATER_CUBLAS(cublasSetVector, move_vector<host_to_device>);
-CUTWATER_CUBLAS(cublasGetVector, move_vector<device_to_host>);
-CUTWATER_CUBLAS(cublasSetMatrix, move_matrix<host_to_device>);
-CUTWATER_CUBLAS(cublasGetMatrix, move_matrix<device_to_host>);
-CUTWATER_CUBLAS(cublasSetVectorAsync, move_vector<host_to_device, Handle<Stream>>);
-CUTWATER_CUBLAS(cublasGetVectorAsync, move_vector<device_to_host, Handle<Stream>>);
-CUTWATER_CUBLAS(cublasSetMatrixAsync, move_matrix<host_to_device, Handle<Stream>>);
-CUTWATER_CUBLAS(cublasGetMatrixAsync, move_matrix<device_to_host, Handle<Stream>>);
+CUTWATER_CUBLAS_WIDTHS(cublasSetVector, move_vector<host_to_device>);
+CUTWATER_CUBLAS_WIDTHS(cublasGetVector, move_vector<device_to_host>);
+CUTWATER_CUBLAS_WIDTHS(cublasSetMatrix, move_matrix<host_to_device>);
+CUTWATER_CUBLAS_WIDTHS(cublasGetMatrix, move_matrix<device_to_host>);
+CUTWATER_CUBLAS_WIDTHS(cublasSetVectorAsync, move_vector<host_to_device, Handle<Stream>>);
+CUTWATER_CUBLAS_WIDTHS(cublasGetVectorAsync, move_vector<device_to_host, Handle<Stream>>);
+CUTWATER_CUBLAS_WIDTHS(cublasSetMatrixAsync, move_matrix<host_to_device, Handle<Stream>>);
+CUTWATER_CUBLAS_WIDTHS(cublasGetMatrixAsync, move_matrix<device_to_host, Handle<Stream>>);
 
 }  // namespace cutwater::stand_in

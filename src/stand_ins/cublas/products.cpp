@@ -1,31 +1,11 @@
 // cuBLAS's products of matrices, over the host's BLAS. Both are column-major. Types that BLAS lacks are
 // multiplied as doubles, which hold them exactly.
 
-#include <cstring>
-
-#include "blas/lapack.hpp"
 #include "cutwater/half.hpp"
 #include "stand_ins/cublas/routine.hpp"
 
 namespace cutwater::stand_in {
 namespace {
-
-using detail::Lapack;
-using detail::LapackRoutine;
-
-DType dtype_of_code(int code) {
-  switch (code) {  // By `cudaDataType`.
-    case 0: return DType::float32;
-    case 1: return DType::float64;
-    case 2: return DType::float16;
-    case 3: return DType::int8;
-    case 4: return DType::complex64;
-    case 5: return DType::complex128;
-    case 10: return DType::int32;
-    case 14: return DType::bfloat16;
-    default: lack(cat("The CPU device multiplies no matrices of the cudaDataType ", code, '.'));
-  }
-}
 
 /// That of `alpha` and `beta`, for a `cublasComputeType_t`.
 DType factor_type(int compute, DType result) {
@@ -69,26 +49,24 @@ char letter_of(int operation) {
   return "NTC"[operation];
 }
 
-LapackRoutine host_routine(DType dtype, std::string_view name) {
-  const Lapack* const blas = Lapack::find();
-  if (blas == nullptr)
-    lack("The stand-in for cuBLAS needs the host's BLAS. Install your system's OpenBLAS package.");
-  return blas->routine(dtype, name);
-}
+/// From one matrix of a batch to the next. Unlike a Count, it always has 64 bits.
+struct BatchStep {
+  std::int64_t elements = 0;
+};
 
 /// A matrix of a batch, as it lies in memory.
 struct Stored {
   void check() const {
     if (rows < 0 || columns < 0) refuse(Status::invalid_value, "A size is negative.");
-    if (pitch < std::max<std::int64_t>(rows, 1))
+    if (pitch < std::max<Count>(rows, 1))
       refuse(Status::invalid_value, cat("The leading dimension of ", role, " is ", pitch, ", but it has ",
                                         rows, " rows. Matrices are column-major."));
   }
 
-  std::byte* find(Operands& operands, Footprint::Touch touch, std::int64_t index = 0) const {
+  std::byte* find(Operands& operands, Footprint::Touch touch, Count index = 0) const {
     const std::size_t size = size_of(dtype);
     const Address own =
-        step ? start + index * *step * size
+        step ? start + index * step->elements * size
              : *operands.vector<Address>(role, start + index * sizeof(Address), Footprint::read, 1, 1);
     return operands.find(role, own, touch, rows * size, columns, pitch * size);
   }
@@ -96,36 +74,34 @@ struct Stored {
   /// Calls `visit` with each element's offset in bytes, and its place in a dense copy.
   template <class Visit>
   void for_each(const Visit& visit) const {
-    for (std::int64_t i = 0; i < rows * columns; ++i)
-      visit((i / rows * pitch + i % rows) * size_of(dtype), i);
+    for (Count i = 0; i < rows * columns; ++i) visit((i / rows * pitch + i % rows) * size_of(dtype), i);
   }
 
   std::vector<double> widened(const std::byte* data) const {
     std::vector<double> dense(rows * columns);
-    for_each([&](std::size_t offset, std::int64_t i) { dense[i] = read_real(data + offset, dtype); });
+    for_each([&](std::size_t offset, Count i) { dense[i] = read_real(data + offset, dtype); });
     return dense;
   }
 
   const char* role;
   Address start;
   DType dtype;
-  std::int64_t pitch;
-  std::optional<std::int64_t> step =
-      0;  // Between a batch's matrices. With none, `start` has a pointer to each.
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
+  Count pitch;
+  std::optional<BatchStep> step;  // With none, `start` has a pointer to each matrix.
+  Count rows = 0;
+  Count columns = 0;
 };
 
 struct Sizes {
   int turn_a;
   int turn_b;
-  std::int64_t m;
-  std::int64_t n;
-  std::int64_t k;
+  Count m;
+  Count n;
+  Count k;
 };
 
 void multiply(Handle<Blas> blas, Sizes sizes, const void* alpha, Stored a, Stored b, const void* beta,
-              Stored c, int count, DType factors) {
+              Stored c, Count count, DType factors) {
   const auto [turn_a, turn_b] = std::pair(letter_of(sizes.turn_a), letter_of(sizes.turn_b));
   std::tie(a.rows, a.columns) = turn_a == 'N' ? std::pair(sizes.m, sizes.k) : std::pair(sizes.k, sizes.m);
   std::tie(b.rows, b.columns) = turn_b == 'N' ? std::pair(sizes.k, sizes.n) : std::pair(sizes.n, sizes.k);
@@ -134,14 +110,14 @@ void multiply(Handle<Blas> blas, Sizes sizes, const void* alpha, Stored a, Store
   const bool is_native = c.dtype >= DType::float32 && a.dtype == c.dtype && b.dtype == c.dtype;
   if (!is_native && (is_complex(a.dtype) || is_complex(b.dtype) || is_complex(c.dtype)))
     lack("The CPU device multiplies complex matrices only of one type.");
-  const LapackRoutine gemm = host_routine(is_native ? c.dtype : DType::float64, "gemm");
+  const auto gemm = host_routine(is_native ? c.dtype : DType::float64, "gemm");
   if (sizes.m == 0 || sizes.n == 0) return;
   const Factor of_product(blas, alpha, size_of(factors));
   const Factor of_c(blas, beta, size_of(factors));
   enqueue_routine(blas, [=, turn_a = turn_a, turn_b = turn_b](Operands& operands) {
     const std::byte* const by = of_product.find(operands);
     const std::byte* const old_by = of_c.find(operands);
-    for (int i = 0; i < count; ++i) {
+    for (Count i = 0; i < count; ++i) {
       const std::byte* const x = a.find(operands, Footprint::read, i);
       const std::byte* const y = b.find(operands, Footprint::read, i);
       std::byte* const z = c.find(operands, Footprint::write, i);
@@ -152,78 +128,76 @@ void multiply(Handle<Blas> blas, Sizes sizes, const void* alpha, Stored a, Store
       const double wide[] = {read_real(by, factors), read_real(old_by, factors)};
       std::vector<double> sums = c.widened(z);
       gemm(turn_a, turn_b, sizes.m, sizes.n, sizes.k, &wide[0], a.widened(x).data(),
-           std::max<std::int64_t>(a.rows, 1), b.widened(y).data(), std::max<std::int64_t>(b.rows, 1),
-           &wide[1], sums.data(), c.rows);
-      c.for_each(
-          [&](std::size_t offset, std::int64_t place) { write_real(z + offset, c.dtype, sums[place]); });
+           std::max<Count>(a.rows, 1), b.widened(y).data(), std::max<Count>(b.rows, 1), &wide[1], sums.data(),
+           c.rows);
+      c.for_each([&](std::size_t offset, Count place) { write_real(z + offset, c.dtype, sums[place]); });
     }
   });
 }
 
 template <class T>
-void gemm_strided(Handle<Blas> blas, int turn_a, int turn_b, int m, int n, int k, const T* alpha, Address a,
-                  int lda, std::int64_t a_step, Address b, int ldb, std::int64_t b_step, const T* beta,
-                  Address c, int ldc, std::int64_t c_step, int count) {
+void gemm_strided(Handle<Blas> blas, int turn_a, int turn_b, Count m, Count n, Count k, const T* alpha,
+                  Address a, Count lda, BatchStep a_step, Address b, Count ldb, BatchStep b_step,
+                  const T* beta, Address c, Count ldc, BatchStep c_step, Count count) {
   constexpr DType type = dtype_of<T>;
   multiply(blas, {turn_a, turn_b, m, n, k}, alpha, {"A", a, type, lda, a_step}, {"B", b, type, ldb, b_step},
            beta, {"C", c, type, ldc, c_step}, count, type);
 }
 
 template <class T>
-void gemm_one(Handle<Blas> blas, int turn_a, int turn_b, int m, int n, int k, const T* alpha, Address a,
-              int lda, Address b, int ldb, const T* beta, Address c, int ldc) {
-  gemm_strided(blas, turn_a, turn_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
+void gemm_one(Handle<Blas> blas, int turn_a, int turn_b, Count m, Count n, Count k, const T* alpha, Address a,
+              Count lda, Address b, Count ldb, const T* beta, Address c, Count ldc) {
+  gemm_strided(blas, turn_a, turn_b, m, n, k, alpha, a, lda, BatchStep{}, b, ldb, BatchStep{}, beta, c, ldc,
+               BatchStep{}, 1);
 }
 
 template <class T>
-void gemm_listed(Handle<Blas> blas, int turn_a, int turn_b, int m, int n, int k, const T* alpha, Address a,
-                 int lda, Address b, int ldb, const T* beta, Address c, int ldc, int count) {
+void gemm_listed(Handle<Blas> blas, int turn_a, int turn_b, Count m, Count n, Count k, const T* alpha,
+                 Address a, Count lda, Address b, Count ldb, const T* beta, Address c, Count ldc,
+                 Count count) {
   constexpr DType type = dtype_of<T>;
   multiply(blas, {turn_a, turn_b, m, n, k}, alpha, {"A", a, type, lda, {}}, {"B", b, type, ldb, {}}, beta,
            {"C", c, type, ldc, {}}, count, type);
 }
 
-// These take types by their codes, and are for sizes of 32 bits or of 64.
+// These take types by their codes.
 
-template <class Size>
-void any_strided(Handle<Blas> blas, int turn_a, int turn_b, Size m, Size n, Size k, const void* alpha,
-                 Address a, int a_type, Size lda, std::int64_t a_step, Address b, int b_type, Size ldb,
-                 std::int64_t b_step, const void* beta, Address c, int c_type, Size ldc, std::int64_t c_step,
-                 Size count, int compute) {
+void any_strided(Handle<Blas> blas, int turn_a, int turn_b, Count m, Count n, Count k, const void* alpha,
+                 Address a, int a_type, Count lda, BatchStep a_step, Address b, int b_type, Count ldb,
+                 BatchStep b_step, const void* beta, Address c, int c_type, Count ldc, BatchStep c_step,
+                 Count count, int compute) {
   multiply(blas, {turn_a, turn_b, m, n, k}, alpha, {"A", a, dtype_of_code(a_type), lda, a_step},
            {"B", b, dtype_of_code(b_type), ldb, b_step}, beta, {"C", c, dtype_of_code(c_type), ldc, c_step},
            count, factor_type(compute, dtype_of_code(c_type)));
 }
 
-template <class Size>
-void any_one(Handle<Blas> blas, int turn_a, int turn_b, Size m, Size n, Size k, const void* alpha, Address a,
-             int a_type, Size lda, Address b, int b_type, Size ldb, const void* beta, Address c, int c_type,
-             Size ldc, int compute) {
-  any_strided<Size>(blas, turn_a, turn_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, c,
-                    c_type, ldc, 0, 1, compute);
+void any_one(Handle<Blas> blas, int turn_a, int turn_b, Count m, Count n, Count k, const void* alpha,
+             Address a, int a_type, Count lda, Address b, int b_type, Count ldb, const void* beta, Address c,
+             int c_type, Count ldc, int compute) {
+  any_strided(blas, turn_a, turn_b, m, n, k, alpha, a, a_type, lda, BatchStep{}, b, b_type, ldb, BatchStep{},
+              beta, c, c_type, ldc, BatchStep{}, 1, compute);
 }
 
-template <class Size>
-void any_listed(Handle<Blas> blas, int turn_a, int turn_b, Size m, Size n, Size k, const void* alpha,
-                Address a, int a_type, Size lda, Address b, int b_type, Size ldb, const void* beta, Address c,
-                int c_type, Size ldc, Size count, int compute) {
+void any_listed(Handle<Blas> blas, int turn_a, int turn_b, Count m, Count n, Count k, const void* alpha,
+                Address a, int a_type, Count lda, Address b, int b_type, Count ldb, const void* beta,
+                Address c, int c_type, Count ldc, Count count, int compute) {
   multiply(blas, {turn_a, turn_b, m, n, k}, alpha, {"A", a, dtype_of_code(a_type), lda, {}},
            {"B", b, dtype_of_code(b_type), ldb, {}}, beta, {"C", c, dtype_of_code(c_type), ldc, {}}, count,
            factor_type(compute, dtype_of_code(c_type)));
 }
 
-void any_in_float(Handle<Blas> blas, int turn_a, int turn_b, int m, int n, int k, const void* alpha,
-                  Address a, int a_type, int lda, Address b, int b_type, int ldb, const void* beta, Address c,
-                  int c_type, int ldc) {
+void any_in_float(Handle<Blas> blas, int turn_a, int turn_b, Count m, Count n, Count k, const void* alpha,
+                  Address a, int a_type, Count lda, Address b, int b_type, Count ldb, const void* beta,
+                  Address c, int c_type, Count ldc) {
   constexpr int in_float = 68;
   any_one(blas, turn_a, turn_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc,
           in_float);
 }
 
 template <class T>
-void gemv(Handle<Blas> blas, int turn, int m, int n, const T* alpha, Address a, int lda, Address x,
-          int x_step, const T* beta, Address y, int y_step) {
-  const Stored matrix{"A", a, dtype_of<T>, lda, 0, m, n};
+void gemv(Handle<Blas> blas, int turn, Count m, Count n, const T* alpha, Address a, Count lda, Address x,
+          Count x_step, const T* beta, Address y, Count y_step) {
+  const Stored matrix{"A", a, dtype_of<T>, lda, BatchStep{}, m, n};
   matrix.check();
   if (x_step == 0 || y_step == 0) refuse(Status::invalid_value, "A vector's step is 0.");
   enqueue_routine(blas, [=, letter = letter_of(turn), routine = host_routine(dtype_of<T>, "gemv"),
@@ -231,9 +205,9 @@ void gemv(Handle<Blas> blas, int turn, int m, int n, const T* alpha, Address a, 
                          of_y = Factor(blas, beta, sizeof(T))](Operands& operands) {
     routine(letter, matrix.rows, matrix.columns, of_product.find(operands),
             matrix.find(operands, Footprint::read), matrix.pitch,
-            operands.vector<T>("x", x, Footprint::read, letter == 'N' ? n : m, x_step), std::int64_t{x_step},
+            operands.vector<T>("x", x, Footprint::read, letter == 'N' ? n : m, x_step), x_step,
             of_y.find(operands), operands.vector<T>("y", y, Footprint::write, letter == 'N' ? m : n, y_step),
-            std::int64_t{y_step});
+            y_step);
   });
 }
 
@@ -242,16 +216,13 @@ void gemv(Handle<Blas> blas, int turn, int m, int n, const T* alpha, Address a, 
 CUTWATER_CUBLAS_TYPES(gemm_v2, gemm_one);
 CUTWATER_CUBLAS_TYPES(gemmBatched, gemm_listed);
 CUTWATER_CUBLAS_TYPES(gemmStridedBatched, gemm_strided);
-CUTWATER_CUBLAS(cublasHgemm, gemm_one<Float16>);
-CUTWATER_CUBLAS(cublasHgemmBatched, gemm_listed<Float16>);
-CUTWATER_CUBLAS(cublasHgemmStridedBatched, gemm_strided<Float16>);
-CUTWATER_CUBLAS(cublasSgemmEx, any_in_float);
-CUTWATER_CUBLAS(cublasGemmEx, any_one<int>);
-CUTWATER_CUBLAS(cublasGemmEx_64, any_one<std::int64_t>);
-CUTWATER_CUBLAS(cublasGemmBatchedEx, any_listed<int>);
-CUTWATER_CUBLAS(cublasGemmBatchedEx_64, any_listed<std::int64_t>);
-CUTWATER_CUBLAS(cublasGemmStridedBatchedEx, any_strided<int>);
-CUTWATER_CUBLAS(cublasGemmStridedBatchedEx_64, any_strided<std::int64_t>);
+CUTWATER_CUBLAS_WIDTHS(cublasHgemm, gemm_one<Float16>);
+CUTWATER_CUBLAS_WIDTHS(cublasHgemmBatched, gemm_listed<Float16>);
+CUTWATER_CUBLAS_WIDTHS(cublasHgemmStridedBatched, gemm_strided<Float16>);
+CUTWATER_CUBLAS_WIDTHS(cublasSgemmEx, any_in_float);
+CUTWATER_CUBLAS_WIDTHS(cublasGemmEx, any_one);
+CUTWATER_CUBLAS_WIDTHS(cublasGemmBatchedEx, any_listed);
+CUTWATER_CUBLAS_WIDTHS(cublasGemmStridedBatchedEx, any_strided);
 CUTWATER_CUBLAS_TYPES(gemv_v2, gemv);
 
 }  // namespace cutwater::stand_in

@@ -53,4 +53,30 @@ void enqueue_routine(Handle<Blas> blas, std::function<void(Operands&)> routine) 
                 }});
 }
 
+void enqueue_for_result(Handle<Blas> blas, std::function<void(Operands&)> routine) {
+  enqueue_routine(blas, std::move(routine));
+  if (get(blas)->scalars_on_device == 0) stream_of(get(blas)->stream)->synchronize();
+}
+
+DType dtype_of_code(int code) {
+  switch (code) {  // By `cudaDataType`.
+    case 0: return DType::float32;
+    case 1: return DType::float64;
+    case 2: return DType::float16;
+    case 3: return DType::int8;
+    case 4: return DType::complex64;
+    case 5: return DType::complex128;
+    case 10: return DType::int32;
+    case 14: return DType::bfloat16;
+    default: lack(cat("The CPU device has no routines for the cudaDataType ", code, '.'));
+  }
+}
+
+detail::LapackRoutine host_routine(DType dtype, std::string_view name) {
+  const auto* const blas = detail::Lapack::find();
+  if (blas == nullptr)
+    lack("The stand-in for cuBLAS needs the host's BLAS. Install your system's OpenBLAS package.");
+  return blas->routine(dtype, name);
+}
+
 }  // namespace cutwater::stand_in

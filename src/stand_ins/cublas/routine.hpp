@@ -5,6 +5,7 @@
 
 #include <complex>
 
+#include "blas/lapack.hpp"
 #include "stand_ins/calls/entry.hpp"
 #include "stand_ins/session/stream.hpp"
 
@@ -12,6 +13,9 @@ namespace cutwater::stand_in {
 
 using ComplexFloat = std::complex<float>;
 using ComplexDouble = std::complex<double>;
+
+/// A size or a step, which has 64 bits in the calls whose names end in `_64`, and 32 in the others.
+using Count = std::int64_t;
 
 struct Blas {
   static constexpr const char* noun = "cuBLAS handle";
@@ -39,7 +43,7 @@ class Operands {
 
   /// The lowest address, whatever the sign of `step`.
   template <class T>
-  T* vector(const char* role, Address start, Footprint::Touch touch, std::size_t count, int step) {
+  T* vector(const char* role, Address start, Footprint::Touch touch, std::size_t count, Count step) {
     return std::abs(step) == 1 ? matrix<T>(role, start, touch, count, 1, 0)
                                : matrix<T>(role, start, touch, 1, count, std::abs(step));
   }
@@ -67,30 +71,59 @@ class Factor {
  private:
   Address on_device_ = 0;
   std::size_t size_;
-  alignas(16) std::array<std::byte, 16> bytes_{};
+  alignas(16) std::array<std::byte, 5 * sizeof(double)> bytes_{};  // The largest is `rotm`'s matrix.
 };
 
 void enqueue_routine(Handle<Blas> blas, std::function<void(Operands&)> routine);
 
-/// For a routine that gives a number. If that goes to the host, it waits.
-template <class T, class Compute>
-void enqueue_for_result(Handle<Blas> blas, T* result, Compute compute) {
-  const bool is_on_device = get(blas)->scalars_on_device != 0;
-  enqueue_routine(blas, [=, result = &required(result)](Operands& operands) {
-    const T value = compute(operands);
+/// Numbers that a routine gives, on the host or on the device as the handle's pointer mode says.
+template <class T>
+class Result {
+ public:
+  Result(Handle<Blas> blas, T* pointer, std::size_t count = 1)
+      : pointer_(&required(pointer)), count_(count), is_on_device_(get(blas)->scalars_on_device != 0) {}
+
+  T* find(Operands& operands) const {
     this_thread.is_in_callback = true;
-    *(is_on_device
-          ? operands.vector<T>("the result", reinterpret_cast<Address>(result), Footprint::write, 1, 1)
-          : result) = value;
-  });
-  if (!is_on_device) stream_of(get(blas)->stream)->synchronize();
-}
+    if (!is_on_device_) return pointer_;
+    return operands.vector<T>("a result", reinterpret_cast<Address>(pointer_), Footprint::write, count_, 1);
+  }
+
+ private:
+  T* pointer_;
+  std::size_t count_;
+  bool is_on_device_;
+};
+
+/// For a routine that has a Result. If that goes to the host, it waits.
+void enqueue_for_result(Handle<Blas> blas, std::function<void(Operands&)> routine);
+
+/// The type for a `cudaDataType`.
+DType dtype_of_code(int code);
+
+detail::LapackRoutine host_routine(DType dtype, std::string_view name);
+
+/// Gives a call that takes each Count as an `int`.
+template <auto function>
+struct WithInts;
+
+template <class... Parameters, void (*function)(Parameters...)>
+struct WithInts<function> {
+  static void call(std::conditional_t<std::is_same_v<Parameters, Count>, int, Parameters>... arguments) {
+    function(arguments...);
+  }
+};
 
 }  // namespace cutwater::stand_in
 
+/// Exports a call as `name`, and as `name_64`.
+#define CUTWATER_CUBLAS_WIDTHS(name, ...)             \
+  CUTWATER_CUBLAS(name, WithInts<__VA_ARGS__>::call); \
+  CUTWATER_CUBLAS(name##_64, __VA_ARGS__)
+
 /// Exports a template for cuBLAS's four types, as `cublasSname`, `cublasDname` and so on.
-#define CUTWATER_CUBLAS_TYPES(name, function)             \
-  CUTWATER_CUBLAS(cublasS##name, function<float>);        \
-  CUTWATER_CUBLAS(cublasD##name, function<double>);       \
-  CUTWATER_CUBLAS(cublasC##name, function<ComplexFloat>); \
-  CUTWATER_CUBLAS(cublasZ##name, function<ComplexDouble>)
+#define CUTWATER_CUBLAS_TYPES(name, function)                    \
+  CUTWATER_CUBLAS_WIDTHS(cublasS##name, function<float>);        \
+  CUTWATER_CUBLAS_WIDTHS(cublasD##name, function<double>);       \
+  CUTWATER_CUBLAS_WIDTHS(cublasC##name, function<ComplexFloat>); \
+  CUTWATER_CUBLAS_WIDTHS(cublasZ##name, function<ComplexDouble>)
