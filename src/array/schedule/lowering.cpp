@@ -130,8 +130,12 @@ Value Lowering::visit(Slot slot, const Context& context) {
     value = refuse(Cut::limit, slot, Reason::repeated);
   } else {
     const Slot outer = std::exchange(innermost_, slot);
+    const Stretch before = stretch_;
+    if (outer == no_slot || context != before.context || flow_[slot].shape != flow_[outer].shape)
+      stretch_ = {slot, context};
     value = lower_formula(slot, context);
     innermost_ = outer;
+    stretch_ = before;
     Slot& largest = lowered_.largest_part;
     if (!refusal_ &&
         (largest == no_slot || stores_[slot].estimate.instructions >= stores_[largest].estimate.instructions))

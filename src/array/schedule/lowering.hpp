@@ -77,6 +77,12 @@ class Lowering {
     std::uint32_t earlier;  // The same slot's visit before, counted from one.
   };
 
+  /// Values that read each other element for element.
+  struct Stretch {
+    Slot top = no_slot;
+    Context context;
+  };
+
   /// What this kernel has done with a value so far.
   struct Usage {
     std::uint32_t latest = 0;  // In `visits_`, counted from one.
@@ -179,6 +185,7 @@ class Lowering {
   std::array<Value, Program::most_operands> value_of_{};            // Each input's load.
   double points_ = 0;                 // At which the value that is being lowered is computed.
   Slot innermost_ = no_slot;          // Of the values beneath a root that are being lowered.
+  Stretch stretch_;                   // Of those, the innermost that share a shape and a context.
   Slot open_concat_ = no_slot;        // The outermost one of those that could be written in parts instead.
   AxisRole inside_ = AxisRole::kept;  // The axes of the innermost reduction being lowered.
 };

@@ -60,7 +60,9 @@ Range Lowering::range_along(std::size_t axis, const Context& context) const {
 Value Lowering::lower_parts(Slot slot, std::span<const Edge> parts, const Context& context) {
   const std::optional<Placement> coordinate = coordinate_along(slot, context);
   const auto moves = [](std::int64_t stride) { return stride != 0; };
-  if (!coordinate || std::ranges::count_if(coordinate->strides, moves) > 1) return refuse(Cut::layout, slot);
+  // A reshape has split the axis. What was reshaped has a space of its own, in which all its moves fuse.
+  if (!coordinate || std::ranges::count_if(coordinate->strides, moves) > 1)
+    return refuse(Cut::layout, innermost_ == slot ? stretch_.top : slot);
   const std::size_t axis = std::ranges::find_if(coordinate->strides, moves) - coordinate->strides.begin();
   const bool is_fixed = axis == program_.shape.size();
   const Range all = is_fixed ? Range{0, 0, 1} : range_along(axis, context);

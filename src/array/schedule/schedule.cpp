@@ -15,7 +15,9 @@ std::vector<Step> make_steps(const Dataflow& flow, const Costs& costs, TileChoic
   Stores stores = choose_stores(flow, costs);
   std::vector<Step> steps = group_into_steps(flow, costs, choices, stores);
   // Only now is it known how many kernels compute each value.
-  if (store_shared_values(flow, costs, steps, stores)) steps = group_into_steps(flow, costs, choices, stores);
+  const bool stores_more = store_shared_values(flow, costs, steps, stores);
+  if (release_cheap_values(flow, stores) || stores_more)
+    steps = group_into_steps(flow, costs, choices, stores);
   assign_buffers(flow, stores, steps);
   join_stencil_steps(flow, costs, stores, steps);
   return steps;

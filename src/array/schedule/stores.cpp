@@ -279,4 +279,23 @@ bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::ve
   return true;
 }
 
+bool release_cheap_values(const Dataflow& flow, Stores& stores) {
+  constexpr int most_operations = 2;
+  Stores now = stores;
+  bool changed = false;
+  for (Slot slot = 0; slot < flow.size(); ++slot) {
+    if (!flow.is_pending(slot)) continue;
+    Choice& choice = now[slot];
+    const int before = std::exchange(choice.estimate, estimate_of(flow, now, slot)).operations;
+    if (!choice.is_root || choice.reason != Reason::repeated || flow[slot].escapes()) continue;
+    if (before <= most_operations || choice.estimate.operations > most_operations) continue;
+    choice.is_root = false;
+    changed = true;
+  }
+  if (!changed) return false;
+  mark_needed_later(flow, now);
+  stores = std::move(now);
+  return true;
+}
+
 }  // namespace cutwater::detail

@@ -60,4 +60,8 @@ Stores choose_stores(const Dataflow& flow, const Costs& costs);
 bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::vector<Step>& steps,
                          Stores& stores);
 
+/// Lowering stores repeated values from the outside in, so one that seemed costly may since have come to lie
+/// just above a stored one. This takes those back. Says whether there were any.
+bool release_cheap_values(const Dataflow& flow, Stores& stores);
+
 }  // namespace cutwater::detail

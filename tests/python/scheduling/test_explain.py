@@ -63,3 +63,31 @@ def test_a_costly_value_that_several_kernels_read_is_computed_once():
         return t.sum(0), t.sum(1), t.max()
 
     assert explained(*statistics(costly(cw.empty((2000, 2000))))).count("sin") == 1
+
+
+def test_a_stencil_that_is_read_in_blocks_is_stored_and_not_each_of_its_rolls():
+    def restricted(xp, u):
+        residual = sum(xp.roll(u, shift, axis) for shift in (1, -1) for axis in (0, 1)) - 4 * u
+        return xp.sum(xp.reshape(residual, (30, 2, 40, 2)), axis=(1, 3))
+
+    host, u = numbered((60, 80), "int32")
+    result = restricted(cw, u)
+    assert explained(result).count("writes") == 2
+    same(result, restricted(np, host))
+
+
+def test_a_cheap_value_above_a_stored_one_is_not_stored_too():
+    def runge_kutta(xp, state):
+        def slope(at):
+            x, y, z = at[:, 0], at[:, 1], at[:, 2]
+            return xp.stack([10 * (y - x), x * (28 - z) - y, x * y - 3 * z], axis=1)
+
+        a = slope(state)
+        b = slope(state + 0.001 * a)
+        c = slope(state + 0.001 * b)
+        return state + 0.0003 * (a + 2 * b + 2 * c + slope(state + 0.002 * c))
+
+    host = np.random.default_rng(0).random((1 << 15, 3))
+    result = runge_kutta(cw, cw.asarray(host))
+    assert explained(result).count("writes") <= 5
+    same(result, runge_kutta(np, host))
