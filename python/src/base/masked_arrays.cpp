@@ -22,14 +22,18 @@ namespace {
 constexpr int most_uses = 16;
 constexpr std::size_t most_unsettled = 16;
 
+/// An unsettled selection keeps its whole array alive, so a thread spares no more than this.
+constexpr std::size_t most_spared_bytes = 64 << 20;
+
 /// Those that this thread has made. It may end without the GIL, so it owns none.
 thread_local std::vector<std::weak_ptr<Unsettled>> own;
 
 ArrayObject& object_of(nb::handle object) { return *reinterpret_cast<ArrayObject*>(object.ptr()); }
 
-void settle_own() {
+/// Settles all but the newest `spared`.
+void settle_oldest(std::size_t spared) {
   const InPython in_python;
-  while (!own.empty()) {
+  while (own.size() > spared) {
     // It leaves the list first, so that only its own uses meet an error again.
     const std::shared_ptr<Unsettled> next = own.front().lock();
     own.erase(own.begin());
@@ -38,6 +42,16 @@ void settle_own() {
     settle(object_of(alive));
   }
   Call::before_next = nullptr;
+}
+
+/// After `chosen = x[mask]` and `chosen.mean()`, a loop is likely to drop the selection without another use.
+void settle_own() {
+  const InPython in_python;
+  const std::shared_ptr<Unsettled> newest = own.empty() ? nullptr : own.back().lock();
+  const auto is_small = [](const Array& array) {
+    return array.size() * size_of(array.dtype()) <= most_spared_bytes;
+  };
+  settle_oldest(newest && newest->uses != 0 && is_small(newest->masked.values()) ? 1 : 0);
 }
 
 bool has_room() {
@@ -82,6 +96,8 @@ struct MaskedOperand {
 };
 
 }  // namespace
+
+void settle_selections() { settle_oldest(0); }
 
 void forget_masked(ArrayObject& object) noexcept {
   if (const std::shared_ptr<Unsettled> old = std::move(object.unsettled)) old->object = nullptr;

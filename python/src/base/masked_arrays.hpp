@@ -2,7 +2,8 @@
 
 // An Array object made by `x[mask]` may hold a Masked, and no length yet. Element-wise lines, an assignment
 // and some reductions take it as it is. `array_in` settles it, and so does the next Call of any other kind in
-// the thread that made it. So it lasts about one statement.
+// the thread that made it. So it lasts about one statement. Only the newest, if it is small and has been
+// used, is spared until there is another.
 
 #include <optional>
 #include <span>
@@ -18,6 +19,9 @@ inline bool is_masked(nb::handle object) noexcept {
 
 /// What the object holds. Empty for an ordinary one, and for one that is used so often that it should settle.
 std::optional<detail::Masked> masked_in(nb::handle object);
+
+/// Settles all of this thread's, before a time in which it cannot wait.
+void settle_selections();
 
 // These give null or false, having done nothing, where the ordinary path must be taken.
 

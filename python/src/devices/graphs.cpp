@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "base/bindings.hpp"
+#include "base/masked_arrays.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "cutwater/graph.hpp"
@@ -15,6 +16,7 @@ class CaptureBlock {
 
   Graph enter() {
     if (capture_ != nullptr) throw CaptureError("This capture is open already. Call `capture` for another.");
+    settle_selections();
     capture_ = new Capture(choose_stream({}, stream_));
     thread_ = PyThread_get_thread_ident();
     return capture_->graph();

@@ -166,3 +166,26 @@ def test_random_masked_statements_agree_with_numpy(seed):
         return names["t"], names["m"], *names["kept"]
 
     on_both(program, counting(40, "int64"), counting(40, "int64") % 7, counting(40) % 3 == 0)
+
+
+def test_a_loop_that_names_its_selections_does_not_count_them():
+    x, labels = cw.asarray(counting(50_000, "float64")), cw.asarray(counting(50_000) % 4)
+    means = []
+    with counts(launches=0):
+        for label in range(4):
+            chosen = x[labels == label]
+            means.append(chosen.mean() * 2)
+    x += 1
+    host, host_labels = counting(50_000, "float64"), counting(50_000) % 4
+    same(cw.stack(means), np.array([host[host_labels == label].mean() * 2 for label in range(4)]))
+    same(chosen, host[host_labels == 3])
+
+
+def test_a_selection_that_has_been_reduced_can_be_used_in_a_capture():
+    x = cw.asarray(counting(20))
+    chosen = x[x % 2 == 0]
+    total = chosen.sum()
+    with cw.capture() as graph:
+        running = cw.cumsum(chosen)
+    graph.replay()
+    assert running[-1].item() == total.item() == 110
