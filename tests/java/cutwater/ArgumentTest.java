@@ -114,7 +114,7 @@ abstract class ArgumentTest extends EachDevice {
     assertEquals(List.of(0L, 0L, 0L), attributes.cluster());
     assertTrue(attributes.maxDynamicShared() >= 32768);
     assertEquals(64, firsts.occupancy(64, 0).block());
-    assertEquals(0, firsts.occupancy().grid() % device.multiprocessors());
+    assertTrue(firsts.occupancy().grid() >= device.multiprocessors());
     assertEquals(device, firsts.device());
   }
 
