@@ -1,9 +1,9 @@
 #pragma once
 
-// Reductions along short rows together with a sum down the columns, such as `x.T @ f(x @ w)`, in one pass
+// Reductions along rows together with a sum down the columns, such as `x.T @ f(x @ w)`, in one pass
 // over memory. Each group of threads takes row after row, as rows.cuh takes a resident one. The first output
 // has one element for each column: where a last sweep would store it, each thread adds it to totals of its
-// own. Those are combined at the end, in a fixed order.
+// own. Those are combined at the end, in a fixed order: within each block, and then up a tree of blocks.
 
 #include "rows.cuh"
 
@@ -29,6 +29,7 @@ class Crosswise : public Rows<P> {
          first += step) {
       this->start_row(first + this->group_);
       body();
+      if (this->lanes_ > 32) __syncthreads();  // The next row's warps hand over in the same place.
     }
     finish();
   }
@@ -52,24 +53,33 @@ class Crosswise : public Rows<P> {
   }
 
   CUTWATER_INLINE void finish() {
-    const SplitGeometry& splits = this->geometry_.splits;
-    const auto partial = [&](int block, int n) {
-      return (i64{block} * columns + n) * this->lanes_ + this->lane_;
-    };
     T sums[columns];
     combine_groups(sums);
-#pragma unroll
-    for (int n = 0; n < columns; ++n) {
-      if (this->group_ == 0) write_partial(splits, partial(blockIdx.x, n), sums[n]);
-      totals_[n] = {};
-    }
-    if (!arrives_last(splits, 0)) return;
+    SplitGeometry team = this->geometry_.splits;
+    const auto partial = [&](int node, int n) {
+      return (i64{node} * columns + n) * this->lanes_ + this->lane_;
+    };
+    // This block holds node `own` of a level that has `count`, after `below` nodes on the levels beneath.
+    // The last of a team to arrive adds up its nodes, and goes on to the next level.
 #pragma unroll 1
-    for (int block = this->group_; block < splits.count.value; block += this->geometry_.rows_per_block) {
+    for (int own = blockIdx.x, count = gridDim.x, below = 0; count > 1;) {
 #pragma unroll
-      for (int n = 0; n < columns; ++n) totals_[n].add(read_partial<T>(splits, partial(block, n)));
+      for (int n = 0; n < columns; ++n) {
+        if (this->group_ == 0) write_partial(team, partial(below + own, n), sums[n]);
+        sums[n] = 0;
+      }
+      own /= crosswise_team;
+      const int first = below + own * crosswise_team;
+      below += count;
+      const int members = team.count.value = min(crosswise_team, below - first);
+      if (!arrives_last(team, first)) return;
+#pragma unroll 4
+      for (int member = 0; member < (this->group_ == 0 ? members : 0); ++member) {
+#pragma unroll
+        for (int n = 0; n < columns; ++n) sums[n] += read_partial<T>(team, partial(first + member, n));
+      }
+      count = (count + crosswise_team - 1) / crosswise_team;
     }
-    combine_groups(sums);
     if (this->group_ != 0) return;
     this->move_to_row(0);
 #pragma unroll

@@ -97,6 +97,9 @@ struct RowsGeometry {
   int rows_per_block;
 };
 
+/// The blocks of a crosswise sum combine their totals in teams of this many.
+constexpr int crosswise_team = 8;
+
 struct ColumnsGeometry {
   SplitGeometry splits;
   WordGeometry words;  ///< Of the results.

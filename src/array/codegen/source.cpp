@@ -22,7 +22,6 @@
 #include <vector>
 
 #include "array/plan/arithmetic.hpp"
-#include "array/plan/tuning.hpp"
 #include "compile/element_function.hpp"
 #include "core/text.hpp"
 #include "cutwater/elementwise.hpp"
@@ -119,9 +118,7 @@ class BodyWriter {
   bool is_packed(const Instruction& instruction) const {
     const std::size_t size = size_of(instruction.dtype);
     const KernelClass& kernel = recipe_.kernel;
-    if (size >= 4 || size * kernel.width < 4 || kernel.family != Family::map || kernel.quick ||
-        knob("splice", 1) == 0)
-      return false;
+    if (size >= 4 || size * kernel.width < 4 || kernel.family != Family::map || kernel.quick) return false;
     if (instruction.code == Code::load) {
       const kernels::OperandClass& operand = recipe_.operands[instruction.a];
       return operand.size == size && operand.mode <= kernels::Mode::shifted;
@@ -276,7 +273,7 @@ class BodyWriter {
     const Instruction& instruction = code_[number];
     return recipe_.kernel.quick && shared_after_[number] == never && has_quick_form(instruction) &&
            (instruction.dtype == DType::float32 || static_cast<Op>(instruction.op) != Op::divide ||
-            (is_steady_[instruction.b] && knob("divide64", 1) != 0));
+            is_steady_[instruction.b]);
   }
 
   std::string call(const Instruction& instruction, bool quickly) const {

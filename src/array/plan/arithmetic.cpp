@@ -44,7 +44,7 @@ bool waits_for_arithmetic(const Program& program) {
     if (distinct_elements(program.shape, operand.strides) == element_count(program.shape))
       bytes += operand.size;
   }
-  return work >= std::max<std::int64_t>(bytes, 2) * knob("busy", tuning::busy_instructions_per_byte);
+  return work >= std::max<std::int64_t>(bytes, 2) * tuning::busy_instructions_per_byte;
 }
 
 bool has_quick_form(const Instruction& instruction) {
@@ -61,7 +61,7 @@ bool suits_quick_forms(const Program& program) {
   const auto runs_once = [](const Instruction& instruction) {
     return instruction.code == Instruction::Code::call || instruction.code == Instruction::Code::locate;
   };
-  return knob("quick", 1) != 0 && std::ranges::any_of(program.instructions, has_quick_form) &&
+  return std::ranges::any_of(program.instructions, has_quick_form) &&
          std::ranges::none_of(program.instructions, runs_once) && program.tables.empty() &&
          std::ranges::none_of(program.operands, &KernelOperand::is_guarded) && waits_for_arithmetic(program);
 }

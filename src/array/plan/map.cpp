@@ -83,7 +83,6 @@ void plan_map(const Program& program, Plan& plan) {
   }
   kernel.unroll = choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
   kernel.quick = suits_quick_forms(program);
-  if (kernel.quick) kernel.unroll = knob("map_unroll", kernel.unroll);
   kernel.warps = tuning::map_threads / 32;
   plan.threads = kernel.threads();
   plan.blocks = divide_up(words.count, plan.threads * kernel.unroll);

@@ -104,7 +104,6 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   kernel.spreads = program.spreads;
   int width = program.spanning != 0 && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
   while (width > program.shape[last]) width /= 2;
-  width = static_cast<int>(knob("row_width", width));
   classify_operands(program, last, width, program.spanning != 0, plan);
   find_windows(program, program.spanning != 0, plan);
   const kernels::WordGeometry words = count_words(program, plan, kernel.kept_rank, last);
@@ -125,12 +124,12 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
                       : kernel.kept_rank < last || rescales   ? 2
                                                               : 1;
     kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * times, 8);
-    kernel.unroll = knob("row_unroll", kernel.unroll);
+    if (reduces_all_pairs(program)) kernel.unroll = tuning::paired_row_words;
+    kernel.unroll = std::min<std::int64_t>(kernel.unroll, words.count);
     kernel.quick = !revisits && suits_quick_forms(program);
   }
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
   if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);
-  lanes = knob("row_lanes", lanes);
   std::int64_t threads = tuning::reduction_threads;
   if (!revisits && plans_for_interpreter(program, limits) && words.count <= tuning::most_packed_row_words &&
       rows >= tuning::packed_rows * limits.multiprocessors) {
@@ -157,10 +156,8 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
 
 bool plan_crosswise(const Program& program, const DeviceLimits& limits, Plan& plan) {
   KernelClass& kernel = plan.kernel;
-  const std::int64_t blocks = knob("cross_blocks", 2) * limits.multiprocessors;
-  const std::int64_t rows = program.shape[0];
-  if (blocks == 0 || kernel.rank != 2 || program.roles[1] != AxisRole::reduced || !program.tables.empty() ||
-      largest_input(program).strides[1] != 1 || rows < blocks * tuning::least_crosswise_rows)
+  if (kernel.rank != 2 || program.roles[1] != AxisRole::reduced || !program.tables.empty() ||
+      largest_input(program).strides[1] != 1)
     return false;
   kernel.family = Family::rows;
   kernel.spreads = kernel.crosswise = true;
@@ -168,18 +165,26 @@ bool plan_crosswise(const Program& program, const DeviceLimits& limits, Plan& pl
   while (width > program.shape[1]) width /= 2;
   classify_operands(program, 1, width, true, plan);
   const kernels::WordGeometry words = count_words(program, plan, 1, 1);
-  if (words.count > 32 * tuning::resident_words || !keep_rows(program, words.count, plan)) return false;
-  kernel.unroll = std::min<std::int64_t>(knob("cross_unroll", kernel.unroll), words.count);
+  if (words.count > most_resident_threads * tuning::resident_words || !keep_rows(program, words.count, plan))
+    return false;
+  kernel.unroll = std::min<std::int64_t>(kernel.unroll, words.count);
   kernel.fills_words = words.count * width == program.shape[1];
-  kernel.warps = tuning::reduction_threads / 32;
-  kernel.blocks = knob("cross_fit", 2);
-  const std::int64_t lanes = choose_lanes(words.count, kernel.unroll);
+  const auto lanes = static_cast<int>(std::bit_ceil<std::uint64_t>(divide_up(words.count, kernel.unroll)));
+  kernel.warps = std::max<int>(tuning::reduction_threads, lanes) / 32;
   plan.threads = kernel.threads();
-  plan.blocks = blocks;
-  plan.partial_bytes = blocks * lanes * kernel.unroll * width * program.output().size;
+  kernel.blocks = most_resident_threads / plan.threads;
+  plan.blocks = std::int64_t{kernel.blocks} * limits.multiprocessors;
+  const std::int64_t rows = program.shape[0];
+  const int rows_per_block = plan.threads / lanes;
+  const std::int64_t nodes = 2 * plan.blocks;  // More than all the tree's levels have.
+  if (nodes > Plan::most_groups ||
+      rows < plan.blocks *
+                 std::min(tuning::ample_crosswise_rows, tuning::least_crosswise_trips * rows_per_block))
+    return false;
+  plan.partial_bytes = nodes * lanes * kernel.unroll * width * program.output().size;
   write_parameters(program, plan);
-  plan.parameters.add(kernels::RowsGeometry{
-      {0, 0, make_divisor(blocks)}, rows, words, make_divisor(lanes), static_cast<int>(plan.threads / lanes)});
+  plan.parameters.add(
+      kernels::RowsGeometry{{0, 0, make_divisor(1)}, rows, words, make_divisor(lanes), rows_per_block});
   return true;
 }
 
@@ -193,8 +198,8 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   const std::int64_t length = program.shape[axis];
   const bool is_busy =
       reduces_all_pairs(program) && program.instructions.size() > tuning::most_light_instructions;
-  const bool sums_pairs = is_busy && only_sums(program) && knob("pairs", 1) != 0;
-  const std::int64_t room = knob("column_room", sums_pairs ? 96 : 64);
+  const bool sums_pairs = is_busy && only_sums(program);
+  const std::int64_t room = sums_pairs ? 96 : 64;
   while (width > 1 && (width * state_bytes(program) > room || (length % width != 0 && length < 8 * width)))
     width /= 2;
   // A thread keeps its columns all the way down, so it can follow only an output whose rows align alike.
@@ -204,14 +209,11 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   classify_operands(program, axis, width, on_output, plan);
   keep_constants(program, plan);
   kernel.unroll = choose_unroll(program, plan, tuning::column_bytes_in_flight,
-                                sums_pairs                      ? 1
-                                : is_busy                       ? 2
+                                is_busy                         ? 2
                                 : waits_for_arithmetic(program) ? 4
                                                                 : 8);
-  kernel.unroll = knob("column_unroll", kernel.unroll);
   kernel.quick = suits_quick_forms(program);
-  if (sums_pairs) kernel.run = knob("run", tuning::plain_terms);
-  kernel.blocks = knob("column_fit", 0);
+  if (sums_pairs) kernel.run = tuning::plain_terms;
   const kernels::WordGeometry words = count_words(program, plan, 0, axis);
   const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);
 
@@ -228,8 +230,7 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
   // Narrow words leave a thread few bytes in flight, so they take more threads.
   const std::int64_t wanted = limits.multiprocessors *
                               std::min<std::int64_t>(tuning::blocks_per_multiprocessor * (width == 1 ? 2 : 1),
-                                                     limits.threads / kernel.threads()) *
-                              knob("column_blocks", 4) / 4;
+                                                     limits.threads / kernel.threads());
   const std::int64_t splits = choose_splits(groups, depth / (down * kernel.unroll), wanted);
   plan.threads = static_cast<int>(across * down);
   plan.blocks = groups * splits;

@@ -2,21 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <string>
 
 // The planner's constants, from timings of about 180 workloads on an H100; percentages are of a copy's speed.
 // None of them affects a result, except by changing the order of a floating-point sum.
-
-namespace cutwater::detail {
-
-/// A constant that is being tuned: the environment's KNOB_name overrides it.
-inline std::int64_t knob(const char* name, std::int64_t usual) {
-  const char* text = std::getenv((std::string("KNOB_") + name).c_str());  // NOLINT
-  return text != nullptr ? std::atoll(text) : usual;                      // NOLINT
-}
-
-}  // namespace cutwater::detail
 
 namespace cutwater::detail::tuning {
 
@@ -115,12 +103,17 @@ inline constexpr std::int64_t row_trips = 2;
 /// Two waves of threads, so that the last to end leave little idle.
 inline constexpr std::int64_t row_waves = 2;
 
+/// Where each result pairs two cached rows, finding its place costs more than loading, so few threads share
+/// it.
+inline constexpr std::int64_t paired_row_words = 4;
+
 /// Of a row that stays in registers. Two lose 6% on a softmax, and eight 18%.
 inline constexpr std::int64_t resident_words = 4;
 
-/// One block adds up the others' totals of a crosswise sum, 30 times slower than the device reads. With fewer
-/// rows for each block, reading the array twice is as quick.
-inline constexpr std::int64_t least_crosswise_rows = 128;
+/// Combining the blocks' totals of a crosswise sum takes as long as several trips. Unless a block has this
+/// many trips or rows, reading the array twice is as quick.
+inline constexpr std::int64_t least_crosswise_trips = 16;
+inline constexpr std::int64_t ample_crosswise_rows = 128;
 
 /// Columns have few blocks, so each thread needs more in flight; twice this gains nothing.
 inline constexpr std::int64_t column_bytes_in_flight = 64;

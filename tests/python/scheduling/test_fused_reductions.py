@@ -74,11 +74,14 @@ def test_small_products_agree_with_numpy_in_any_layout():
 
 def tall(device, columns, dtype):
     """Whole numbers, whose sums are exact in any order, in rows enough for a sum across them to be fused."""
-    rows = 512 * device.multiprocessors + 37
+    rows = (512 if columns < 1000 else 128) * device.multiprocessors + 37
     return np.random.default_rng(columns).integers(-2, 3, (rows, columns)).astype(dtype)
 
 
-@pytest.mark.parametrize(("columns", "dtype"), [(128, "float32"), (37, "float32"), (20, "float64")])
+@pytest.mark.parametrize(
+    ("columns", "dtype"),
+    [(128, "float32"), (37, "float32"), (20, "float64"), (1001, "float32"), (3000, "float64")],
+)
 def test_a_product_with_a_vector_and_one_with_the_transpose_read_a_tall_matrix_once(device, columns, dtype):
     def gradient(xp, x, w, y):
         return x.T @ (xp.sign(x @ w) - y)
@@ -100,3 +103,11 @@ def test_sums_down_columns_and_results_along_rows_are_both_kept(device, columns)
     x = tall(device, columns + 1, "float32")
     for got, wanted in zip(both(cw, cw.asarray(x)[:, 1:]), both(np, x[:, 1:]), strict=True):
         same(got, wanted)
+
+
+@pytest.mark.parametrize("dimensions", [8, 13, 40])
+def test_distances_to_a_few_centres_take_one_launch(dimensions):
+    points, centres = (np.round(normal(rows, dimensions) * 4) for rows in (700, 9))
+    p, c = cw.asarray(points), cw.asarray(centres)
+    with counts(launches=1):
+        same(cw.sum((p[:, None] - c) ** 2, axis=2), np.sum((points[:, None] - centres) ** 2, axis=2))
