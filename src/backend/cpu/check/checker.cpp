@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backend/cpu/check/quick_recorder.hpp"
 #include "backend/cpu/execute/access.hpp"
 #include "backend/cpu/execute/block.hpp"
 #include "backend/cpu/execute/fault.hpp"
@@ -185,7 +186,7 @@ void BlockChecker::signal(const Op& op, const Span& span, const Touch& touch) {
     ordering_.signal(touch.first_thread + i, op.in_block || span.space == Space::shared);
 }
 
-inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
+void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int thread) {
   if (cell.writer.visit >= attempt.horizon && !cell.agreed && conflicts(attempt, cell.writer, thread)) {
     report_race(attempt, thread, cell.writer);
   }
@@ -202,8 +203,7 @@ inline void BlockChecker::record_read(const Attempt& attempt, Cell& cell, int th
   }
 }
 
-inline void BlockChecker::record_write(const Attempt& attempt, Cell& cell, int thread, u64 position,
-                                       u64 bytes) {
+void BlockChecker::record_write(const Attempt& attempt, Cell& cell, int thread, u64 position, u64 bytes) {
   const bool overlaps = cell.writer.visit >= attempt.horizon && conflicts(attempt, cell.writer, thread);
   // Threads that all store the same value, as when they raise a flag, leave the same result in any order.
   const bool agrees =
@@ -249,6 +249,8 @@ void BlockChecker::record(const Attempt& attempt) {
   const auto thread_at = [&](u64 position) {
     return touch.first_thread + static_cast<int>(position >> shift);
   };
+  const QuickRecorder quick(attempt.history, ordering_, attempt.visit);
+  const bool reads = attempt.intent == Intent::read;
   for (u64 position = 0, end = 0; position < total; position = end) {
     const u64 address = start + position;
     History::Line& line = attempt.history.line(address);
@@ -256,10 +258,11 @@ void BlockChecker::record(const Attempt& attempt) {
     if (end - position == History::line_bytes && record_sweep(attempt, line, thread_at(position))) continue;
     Cell* cell = attempt.history.cell(line, address, shift);
     for (const u64 width = u64{1} << line.shift; position < end; position += width, ++cell) {
-      if (attempt.intent == Intent::read) {
-        record_read(attempt, *cell, thread_at(position));
-      } else {
-        record_write(attempt, *cell, thread_at(position), position, width);
+      const int thread = thread_at(position);
+      if (reads) {
+        if (!quick.try_read(*cell, thread)) record_read(attempt, *cell, thread);
+      } else if (!quick.try_write(*cell, thread)) {
+        record_write(attempt, *cell, thread, position, width);
       }
     }
   }
@@ -305,7 +308,7 @@ void BlockChecker::record_scattered(const WarpRead& read) {
   const int first_thread = read.warp * warp_size;
   u32 lanes = read.lanes;
   const u32 horizon = attempt.horizon;
-  const u32 visit = attempt.visit;
+  const QuickRecorder quick(history, ordering_, attempt.visit);
   const int shift = std::countr_zero(bytes);
   const bool shared = read.span.space == Space::shared;
   if (!shared) history.prefetch(lanes, origin, offsets);
@@ -316,15 +319,12 @@ void BlockChecker::record_scattered(const WarpRead& read) {
     if ((address ^ std::exchange(before, address)) >= History::line_bytes) line = &history.line(address);
     Cell* cell = history.cell(*line, address, shift);
     for (const Cell* end = cell + (bytes >> line->shift); cell != end; ++cell) {
-      auto& [first, second] = cell->readers;
-      if (cell->writer.visit < horizon) {
-        if (first.visit < horizon) {
-          first = {visit, static_cast<u16>(first_thread + lane)};
-          continue;
-        }
-        // Since the block's last barrier, two warps have read it: that catches a writer from any.
-        if (shared && second.visit >= horizon && (first.thread ^ second.thread) >= warp_size) continue;
-      }
+      const auto& [first, second] = cell->readers;
+      // Since the block's last barrier, two warps have read it: that catches a writer from any.
+      if (shared && second.visit >= horizon && first.visit >= horizon && cell->writer.visit < horizon &&
+          (first.thread ^ second.thread) >= warp_size)
+        continue;
+      if (quick.try_read(*cell, first_thread + lane)) continue;
       touch = {first_thread + lane, 1, read.base + offsets[lane], bytes};
       record_read(attempt, *cell, touch.first_thread);
     }
@@ -392,6 +392,20 @@ void BlockChecker::write(const Op& op, const Span& span, const Touch& touch, con
   record(attempt);
   signal(op, span, touch);
   unwritten_.write(op, span, touch);
+}
+
+void BlockChecker::prefetch_updates(const Op& op, const Span& span, int warp) {
+  const Registers& registers = block_.registers();
+  std::array<u32, warp_size> offsets{};
+  u32 lanes = 0;
+  for_each_bit(registers.active().warps[warp], [&](int lane) {
+    const u64 offset = address_of(registers, op, warp * warp_size + lane) - span.address;
+    if (offset >= span.bytes || !std::in_range<u32>(offset)) return;
+    offsets[lane] = static_cast<u32>(offset);
+    lanes |= 1U << lane;
+    __builtin_prefetch(span.data + offset, 1);
+  });
+  if (lanes != 0) launch_.global.prefetch(lanes, span.address, offsets.data());
 }
 
 void BlockChecker::update(const Op& op, const Span& span, const Touch& touch) {

@@ -54,6 +54,10 @@ class BlockChecker {
   void write_scattered(const Op& op, const Span& span, int warp, u32 lanes, u64 base, const u32* offsets,
                        const std::byte* bytes);
 
+  /// The active threads of `warp` are about to update global memory. Fetches what `update` needs for those in
+  /// `span`.
+  void prefetch_updates(const Op& op, const Span& span, int warp);
+
   /// The active threads run a load that has unused elements. The first thread's is in `span`.
   void read_used_elements(const Op& op, Span span);
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -75,6 +76,7 @@ class History {
   u32 horizon() const { return horizon_; }
   bool has(u32 number) const { return number - horizon_ < visits_.size(); }
   const Visit& visit(u32 number) const { return visits_[number - horizon_]; }
+  std::span<const Visit> visits() const { return visits_; }  ///< From the horizon on.
 
   /// Gives its number. The other visits' numbers may change, except in the cells.
   u32 add(const Visit& visit);

@@ -61,13 +61,20 @@ class Ordering {
   /// Whether every thread of the block has seen the visit.
   bool precedes_block(const Visit& visit) const;
 
+  /// The commonest cases of `precedes`: the same thread, or a barrier of their whole warp between the two.
+  bool precedes_in_warp(const Visit& visit, u32 visitor, u32 thread) const {
+    return visit.block == index_ &&
+           (visitor == thread ||
+            ((visitor ^ thread) < warp_size && visit.time < seen_of_own_warp_[thread / warp_size]));
+  }
+
   /// Whether `thread` has seen what the thread `visitor` did in the visit.
   bool precedes(const Visit& visit, int visitor, int thread) const {
+    if (precedes_in_warp(visit, visitor, thread)) return true;
     if (visit.block == index_) {
       const int warp = thread / warp_size;
       const int other = visitor / warp_size;
-      if (visitor == thread || visit.time < seen_of_warp_[warp][other]) return true;
-      if (warp == other && visit.time < seen_of_own_warp_[warp]) return true;
+      if (visit.time < seen_of_warp_[warp][other]) return true;
       if (warp == other && visit.intent == Intent::read && visit.time < met_[warp]) return true;
       if (warp == other && !seen_of_lane_.empty() && visit.time < seen_of_lane_[thread][visitor % warp_size])
         return true;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <utility>
 
 #include "backend/cpu/check/checker.hpp"
 #include "backend/cpu/execute/access.hpp"
@@ -33,6 +34,7 @@ void update_atomically(Block& block, const Op& op) {
   if (const Outputs& written = block.grid().outputs(); written.are_watched())
     written.note(block, op, Intent::update);
   Span span;
+  int warp = -1;
   registers.for_each_thread([&](int thread) {
     const Address address = address_of(registers, op, thread);
     if (!span.holds(address, op.bytes) || (address & (op.bytes - 1)) != 0) {
@@ -45,7 +47,11 @@ void update_atomically(Block& block, const Op& op) {
             "Atomics take global or shared memory."});
     }
     const u64 offset = address - span.address;
-    if (block.checker() != nullptr) block.checker()->update(op, span, {thread, 1, offset, op.bytes});
+    if (BlockChecker* checker = block.checker()) {
+      if (span.space == Space::global && std::exchange(warp, thread / warp_size) != thread / warp_size)
+        checker->prefetch_updates(op, span, warp);
+      checker->update(op, span, {thread, 1, offset, op.bytes});
+    }
     u64 arguments[most_sources];
     for (int i = 1; i < op.sources(); ++i) arguments[i] = registers[op.source(i)].at(thread);
     const u64 old = update_one(*op.formula, span.data + offset, span.space != Space::shared, arguments);
