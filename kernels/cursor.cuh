@@ -47,6 +47,17 @@ struct Cursor {
     return cursor;
   }
 
+  /// Moves `count` elements along the row. The compiler knows the step of an input that is read in words.
+  CUTWATER_INLINE void step_along(const Parameters<P>& parameters, Index count) {
+    start += count;
+    for_each<P::outputs, P::operands>([&](auto number) {
+      constexpr int i = decltype(number)::value;
+      constexpr bool is_dense = P::operand(i).mode == Mode::aligned && P::width > 1;
+      offsets.of[i] +=
+          count * static_cast<Bits<sizeof(Index)>>(is_dense ? 1 : parameters.operands[i].strides[axis]);
+    });
+  }
+
   template <Inputs inputs = Inputs::all>
   CUTWATER_INLINE void fetch(const Parameters<P>& parameters, Words<P>& words) const {
     words.existing = live;

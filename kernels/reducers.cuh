@@ -97,8 +97,8 @@ struct Extreme : Monoid<Extreme<T, greatest>, T> {
   static CUTWATER_INLINE T combine(T a, T b) {
 #if __CUDA_ARCH__ >= 800
     if constexpr (is_same<T, float>) {  // One instruction instead of three.
-      if constexpr (greatest) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-      if constexpr (!greatest) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      if constexpr (greatest) asm("max.NaN.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
+      if constexpr (!greatest) asm("min.NaN.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
       return a;
     }
 #endif

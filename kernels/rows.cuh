@@ -108,15 +108,39 @@ struct Rows {
     }
   }
 
+  /// For the CPU device, where each test and each address is a pass over the block. With one warp to a row,
+  /// the words of a batch are a constant apart, and only the last batch needs tests. Gives the first word
+  /// that is left.
+  template <class R, class Expression>
+  CUTWATER_INLINE Index stream_whole_batches(const Expression& expression, typename R::Running& running) {
+    constexpr Index batch = 32 * unroll * P::width;
+    if (!active_) return static_cast<Index>(geometry_.words.count);
+    const Index batches = static_cast<Index>(parameters.extents[P::rank - 1].value) / batch;
+    RowCursor first{origin_, all_lanes<P::width>};
+    first.step_along(parameters, lane_ * P::width);
+#pragma unroll 1
+    for (Index done = 0; done < batches; ++done, first.step_along(parameters, batch)) {
+#pragma unroll
+      for (int k = 0; k < unroll; ++k) {
+        cursors_[k] = first;
+        cursors_[k].step_along(parameters, k * 32 * P::width);
+      }
+      load<Inputs::others>(parameters, cursors_, words_);
+      running.add(fold_words<R, true>(cursors_, words_, expression));
+    }
+    return batches * 32 * unroll + lane_;
+  }
+
   /// This thread's share of the row.
   template <class R, class Expression>
   CUTWATER_INLINE typename R::State stream(const Expression& expression) {
     typename R::Running running;
     const Index batch = lanes_ * unroll;
     const Index step = batch * static_cast<Index>(geometry_.splits.count.value);
+    Index word = split_ * batch + lane_;
+    if constexpr (P::whole_batches) word = stream_whole_batches<R>(expression, running);
 #pragma unroll 1
-    for (Index word = split_ * batch + lane_; word < static_cast<Index>(geometry_.words.count);
-         word += step) {
+    for (; word < static_cast<Index>(geometry_.words.count); word += step) {
       locate(word);
       load<Inputs::others>(parameters, cursors_, words_);
       Mask live = all_lanes<P::width>;

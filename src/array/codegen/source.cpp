@@ -390,7 +390,8 @@ std::string write_source(const Recipe& recipe) {
           ", run_length = ", kernel.run, ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
           ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", gathers, ", rolls = ", rolls,
-          ", has_windows = ", has_windows, ", quick = ", kernel.quick, ", crosswise = ", kernel.crosswise, ";\n"
+          ", has_windows = ", has_windows, ", quick = ", kernel.quick, ", crosswise = ", kernel.crosswise,
+          ", whole_batches = ", kernel.whole_batches, ";\n"
       "  static constexpr __device__ OperandClass operand(int i) {\n"
       "    constexpr OperandClass all[] = {\n", classes, "    };\n"
       "    return all[i];\n"

@@ -23,16 +23,17 @@ struct KernelClass {
   std::uint8_t kept_rank = 0;
   std::uint8_t width = 1;
   std::uint8_t unroll = 1;
-  bool flat = false;         ///< See map.cuh.
-  bool resident = false;     ///< See rows.cuh.
-  bool spreads = false;      ///< See rows.cuh.
-  bool fills_words = false;  ///< No word of a reduced row is partly live.
-  bool banded = false;       ///< See kernels::BandGeometry.
-  bool crosswise = false;    ///< See crosswise.cuh.
-  bool quick = false;        ///< See quick.cuh.
-  std::uint8_t run = 1;      ///< See columns.cuh.
-  std::uint8_t blocks = 0;   ///< If not 0, so many must fit a multiprocessor, which limits registers.
-  std::uint8_t warps = 0;    ///< The most in a block.
+  bool flat = false;           ///< See map.cuh.
+  bool resident = false;       ///< See rows.cuh.
+  bool spreads = false;        ///< See rows.cuh.
+  bool whole_batches = false;  ///< See rows.cuh.
+  bool fills_words = false;    ///< No word of a reduced row is partly live.
+  bool banded = false;         ///< See kernels::BandGeometry.
+  bool crosswise = false;      ///< See crosswise.cuh.
+  bool quick = false;          ///< See quick.cuh.
+  std::uint8_t run = 1;        ///< See columns.cuh.
+  std::uint8_t blocks = 0;     ///< If not 0, so many must fit a multiprocessor, which limits registers.
+  std::uint8_t warps = 0;      ///< The most in a block.
 
   int threads() const noexcept { return 32 * warps; }
 };

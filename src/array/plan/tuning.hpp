@@ -155,8 +155,11 @@ inline constexpr std::int64_t most_strip_steps = 64;
 inline constexpr std::int64_t strip_blocks_per_core = 8;
 
 /// A shuffle costs a pass over the whole block, as any instruction does. So rows up to this many words take
-/// one warp each, in blocks of this many warps, which then combine all their rows at once.
+/// one warp each, in blocks of this many warps or twice as many, which then combine all their rows at once.
 inline constexpr std::int64_t most_packed_row_words = 4096;
 inline constexpr std::int64_t packed_rows = 16;
+
+/// From this length on, a batch of twice the size saves more than its idle lanes cost at the row's end.
+inline constexpr std::int64_t long_packed_row_words = 1024;
 
 }  // namespace cutwater::detail::tuning

@@ -77,6 +77,29 @@ def test_an_expression_agrees_with_numpy(device, check, name):
     same(EXPRESSIONS[name](cw, cw.asarray(x)), EXPRESSIONS[name](np, x))
 
 
+ROW_REDUCTIONS = {
+    "sum": lambda xp, x: xp.sum(x, axis=1),
+    "first_greatest": lambda xp, x: xp.argmax(x, axis=1),
+    "first_least_of_reversed": lambda xp, x: xp.argmin(x[:, ::-1], axis=1),
+    "every_other": lambda xp, x: xp.argmax(x[:, ::2], axis=1),
+    "neighbours": lambda xp, x: xp.sum(x[:, 1:] * x[:, :-1] > x[:, :1], axis=1),
+    "rolled": lambda xp, x: xp.sum(xp.roll(x, 8, axis=1) > x, axis=1),
+    "padded": lambda xp, x: xp.argmax(xp.pad(x, 5), axis=1),
+    "gathered_rows": lambda xp, x: xp.sum(x[xp.argmin(x[:, :9], axis=1)], axis=1),
+    "gathered_elements": lambda xp, x: xp.sum(x[0][x.astype(xp.int32)], axis=1),
+}
+
+
+@pytest.mark.parametrize("name", ROW_REDUCTIONS)
+@pytest.mark.parametrize(("length", "dtype"), [(4096, "float32"), (4133, "float32"), (4500, "uint8")])
+def test_rows_of_several_batches_agree_with_numpy(device, name, length, dtype):
+    rng = np.random.default_rng(3)
+    x = numbers(rng, (301, length), dtype) + 1
+    x[np.arange(301), rng.integers(0, length, 301)] = 127
+    x[np.arange(301), rng.integers(0, length, 301)] = 0
+    same(ROW_REDUCTIONS[name](cw, cw.asarray(x)), ROW_REDUCTIONS[name](np, x))
+
+
 def test_several_outputs_share_a_launch(device, check):
     host = numbers(np.random.default_rng(2), ELEMENTS + 1, "int32")
     x = cw.asarray(host)
