@@ -1,6 +1,6 @@
 cutwater_layer(cpu
   device.cpp module.cpp stream.cpp
-  check/checker.cpp check/history.cpp check/ordering.cpp check/tally.cpp check/unwritten.cpp
+  check/checker.cpp check/history.cpp check/ordering.cpp check/races.cpp check/tally.cpp check/unwritten.cpp
   memory/address_space.cpp memory/poison.cpp memory/region_set.cpp memory/slabs.cpp memory/written.cpp
   queue/queue.cpp queue/thread_pool.cpp
   lanes/versions.cpp

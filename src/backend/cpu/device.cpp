@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "backend/cpu/cpu.hpp"
+#include "backend/cpu/event.hpp"
 #include "backend/cpu/memory/poison.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/thread_pool.hpp"
@@ -80,7 +81,7 @@ class CpuDevice final : public Device {
     throw ValueError("The CPU device has no native streams to adopt. Create a stream instead.");
   }
 
-  std::unique_ptr<Event> create_event(bool /*timed*/) override { return cpu::create_event(); }
+  std::unique_ptr<Event> create_event(bool /*timed*/) override { return std::make_unique<CpuEvent>(); }
 
   std::unique_ptr<Module> load(const std::string& image, const Assembly& /*assembly*/) override {
     return load_module(image, memory_);

@@ -4,89 +4,18 @@
 #include <cstring>
 
 #include "backend/cpu/cpu.hpp"
+#include "backend/cpu/event.hpp"
 #include "backend/cpu/execute/fault.hpp"
 #include "backend/cpu/execute/grid.hpp"
-#include "backend/cpu/memory/poison.hpp"
+#include "backend/cpu/memory/piece.hpp"
 #include "backend/cpu/module.hpp"
 #include "backend/cpu/queue/queue.hpp"
+#include "backend/cpu/recorded_launch.hpp"
 #include "core/text.hpp"
-#include "core/threads/fork.hpp"
 #include "cutwater/error.hpp"
 
 namespace cutwater::backend::cpu {
 namespace {
-
-class CpuEvent final : public Event {
- public:
-  bool done() override {
-    const std::shared_ptr<Marker> latest = marker();
-    return !latest || is_reached(*latest);
-  }
-
-  void synchronize() override {
-    if (const std::shared_ptr<Marker> latest = marker()) wait_for(*latest);
-  }
-
-  double seconds_since(Event& start) override {
-    const std::shared_ptr<Marker> from = static_cast<CpuEvent&>(start).marker();
-    const std::shared_ptr<Marker> to = marker();
-    if (!from || !to || !is_reached(*from) || !is_reached(*to)) {
-      throw ValueError("Both events must be recorded and done before the time between them is known.");
-    }
-    return std::chrono::duration<double>(to->time - from->time).count();
-  }
-
-  void* native_handle() override { return nullptr; }
-
-  std::shared_ptr<Marker> marker() {
-    const ForkSafeLock lock(mutex_);
-    return marker_;
-  }
-
-  void set_marker(std::shared_ptr<Marker> marker) {
-    const ForkSafeLock lock(mutex_);
-    marker_ = std::move(marker);
-  }
-
- private:
-  std::mutex mutex_;
-  std::shared_ptr<Marker> marker_;
-};
-
-/// Part of an allocation that a copy or a fill is going to use. It keeps the memory mapped.
-struct Piece {
-  std::shared_ptr<AddressSpace> memory;
-  std::byte* data;
-  Extent extent;
-  u64 offset;
-  u64 bytes;
-
-  void mark_written() const {
-    if (extent.written) extent.written->mark(offset, bytes);
-    mark_rewritten();
-  }
-
-  void mark_rewritten() const {
-    if (const std::shared_ptr<Poison> found = poison_in(extent)) found->rewritten.mark(offset, bytes);
-  }
-
-  /// Takes the place of a write whose source is poisoned.
-  void inherit(const Poison& source) const {
-    if (!poison({&extent, 1}, source.cause)) std::rethrow_exception(source.cause);
-  }
-};
-
-/// What is unwritten in the source leaves the target as it was.
-void carry_written(const Piece& target, const Piece& source) {
-  Written* const to = target.extent.written.get();
-  const Written* const from = source.extent.written.get();
-  if (to == nullptr || from == nullptr || from->all(source.offset, source.bytes))
-    return target.mark_written();
-  target.mark_rewritten();
-  for (u64 i = 0; i < source.bytes; ++i) {
-    if (from->any(source.offset + i, 1)) to->mark(target.offset + i, 1);
-  }
-}
 
 bool fits(const Dim3& size, const Dim3& limit) {
   return std::min({size.x, size.y, size.z}) >= 1 && size.x <= limit.x && size.y <= limit.y &&
@@ -98,37 +27,6 @@ struct CpuGraph final : Executable {
   void* native_handle() override { return nullptr; }
 
   std::vector<std::function<void(Stream&)>> calls;
-};
-
-/// A launch, with copies of all that it points to.
-class RecordedLaunch {
- public:
-  explicit RecordedLaunch(const Launch& launch)
-      : launch_(launch),
-        parameters_(launch.parameters.begin(), launch.parameters.end()),
-        name_(launch.name),
-        touched_(launch.touched.begin(), launch.touched.end()) {
-    for (const Label& label : launch.labels) labels_.emplace_back(label, label.name);
-  }
-
-  void operator()(Stream& stream) const {
-    std::vector<Label> labels;
-    labels.reserve(labels_.size());
-    for (const auto& [label, name] : labels_) labels.push_back({label.address, name, label.bytes});
-    Launch launch = launch_;
-    launch.parameters = parameters_;
-    launch.name = name_;
-    launch.labels = labels;
-    launch.touched = touched_;
-    stream.launch(launch);
-  }
-
- private:
-  Launch launch_;
-  std::vector<std::byte> parameters_;
-  std::string name_;
-  std::vector<Touched> touched_;
-  std::vector<std::pair<Label, std::string>> labels_;
 };
 
 class CpuStream final : public Stream {
@@ -328,7 +226,5 @@ void run_on_host(Stream& stream, std::function<void()> work, std::span<const Reg
 void launch_observed(Stream& stream, const Launch& launch, Observer observer) {
   static_cast<CpuStream&>(stream).launch_observed(launch, std::move(observer));
 }
-
-std::unique_ptr<Event> create_event() { return std::make_unique<CpuEvent>(); }
 
 }  // namespace cutwater::backend::cpu

@@ -9,6 +9,5 @@ namespace cutwater::backend::cpu {
 
 std::unique_ptr<Stream> create_stream(std::shared_ptr<AddressSpace> memory, const Properties& properties,
                                       int priority);
-std::unique_ptr<Event> create_event();
 
 }  // namespace cutwater::backend::cpu

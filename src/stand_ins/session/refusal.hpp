@@ -49,7 +49,6 @@ enum class Status : int {
   capture_unjoined = 904,
   capture_isolation = 905,
   capture_implicit = 906,
-  captured_event = 907,
   capture_wrong_thread = 908,
   graph_update_failure = 910,
   unknown = 999,

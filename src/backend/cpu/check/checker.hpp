@@ -64,8 +64,8 @@ class BlockChecker {
   /// All the active threads read the same bytes.
   void read_together(const Op& op, const Span& span, u64 offset, u64 bytes);
 
-  void synchronise_block(const Mask& threads);
-  void synchronise_warps(const Mask& threads, bool orders_writes) {
+  void synchronize_block(const Mask& threads);
+  void synchronize_warps(const Mask& threads, bool orders_writes) {
     record_postponed();
     ordering_.join_lanes(threads, orders_writes);
   }
@@ -79,7 +79,18 @@ class BlockChecker {
   std::byte* staging(std::size_t bytes);
 
  private:
-  struct Attempt;
+  /// An access that is about to be recorded.
+  struct Attempt {
+    const Op& op;
+    const Span& span;
+    const Touch& touch;
+    Intent intent;
+    u32 visit;
+    History& history;
+    u64 origin;                        // The span's address in the history.
+    u32 horizon;                       // No visit before this one can race with it.
+    const std::byte* bytes = nullptr;  // What a write is about to store.
+  };
 
   struct WarpRead {
     const Op* op;

@@ -19,7 +19,7 @@ constexpr u32 unset_word = 0xfff1bad5;
 
 }  // namespace
 
-void UnwrittenTracker::Stain::add(const Stain& other) {
+void UnwrittenTracker::Taint::add(const Taint& other) {
   if (!threads.any()) origin = other.origin;
   threads |= other.threads;
 }
@@ -79,7 +79,7 @@ void UnwrittenTracker::report(const Read& read, const Op& use) const {
                    : "Write or zero them first.")});
 }
 
-void UnwrittenTracker::stain(const Read& origin, int thread) {
+void UnwrittenTracker::taint(const Read& origin, int thread) {
   if (!loaded_.threads.any()) loaded_.origin = origin;
   loaded_.threads.add(thread);
 }
@@ -107,11 +107,11 @@ void UnwrittenTracker::read(const Op& op, const Span& span, const Touch& touch, 
                    intent,
                    shared && in_flight_.any(offset, touch.bytes) ? Cause::copy_in_flight : Cause::unwritten};
     if (op.run != load && op.run != load_or_zero) report(origin, op);
-    stain(origin, touch.first_thread + i);
+    taint(origin, touch.first_thread + i);
   }
 }
 
-u32 UnwrittenTracker::doubtful(const Span& span, u32 lanes, u64 base, const u32* offsets) const {
+u32 UnwrittenTracker::maybe_unwritten(const Span& span, u32 lanes, u64 base, const u32* offsets) const {
   if (span.space != Space::shared)
     return span.written != nullptr ? span.written->missing(lanes, span.skipped + base, offsets) : 0;
   if (block_.grid().reads_whole_words()) return 0;
@@ -153,19 +153,19 @@ void UnwrittenTracker::wait_for_copies(u32 groups_left) {
   });
 }
 
-UnwrittenTracker::Stain UnwrittenTracker::stain_of(Slot slot) const {
+UnwrittenTracker::Taint UnwrittenTracker::taint_of(Slot slot) const {
   const auto found = registers_.find(&block_.registers()[slot]);
   if (found == registers_.end()) return {};
   return {found->second.threads & block_.registers().active(), found->second.origin};
 }
 
-UnwrittenTracker::Stain UnwrittenTracker::stain_of_result(const Op& op) const {
+UnwrittenTracker::Taint UnwrittenTracker::taint_of_result(const Op& op) const {
   Registers& registers = block_.registers();
-  Stain result;
+  Taint result;
   // Padding in a tile stays in its own rows.
   if (op.finish == finish_matrix_product || op.finish == finish_quad_product) return result;
   for (int i = 0; i < op.sources(); ++i) {
-    Stain source = stain_of(op.source(i));
+    Taint source = taint_of(op.source(i));
     if (!source.threads.any()) continue;
     if (op.run == compute_selection && i < 2) {
       const Mask first = registers.where(op.source(2));
@@ -173,7 +173,7 @@ UnwrittenTracker::Stain UnwrittenTracker::stain_of_result(const Op& op) const {
     } else if (op.pure && op.formula != nullptr &&
                (op.mode == decided_by_zero || op.mode == decided_by_one)) {
       const Slot other = op.source(1 - i);
-      (source.threads - stain_of(other).threads).for_each([&](int thread) {
+      (source.threads - taint_of(other).threads).for_each([&](int thread) {
         if (registers[other].at(thread) == (op.mode == decided_by_one ? 1 : 0)) source.threads.remove(thread);
       });
     } else if (op.run == shuffle && i == 0) {
@@ -197,22 +197,22 @@ UnwrittenTracker::Place UnwrittenTracker::place_of(const Op& op, int thread, int
   return {span.space, locate(block_, span, thread, span.space == Space::local ? offset & ~u64{3} : offset)};
 }
 
-bool UnwrittenTracker::may_touch_stained_locals(const Op& op) const {
+bool UnwrittenTracker::may_touch_tainted_locals(const Op& op) const {
   return !local_origins_.empty() && (op.space == Space::local || op.space == Space::generic);
 }
 
 void UnwrittenTracker::follow_store(const Op& op) {
-  if (const Stain address = stain_of(op.source(0)); address.threads.any()) report(address.origin, op);
+  if (const Taint address = taint_of(op.source(0)); address.threads.any()) report(address.origin, op);
   op.run(block_, op);
   for (int i = 0; i < op.elements; ++i) {
-    if (may_touch_stained_locals(op)) {
+    if (may_touch_tainted_locals(op)) {
       block_.registers().for_each_thread([&](int thread) {
         const Place place = place_of(op, thread, i);
         local_origins_.erase(place.data);
         if (op.bytes == 8) local_origins_.erase(place.data + block_.frame().row_bytes());
       });
     }
-    const Stain value = stain_of(op.source(1 + i));
+    const Taint value = taint_of(op.source(1 + i));
     value.threads.for_each([&](int thread) {
       const Place place = place_of(op, thread, i);
       if (place.space == Space::local) {
@@ -235,7 +235,7 @@ void UnwrittenTracker::follow_local_load(const Op& op) {
       found = local_origins_.find(place_of(op, thread, i).data);
       if (found == local_origins_.end()) return;
     }
-    stain(found->second, thread);
+    taint(found->second, thread);
   });
 }
 
@@ -260,7 +260,7 @@ void UnwrittenTracker::find_unset_locals(const Op& op) {
           std::memcmp(locate(block_, span, thread, word), &unset_word, sizeof(u32)) != 0)
         return;
     }
-    stain({&op, span, {thread, 1, offset, bytes}}, thread);
+    taint({&op, span, {thread, 1, offset, bytes}}, thread);
   });
 }
 
@@ -270,7 +270,7 @@ void UnwrittenTracker::find_absent_lanes(const Op& op) {
     const u64 lane = registers[op.source(1)].at(thread) % warp_size;
     const u64 present = registers[op.source(2)].at(thread) & block_.alive().warps[thread / warp_size];
     if ((present >> lane & 1) == 0)
-      stain({.op = &op, .touch = {thread, 1, lane}, .cause = Cause::absent_lane}, thread);
+      taint({.op = &op, .touch = {thread, 1, lane}, .cause = Cause::absent_lane}, thread);
   });
 }
 
@@ -289,20 +289,20 @@ void UnwrittenTracker::run(const Op& op) {
       op.run != shuffle)
     return op.run(block_, op);
   const Registers& registers = block_.registers();
-  if (op.run == store && (!registers_.empty() || may_touch_stained_locals(op))) return follow_store(op);
+  if (op.run == store && (!registers_.empty() || may_touch_tainted_locals(op))) return follow_store(op);
   const bool same_address = op.run == load && registers[op.source(0)].form == Value::uniform;
-  if (!registers_.empty()) loaded_ = stain_of_result(op);
-  if (op.run == load && may_touch_stained_locals(op)) follow_local_load(op);
+  if (!registers_.empty()) loaded_ = taint_of_result(op);
+  if (op.run == load && may_touch_tainted_locals(op)) follow_local_load(op);
   if (op.run == load) find_unset_locals(op);
   if (op.run == shuffle && !op.strong) find_absent_lanes(op);
   const bool from_checker = !loaded_.threads.any();
   op.run(block_, op);
-  const bool stained = loaded_.threads.any();
-  if (!stained && registers_.empty()) return;
+  const bool tainted = loaded_.threads.any();
+  if (!tainted && registers_.empty()) return;
   // Of threads that read the same bytes, the checker was shown only two.
-  if (stained && same_address && from_checker) loaded_.threads = registers.active();
+  if (tainted && same_address && from_checker) loaded_.threads = registers.active();
   for (int i = 0; i < op.results; ++i) {
-    Stain& own = registers_[&registers[op.result(i)]];
+    Taint& own = registers_[&registers[op.result(i)]];
     own.threads -= registers.active();
     own.add(loaded_);
     if (!own.threads.any()) registers_.erase(&registers[op.result(i)]);

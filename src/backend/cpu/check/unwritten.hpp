@@ -46,7 +46,7 @@ class UnwrittenTracker {
   void pass(const std::byte* from, const std::byte* to, const Mask& threads);
 
   /// A quick test that passes most reads: those of `lanes` whose first byte is not known to be written.
-  u32 doubtful(const Span& span, u32 lanes, u64 base, const u32* offsets) const;
+  u32 maybe_unwritten(const Span& span, u32 lanes, u64 base, const u32* offsets) const;
 
  private:
   enum class Cause : u8 { unwritten, copy_in_flight, absent_lane };
@@ -72,11 +72,11 @@ class UnwrittenTracker {
   };
 
   /// The threads whose value is made of unwritten memory, and the first of the reads that it came from.
-  struct Stain {
+  struct Taint {
     Mask threads;
     Read origin;
 
-    void add(const Stain& other);
+    void add(const Taint& other);
   };
 
   struct Place {
@@ -84,15 +84,15 @@ class UnwrittenTracker {
     const std::byte* data;  ///< In local memory, the start of a word.
   };
 
-  Stain stain_of(Slot slot) const;
-  Stain stain_of_result(const Op& op) const;
+  Taint taint_of(Slot slot) const;
+  Taint taint_of_result(const Op& op) const;
   Place place_of(const Op& op, int thread, int element) const;
-  bool may_touch_stained_locals(const Op& op) const;
+  bool may_touch_tainted_locals(const Op& op) const;
   void follow_store(const Op& op);
   void follow_local_load(const Op& op);
   void find_unset_locals(const Op& op);
   void find_absent_lanes(const Op& op);
-  void stain(const Read& origin, int thread);
+  void taint(const Read& origin, int thread);
   void report(const Read& read, const Op& use) const;
 
   Block& block_;
@@ -100,10 +100,10 @@ class UnwrittenTracker {
   Written shared_;
   Written in_flight_;
   std::vector<Copies> copies_;  // By thread, once there are any.
-  std::unordered_map<const Value*, Stain> registers_;
-  std::unordered_map<u64, Read> shared_origins_;  // By offset, where stained values were stored.
+  std::unordered_map<const Value*, Taint> registers_;
+  std::unordered_map<u64, Read> shared_origins_;  // By offset, where tainted values were stored.
   std::unordered_map<const std::byte*, Read> local_origins_;
-  Stain loaded_;  // By the operation that is running.
+  Taint loaded_;  // By the operation that is running.
 };
 
 }  // namespace cutwater::backend::cpu

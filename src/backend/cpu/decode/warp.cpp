@@ -31,7 +31,7 @@ void decode_barrier(Decoder& d) {
     emit_collective(draft, offer, nullptr, 0, {take_members(d, 0)});
     return;
   }
-  enum Action { synchronise, arrive, reduce };
+  enum Action { synchronize, arrive, reduce };
   d.take(".cta");
   const int action = d.take_one({".sync", ".arrive", ".red"});
   u32 mode = (d.take(".aligned") || d.opcode() == "bar" ? BarrierMode::aligned : 0) |

@@ -104,7 +104,7 @@ void Barriers::arrive(Block& block, const Op& op) {
 void Barriers::complete(Block& block, const Mask& threads, const Mask& votes) {
   voters_ = threads.count();
   votes_ = votes.count();
-  if (block.checker() != nullptr) block.checker()->synchronise_block(threads);
+  if (block.checker() != nullptr) block.checker()->synchronize_block(threads);
 }
 
 bool Barriers::settle_barrier(Block& block, Barrier& barrier) {
@@ -157,7 +157,7 @@ void Barriers::gather_warp(Block& block, const Op& op, const Value& members) {
     warps_wait_ = true;
     return block.wait(GroupState::at_warp_barrier);
   }
-  if (block.checker() != nullptr) block.checker()->synchronise_warps(registers.active(), op.strong);
+  if (block.checker() != nullptr) block.checker()->synchronize_warps(registers.active(), op.strong);
   if (op.finish != nullptr) op.finish(block, op);
 }
 
@@ -181,7 +181,7 @@ void Barriers::settle_warps(Block& block) {
   for (const Group& group : block.groups()) {
     if (block.checker() != nullptr && group.state == GroupState::at_warp_barrier &&
         (group.threads & leaving).any())
-      block.checker()->synchronise_warps(leaving, group.next[-1].strong);
+      block.checker()->synchronize_warps(leaving, group.next[-1].strong);
   }
   block.release(leaving, GroupState::at_warp_barrier);
   warps_wait_ = leaving != waiting;
