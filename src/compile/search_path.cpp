@@ -5,6 +5,7 @@
 #include "core/system/environment.hpp"
 #include "core/system/files.hpp"
 #include "core/system/installations.hpp"
+#include "core/text.hpp"
 #include "core/threads/fork.hpp"
 
 namespace cutwater::compiler {
@@ -38,6 +39,11 @@ Paths wheel_roots() {
   {
     const ForkSafeLock lock(added().mutex);
     roots.insert(roots.end(), added().folders.begin(), added().folders.end());
+  }
+  // The Python package's command hands its `sys.path` on, with a folder on each line.
+  const std::string pythons_path = environment_variable("CUTWATER_PYTHON_PATH");
+  for (const std::string_view folder : split_at(pythons_path, '\n')) {
+    if (!folder.empty()) roots.emplace_back(folder);
   }
   if (const std::string prefix = environment_variable("VIRTUAL_ENV"); !prefix.empty()) {
     for (std::string& folder : site_packages_under(prefix)) roots.push_back(std::move(folder));

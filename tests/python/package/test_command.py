@@ -6,6 +6,8 @@ import os
 import runpy
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,6 +81,16 @@ def test_info_says_what_was_found_and_why_not(device):
     assert (info["driver"]["problem"] is None) == (cw.devices()[0].kind == "cuda")
     assert os.path.isfile(info["nvrtc"]["path"])
     assert "CUTWATER_NVRTC" in report("info", CUTWATER_NVRTC="nowhere")["nvrtc"]["problem"]
+
+
+def test_it_takes_the_nvrtc_on_pythons_path(cpu, folder):
+    installed = Path(report("info")["nvrtc"]["path"])
+    wheel = folder / "ещё" / "nvidia" / "cu13" / ("bin/x86_64" if ON_WINDOWS else "lib")
+    wheel.mkdir(parents=True)
+    shutil.copy(installed, wheel)
+    path = os.pathsep.join([str(folder / "ещё"), *sys.path])
+    found = report("info", CUTWATER_NVRTC="", PYTHONPATH=path)["nvrtc"]["path"]
+    assert os.path.samefile(found, wheel / installed.name)
 
 
 def test_run_saves_and_prints_outputs(device):
