@@ -13,7 +13,7 @@ Usage: $0 STAGE...
   long         Builds and runs all the C++ tests, and a wider sample of the Python tests.
   wheel DEST   Builds the wheel into that folder.
   check WHEEL  Runs the main job from it, outside the checkout.
-PYTHON_VERSION is 3.11 unless it is set.
+PYTHON_VERSION is 3.11 and OPTIMIZATION is -O3, unless they are set.
 END
   exit 2
 }
@@ -25,12 +25,13 @@ long_sample=(tests/python/launches/test_{arguments,checker,cpu_device,faults,ker
 
 install_test_packages() { install_packages "$test_packages" --group nvrtc ml_dtypes numpy pytest pytest-xdist scipy; }
 
-# The flags are the wheel's, so that each builds from the other's objects. What nvcc builds is for this machine.
+# The usual flags are the wheel's, so that each builds from the other's objects. What nvcc builds is for this machine.
 build() {
   local gtest=()
   if [[ -d /usr/src/googletest ]]; then gtest=(-DFETCHCONTENT_SOURCE_DIR_GTEST=/usr/src/googletest); fi
   with_toolchain cmake -B build/arm --log-level=WARNING -Wno-deprecated -DCUTWATER_TESTS=ON -DCUTWATER_PYTHON=ON \
     -DPython_EXECUTABLE="$build_python" -DPython_INCLUDE_DIR="${python%/bin/*}/include/python$python_version" \
+    -DCMAKE_CXX_FLAGS_RELEASE="${OPTIMIZATION:--O3} -DNDEBUG" \
     -DCUTWATER_NVCC=OFF -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON "${gtest[@]}"
   with_toolchain cmake --build build/arm --parallel "$jobs" --target "$@"
 }

@@ -90,7 +90,6 @@ aarch64() { linux_wheels aarch64 8.3; }
 
 windows() {
   use_processor x86_64
-  export CUTWATER_TOOLS=$tools
   for each in $pythons; do
     PYTHON_VERSION=$each scripts/windows.sh tools wheel "$dist"
     wheel=$(wheel_for win_amd64 "$each")

@@ -12,14 +12,14 @@ Usage: $0 STAGE...
   wheel FOLDER       Builds a wheel there.
   check WHEEL        Installs it outside the checkout, and runs the README's main job.
   run PROGRAM...     Runs a Windows program, or \`python\`, with the package that was built.
-PYTHON_VERSION chooses the Python. The tools go in \$CUTWATER_TOOLS/windows, or else in build/windows.
+PYTHON_VERSION is 3.11 and OPTIMIZATION is -O2, unless they are set. The tools go in $tools.
 END
   exit 2
 }
 
 root=$(realpath "$(dirname "$0")/..")
 version=${PYTHON_VERSION:-3.11}
-tools=${CUTWATER_TOOLS:-$root/build}/windows
+tools=${CUTWATER_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/cutwater-tools}/windows
 windows_python=$tools/python$version
 build_python=$tools/linux-python$version
 packages=$windows_python/test-packages
@@ -72,7 +72,7 @@ tools() {
 
 # Prints CMake's arguments. The wheel has the same flags as the build that is tested, so ccache has its objects.
 settings() {
-  printf '%s\n' -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG" \
+  printf '%s\n' -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_FLAGS_RELEASE=${OPTIMIZATION:--O2} -DNDEBUG" \
     "-DCUTWATER_NVRTC=$(find "$tools/build-nvrtc" -name 'nvrtc64_*_0.dll')" \
     "-DPython_EXECUTABLE=$build_python/bin/python" "-DPython_INCLUDE_DIR=$windows_python/include" \
     "-DPython_LIBRARY=$windows_python/libs/python${version/./}.lib" \
