@@ -72,6 +72,19 @@ bool keep_rows(const Program& program, std::int64_t words, Plan& plan) {
   return true;
 }
 
+/// Sets the plan up for the CPU device, with at most a warp to each row and many rows to a block. Gives the
+/// lanes of a row.
+std::int64_t pack_rows(const Program& program, std::int64_t rows, std::int64_t words,
+                       const DeviceLimits& limits, Plan& plan) {
+  KernelClass& kernel = plan.kernel;
+  const std::int64_t bytes = (words >= tuning::long_packed_row_words ? 4 : 2) * tuning::row_bytes_in_flight;
+  kernel.unroll = std::max<int>(kernel.unroll, choose_unroll(program, plan, bytes, 8));
+  kernel.warps = (rows >= 2 * tuning::packed_rows * limits.multiprocessors ? 2 : 1) * tuning::packed_rows;
+  const std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words, kernel.unroll), 32);
+  kernel.whole_batches = lanes == 32 && kernel.kept_rank + 1 == kernel.rank && program.spanning == 0;
+  return lanes;
+}
+
 bool varies(const KernelOperand& operand, std::size_t first, std::size_t end) {
   return std::any_of(operand.strides.begin() + first, operand.strides.begin() + end,
                      [](std::int64_t stride) { return stride != 0; });
@@ -134,14 +147,8 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   std::int64_t threads = tuning::reduction_threads;
   if (!revisits && plans_for_interpreter(program, limits) && words.count <= tuning::most_packed_row_words &&
       rows >= tuning::packed_rows * limits.multiprocessors) {
-    const std::int64_t bytes =
-        (words.count >= tuning::long_packed_row_words ? 4 : 2) * tuning::row_bytes_in_flight;
-    kernel.unroll = std::max<int>(kernel.unroll, choose_unroll(program, plan, bytes, 8));
-    kernel.warps = rows >= 2 * tuning::packed_rows * limits.multiprocessors ? 2 * tuning::packed_rows
-                                                                            : tuning::packed_rows;
+    lanes = pack_rows(program, rows, words.count, limits, plan);
     threads = kernel.threads();
-    lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), 32);
-    kernel.whole_batches = lanes == 32 && kernel.kept_rank == last && program.spanning == 0;
   }
   const auto rows_per_block = static_cast<int>(std::max<std::int64_t>(threads / lanes, 1));
   const std::int64_t trips = words.count / (lanes * kernel.unroll);
@@ -181,11 +188,8 @@ bool plan_crosswise(const Program& program, const DeviceLimits& limits, Plan& pl
   plan.blocks = blocks;
   plan.partial_bytes = blocks * lanes * kernel.unroll * width * program.output().size;
   write_parameters(program, plan);
-  plan.parameters.add(kernels::RowsGeometry{{0, 0, make_divisor(blocks)},
-                                            rows,
-                                            words,
-                                            make_divisor(lanes),
-                                            static_cast<int>(plan.threads / lanes)});
+  plan.parameters.add(kernels::RowsGeometry{
+      {0, 0, make_divisor(blocks)}, rows, words, make_divisor(lanes), static_cast<int>(plan.threads / lanes)});
   return true;
 }
 
