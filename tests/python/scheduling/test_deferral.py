@@ -62,12 +62,14 @@ def test_a_product_is_rounded_before_it_is_added(dtype):
     same(cw.asarray(x) * cw.asarray(y) + cw.asarray(z), x * y + z)
 
 
-def test_new_numbers_and_sizes_compile_nothing():
+def test_new_numbers_and_sizes_compile_nothing(device):
     def step(size, scale):
         host, array = numbered((size, 64), "float32")
         same(array * scale + array[0] / (scale + 1), host * scale + host[0] / (scale + 1))
 
     step(32, 3.0)
+    if device.kind == "cpu":  # It has a second kernel, for all large sizes.
+        step(8192, 3.0)
     with counts(compiles=0):
         for size, scale in [(32, 0.25), (48, -7), (1024, 1e9), (20_000, 1.5)]:
             step(size, scale)
