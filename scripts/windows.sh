@@ -66,7 +66,8 @@ tools() {
   conda_environment "$build_python" "python=$version" pip tomli ccache cmake ninja
   python -m pip install --quiet wheel --requirement <(listed build-system requires | grep -v nvrtc)
   install_packages "$tools/build-nvrtc" "$(listed build-system requires | grep nvrtc)"
-  install_packages "$packages" "$(listed project dependencies)" pytest colorama scipy scikit-learn einops "dask[array]"
+  install_packages "$packages" "$(listed project dependencies)" \
+    pytest colorama mpmath scipy scikit-learn einops "dask[array]"
   [[ -d $WINEPREFIX ]] || wineboot --init 2>/dev/null
 }
 

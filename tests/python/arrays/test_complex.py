@@ -9,6 +9,7 @@ import cutwater as cw
 
 from batches import download_together
 from expect import COMPLEX, DTYPES, counts, refused, same
+from extended import complex_function
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -34,7 +35,7 @@ def test_functions_match_numpy_over_the_range_and_at_special_values(dtype):
     results = download_together({name: getattr(cw, name)(x) for name in FUNCTIONS})
     for name, got in results.items():
         with np.errstate(all="ignore"):
-            wide = getattr(np, name)(z.astype(np.clongdouble))
+            wide = complex_function(name, z)
             want = wide.astype(dtype)
             close = np.abs(got - wide) <= 8 * limits.eps * np.abs(wide) + limits.smallest_normal
         finite = np.isfinite(want)

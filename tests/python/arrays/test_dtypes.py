@@ -8,6 +8,7 @@ import pytest
 import cutwater as cw
 
 from expect import DTYPES, refused
+from extended import HAS_LONG_DOUBLE, LONG_TYPES
 
 NUMPYS_OWN = [name for name in DTYPES if name != "bfloat16"]
 
@@ -43,10 +44,16 @@ def test_a_dtype_may_be_given_in_any_usual_way(cpu, given, name):
     assert cw.empty(1, dtype=given).dtype == getattr(cw, name)
 
 
-@pytest.mark.parametrize("given", [np.clongdouble, "float99", np.dtype("U3"), np.longdouble, 3, object])
+@pytest.mark.parametrize("given", [*LONG_TYPES, "float99", np.dtype("U3"), 3, object])
 def test_another_dtype_is_refused_with_the_choices(cpu, given):
     with refused(TypeError, "float32", "uint8"):
         cw.empty(1, dtype=given)
+
+
+@pytest.mark.skipif(HAS_LONG_DOUBLE, reason="only on Windows is a long double a double")
+def test_a_long_double_that_is_a_double_is_taken_as_one(cpu):
+    assert cw.empty(1, np.longdouble).dtype == cw.float64
+    assert (cw.asarray(np.ones(1, np.clongdouble)) * np.clongdouble(2j)).tolist() == [2j]
 
 
 def test_types_promote_as_in_numpy():

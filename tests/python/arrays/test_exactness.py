@@ -8,6 +8,7 @@ import pytest
 import cutwater as cw
 
 from expect import COMPLEX, FLOATS, INTEGERS, refused, same, ulps
+from extended import real_function
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -76,7 +77,7 @@ def test_powers_logarithms_and_lengths_are_within_an_ulp(dtype):
         y = (rng.uniform(-1.1, 1.1, x.size) * reach / np.log(x)).astype(dtype)
         y[::4] = rng.integers(-9, 10, y[::4].size)
         for name, operands in {"pow": (x, y), "log2": (x,), "log10": (x,), "hypot": (x, x[::-1])}.items():
-            exact = getattr(np, name)(*(each.astype(np.longdouble) for each in operands))
+            exact = real_function(name, getattr(np, name), operands)
             got = getattr(cw, name)(*map(cw.asarray, operands)).numpy()
             assert ulps(got, exact, exact).max() < (0.51 if name.startswith("log") else 0.9), name
 

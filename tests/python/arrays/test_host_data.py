@@ -11,6 +11,7 @@ import pytest
 import cutwater as cw
 
 from expect import DTYPES, counts, numbered, refused, same
+from extended import LONG_TYPES
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -60,7 +61,7 @@ def test_asarray_converts_to_the_dtype_that_is_asked_for(dtype):
 
 
 @pytest.mark.parametrize(
-    "values", [np.zeros(2, np.clongdouble), ["a"], None, 2**64, np.zeros(2, "M8[s]"), np.zeros(2, "i4, i4")]
+    "values", [["a"], None, 2**64, *(np.zeros(2, dtype) for dtype in [*LONG_TYPES, "M8[s]", "i4, i4"])]
 )
 def test_asarray_refuses_what_no_array_holds(values):
     with refused(TypeError, "asarray", "float32"):

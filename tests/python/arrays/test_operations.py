@@ -11,6 +11,7 @@ import cutwater as cw
 
 from batches import download_together, edge_pairs, edge_values
 from expect import DTYPES, FLOATS, INTEGERS, numbered, refused, same, ulps
+from extended import HAS_LONG_DOUBLE, real_function, rounded
 from processes import ROOT
 
 pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.filterwarnings("ignore::RuntimeWarning")]
@@ -86,10 +87,12 @@ def check(name, got, operands):
     if name not in INEXACT or expected.dtype.name not in FLOATS:
         return same(got, expected)
     assert got.dtype == expected.dtype
-    exact = numpys(name)(*(x.astype(got.dtype).astype(np.float64).astype(np.longdouble) for x in operands))
+    exact = real_function(name, numpys(name), [x.astype(got.dtype) for x in operands])
     # logaddexp adds to its greater operand, and NumPy's too loses the digits that then cancel.
     scale = (
-        np.fmax(np.abs(exact), np.abs(np.maximum(*operands).astype(float))) if name == "logaddexp" else exact
+        np.fmax(np.abs(rounded(exact)), np.abs(np.maximum(*operands).astype(float)))
+        if name == "logaddexp"
+        else exact
     )
     # CUDA counts from the correctly rounded result. Half types round once from float32.
     wrong = ulps(got, exact, scale) > (0.51 if got.itemsize == 2 else INEXACT[name] + 0.5)
@@ -262,8 +265,10 @@ def test_other_objects_get_their_own_turn():
     assert operator.eq(array, None) is False
     with pytest.raises(TypeError):
         pow(array, 2, 5)
+    if HAS_LONG_DOUBLE:
+        with refused(TypeError):
+            operator.eq(array, np.clongdouble(1j))
     for bad in (
-        lambda: array == np.clongdouble(1j),
         lambda: cw.add(array, "1"),
         lambda: cw.add(array),
         lambda: cw.exp(array, 1),

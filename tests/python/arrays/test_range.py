@@ -6,6 +6,7 @@ import pytest
 import cutwater as cw
 
 from expect import counts, same
+from extended import extended, rounded
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -25,11 +26,12 @@ def noise(shape, dtype, unit=1.0):
     rng = np.random.default_rng(0)
     values = rng.uniform(0.5, 2, shape) * (np.exp(1j * rng.random(shape)) if "complex" in dtype else 1)
     host = (values * unit).astype(dtype)
-    return cw.asarray(host), host.astype(values.dtype).astype(np.result_type(values, np.longdouble))
+    return cw.asarray(host), extended(host if host.real.itemsize > 2 else host.astype(np.float32))
 
 
 def near(array, exact, steps=8):
     limits = cw.finfo(array.dtype)
+    exact = np.asarray(rounded(exact))
     got = np.array(array.tolist(), exact.dtype)
     np.testing.assert_allclose(got, exact, steps * limits.eps, limits.smallest_subnormal, strict=True)
 

@@ -10,6 +10,8 @@ import pytest
 
 import cutwater as cw
 
+from extended import extended, rounded
+
 SIGNED = ["int8", "int16", "int32", "int64"]
 INTEGERS = [*SIGNED, "uint8", "uint16", "uint32", "uint64"]
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
@@ -59,15 +61,14 @@ def ulps(got, exact, scale):
     Infinity is one step beyond the greatest number, and a wrong NaN is infinitely far.
     """
     limits = ml_dtypes.finfo(got.dtype)
-    beyond = np.exp2(np.longdouble(limits.maxexp))
+    beyond = extended(np.full(1, 2.0)) ** limits.maxexp
     with np.errstate(all="ignore"):
-        rounded = exact.astype(np.float64).astype(got.dtype).astype(np.float64)
+        nearest = exact.astype(np.float64).astype(got.dtype).astype(np.float64)
         wide = got.astype(np.float64)
-        exponent = np.floor(np.log2(np.maximum(np.abs(scale), float(limits.smallest_normal))))
-        distance = np.abs(np.clip(wide.astype(np.longdouble), -beyond, beyond) - exact) / np.exp2(
-            exponent - limits.nmant
-        )
-    agree = (wide == rounded) | (np.isnan(wide) & np.isnan(rounded))
+        exponent = np.floor(np.log2(np.maximum(np.abs(rounded(scale)), float(limits.smallest_normal))))
+        finite = np.where(np.isinf(wide), np.sign(wide) * beyond, extended(wide))
+        distance = rounded(np.abs(finite - exact) / np.exp2(exponent - limits.nmant))
+    agree = (wide == nearest) | (np.isnan(wide) & np.isnan(nearest))
     return np.where(agree, 0, np.where(np.isnan(distance), np.inf, distance))
 
 
