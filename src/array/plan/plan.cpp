@@ -47,28 +47,10 @@ bool add_shifts(Program& program, Plan& plan) {
   return true;
 }
 
-/// Whether each result pairs two rows that lie dense in memory, as a distance does. Taken down columns, one
-/// of them would be loaded an element at a time.
-bool pairs_dense_rows(const Program& program) {
-  const std::size_t across = fastest_axis(program.output());
-  const auto is_dense = [&](const KernelOperand& input) {
-    return input.strides.back() == 1 && program.shape.back() * input.size >= least_row_bytes;
-  };
-  const auto is_scattered = [&](const KernelOperand& input) { return input.strides[across] > 1; };
-  return count_axes(program, AxisRole::reduced) == 1 &&
-         std::ranges::any_of(
-             program.inputs(),
-             [&](const KernelOperand& input) { return is_dense(input) && is_scattered(input); }) &&
-         std::ranges::all_of(program.inputs(), [&](const KernelOperand& input) {
-           return input.strides.back() == 0 || is_dense(input);
-         });
-}
-
 bool plan_reductions(const Program& program, const DeviceLimits& limits, Plan& plan) {
   if (program.crosswise) return plan_crosswise(program, limits, plan);
   if (program.roles.back() == AxisRole::inner) return plan_nested(program, plan);
   if (reduces_all_pairs(program)) {
-    if (pairs_dense_rows(program)) return plan_rows(program, limits, plan);
     plan_columns(program, limits, plan);
     return true;
   }

@@ -101,6 +101,13 @@ void keep_constants(const Program& program, Plan& plan) {
     plan.operands[i].kept = is_constant(program.operands[i], plan.kernel.kept_rank, plan.kernel.rank);
 }
 
+/// Whether one pass reduces rows that are shorter than a cache line, and end inside a word.
+bool has_short_odd_rows(const Program& program, const DeviceLimits& limits) {
+  const std::int64_t length = program.shape.back();
+  return program.passes == 1 && program.spanning == 0 && count_axes(program, AxisRole::reduced) == 1 &&
+         length % 4 != 0 && length * 4 < tuning::short_row_bytes && !plans_for_interpreter(program, limits);
+}
+
 bool only_sums(const Program& program) {
   return std::ranges::all_of(program.instructions, [](const Instruction& instruction) {
     return instruction.code != Instruction::Code::reduce ||
@@ -117,6 +124,8 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
   kernel.spreads = program.spreads;
   int width = program.spanning != 0 && program.output().strides[last] != 1 ? 1 : choose_width(program, last);
   while (width > program.shape[last]) width /= 2;
+  const bool takes_singles = width == 4 && has_short_odd_rows(program, limits);
+  if (takes_singles) width = 1;
   classify_operands(program, last, width, program.spanning != 0, plan);
   find_windows(program, program.spanning != 0, plan);
   const kernels::WordGeometry words = count_words(program, plan, kernel.kept_rank, last);
@@ -137,12 +146,12 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
                       : kernel.kept_rank < last || rescales   ? 2
                                                               : 1;
     kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * times, 8);
-    if (reduces_all_pairs(program)) kernel.unroll = tuning::paired_row_words;
     kernel.unroll = std::min<std::int64_t>(kernel.unroll, words.count);
     kernel.quick = !revisits && suits_quick_forms(program);
   }
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
   if (!revisits) lanes = lengthen_shares(lanes, rows, divide_up(words.count, kernel.unroll), limits);
+  if (takes_singles) lanes = choose_lanes(words.count, tuning::short_row_share);
   std::int64_t threads = tuning::reduction_threads;
   if (!revisits && plans_for_interpreter(program, limits) && words.count <= tuning::most_packed_row_words &&
       rows >= tuning::packed_rows * limits.multiprocessors) {

@@ -103,9 +103,9 @@ inline constexpr std::int64_t row_trips = 2;
 /// Two waves of threads, so that the last to end leave little idle.
 inline constexpr std::int64_t row_waves = 2;
 
-/// Where each result pairs two cached rows, finding its place costs more than loading, so few threads share
-/// it.
-inline constexpr std::int64_t paired_row_words = 4;
+/// Short odd rows of 4-byte elements are read singly, at most this many by each thread. Rows of 9 to 31 then
+/// reach 92% or more, and in shifted words 71 to 97%.
+inline constexpr std::int64_t short_row_share = 10;
 
 /// Of a row that stays in registers. Two lose 6% on a softmax, and eight 18%.
 inline constexpr std::int64_t resident_words = 4;
