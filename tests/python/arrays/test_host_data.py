@@ -172,7 +172,6 @@ def test_iteration_gives_the_rows():
 
 
 def test_an_array_is_freed_with_its_last_reference():
-    gc.collect()
     with counts(bytes_in_use=0):
         array = cw.asarray(np.ones(1000))
         reference = weakref.ref(array)

@@ -8,7 +8,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import counts, numbered, refused, same
+from expect import counts, free_garbage, numbered, refused, same
 from kernels import kernel
 
 COUNTER = """
@@ -113,6 +113,7 @@ def test_a_graph_owns_its_uploads_temporaries_and_modules(device):
 
 def test_a_long_loop_takes_the_memory_of_one_step(device):
     host, x = numbered((1000,))
+    free_garbage()
     before = cw.stats().bytes_in_use
     with cw.capture() as graph:
         y = x

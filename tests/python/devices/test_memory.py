@@ -8,7 +8,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import counts, numbered, refused, same
+from expect import counts, free_garbage, numbered, refused, same
 from kernels import kernel
 from processes import not_under_sanitizer
 
@@ -103,6 +103,7 @@ def pool(device):
 
 
 def test_the_pool_reports_its_use_and_is_trimmed(pool):
+    free_garbage()
     in_use, reserved = pool.in_use, pool.reserved
     pool.reset_peak()
     arrays = [cw.zeros(size, cw.uint8) for size in (1 << 20, 1 << 18, 1000)]
@@ -251,6 +252,7 @@ def test_a_stream_waits_for_another_devices_event_without_the_host(pair):
 
 def test_each_device_has_its_own_pool(pair):
     first, second = (cw.memory_pool(each) for each in pair)
+    free_garbage()
     before = first.in_use, second.in_use
     first.limit = 0
     try:

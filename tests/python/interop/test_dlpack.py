@@ -9,7 +9,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import COMPLEX, DTYPES, counts, numbered, refused, same
+from expect import COMPLEX, DTYPES, counts, free_garbage, numbered, refused, same
 from kernels import kernel
 from processes import ON_WINDOWS, output_of_code
 from tensors import COPIED, READ_ONLY, USED, HandMade, OldStranger, Stranger, exported, name_of, rename
@@ -362,6 +362,7 @@ def call_on_a_native_thread(function, argument):
 
 
 def test_an_export_keeps_its_memory_until_a_native_thread_deletes_it(device):
+    free_garbage()
     before = cw.stats().bytes_in_use
     cw.empty(1000).__dlpack__()  # One that nobody takes frees itself.
     tensor = exported(cw.empty(1000))

@@ -5,7 +5,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import counts, numbered, refused, same
+from expect import counts, free_garbage, numbered, refused, same
 
 WITH_OUT = {
     "add": lambda xp, x, out: xp.add(x, x, out=out),
@@ -211,6 +211,7 @@ def test_a_convolution_is_one_launch_with_no_temporary(device):
     host, image = numbered((20, 30), "float32")
     weights, kernel = numbered((3, 3), "float32")
     windows = cw.lib.stride_tricks.sliding_window_view(image, (3, 3))
+    free_garbage()
     cw.memory_pool().reset_peak()
     with counts(launches=1):
         result = (windows * kernel).sum((-2, -1)).eval()

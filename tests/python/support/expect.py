@@ -1,5 +1,6 @@
 """What the tests expect of arrays, with NumPy as the judge."""
 
+import gc
 import math
 import os
 from contextlib import contextmanager
@@ -72,9 +73,16 @@ def ulps(got, exact, scale):
     return np.where(agree, 0, np.where(np.isnan(distance), np.inf, distance))
 
 
+def free_garbage():
+    """Earlier tests' tracebacks hold arrays in cycles. Python could free those in the middle of a count."""
+    gc.collect()
+
+
 @contextmanager
 def counts(**expected):
     """The block adds exactly this much to the named fields of `cw.stats()`."""
+    if "bytes_in_use" in expected:
+        free_garbage()
     before = cw.stats()
     yield
     after = cw.stats()
