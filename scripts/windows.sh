@@ -62,7 +62,7 @@ tools() {
     apt-get install -qq --no-install-recommends wine wine64 googletest >/dev/null
   fi
   conda_environment "$WINDOWS_TOOLCHAIN" gxx_impl_win-64=15
-  conda_environment "$windows_python" --platform win-64 "python=$version" pip
+  conda_environment "$windows_python" --platform win-64 "python=$version"
   conda_environment "$build_python" "python=$version" pip tomli ccache cmake ninja
   python -m pip install --quiet wheel --requirement <(listed build-system requires | grep -v nvrtc)
   install_packages "$tools/build-nvrtc" "$(listed build-system requires | grep nvrtc)"
@@ -136,8 +136,8 @@ check() (
   python -m pip download --quiet "${for_windows[@]}" --dest "$scratch/wheels" "$1"
   mkdir "$scratch/José 波"
   cd "$scratch/José 波"
-  under_wine "$windows_python/python.exe" -m venv --without-pip venv
-  under_wine "$windows_python/python.exe" -m pip --isolated --python venv install --quiet --no-compile --no-index \
+  under_wine "$windows_python/python.exe" -m venv venv
+  under_wine venv/Scripts/python.exe -m pip --isolated install --quiet --no-compile --no-index \
     --find-links "Z:$scratch/wheels" cutwater
   export CUTWATER_CACHE_DIR=cache
 
