@@ -20,6 +20,7 @@ def pytest_configure(config):
     os.environ.update(CUTWATER_CHECK="1", CUTWATER_CPU_DEVICES="2")
     os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it once, as it is imported.
     os.environ.setdefault("CUTWATER_CACHE_DIR", str(config.rootpath / "build" / "kernel-cache"))
+    cw.settings()  # Reads them now, before any test changes them for its children.
 
 
 def pytest_generate_tests(metafunc):

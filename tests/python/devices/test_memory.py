@@ -94,6 +94,7 @@ def test_what_the_host_cannot_share_is_refused(device):
 
 @pytest.fixture
 def pool(device):
+    free_garbage()
     found = cw.memory_pool()
     cw.synchronize()
     found.trim()
@@ -103,7 +104,6 @@ def pool(device):
 
 
 def test_the_pool_reports_its_use_and_is_trimmed(pool):
-    free_garbage()
     in_use, reserved = pool.in_use, pool.reserved
     pool.reset_peak()
     arrays = [cw.zeros(size, cw.uint8) for size in (1 << 20, 1 << 18, 1000)]

@@ -9,7 +9,7 @@ import pytest
 import cutwater as cw
 
 from expect import refused
-from processes import output_of_code
+from processes import ON_WINDOWS, output_of_code
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -38,12 +38,13 @@ def test_habitual_headers_need_no_options():
 @pytest.mark.parametrize("given", [Path, str, Path.read_bytes], ids=["path", "name", "bytes"])
 def test_a_files_bytes_reach_the_compiler_as_they_are(tmp_path, given):
     (tmp_path / "beside.h").write_text("constexpr int base = 1000;")
-    (tmp_path / 'é "1".cu').write_bytes(
+    path = tmp_path / ("é 1.cu" if ON_WINDOWS else 'é "1".cu')  # Windows allows no quotes in a name.
+    path.write_bytes(
         b'#include "beside.h"\r\n// caf\xe9\r\n'
         b'__global__ void k(int* out) { *out = base + (unsigned char)"\xe9"[0] + sizeof("\xe9"); }'
     )
     folders = [tmp_path] if given is Path.read_bytes else []
-    module = cw.compile(given(tmp_path / 'é "1".cu'), include_folders=folders)
+    module = cw.compile(given(path), include_folders=folders)
     assert result_of(module.kernel("k")) == 1000 + 0xE9 + 2
 
 

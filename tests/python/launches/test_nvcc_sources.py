@@ -1,5 +1,6 @@
 """Device code that nvcc compiles. Where nvcc is installed, it vouches for each source here."""
 
+import ctypes
 import math
 import shutil
 import subprocess
@@ -46,7 +47,7 @@ FUNCTIONS = {
     "nexttoward(1.f, 1 + 1e-12 * two)": 1 + 2**-23,
 }
 NAMES = {
-    "uint(-1) + sizeof(ushort) + sizeof(ulong) + sizeof(int64_t)": 2**32 + 17,
+    "uint(-1) + sizeof(ushort) + sizeof(ulong) + sizeof(int64_t)": 2**32 + 9 + ctypes.sizeof(ctypes.c_ulong),
     "INT_MAX + double(CHAR_BIT)": 2**31 + 7,
     "std::numeric_limits<short>::max()": 32767,
     "(unsigned long)((unsigned __int128)two << 64 >> 63)": 4,
