@@ -8,7 +8,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import counts, numbered, refused, same
+from expect import counts, free_garbage, numbered, refused, same
 from kernels import kernel
 from processes import not_under_sanitizer
 
@@ -94,6 +94,7 @@ def test_what_the_host_cannot_share_is_refused(device):
 
 @pytest.fixture
 def pool(device):
+    free_garbage()
     found = cw.memory_pool()
     cw.synchronize()
     found.trim()
@@ -251,6 +252,7 @@ def test_a_stream_waits_for_another_devices_event_without_the_host(pair):
 
 def test_each_device_has_its_own_pool(pair):
     first, second = (cw.memory_pool(each) for each in pair)
+    free_garbage()
     before = first.in_use, second.in_use
     first.limit = 0
     try:
