@@ -77,8 +77,9 @@ class Timer:
         start = time.perf_counter()
         for _ in range(repeat):
             result = case(self.xp, self.arrays, self.out)
-            if isinstance(result, cw.Array):
-                result.eval()
+            for array in (result, self.out):  # Deferred writes would merge across the repeats.
+                if isinstance(array, cw.Array):
+                    array.eval()
         self.wait(None)
         return (time.perf_counter() - start) / repeat
 

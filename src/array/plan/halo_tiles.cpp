@@ -64,29 +64,37 @@ struct CellCosts {
   int instructions = 0;
 };
 
-CellCosts cell_costs(const HaloPattern& pattern, int arithmetic) {
-  CellCosts costs;
+/// What a cell's period takes in a tile's shared memory, and in the kernels that the tile replaces.
+struct CellTraffic {
   int plain_bytes = 0;
   int plain_accesses = 0;
   int shared_accesses = 0;
-  for (const HaloPhase& phase : pattern.phases) {
-    std::set<int> planes;
-    std::set<std::pair<int, int>> columns;  // A thread's cells share the loads of a column.
-    for (const HaloOperand& input : inputs_of(phase)) {
-      if (input.is_position) continue;
-      if (planes.insert(input.number).second) plain_bytes += pattern.planes[input.number].size;
-      columns.emplace(input.number, input.distance[1]);
-    }
-    int registers = 0;
-    for (const HaloOperand& output : outputs_of(phase)) {
-      plain_bytes += pattern.planes[output.number].size;
-      registers += pattern.planes[output.number].size == 8 ? 2 : 1;
-    }
-    costs.result_registers = std::max(costs.result_registers, registers);
-    costs.instructions += static_cast<int>(phase.instructions.size());
-    plain_accesses += static_cast<int>(phase.operands.size());
-    shared_accesses += static_cast<int>(columns.size() + phase.results.size());
+};
+
+void add_phase(const HaloPattern& pattern, const HaloPhase& phase, CellCosts& costs, CellTraffic& traffic) {
+  std::set<int> planes;
+  std::set<std::pair<int, int>> columns;  // A thread's cells share the loads of a column.
+  for (const HaloOperand& input : inputs_of(phase)) {
+    if (input.is_position) continue;
+    if (planes.insert(input.number).second) traffic.plain_bytes += pattern.planes[input.number].size;
+    columns.emplace(input.number, input.distance[1]);
   }
+  int registers = 0;
+  for (const HaloOperand& output : outputs_of(phase)) {
+    traffic.plain_bytes += pattern.planes[output.number].size;
+    registers += pattern.planes[output.number].size == 8 ? 2 : 1;
+  }
+  costs.result_registers = std::max(costs.result_registers, registers);
+  costs.instructions += static_cast<int>(phase.instructions.size());
+  traffic.plain_accesses += static_cast<int>(phase.operands.size());
+  traffic.shared_accesses += static_cast<int>(columns.size() + phase.results.size());
+}
+
+CellCosts cell_costs(const HaloPattern& pattern, int arithmetic) {
+  CellCosts costs;
+  CellTraffic traffic;
+  for (const HaloPhase& phase : pattern.phases) add_phase(pattern, phase, costs, traffic);
+  auto [plain_bytes, plain_accesses, shared_accesses] = traffic;
   bool has_doubles = false;
   for (const PlaneClass& plane : pattern.planes) {
     costs.shared_bytes += plane.size;

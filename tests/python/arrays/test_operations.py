@@ -260,9 +260,9 @@ def test_other_objects_get_their_own_turn():
         def __radd__(self, array):
             return "mine"
 
-    _, array = numbered((3,))
+    host, array = numbered((3,))
     assert array + Other() == "mine"
-    assert operator.eq(array, None) is False
+    same(operator.eq(array, None), operator.eq(host, None))
     with pytest.raises(TypeError):
         pow(array, 2, 5)
     if HAS_LONG_DOUBLE:

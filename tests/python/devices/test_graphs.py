@@ -1,6 +1,7 @@
 """Capture and replay."""
 
 import ctypes
+import gc
 import threading
 
 import numpy as np
@@ -327,13 +328,16 @@ def test_a_capture_that_a_streams_owner_began_is_noticed(driver):
         host, base = numbered((1000,))
         x = base + 1
         out = cw.zeros(1000, cw.int32)
+        gc.collect()  # Other libraries' finalizers may make calls that a global capture forbids.
         driver("cuStreamBeginCapture_v2", handle, 0)
-        out[...] = (x * 3)[::-1] + x.max()
-        with cw.fuse():
-            y = out * 2 + 1
-        with refused(cw.CaptureError, "download"):
-            out.numpy()
-        driver("cuStreamEndCapture", handle, ctypes.byref(graph))
+        try:
+            out[...] = (x * 3)[::-1] + x.max()
+            with cw.fuse():
+                y = out * 2 + 1
+            with refused(cw.CaptureError, "download"):
+                out.numpy()
+        finally:
+            driver("cuStreamEndCapture", handle, ctypes.byref(graph))
         driver("cuGraphInstantiateWithFlags", ctypes.byref(executable), graph, 0)
         driver("cuGraphDestroy", graph)
 
