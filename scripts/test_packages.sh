@@ -87,6 +87,15 @@ expect "400 400 400 400 400" "$nvrtc" LD_LIBRARY_PATH=prefix/lib ./from_pkg_conf
 # As a subproject it is only configured, since building it again would take minutes.
 cmake -B fetched -G Ninja -DFETCH_FROM="$checkout" -DFETCH_TAG="$commit" >/dev/null 2>fetch.log || { cat fetch.log && exit 1; }
 
+# With the wheel's library, since building the crate's own would take minutes. scripts/release.sh does that.
+if command -v cargo >/dev/null; then
+  cargo new --quiet --vcs none rust_user
+  mv add_and_square.rs rust_user/src/main.rs
+  echo "cutwater = { git = \"file://$checkout\", rev = \"$commit\" }" >>rust_user/Cargo.toml
+  CARGO_HOME=$scratch/cargo CUTWATER_LIB_DIR=${library%/*} cargo build --quiet --manifest-path rust_user/Cargo.toml
+  expect "[400.0, 400.0, 400.0, 400.0, 400.0]" rust_user/target/debug/rust_user
+fi
+
 if [[ -f prefix/share/cutwater/cutwater.jar ]]; then
   java=("${JAVA_HOME:+$JAVA_HOME/bin/}java" --enable-native-access=ALL-UNNAMED -cp prefix/share/cutwater/cutwater.jar)
   expect "[400.0, 400.0, 400.0, 400.0, 400.0]" "$nvrtc" "${java[@]}" AddAndSquare.java
