@@ -101,11 +101,13 @@ void keep_constants(const Program& program, Plan& plan) {
     plan.operands[i].kept = is_constant(program.operands[i], plan.kernel.kept_rank, plan.kernel.rank);
 }
 
-/// Whether one pass reduces rows that are shorter than a cache line, and end inside a word.
+/// Whether one pass reduces rows that are shorter than a cache line, and end inside a word. Too few to fill the
+/// device are not worth another kernel to compile.
 bool has_short_odd_rows(const Program& program, const DeviceLimits& limits) {
   const std::int64_t length = program.shape.back();
   return program.passes == 1 && program.spanning == 0 && count_axes(program, AxisRole::reduced) == 1 &&
-         length % 4 != 0 && length * 4 < tuning::short_row_bytes && !plans_for_interpreter(program, limits);
+         length % 4 != 0 && length * 4 < tuning::short_row_bytes && !plans_for_interpreter(program, limits) &&
+         element_count(program.shape) / length >= limits.multiprocessors * limits.threads;
 }
 
 bool only_sums(const Program& program) {
@@ -146,7 +148,6 @@ bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan) {
                       : kernel.kept_rank < last || rescales   ? 2
                                                               : 1;
     kernel.unroll = choose_unroll(program, plan, tuning::row_bytes_in_flight * times, 8);
-    kernel.unroll = std::min<std::int64_t>(kernel.unroll, words.count);
     kernel.quick = !revisits && suits_quick_forms(program);
   }
   std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words.count, kernel.unroll), kernel.threads());
