@@ -111,3 +111,11 @@ def test_distances_to_a_few_centres_take_one_launch(dimensions):
     p, c = cw.asarray(points), cw.asarray(centres)
     with counts(launches=1):
         same(cw.sum((p[:, None] - c) ** 2, axis=2), np.sum((points[:, None] - centres) ** 2, axis=2))
+
+
+@pytest.mark.parametrize("length", [9, 17, 31])
+def test_short_odd_rows_enough_to_fill_the_device_are_reduced_right(device, length):
+    host = np.round(normal(2048 * device.multiprocessors + 5, length) * 9)
+    x = cw.asarray(host)
+    for name in ("sum", "argmax"):
+        same(getattr(x, name)(axis=1), getattr(host, name)(axis=1))
