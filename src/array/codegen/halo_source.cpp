@@ -62,6 +62,7 @@ std::string write_source(const HaloPattern& pattern, const HaloTile& tile, std::
     scalars += phase.scalars;
   }
   std::vector<std::string> planes;
+  planes.reserve(pattern.planes.size());
   for (const kernels::PlaneClass& plane : pattern.planes)
     planes.push_back(cat('{', plane.size, ", ", plane.age, ", ", plane.is_written, ", ", plane.reads_inside,
                          ", ", plane.has_edge, '}'));

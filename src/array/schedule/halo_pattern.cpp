@@ -272,50 +272,61 @@ bool StencilLoop::holds(const Field& field, const PlaneSource& source) const {
   return lowest >= 0 && highest + size <= static_cast<std::int64_t>(buffer.bytes);
 }
 
-std::optional<std::vector<PlaneSource>> StencilLoop::bind(Steps steps) const {
-  const std::size_t phases = pattern_.phases.size();
-  const auto periods = static_cast<int>(steps.size() / phases);
-  const auto operand_at = [&](int period, std::size_t phase, std::size_t operand) -> const KernelOperand& {
-    return program_of(steps[period * phases + phase]).operands[operand];
-  };
-  std::vector<PlaneSource> sources(pattern_.planes.size());
-  std::vector<Slot> overwritten;
-  for (const Field& field : fields_) {
-    for (int period = 0; field.phase && period < periods; ++period) {
-      const KernelOperand& output = operand_at(period, *field.phase, field.output);
-      if ((*flow_)[output.slot].has_base() != field.is_in_place) return std::nullopt;
-      if (!field.is_in_place) continue;
-      const PlaneSource base{flow_->base_of(output.slot), output.address};
-      if (period == 0) {
-        sources[field.first_plane] = base;
-        overwritten.push_back(buffer_of(base.slot));
-      } else if (const KernelOperand& before = operand_at(period - 1, *field.phase, field.output);
-                 base != PlaneSource{before.slot, before.address}) {
-        return std::nullopt;
-      }
+const KernelOperand& StencilLoop::operand_at(Steps steps, int period, std::size_t phase,
+                                             std::size_t operand) const {
+  return program_of(steps[period * pattern_.phases.size() + phase]).operands[operand];
+}
+
+/// A field that is written in place starts from its first base, and each later update must follow the last.
+bool StencilLoop::bind_writes(Steps steps, const Field& field, Binding& binding) const {
+  const auto periods = static_cast<int>(steps.size() / pattern_.phases.size());
+  for (int period = 0; field.phase && period < periods; ++period) {
+    const KernelOperand& output = operand_at(steps, period, *field.phase, field.output);
+    if ((*flow_)[output.slot].has_base() != field.is_in_place) return false;
+    if (!field.is_in_place) continue;
+    const PlaneSource base{flow_->base_of(output.slot), output.address};
+    if (period == 0) {
+      binding.sources[field.first_plane] = base;
+      binding.overwritten.push_back(buffer_of(base.slot));
+    } else if (const KernelOperand& before = operand_at(steps, period - 1, *field.phase, field.output);
+               base != PlaneSource{before.slot, before.address}) {
+      return false;
     }
   }
+  return true;
+}
+
+/// In each period a tap must read what its lag says: an earlier period's output, or else a plane's source.
+bool StencilLoop::bind_reads(Steps steps, const Tap& tap, Binding& binding) const {
   const auto is_written_here = [&](Slot slot) {
-    return std::ranges::count(overwritten, buffer_of(slot)) != 0 ||
+    return std::ranges::count(binding.overwritten, buffer_of(slot)) != 0 ||
            std::ranges::any_of(steps, [&](const Step& step) {
              return std::ranges::count(step.writes, slot, &Write::slot) != 0;
            });
   };
-  for (const Tap& tap : taps_) {
-    const Field& field = fields_[tap.field];
-    for (int period = 0; period < periods; ++period) {
-      const KernelOperand& input = operand_at(period, tap.phase, tap.operand);
-      const PlaneSource seen{input.slot, input.address - tap.offset};
-      if (field.phase && period >= tap.lag) {
-        const KernelOperand& output = operand_at(period - tap.lag, *field.phase, field.output);
-        if (seen != PlaneSource{output.slot, output.address}) return std::nullopt;
-        continue;
-      }
-      PlaneSource& source = sources[field.first_plane + (field.phase ? tap.lag - period - 1 : 0)];
-      if (source.slot == no_slot && !is_written_here(seen.slot)) source = seen;
-      if (source != seen) return std::nullopt;
+  const Field& field = fields_[tap.field];
+  const auto periods = static_cast<int>(steps.size() / pattern_.phases.size());
+  for (int period = 0; period < periods; ++period) {
+    const KernelOperand& input = operand_at(steps, period, tap.phase, tap.operand);
+    const PlaneSource seen{input.slot, input.address - tap.offset};
+    if (field.phase && period >= tap.lag) {
+      const KernelOperand& output = operand_at(steps, period - tap.lag, *field.phase, field.output);
+      if (seen != PlaneSource{output.slot, output.address}) return false;
+      continue;
     }
+    PlaneSource& source = binding.sources[field.first_plane + (field.phase ? tap.lag - period - 1 : 0)];
+    if (source.slot == no_slot && !is_written_here(seen.slot)) source = seen;
+    if (source != seen) return false;
   }
+  return true;
+}
+
+std::optional<std::vector<PlaneSource>> StencilLoop::bind(Steps steps) const {
+  Binding binding{std::vector<PlaneSource>(pattern_.planes.size())};
+  if (!std::ranges::all_of(fields_, [&](const Field& field) { return bind_writes(steps, field, binding); }) ||
+      !std::ranges::all_of(taps_, [&](const Tap& tap) { return bind_reads(steps, tap, binding); }))
+    return std::nullopt;
+  std::vector<PlaneSource> sources = std::move(binding.sources);
   for (const Field& field : fields_) {
     for (std::size_t plane = field.first_plane; plane < field.first_plane + field.depth; ++plane) {
       const bool is_loaded = pattern_.planes[plane].reads_inside || pattern_.planes[plane].has_edge;

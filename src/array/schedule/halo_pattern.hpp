@@ -83,12 +83,20 @@ class StencilLoop {
     PerAxis<int> distance{};
   };
 
+  struct Binding {
+    std::vector<PlaneSource> sources;
+    std::vector<Slot> overwritten;  // Buffers.
+  };
+
   explicit StencilLoop(const Dataflow& flow) : flow_(&flow) {}
 
   bool add_fields(Steps period);
   bool add_tap(Steps steps, std::size_t phase, std::size_t operand);
   bool try_field(const Program& program, Tap tap);
   bool add_planes(Steps period);
+  bool bind_writes(Steps steps, const Field& field, Binding& binding) const;
+  bool bind_reads(Steps steps, const Tap& tap, Binding& binding) const;
+  const KernelOperand& operand_at(Steps steps, int period, std::size_t phase, std::size_t operand) const;
   bool has_sound_edge(const Field& field) const;
   bool holds(const Field& field, const PlaneSource& source) const;
   int age_of(const Tap& tap) const;

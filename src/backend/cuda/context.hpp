@@ -140,14 +140,15 @@ class Context {
   std::atomic<ContextHandle> handle_{nullptr};
   std::atomic<bool> is_overdue_{false};
   Suspects suspects_;
-  Watchdog watchdog_;
   Properties properties_;
 
   std::mutex mutex_;
   std::string fault_;  ///< Empty until a fault has been noticed.
   std::atomic<bool> fault_reported_{false};
   std::vector<int> peers_tried_;
-  Replayer replayer_{*this};  // Last, since its graphs need the rest as they end.
+  // Last, since their events and graphs need the rest as they end.
+  Watchdog watchdog_{*this};
+  Replayer replayer_{*this};
 };
 
 /// The context of one of this backend's devices.

@@ -41,6 +41,13 @@ Watchdog::Watch::~Watch() {
   owner.is_in_use_ = true;
 }
 
+Watchdog::~Watchdog() {
+  for (const Watched& watched : watched_) {
+    for (EventHandle event : {watched.before, watched.after})
+      context_.release(context_.driver().event_destroy, event);
+  }
+}
+
 std::optional<Watchdog::Work> Watchdog::find_overdue(const Driver& driver) {
   if (!is_in_use_.load(std::memory_order_relaxed)) return std::nullopt;
   const std::lock_guard lock(mutex_);

@@ -46,9 +46,13 @@ class Watchdog {
     std::list<Watched> own_;
   };
 
+  explicit Watchdog(Context& context) : context_(context) {}
+  ~Watchdog();
+
   std::optional<Work> find_overdue(const Driver& driver);
 
  private:
+  Context& context_;
   std::mutex mutex_;
   std::list<Watched> watched_;
   std::atomic<bool> is_in_use_{false};

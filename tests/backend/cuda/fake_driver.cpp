@@ -74,6 +74,7 @@ struct Allocation {
   ContextHandle context;
 };
 std::map<DevicePointer, Allocation> allocations;
+std::map<void*, void (*)(void*)> deleters;
 std::set<void*> registered;
 std::set<GraphHandle> global_captures;
 std::uint64_t captures_begun = 0;
@@ -118,6 +119,7 @@ int enqueue(StreamHandle stream, const std::function<int()>& work) {
 template <class Object>
 int create(Object** handle, Object object, unsigned flags = 0) {
   *handle = new Object(std::move(object));
+  deleters[*handle] = [](void* own) { delete static_cast<Object*>(own); };
   state().last_flags = flags;
   ++state().live_objects;
   return 0;
@@ -125,6 +127,7 @@ int create(Object** handle, Object object, unsigned flags = 0) {
 
 template <class Object>
 int destroy(Object* object) {
+  deleters.erase(object);
   delete object;
   --state().live_objects;
   return 0;
@@ -183,6 +186,11 @@ int give(T* result, std::type_identity_t<T> value) {
 }
 
 }  // namespace
+
+void fake::reclaim_all() {
+  for (const auto& [object, deleter] : std::exchange(deleters, {})) deleter(object);
+  for (const auto& [address, allocation] : std::exchange(allocations, {})) std::free(as_pointer(address));
+}
 
 // Each defines a function that logs its call, fails if it has been told to, and otherwise runs its body.
 #define DEFINE(opening, name, parameters, ...)              \

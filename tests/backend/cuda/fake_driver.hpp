@@ -45,6 +45,9 @@ struct State {
 /// The calling thread's.
 [[gnu::visibility("default")]] ContextHandle& current_context();
 
+/// Frees every object and allocation, as the end of a process does for a GPU that was lost.
+[[gnu::visibility("default")]] void reclaim_all();
+
 inline ContextHandle primary_context(int ordinal) { return as_pointer<ContextHandle>(0x100 + ordinal); }
 
 }  // namespace cutwater::backend::cuda::fake

@@ -32,12 +32,14 @@ TEST_F(TimeLimit, AnEndlessKernelIsAFaultAndTheDriverIsThenLeftAlone) {
   EXPECT_ERROR(stream->synchronize(), DeviceError, "Restart", "endless");
   gpu().free(address);
   EXPECT_TRUE(driver.calls.empty());
+  fake::reclaim_all();
 }
 
 TEST_F(TimeLimit, ItHoldsForAnElementFunction) {
   stream->launch(
       {.function = module->function("endless"), .reads_whole_words = true, .calls_element_function = true});
   EXPECT_ERROR(stream->synchronize(), KernelFault, "still running");
+  fake::reclaim_all();
 }
 
 TEST_F(TimeLimit, AKernelThatWaitsBehindTheLibrarysOwnIsNotBlamed) {
