@@ -101,8 +101,8 @@ void keep_constants(const Program& program, Plan& plan) {
     plan.operands[i].kept = is_constant(program.operands[i], plan.kernel.kept_rank, plan.kernel.rank);
 }
 
-/// Whether one pass reduces rows that are shorter than a cache line, and end inside a word. Too few to fill the
-/// device are not worth another kernel to compile.
+/// Whether one pass reduces rows that are shorter than a cache line, and end inside a word. Too few to fill
+/// the device are not worth another kernel to compile.
 bool has_short_odd_rows(const Program& program, const DeviceLimits& limits) {
   const std::int64_t length = program.shape.back();
   return program.passes == 1 && program.spanning == 0 && count_axes(program, AxisRole::reduced) == 1 &&
