@@ -77,16 +77,16 @@ bool can_extract(const FatbinEntry& entry) {
 
 std::string extract(const FatbinEntry& entry) {
   if (entry.compression == Compression::none) return std::string(entry.payload);
+  if (entry.expanded_bytes > free_expansion + most_growth * entry.payload.size()) {
+    throw LoadError(cat("The fatbin has an entry of ", entry.payload.size(),
+                        " bytes that claims to expand to ", entry.expanded_bytes,
+                        ". Build it again, with nvcc --compress-mode=none."));
+  }
   const bool is_zstd = entry.compression == Compression::zstd;
   if (!can_extract(entry)) {
     throw LoadError(cat("The fatbin is compressed, and reading it needs ",
                         is_zstd ? system_library_file("zstd", 1) : system_library_file("lz4", 1),
                         ". Install that, or build the fatbin with nvcc --compress-mode=none."));
-  }
-  if (entry.expanded_bytes > free_expansion + most_growth * entry.payload.size()) {
-    throw LoadError(cat("The fatbin has an entry of ", entry.payload.size(),
-                        " bytes that claims to expand to ", entry.expanded_bytes,
-                        ". Build it again, with nvcc --compress-mode=none."));
   }
   // Left unset, so that a damaged size costs no memory.
   const std::size_t size = entry.expanded_bytes;
