@@ -33,7 +33,8 @@ def run(device, instructions, out, values):
 @pytest.mark.parametrize("name", QUARTERS)
 def test_each_half_rounds_to_the_nearest_finite_quarter(device, name, source):
     halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16).reshape(-1, 2)
-    values = halves.astype(np.float32) if source == "f32" else halves
+    with np.errstate(invalid="ignore"):  # Some of the NaNs signal, which NumPy reports on Arm.
+        values = halves.astype(np.float32) if source == "f32" else halves
     load, operands = ("ld.v2.f32 {f0, f1}, [v]", "f1, f0") if source == "f32" else ("ld.b32 r0, [v]", "r0")
     code = f"{load}; cvt.rn.satfinite.{name}x2.{source} h, {operands}; st.b16 [o], h;"
     got = run(device, code, np.zeros(halves.shape, np.uint8), values).view(QUARTERS[name])
