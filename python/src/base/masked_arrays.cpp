@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "array/allocation.hpp"
 #include "base/conversions.hpp"
 
 namespace cutwater::python {
@@ -49,7 +50,7 @@ void settle_own() {
   const InPython in_python;
   const std::shared_ptr<Unsettled> newest = own.empty() ? nullptr : own.back().lock();
   const auto is_small = [](const Array& array) {
-    return array.size() * size_of(array.dtype()) <= most_spared_bytes;
+    return detail::checked_bytes(array.shape(), array.dtype()) <= most_spared_bytes;
   };
   settle_oldest(newest && newest->uses != 0 && is_small(newest->masked.values()) ? 1 : 0);
 }

@@ -281,14 +281,20 @@ bool store_shared_values(const Dataflow& flow, const Costs& costs, const std::ve
 
 bool release_cheap_values(const Dataflow& flow, Stores& stores) {
   constexpr int most_operations = 2;
+  const auto may_release = [&](Slot slot) {
+    return stores[slot].is_root && stores[slot].reason == Reason::repeated && !flow[slot].escapes();
+  };
+  Slot first = 0;
+  while (first < flow.size() && !may_release(first)) ++first;
+  if (first == flow.size()) return false;
   Stores now = stores;
   bool changed = false;
   for (Slot slot = 0; slot < flow.size(); ++slot) {
     if (!flow.is_pending(slot)) continue;
     Choice& choice = now[slot];
     const int before = std::exchange(choice.estimate, estimate_of(flow, now, slot)).operations;
-    if (!choice.is_root || choice.reason != Reason::repeated || flow[slot].escapes()) continue;
-    if (before <= most_operations || choice.estimate.operations > most_operations) continue;
+    if (!may_release(slot) || before <= most_operations || choice.estimate.operations > most_operations)
+      continue;
     choice.is_root = false;
     changed = true;
   }
