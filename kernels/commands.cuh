@@ -4,6 +4,7 @@
 // trip to the cache, and not a launch.
 
 #include "commands.hpp"
+#include "gather.cuh"
 #include "reduction.cuh"
 
 namespace cutwater::kernels {
@@ -20,6 +21,21 @@ CUTWATER_INLINE T input_of(const Command& command, int input, u32 row, u32 colum
   const bool is_number = (command.numbers >> input & 1) != 0;
   return *reinterpret_cast<const T*>(is_number ? reinterpret_cast<u64>(&operand)
                                                : address_in(operand, row, column));
+}
+
+/// The second input is a number of 16 bytes, with the axis's length and its stride. The third is the report.
+template <class T>
+CUTWATER_INLINE i64 located(const Command& command, T index) {
+  const auto axis = input_of<Pair<u64, i64>>(command, 1, 0, 0);
+  return checked_offset(index, true, axis.first, axis.second, command.inputs[2].address);
+}
+
+/// The first input's element, moved by the offset in the second. One that is `nowhere` reads nothing.
+template <class T>
+CUTWATER_INLINE T gathered(const Command& command, u32 row, u32 column) {
+  const auto offset = input_of<i64>(command, 1, row, column);
+  if (offset < nowhere / 2) return T{};
+  return *global_pointer<const T>(address_in(command.inputs[0], row, column) + offset * sizeof(T));
 }
 
 template <class T, class Value>

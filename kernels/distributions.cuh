@@ -63,20 +63,31 @@ CUTWATER_INLINE double normal(u64 key, u64 place, double mean, double deviation)
 }
 
 /// One block of Philox has the bits for four uniform or normal floats: those whose places differ only in
-/// their last two bits. A thread keeps the latest four, since its next element is likely to be among them.
+/// their last two bits. A thread keeps the rest of the latest four, since it is likely to want the next
+/// place.
 struct Four {
   u64 key = 0;
-  u64 number = ~u64{0};
+  u64 next = 0;  ///< The place of `values[0]`, unless that starts another four.
   float values[4] = {};
 
   /// `fill` makes the values from the bits. The `kind` keeps those apart from any other draw's.
   template <class Fill>
   CUTWATER_INLINE float at(u64 wanted_key, u64 place, u64 kind, const Fill& fill) {
-    if (wanted_key != key || place / 4 != number) fill(philox({place / 4, kind << 62}, wanted_key), values);
+    const auto within = static_cast<u32>(place) % 4;
+    if (wanted_key != key || place != next || within == 0) {
+      fill(philox({place / 4, kind << 62}, wanted_key), values);
+      if (within >= 2) values[0] = values[2], values[1] = values[3];
+      if (within % 2 != 0) take();
+    }
     key = wanted_key;
-    number = place / 4;
-    const bool odd = (place & 1) != 0;
-    return (place & 2) != 0 ? (odd ? values[3] : values[2]) : (odd ? values[1] : values[0]);
+    next = place + 1;
+    return take();
+  }
+
+  CUTWATER_INLINE float take() {
+    const float first = values[0];
+    values[0] = values[1], values[1] = values[2], values[2] = values[3];
+    return first;
   }
 };
 

@@ -7,20 +7,25 @@
 
 namespace cutwater::kernels {
 
-/// The offset that an index stands for, or `nowhere`. The scalars from `first` on are the axis's length, its
-/// stride, and the address of the word that tells the host of a bad index.
-template <class T, class P>
-CUTWATER_INLINE i64 locate(const Element<P>& x, T index, const Parameters<P>& parameters, int first) {
-  const auto length = scalar<u64>(parameters, first);
+/// The offset that an index stands for, or `nowhere`. If the index `exists` and is out of range, it goes to
+/// the word at `report`, which tells the host.
+template <class T>
+CUTWATER_INLINE i64 checked_offset(T index, bool exists, u64 length, i64 stride, u64 report) {
   auto position = static_cast<u64>(index);
   if constexpr (is_signed<T>) position += index < 0 ? length : 0;
   const bool in_range = position < length;
-  if (!in_range && is_live(x)) {
+  if (!in_range && exists) {
     // On the same store written in C++, CUDA 13.0's compiler can loop for ever.
-    asm volatile("st.volatile.global.u64 [%0], %1;" ::"l"(scalar<u64>(parameters, first + 2)),
-                 "l"(static_cast<u64>(index)));
+    asm volatile("st.volatile.global.u64 [%0], %1;" ::"l"(report), "l"(static_cast<u64>(index)));
   }
-  return in_range ? static_cast<i64>(position) * scalar<i64>(parameters, first + 1) : nowhere;
+  return in_range ? static_cast<i64>(position) * stride : nowhere;
+}
+
+/// The same, with the length, the stride and the report in the scalars from `first` on.
+template <class T, class P>
+CUTWATER_INLINE i64 locate(const Element<P>& x, T index, const Parameters<P>& parameters, int first) {
+  return checked_offset(index, is_live(x), scalar<u64>(parameters, first), scalar<i64>(parameters, first + 1),
+                        scalar<u64>(parameters, first + 2));
 }
 
 /// What `P::offset` needs of a kernel.

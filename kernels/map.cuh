@@ -1,7 +1,8 @@
 #pragma once
 
 // Element-wise kernels whose operands all run along the outputs' rows. A thread takes `P::unroll` words and
-// ends: on Hopper that beats a grid-stride loop.
+// ends: on Hopper that beats a grid-stride loop. Only where it makes its values from nothing, as in a random
+// draw, does it take `P::run_length` turns, which share its setting up.
 
 #include "cursor.cuh"
 
@@ -69,16 +70,23 @@ struct Map {
       const Index column = span * static_cast<Index>(bands.span.value) + item;
       return column < distance ? row * distance + column : static_cast<Index>(geometry.words.count);
     } else {
-      return static_cast<Index>(parameters.block()) * (P::threads * P::unroll) + item;
+      return static_cast<Index>(parameters.block()) * (P::threads * P::unroll * P::run_length) + item;
     }
   }
 
   template <class Expression>
   CUTWATER_INLINE void store(const Expression& expression) const {
+#pragma unroll 1
+    for (int turn = 0; turn < P::run_length; ++turn)
+      store_from(threadIdx.x + turn * P::threads * P::unroll, expression);
+  }
+
+  template <class Expression>
+  CUTWATER_INLINE void store_from(int first, const Expression& expression) const {
     decltype(locate(0)) cursors[P::unroll];
     Words<P> words[P::unroll];
 #pragma unroll
-    for (int k = 0; k < P::unroll; ++k) cursors[k] = locate(word_of(threadIdx.x + k * P::threads));
+    for (int k = 0; k < P::unroll; ++k) cursors[k] = locate(word_of(first + k * P::threads));
     load(parameters, cursors, words);
 #pragma unroll
     for (int k = 0; k < P::unroll; ++k) {

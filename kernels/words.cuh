@@ -352,7 +352,7 @@ CUTWATER_INLINE void store_word(u64 address, i64 step, Mask live, Words<P>& word
     for (int k = 0; 4 * k < size; ++k)
       bits[j * size / 4 + k] |= words.template output<i>(j)[k] << 8 * (j * size % 4);
   }
-  if constexpr (aligned && P::fills_words) {
+  if constexpr (aligned && (P::fills_words || width == 1)) {
     if (live != 0) store_aligned<width * size>(address, bits);
   } else if (aligned && live == all_lanes<width>) {
     store_aligned<width * size, streams<P>>(address, bits);

@@ -47,6 +47,7 @@ bool Array::is_contiguous() const noexcept { return is_dense(shape_, strides_); 
 const Array& Array::eval() const {
   const std::lock_guard lock(storage_->device().lock);
   if (is_pending(*storage_)) detail::Scheduler::of(storage_->device()).evaluate(*storage_);
+  storage_->device().backlog.send();
   return *this;
 }
 
@@ -60,6 +61,7 @@ const Array& Array::eval(const Stream& stream) const {
   if (is_pending(*storage_))
     detail::Scheduler::of(device).evaluate(*storage_,
                                            {.has_guests = false, .stream = &Internals::state(stream)});
+  device.backlog.send();
   return *this;
 }
 

@@ -6,6 +6,7 @@ cutwater_layer(runtime
   measure/benchmark.cpp measure/profile.cpp measure/timeline.cpp measure/tune.cpp
   memory/host_visible.cpp memory/memory.cpp memory/memory_pool.cpp memory/pool.cpp memory/room.cpp
   memory/storage.cpp
-  stream/callbacks.cpp stream/event.cpp stream/foreign_stream.cpp stream/stream.cpp stream/stream_state.cpp)
+  stream/backlog.cpp stream/callbacks.cpp stream/event.cpp stream/foreign_stream.cpp stream/promised_kernel.cpp
+  stream/stream.cpp stream/stream_state.cpp)
 add_subdirectory(launch)
 add_subdirectory(transfer)

@@ -55,7 +55,7 @@ class Operation {
     }
   }
 
-  backend::Stream* operator->() const noexcept { return &stream_.backend(); }
+  backend::Stream* operator->() const { return &stream_.backend(); }
   std::span<const StorageAccess> accesses() const noexcept { return accesses_; }
 
   /// Has a profile time what is enqueued from here on. `describe` gives an Activity, and is called only then.
@@ -75,14 +75,37 @@ class Operation {
     ++stream_.device().launches;
   }
 
+  /// As `launch` and `->`, for work that joins the device's backlog if there is one. The launch of a promised
+  /// kernel starts one. The caller has seen that the backlog accepts the stream.
+  void launch_in_turn(const backend::Launch& own, const std::shared_ptr<PromisedKernel>& promise) const {
+    Backlog& backlog = stream_.device().backlog;
+    if (!promise && backlog.is_empty()) [[likely]] {
+      return launch(own);
+    }
+    backlog.add(stream_, own, promise);
+    ++stream_.device().launches;
+  }
+  template <class Enqueue>
+  void in_turn(const Enqueue& enqueue) const {
+    Backlog& backlog = stream_.device().backlog;
+    if (backlog.is_empty()) return enqueue(stream_.backend());
+    backlog.add(stream_, enqueue);
+  }
+  void copy_in_turn(backend::Address target, backend::Address source, std::size_t bytes) const {
+    time([&] { return Activity{"copy", 2 * bytes}; });
+    in_turn([=](backend::Stream& stream) { stream.copy(target, source, bytes); });
+  }
+
   /// Takes one step towards what `Settled` promises, and says whether it is there. Enqueuing may let go of
   /// the lock, so only a pass that finds nothing to do counts.
-  static bool settle(const DeviceState& device, std::span<const StorageAccess> accesses) {
+  static bool settle(DeviceState& device, std::span<const StorageAccess> accesses) {
     for (const auto& [storage, writes] : accesses) {
       if (&storage->device() != &device) refuse_other_device(device, *storage);
       if (storage->version != nullptr && !device.deferral->settle(*storage, writes)) return false;
     }
-    return true;
+    if (device.backlog.is_empty()) return true;
+    device.backlog.send();
+    return false;
   }
 
   /// On the CPU device, work on memory that another library shares has ended by the time that its thread lets

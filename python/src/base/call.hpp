@@ -15,15 +15,21 @@ namespace nb = nanobind;
 /// call pays almost nothing. Code in its scope must not touch Python.
 class Call final : BlockingListener {
  public:
-  struct Plain {};  ///< For a call that leaves `before_next` alone.
+  struct Plain {};        ///< For a call that leaves `before_next` alone.
+  struct Elementwise {};  ///< For one that only records an element-wise line, and writes nothing.
 
   /// If not null, this thread's calls run it first. It may throw.
-  static inline thread_local void (*before_next)() = nullptr;
+  static inline thread_local void (*before_next)(bool is_elementwise) = nullptr;
 
   explicit Call(Plain /*tag*/) noexcept {}
+  explicit Call(Elementwise /*tag*/) {
+    if (before_next != nullptr) [[unlikely]] {
+      before_next(true);
+    }
+  }
   Call() {
     if (before_next != nullptr) [[unlikely]] {
-      before_next();
+      before_next(false);
     }
   }
   ~Call() {

@@ -22,12 +22,14 @@ namespace {
 
 constexpr int most_uses = 16;
 constexpr std::size_t most_unsettled = 16;
+constexpr int most_lines_of_a_mask = 16;
 
 /// An unsettled selection keeps its whole array alive, so a thread spares no more than this.
 constexpr std::size_t most_spared_bytes = 64 << 20;
 
 /// Those that this thread has made. It may end without the GIL, so it owns none.
 thread_local std::vector<std::weak_ptr<Unsettled>> own;
+thread_local int lines_since_selection = 0;
 
 ArrayObject& object_of(nb::handle object) { return *reinterpret_cast<ArrayObject*>(object.ptr()); }
 
@@ -45,14 +47,23 @@ void settle_oldest(std::size_t spared) {
   Call::before_next = nullptr;
 }
 
-/// After `chosen = x[mask]` and `chosen.mean()`, a loop is likely to drop the selection without another use.
-void settle_own() {
+bool is_small(const Unsettled& selection) {
+  const Array& values = selection.masked.values();
+  return detail::checked_bytes(values.shape(), values.dtype()) <= most_spared_bytes;
+}
+
+/// In `x[x > 0] = f(x[x > 0])`, the lines of the second mask come after the selection. After `chosen =
+/// x[mask]` and `chosen.mean()`, a loop is likely to drop the selection without another use.
+void settle_own(bool is_elementwise) {
   const InPython in_python;
-  const std::shared_ptr<Unsettled> newest = own.empty() ? nullptr : own.back().lock();
-  const auto is_small = [](const Array& array) {
-    return detail::checked_bytes(array.shape(), array.dtype()) <= most_spared_bytes;
+  const auto may_stay = [](const std::weak_ptr<Unsettled>& each) {
+    const std::shared_ptr<Unsettled> selection = each.lock();
+    return !selection || is_small(*selection);
   };
-  settle_oldest(newest && newest->uses != 0 && is_small(newest->masked.values()) ? 1 : 0);
+  if (is_elementwise && ++lines_since_selection <= most_lines_of_a_mask && std::ranges::all_of(own, may_stay))
+    return;
+  const std::shared_ptr<Unsettled> newest = own.empty() ? nullptr : own.back().lock();
+  settle_oldest(newest && newest->uses != 0 && is_small(*newest) ? 1 : 0);
 }
 
 bool has_room() {
@@ -63,6 +74,7 @@ bool has_room() {
 void hold(ArrayObject& object, Masked masked) {
   auto unsettled = std::make_shared<Unsettled>(Unsettled{std::move(masked), &object});
   own.push_back(unsettled);
+  lines_since_selection = 0;
   Call::before_next = settle_own;
   object.array = unsettled->masked.values();
   forget_masked(object);

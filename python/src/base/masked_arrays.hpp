@@ -2,8 +2,8 @@
 
 // An Array object made by `x[mask]` may hold a Masked, and no length yet. Element-wise lines, an assignment
 // and some reductions take it as it is. `array_in` settles it, and so does the next Call of any other kind in
-// the thread that made it. So it lasts about one statement. Only the newest, if it is small and has been
-// used, is spared until there is another.
+// the thread that made it. So it lasts about one statement. Small ones outlast a few element-wise lines on
+// other arrays, and the newest, if it is small and has been used, is spared until there is another.
 
 #include <optional>
 #include <span>

@@ -41,7 +41,7 @@ PyObject* apply_operator(Op op, PyObject* left, PyObject* right) noexcept {
         find_operand(op, name_of(op), reflected ? left : right, self.dtype());
     if (!other) return Py_NewRef(Py_NotImplemented);
     const Operand operands[] = {reflected ? *other : self, reflected ? self : *other};
-    return new_array([&] { return cutwater::apply(op, operands); });
+    return new_array([&] { return cutwater::apply(op, operands); }, Call::Elementwise{});
   });
 }
 
@@ -74,7 +74,7 @@ PyObject* apply_function(Op op, std::span<PyObject* const> objects, std::index_s
       return is_array(object) ? Operand(array_in(object)) : expect_operand(op, name_of(op), object, beside);
     };
     const Operand operands[] = {operand(objects[index])...};
-    return new_array([&] { return cutwater::apply(op, operands); });
+    return new_array([&] { return cutwater::apply(op, operands); }, Call::Elementwise{});
   });
 }
 

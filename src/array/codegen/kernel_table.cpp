@@ -6,6 +6,7 @@
 
 #include "array/codegen/kernel_files.hpp"
 #include "compile/compile.hpp"
+#include "core/system/address_limit.hpp"
 #include "core/system/threads.hpp"
 #include "core/text.hpp"
 #include "core/threads/fork.hpp"
@@ -17,7 +18,9 @@
 namespace cutwater::detail {
 namespace {
 
-bool is_in_flight(const GeneratedKernel& kernel) { return kernel.compiling_in == fork_generation(); }
+bool is_in_flight(const GeneratedKernel& kernel) {
+  return kernel.compiling_in == fork_generation() || (kernel.promise && kernel.promise->is_building());
+}
 
 /// Marks kernels as being built by this thread, for as long as it exists.
 class Claims {
@@ -25,7 +28,7 @@ class Claims {
   explicit Claims(std::span<const KernelTable::Order> all) {
     orders.reserve(all.size());
     for (const KernelTable::Order& order : all) {
-      if (order.kernel->is_loaded() || is_in_flight(*order.kernel)) continue;
+      if (order.kernel->is_usable(true) || is_in_flight(*order.kernel)) continue;
       order.kernel->compiling_in = fork_generation();
       orders.push_back(&order);
     }
@@ -57,8 +60,7 @@ void KernelTable::build(std::span<const Order> orders) {
       const Unlocked unlocked(device_.lock);
       run_side_by_side(images.size(), [&](std::size_t number) {
         const Order& order = *claims.orders[number];
-        images[number] = compiler::compile_generated(order.entry + ".cu", order.source, kernel_files(),
-                                                     target_of(device_));
+        images[number] = compile(order.source, order.entry);
       });
     }
     for (std::size_t number = 0; number < images.size(); ++number)
@@ -72,20 +74,66 @@ void KernelTable::build(std::span<const Order> orders) {
   }
 }
 
-void KernelTable::load(const Order& order, const std::string& image) {
-  std::shared_ptr<backend::Module> module;
-  backend::Function* function = nullptr;
+void KernelTable::promise(std::span<const Order> orders) {
+  if (loaded_ > capacity_) unload_oldest(clock_);
   {
     const Unlocked unlocked(device_.lock);
-    function = with_room(device_, [&] {
-      const ForkGuard guard;
-      module = device_.backend().load(image);
-      return module->function(order.entry);
-    });
+    compiler::find_toolkit(target_of(device_));  // Without a compiler, nothing is put off.
   }
-  if (function == nullptr) throw LoadError(cat("The generated source defines no kernel ", order.entry, '.'));
-  order.kernel->code = ForeignStorage::create(device_, {}, {}, [module] {});
-  order.kernel->function = function;
+  for (std::size_t number = 0; number < orders.size(); ++number) {
+    const Order& order = orders[number];
+    GeneratedKernel& kernel = *order.kernel;
+    if (kernel.is_usable(true)) continue;
+    if (!may_promise(kernel)) return build(orders.subspan(number));
+    const auto promise = std::make_shared<PromisedKernel>([this, source = order.source, entry = order.entry] {
+      return load_image(compile(source, entry), entry);
+    });
+    kernel.code = ForeignStorage::create(device_, {}, {}, [promise] {});
+    promised_.push_back(order.kernel);
+    kernel.promise = promise;
+    const Unlocked unlocked(device_.lock);
+    PromisedKernel::start(promise);
+  }
+}
+
+/// Each thread takes addresses for a heap of its own.
+bool KernelTable::may_promise(const GeneratedKernel& kernel) const {
+  return !kernel.broke_promise && !is_in_flight(kernel) && std::ssize(promised_) < usable_cores() &&
+         !addresses_left() && device_.backlog.leaves_room();
+}
+
+void KernelTable::collect() noexcept {
+  std::erase_if(promised_, [this](const std::shared_ptr<GeneratedKernel>& kernel) {
+    if (kernel->promise->is_building()) return false;
+    kernel->function = kernel->promise->function();
+    kernel->promise = nullptr;
+    kernel->broke_promise = !kernel->is_loaded();
+    if (kernel->broke_promise) kernel->code = {};
+    loaded_ += kernel->broke_promise ? 0 : 1;
+    return true;
+  });
+}
+
+std::string KernelTable::compile(const std::string& source, const std::string& entry) const {
+  return compiler::compile_generated(entry + ".cu", source, kernel_files(), target_of(device_));
+}
+
+PromisedKernel::Loaded KernelTable::load_image(const std::string& image, const std::string& entry) const {
+  const ForkGuard guard;
+  PromisedKernel::Loaded loaded{device_.backend().load(image)};
+  loaded.function = loaded.module->function(entry);
+  if (loaded.function == nullptr) throw LoadError(cat("The generated source defines no kernel ", entry, '.'));
+  return loaded;
+}
+
+void KernelTable::load(const Order& order, const std::string& image) {
+  PromisedKernel::Loaded loaded;
+  {
+    const Unlocked unlocked(device_.lock);
+    loaded = with_room(device_, [&] { return load_image(image, order.entry); });
+  }
+  order.kernel->code = ForeignStorage::create(device_, {}, {}, [module = loaded.module] {});
+  order.kernel->function = loaded.function;
   touch(*order.kernel);
   ++loaded_;
 }

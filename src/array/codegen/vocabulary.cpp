@@ -24,6 +24,8 @@ std::string input(const Word& word, int number) {
 std::string value_of(const Word& word) {
   if (word.kind == Word::Kind::position) return "i64{row} * c.columns + column";
   if (word.kind == Word::Kind::copy) return input(word, 0);
+  if (word.kind == Word::Kind::locate) return cat("located(c, ", input(word, 0), ')');
+  if (word.kind == Word::Kind::gather) return cat("gathered<", type_name(word.result), ">(c, row, column)");
   if (word.kind == Word::Kind::reduce) {
     const std::string value = cat("cast<", type_name(word.inputs[1]), ">(", input(word, 0), ')');
     return takes_position(static_cast<Reducer>(word.op)) ? cat("pair(", value, ", Index(column))") : value;

@@ -13,7 +13,7 @@ namespace cutwater::detail {
 
 /// What a command does: an operation, with its types. See kernels/commands.cuh.
 struct Word {
-  enum class Kind : std::uint8_t { copy, apply, reduce, position };
+  enum class Kind : std::uint8_t { copy, apply, reduce, position, locate, gather };
 
   std::uint32_t bits() const noexcept {
     std::uint32_t all = static_cast<std::uint32_t>(kind) << 8 | op;

@@ -45,10 +45,25 @@ bool is_deferrable(const Array& array) {
   return storage.exposures == 0 && !storage.is_visible;
 }
 
-bool are_one_view(const Array& a, const Array& b) {
-  return &ArrayInternals::storage(a) == &ArrayInternals::storage(b) &&
-         ArrayInternals::offset(a) == ArrayInternals::offset(b) && a.dtype() == b.dtype() &&
+bool have_one_layout(const Array& a, const Array& b) {
+  return ArrayInternals::offset(a) == ArrayInternals::offset(b) && a.dtype() == b.dtype() &&
          a.shape() == b.shape() && a.strides() == b.strides();
+}
+
+/// Whether they are one value, or the same operators on the same values, as the two masks of `x[x > 0] =
+/// f(x[x > 0])` are. It compares at most `lines` pairs.
+bool are_equal(const Node* a, const Node* b, int& lines) {
+  if (a == b) return a != nullptr;
+  if (a == nullptr || b == nullptr || --lines < 0) return false;
+  const auto reads_alike = [&](const Input& x, const Input& y) {
+    if (x.dtype != y.dtype || x.read_as != y.read_as) return false;
+    if (x.source == nullptr) return y.source == nullptr && x.number == y.number;
+    return x.offset == y.offset && x.dense == y.dense && (x.dense || x.strides == y.strides) &&
+           are_equal(x.source, y.source, lines);
+  };
+  return (a->kind == NodeKind::apply || a->kind == NodeKind::copy) && a->kind == b->kind && a->op == b->op &&
+         a->dtype == b->dtype && a->shape == b->shape &&
+         std::ranges::equal(a->inputs(), b->inputs(), reads_alike);
 }
 
 Shape padded(Shape shape, std::size_t axes) {
@@ -77,7 +92,21 @@ std::optional<Masked> Masked::select(const Array& array, const Array& mask) {
 }
 
 bool Masked::has_mask(const Array& mask) const {
-  return are_one_view(mask, given_mask_) && is_still_copy_of(mask_, mask);
+  if (&device_of(mask) != &device_of(mask_) || !have_one_layout(mask, given_mask_)) return false;
+  const std::lock_guard lock(device_of(mask).lock);
+  const Node* const copy = version_of(ArrayInternals::storage(mask_));
+  int lines = most_lines;
+  return copy != nullptr && copy->kind == NodeKind::copy &&
+         are_equal(copy->inputs()[0].source, version_of(ArrayInternals::storage(mask)), lines);
+}
+
+bool Masked::shares_mask_with(const Masked& other) const {
+  if (&device_of(other.mask_) != &device_of(mask_) || given_mask_.shape() != other.given_mask_.shape())
+    return false;
+  const std::lock_guard lock(device_of(mask_).lock);
+  int lines = most_lines;
+  return are_equal(version_of(ArrayInternals::storage(mask_)),
+                   version_of(ArrayInternals::storage(other.mask_)), lines);
 }
 
 /// Whether an array broadcasts to one selected row.
@@ -94,9 +123,7 @@ std::optional<Masked> Masked::apply(Op op, std::span<const Operand> operands,
   int lines = 1;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (const Masked* const other = masked[i]) {
-      const bool shares_mask = are_one_view(other->mask_, first.mask_) ||
-                               (other->has_mask(first.given_mask_) && first.has_mask(other->given_mask_));
-      if (!shares_mask || other->values_.shape() != first.values_.shape()) return {};
+      if (!first.shares_mask_with(*other) || other->values_.shape() != first.values_.shape()) return {};
       lines += other->lines_;
     } else if (operands[i].array() != nullptr && !first.fits(*operands[i].array())) {
       return {};

@@ -28,7 +28,7 @@ class Masked {
   /// As `*this op= other`, which is null unless `operand` is its `values()`.
   std::optional<Masked> updated(Op op, const Operand& operand, const Masked* other) const;
 
-  /// Does `target[mask] = *this`, if that is this selection's own mask and shape.
+  /// Does `target[mask] = *this`, if that has the values of this selection's mask, and its shape.
   bool try_assign_to(const Array& target, const Array& mask) const;
 
   /// Waits, and gives the selected elements.
@@ -49,6 +49,7 @@ class Masked {
   Masked(const Array& array, const Array& mask);
 
   bool has_mask(const Array& mask) const;
+  bool shares_mask_with(const Masked& other) const;
   bool fits(const Array& plain) const;
   Array filled_with(const Scalar& number) const;
   Array with_nans_kept(const Array& result) const;

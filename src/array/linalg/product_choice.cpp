@@ -23,6 +23,9 @@ constexpr std::int64_t tiny_side = 8;
 /// A call of cuBLAS takes the host 10 µs. A product this small takes less as a reduction, which also fuses.
 constexpr double most_fused_multiplications = 1 << 22;
 
+/// One tiny product, as a reduction, is a few commands in a loop of small steps, and no launch of its own.
+constexpr double most_tiny_multiplications = tiny_side * tiny_side * tiny_side;
+
 /// `a.T @ b` of two tall arrays with so small a result is twice as fast as a reduction.
 constexpr std::int64_t most_thin_elements = 256;
 
@@ -120,7 +123,9 @@ Array multiply_matrices(std::string_view operation, const Array& a, const Array&
   const bool is_small = device_of(a).kind() == DeviceKind::cuda &&
                         std::max({rows, depth, columns}) > tiny_side &&
                         (multiplications <= most_fused_multiplications || (is_thin && size_of(dtype) >= 4));
-  if (is_small || (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1)))
+  const bool is_tiny = stack.empty() && multiplications <= most_tiny_multiplications;
+  if (is_small || is_tiny ||
+      (std::min(rows, columns) == 1 && (!repeats_matrix || std::max(rows, columns) == 1)))
     return sum_of_products(expand_dims(a, {-2}), expand_dims(matrix_transpose(b), {-3}), dtype, false);
   const bool suits_blas = is_inexact(dtype) && std::max({rows, depth, columns}) > tiny_side;
   const bool suits_host =

@@ -51,9 +51,7 @@ class StackTask {
 
   /// `sizes` are the arguments of the kernel's template after its type.
   void launch(std::string_view file, std::string_view kernel, std::string_view sizes) {
-    task_.add_action({.enqueue = [](const TaskRun& run) {
-      run.operation->fill(run[TaskBuffer::result], std::array<std::byte, 1>{}, sizeof(std::int64_t));
-    }});
+    task_.zero(TaskBuffer::result, sizeof(std::int64_t));
     task_.launch(file, cat(kernel, '<', type_name(dtype_), ", ", sizes, '>'),
                  {divide_up(parameters_.count, TinyParameters::threads), TinyParameters::threads},
                  [unbound = parameters_, a = a_, b = b_](const TaskRun& at) {

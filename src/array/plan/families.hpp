@@ -7,7 +7,9 @@
 
 namespace cutwater::detail {
 
-void plan_map(const Program& program, Plan& plan);
+/// Whether the work is so small that a map with one element for each thread does it as fast as any kernel.
+bool suits_single_elements(const Program& program, const DeviceLimits& limits);
+void plan_map(const Program& program, const DeviceLimits& limits, Plan& plan);
 /// Whether an input runs across the first output's rows, and nothing stands in the way of staging it.
 bool wants_tile(const Program& program);
 bool plan_tile(const Program& program, const DeviceLimits& limits, TileChoices& choices, Plan& plan);

@@ -51,6 +51,13 @@ bool inputs_share_rows(const Program& program) {
   });
 }
 
+/// Whether the kernel makes its values from positions alone, and has work for several waves of such threads.
+bool takes_turns(const Program& program, std::int64_t threads, const DeviceLimits& limits) {
+  return generates(program) &&
+         std::ranges::all_of(program.inputs(), [](const KernelOperand& input) { return input.size == 0; }) &&
+         threads >= tuning::drawing_turns * tuning::drawing_waves * limits.multiprocessors * limits.threads;
+}
+
 /// Lays blocks across rows, unless rows are so short that a block holds several anyway.
 kernels::BandGeometry plan_bands(const kernels::WordGeometry& words, Plan& plan) {
   const std::int64_t per_block = std::int64_t{plan.threads} * plan.kernel.unroll;
@@ -64,11 +71,16 @@ kernels::BandGeometry plan_bands(const kernels::WordGeometry& words, Plan& plan)
 
 }  // namespace
 
-void plan_map(const Program& program, Plan& plan) {
+bool suits_single_elements(const Program& program, const DeviceLimits& limits) {
+  return !limits.interprets && element_count(program.shape) <= limits.multiprocessors * tuning::lean_threads;
+}
+
+void plan_map(const Program& program, const DeviceLimits& limits, Plan& plan) {
   KernelClass& kernel = plan.kernel;
   const std::size_t last = program.shape.size() - 1;
   const std::int64_t elements = element_count(program.shape);
-  int width = program.output().strides[last] == 1 ? choose_width(program, last) : 1;
+  const bool is_lean = suits_single_elements(program, limits);
+  int width = program.output().strides[last] == 1 && !is_lean ? choose_width(program, last) : 1;
   kernels::WordGeometry words{};
   kernel.family = Family::map;
   kernel.flat = wants_one_row(program, width);
@@ -81,12 +93,16 @@ void plan_map(const Program& program, Plan& plan) {
     find_windows(program, true, plan);
     words = count_words(program, plan, 0, last);
   }
-  kernel.unroll = choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
-  kernel.quick = suits_quick_forms(program);
+  kernel.unroll =
+      is_lean ? 1 : choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
+  kernel.quick = !is_lean && suits_quick_forms(program);
   kernel.warps = tuning::map_threads / 32;
   plan.threads = kernel.threads();
-  plan.blocks = divide_up(words.count, plan.threads * kernel.unroll);
-  kernel.banded = !kernel.flat && inputs_share_rows(program);
+  kernel.banded = !kernel.flat && !is_lean && inputs_share_rows(program);
+  if (!kernel.banded && takes_turns(program, words.count / kernel.unroll, limits))
+    kernel.run = tuning::drawing_turns;
+  kernel.fills_words = kernel.run > 1 && words.count * kernel.width == elements;
+  plan.blocks = divide_up(words.count, std::int64_t{plan.threads} * kernel.unroll * kernel.run);
   write_parameters(program, plan);
   plan.parameters.add(words);
   if (kernel.banded) {

@@ -31,7 +31,7 @@ struct KernelClass {
   bool banded = false;         ///< See kernels::BandGeometry.
   bool crosswise = false;      ///< See crosswise.cuh.
   bool quick = false;          ///< See quick.cuh.
-  std::uint8_t run = 1;        ///< See columns.cuh.
+  std::uint8_t run = 1;        ///< See columns.cuh and map.cuh.
   std::uint8_t blocks = 0;     ///< If not 0, so many must fit a multiprocessor, which limits registers.
   std::uint8_t warps = 0;      ///< The most in a block.
 

@@ -30,6 +30,16 @@ inline constexpr std::int64_t busy_instructions_per_byte = 7;
 inline constexpr std::int64_t map_threads = 256;
 inline constexpr std::int64_t map_bytes_in_flight = 32;
 
+/// Up to this many elements for each multiprocessor, a launch takes longer than its work. A thread then takes
+/// one element. That kernel compiles a fifth to two fifths sooner, and serves every alignment. The CPU device
+/// keeps the words, so that the tests cover them on small arrays.
+inline constexpr std::int64_t lean_threads = 512;
+
+/// A third of a draw's instructions are the same in each of a thread's turns. With fewer waves of blocks, the
+/// last to end leave too much idle.
+inline constexpr std::int64_t drawing_turns = 8;
+inline constexpr std::int64_t drawing_waves = 2;
+
 /// A stencil gains up to 5% from blocks of four rows. Taller ones read too little of each.
 inline constexpr std::int64_t band_rows = 4;
 

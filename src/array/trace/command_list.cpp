@@ -10,6 +10,11 @@ namespace {
 
 constexpr std::size_t most_scratch_bytes = 16 << 20;
 
+/// A line with a third axis is a command for each step along it. A product of small matrices has one.
+constexpr std::int64_t most_layers = 8;
+
+constexpr int taint_bits = 32;
+
 bool outlasts_flush(const Node& node) {
   return node.wanted || node.home != nullptr || node.readers_inside != node.reader_count;
 }
@@ -46,18 +51,26 @@ bool CommandList::write(const Snapshot& snapshot) {
   places_.clear();
   most_elements = tainted_ = 0;
   for (Node* leaf : snapshot.leaves()) {
-    const std::uint32_t taint = leaf->memory->taint ? 1U << tainted_++ % 32 : 0;
+    const std::uint32_t taint = leaf->memory->taint ? 1U << tainted_++ % taint_bits : 0;
     leaf->slot = places_.size();
     places_.push_back(add_buffer(*leaf, taint));
     buffers.back().own_taint = taint;
   }
   const auto add = [&](Node* node) {
     node->slot = places_.size();
+    if (node->kind == NodeKind::locate) return add_locate(*node);
     return node->kind == NodeKind::update ? add_update(*node) : add_line(*node);
   };
-  if (std::ranges::all_of(snapshot.pending(), add) && buffers[0].bytes <= most_scratch_bytes) return true;
+  if (std::ranges::all_of(snapshot.pending(), add) && buffers[0].bytes <= most_scratch_bytes &&
+      has_exact_taints())
+    return true;
   for (Node* leaf : snapshot.leaves()) leaf->slot = no_slot;  // As sealing the snapshot expects.
   return false;
+}
+
+bool CommandList::has_exact_taints() const {
+  const auto is_written = [](const Buffer& buffer) { return buffer.last->is_pending(); };
+  return tainted_ <= taint_bits || std::count_if(buffers.begin() + 1, buffers.end(), is_written) == 1;
 }
 
 CommandList::Place CommandList::add_buffer(Node& first, std::uint32_t taints) {
@@ -72,7 +85,7 @@ CommandList::Place CommandList::add_scratch(std::size_t bytes) {
 
 /// It is empty if the value has been written over.
 std::optional<CommandList::View> CommandList::view_of(const Input& input) const {
-  if (input.source == nullptr) return View{.dtype = input.dtype, .number = &input};
+  if (input.source == nullptr) return View{.dtype = input.dtype, .number = &input.number};
   Place place = places_[input.source->slot];
   if (place.buffer != 0 && buffers[place.buffer].last != input.source) return std::nullopt;
   place.offset += input.offset;
@@ -85,6 +98,13 @@ std::optional<CommandList::View> CommandList::copied(const View& view, DType dty
   const bool is_added =
       add_command({Word::Kind::copy, 0, dtype, {view.dtype}}, shape, 0, std::array{copy, view});
   return is_added ? std::optional(copy) : std::nullopt;
+}
+
+CommandList::View CommandList::add_result(Node& node, std::uint32_t taints) {
+  Place place = outlasts_flush(node) || is_base(node) ? add_buffer(node, taints) : add_scratch(node.bytes);
+  place.taints = taints;
+  places_.push_back(place);
+  return {place, node.dtype};
 }
 
 bool CommandList::add_line(Node& node) {
@@ -101,12 +121,10 @@ bool CommandList::add_line(Node& node) {
     word.inputs[count - 1] = view->dtype;
     views[count++] = *view;
   }
-  views[0] = {outlasts_flush(node) || is_base(node) ? add_buffer(node, taints) : add_scratch(node.bytes),
-              node.dtype};
-  places_.push_back(views[0].place);
-  places_.back().taints = taints;
+  views[0] = add_result(node, taints);
   if (node.kind == NodeKind::unset) return true;
   if (node.kind == NodeKind::apply) word.kind = Word::Kind::apply;
+  if (node.kind == NodeKind::gather) word = {Word::Kind::gather, 0, node.dtype, word.inputs};
   if (node.kind == NodeKind::copy) word.kind = Word::Kind::copy;
   if (node.kind == NodeKind::reduce) {
     word.kind = Word::Kind::reduce;
@@ -114,6 +132,17 @@ bool CommandList::add_line(Node& node) {
   }
   return add_command(word, node.shape, node.kind == NodeKind::reduce ? node.detail : 0,
                      std::span(views).first(count));
+}
+
+bool CommandList::add_locate(Node& node) {
+  const std::span<const Input> inputs = node.inputs();
+  const std::optional<View> indices = view_of(inputs[0]);
+  const std::optional<View> report = view_of(inputs[3]);
+  if (!indices || !report) return false;
+  const ElementBits axis{inputs[1].number[0], inputs[2].number[0]};
+  const View offsets = add_result(node, indices->place.taints | report->place.taints);
+  return add_command({Word::Kind::locate, 0, DType::int64, {indices->dtype}}, node.shape, 0,
+                     std::array{offsets, *indices, View{.number = &axis}, *report});
 }
 
 bool CommandList::add_update(Node& node) {
@@ -135,7 +164,7 @@ bool CommandList::add_update(Node& node) {
 /// The first view is the output. `reduced` has a bit for each axis that a reduction runs over.
 bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_t reduced,
                               std::span<const View> views) {
-  std::array<Run, 2> runs;  // The columns, and the rows.
+  std::array<Run, 3> runs;  // The columns, the rows, and the layers.
   std::int64_t points = 1;
   std::int64_t results = 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
@@ -153,7 +182,9 @@ bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_
     // can.
     const bool may_be_columns = reduced != 0 ? is_reduced : runs[1].length == 1;
     if (may_be_columns && runs[0].join(next)) continue;
-    if (is_reduced || !runs[1].join(next)) return false;
+    if (is_reduced) return false;
+    if (runs[2].length == 1 && runs[1].join(next)) continue;
+    if (!runs[2].join(next) || runs[2].length > most_layers) return false;
   }
   kernels::Command& command =
       commands.emplace_back(kernels::Command{.word = word.bits(),
@@ -166,11 +197,20 @@ bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_
                static_cast<int>(runs[0].steps[i])};
     used[i] = views[i].place.buffer;
     if (views[i].number == nullptr) continue;
-    std::memcpy(&operand, views[i].number->number.data(), sizeof operand);
+    std::memcpy(&operand, views[i].number->data(), sizeof operand);
     command.numbers |= 1U << (i - 1);
   }
   words.push_back(word);
-  most_elements = std::max(most_elements, points);
+  for (std::int64_t layer = 1; layer < runs[2].length; ++layer) {
+    kernels::Command next = commands.back();
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      if (views[i].number == nullptr) (i == 0 ? next.output : next.inputs[i - 1]).address += runs[2].steps[i];
+    }
+    commands.push_back(next);
+    uses.push_back(uses.back());
+    words.push_back(word);
+  }
+  most_elements = std::max(most_elements, points / runs[2].length);
   return true;
 }
 

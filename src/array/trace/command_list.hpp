@@ -26,8 +26,9 @@ class CommandList {
     std::uint32_t own_taint = 0;
   };
 
-  /// Says whether commands can do it all. They cannot if an array has over two axes that do not merge, or a
-  /// base is still needed after its update. It uses the nodes' slots.
+  /// Says whether commands can do it all. They cannot if a line has over two axes that do not merge, beside a
+  /// short one; if a base is still needed after its update; or if a bad index could taint a result that it
+  /// has no part in. It uses the nodes' slots.
   bool write(const Snapshot& snapshot);
 
   std::vector<Buffer> buffers;
@@ -48,19 +49,22 @@ class CommandList {
     Place place;
     DType dtype{};
     const Strides* strides = nullptr;  // Null if it is dense.
-    const Input* number = nullptr;
+    const ElementBits* number = nullptr;
   };
 
   Place add_buffer(Node& first, std::uint32_t taints);
   Place add_scratch(std::size_t bytes);
   bool add_line(Node& node);
+  bool add_locate(Node& node);
   bool add_update(Node& node);
+  View add_result(Node& node, std::uint32_t taints);
+  bool has_exact_taints() const;
   std::optional<View> view_of(const Input& input) const;
   std::optional<View> copied(const View& view, DType dtype, const Shape& shape);
   bool add_command(const Word& word, const Shape& shape, std::uint64_t reduced, std::span<const View> views);
 
   std::vector<Place> places_;  // By slot.
-  int tainted_ = 0;
+  int tainted_ = 0;            // Leaves.
 };
 
 }  // namespace cutwater::detail

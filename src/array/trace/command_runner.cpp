@@ -24,9 +24,10 @@ bool copies_one_element(const CommandList& list) {
 
 }  // namespace
 
-bool CommandRunner::run(CommandList& list, const Lineage& lineage, StreamState& stream) {
+bool CommandRunner::run(CommandList& list, const Lineage& lineage, StreamState& stream, bool may_wait) {
   const bool needs_kernel = !list.commands.empty() && !copies_one_element(list);
-  if (needs_kernel && !find_kernel(list)) return false;
+  if ((needs_kernel && !find_kernel(list, may_wait)) || !stream.device().backlog.make_way(may_wait))
+    return false;
   Allocations allocations(stream);
   const std::size_t scratch_bytes = list.buffers[0].bytes;
   storages_.assign(1, scratch_bytes != 0 ? allocations.add(nullptr, std::bit_ceil(scratch_bytes)) : nullptr);
@@ -43,16 +44,16 @@ bool CommandRunner::run(CommandList& list, const Lineage& lineage, StreamState& 
   return true;
 }
 
-bool CommandRunner::find_kernel(const CommandList& list) {
+bool CommandRunner::find_kernel(const CommandList& list, bool may_wait) {
   kernels_.tick();
-  if (vocabulary_.learn(list.words) || !kernel_ || !kernel_->is_loaded()) {
+  if (vocabulary_.learn(list.words) || !kernel_ || !kernel_->is_usable(true)) {
     kernel_.reset();
     kernel_ = kernels_.find(vocabulary_.key());
   }
   kernels_.touch(*kernel_);
-  if (kernel_->is_loaded()) return true;
+  if (kernel_->is_usable(may_wait)) return true;
   const KernelTable::Order order[] = {{kernel_, vocabulary_.source(), Vocabulary::entry}};
-  kernels_.build(order);
+  may_wait ? kernels_.promise(order) : kernels_.build(order);
   return false;
 }
 
@@ -81,11 +82,8 @@ void CommandRunner::enqueue(CommandList& list, StreamState& stream) {
   if (needs_kernel) name(kernel_->code.get(), false, {0});
   const Operation operation(stream, accesses_, Operation::Settled{dependences_});
   if (needs_kernel) return launch(list, operation, stream);
-  for (const kernels::Command& copy : list.commands) {
-    const std::size_t bytes = size_of(list.words[0].result);
-    operation.time([&] { return Activity{"copy", 2 * bytes}; });
-    operation->copy(copy.output.address, copy.inputs[0].address, bytes);
-  }
+  for (const kernels::Command& copy : list.commands)
+    operation.copy_in_turn(copy.output.address, copy.inputs[0].address, size_of(list.words[0].result));
 }
 
 void CommandRunner::launch(const CommandList& list, const Operation& operation,
@@ -102,11 +100,8 @@ void CommandRunner::launch(const CommandList& list, const Operation& operation,
        rest = rest.subspan(table.count)) {
     table.count = std::min<std::int64_t>(std::ssize(rest), kernels::CommandTable::capacity);
     std::copy_n(rest.begin(), table.count, table.commands);
-    operation.launch({.function = kernel_->function,
-                      .grid = 1,
-                      .block = threads,
-                      .parameters = std::as_bytes(std::span(&table, 1)),
-                      .reads_whole_words = true});
+    kernel_->launch(operation,
+                    {.grid = 1, .block = threads, .parameters = std::as_bytes(std::span(&table, 1))});
   }
 }
 

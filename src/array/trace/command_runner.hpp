@@ -16,11 +16,12 @@ class CommandRunner {
  public:
   CommandRunner(Nodes& nodes, KernelTable& kernels) : nodes_(nodes), kernels_(kernels) {}
 
-  /// Gives false if it had to let go of the lock, and the list may be out of date.
-  bool run(CommandList& list, const Lineage& lineage, StreamState& stream);
+  /// Gives false if it had to let go of the lock, and the list may be out of date. With `may_wait`, its
+  /// launches may go to the device's backlog.
+  bool run(CommandList& list, const Lineage& lineage, StreamState& stream, bool may_wait);
 
  private:
-  bool find_kernel(const CommandList& list);
+  bool find_kernel(const CommandList& list, bool may_wait);
   void enqueue(CommandList& list, StreamState& stream);
   void launch(const CommandList& list, const Operation& operation, const StreamState& stream) const;
   void commit(const CommandList& list, const Lineage& lineage, Allocations& allocations) noexcept;

@@ -32,26 +32,38 @@ class GatheredLaunches {
   backend::Stream* stream_;
 };
 
-/// Two kernels gain little, and the device idles while very many are gathered. Other libraries enqueue behind
-/// the backend's back.
+/// Other libraries enqueue behind the backend's back.
+bool calls_library(const Schedule& schedule, const Snapshot& snapshot) {
+  return std::ranges::any_of(schedule.steps, [&](const Step& step) {
+    return step.work == Step::Work::task &&
+           std::ranges::any_of(snapshot[step.writes[0].slot].task->actions, &Task::Action::calls_library);
+  });
+}
+
+/// Two kernels gain little, and the device idles while very many are gathered.
 bool suits_one_graph(const Schedule& schedule, const Snapshot& snapshot) {
   constexpr std::size_t least_steps = 3;
   constexpr std::size_t most_steps = 128;
-  const auto calls_library = [&](const Step& step) {
-    return step.work == Step::Work::task &&
-           std::ranges::any_of(snapshot[step.writes[0].slot].task->actions,
-                               [](const Task::Action& action) { return action.file.empty(); });
-  };
   return schedule.steps.size() >= least_steps && schedule.steps.size() <= most_steps && !SlowPath::any() &&
-         std::ranges::none_of(schedule.steps, calls_library);
+         !calls_library(schedule, snapshot);
+}
+
+/// An element function may not compile, and must say so before its line counts as done.
+bool suits_backlog(const Schedule& schedule, const Snapshot& snapshot) {
+  const auto calls_function = [](const Step& step) { return !step.kernel.recipe.functions.empty(); };
+  return std::ranges::none_of(schedule.steps, calls_function) && !calls_library(schedule, snapshot);
 }
 
 }  // namespace
 
-bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream) {
-  if (!find_kernels(cached, snapshot)) return false;
+bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream,
+                   bool is_waiting) {
   const Schedule& schedule = cached.schedule;
-  GatheredLaunches gathered(stream, suits_one_graph(schedule, snapshot));
+  Backlog& backlog = device_.backlog;
+  const bool may_wait = !is_waiting && backlog.accepts(stream) && suits_backlog(schedule, snapshot);
+  if (!find_kernels(cached, snapshot, may_wait) || !backlog.make_way(may_wait)) return false;
+  GatheredLaunches gathered(
+      stream, backlog.is_empty() && !kernels_.has_promises() && suits_one_graph(schedule, snapshot));
   if (!schedule.rewrites.empty()) rewrite(schedule, snapshot);
   sweeps_.start();
   bool is_done = true;
@@ -60,11 +72,13 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
     bool has_waited = false;
     const auto attempt = [&] {
       for (;;) {
+        if (!may_wait || !backlog.is_for(stream))
+          backlog.send();  // Another thread's, from while this one waited.
         // A capture lends the memory of the arrays that only it holds. Their pending writes then end.
         if (Recording* recording = stream.recording()) recording->forget_dropped();
         if (trace.epoch != epoch || (std::exchange(has_waited, true) && snapshot.is_mixed())) return false;
         StepRun run(nodes_, snapshot, schedule.steps[number], stream);
-        if (!run.find_kernels(cached.kernels[number].get())) return false;
+        if (!run.find_kernels(cached.kernels[number].get(), may_wait)) return false;
         if (run.try_allocate()) {
           run.enqueue(counters_, sweeps_);
           return true;
@@ -87,25 +101,27 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
   return is_done;
 }
 
-bool Executor::run(CommandList& list, const Snapshot& snapshot, StreamState& stream) {
+bool Executor::run(CommandList& list, const Snapshot& snapshot, StreamState& stream, bool is_waiting) {
+  const bool may_wait = !is_waiting && device_.backlog.accepts(stream);
   bool is_first_try = true;  // A second follows a wait.
   return with_room(device_, [&] {
-    return std::exchange(is_first_try, false) && commands_.run(list, snapshot.lineage, stream);
+    return std::exchange(is_first_try, false) && commands_.run(list, snapshot.lineage, stream, may_wait);
   });
 }
 
-/// Says whether all were loaded already.
-bool Executor::find_kernels(CachedSchedule& cached, const Snapshot& snapshot) {
+/// Says whether all were usable already.
+bool Executor::find_kernels(CachedSchedule& cached, const Snapshot& snapshot, bool may_wait) {
   std::vector<KernelTable::Order> orders;
   const auto is_missing = [&](const std::shared_ptr<GeneratedKernel>& kernel) {
-    return !kernel->is_loaded() && std::ranges::count(orders, kernel, &KernelTable::Order::kernel) == 0;
+    return !kernel->is_usable(may_wait) &&
+           std::ranges::count(orders, kernel, &KernelTable::Order::kernel) == 0;
   };
   kernels_.tick();
   for (std::size_t number = 0; number < cached.kernels.size(); ++number) {
     const Step& step = cached.schedule.steps[number];
     if (step.work == Step::Work::kernel) {
       std::shared_ptr<GeneratedKernel>& kernel = cached.kernels[number];
-      if (!kernel || !kernel->is_loaded()) kernel = kernels_.find(step.kernel.recipe.key());
+      if (!kernel || !kernel->is_usable(true)) kernel = kernels_.find(step.kernel.recipe.key());
       kernels_.touch(*kernel);
       if (is_missing(kernel))
         orders.push_back({kernel, write_source(step.kernel.recipe), step.kernel.recipe.entry()});
@@ -120,7 +136,7 @@ bool Executor::find_kernels(CachedSchedule& cached, const Snapshot& snapshot) {
     }
   }
   if (orders.empty()) return true;
-  kernels_.build(orders);
+  may_wait ? kernels_.promise(orders) : kernels_.build(orders);
   return false;
 }
 

@@ -14,14 +14,15 @@ class Executor {
       : device_(device), nodes_(nodes), kernels_(device), commands_(nodes, kernels_) {}
 
   /// Gives false if it had to let go of the device's lock, and the snapshot may be out of date. All that is
-  /// missing is compiled before the first step, so a cold cache gives the same schedule as a warm one.
-  bool run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream);
+  /// missing is compiled before the first step, so a cold cache gives the same schedule as a warm one. If
+  /// nobody `is_waiting` for the results, their launches may wait for the compiles in the device's backlog.
+  bool run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, StreamState& stream, bool is_waiting);
 
   /// The same for a list of commands.
-  bool run(CommandList& list, const Snapshot& snapshot, StreamState& stream);
+  bool run(CommandList& list, const Snapshot& snapshot, StreamState& stream, bool is_waiting);
 
  private:
-  bool find_kernels(CachedSchedule& cached, const Snapshot& snapshot);
+  bool find_kernels(CachedSchedule& cached, const Snapshot& snapshot, bool may_wait);
   void rewrite(const Schedule& schedule, const Snapshot& snapshot);
 
   DeviceState& device_;

@@ -55,7 +55,7 @@ void Scheduler::free_orphans(Trace& trace, bool at_any_cost) {
     if (!at_any_cost) return;
     std::erase_if(results, [&](const Node* node) { return 2 * memory_needed(node) > largest; });
   }
-  flush_all(trace, results, {.has_guests = false});
+  flush_all(trace, results, {.has_guests = false, .is_waiting = at_any_cost});
   trace.tolerated_bytes = trace.orphaned_bytes;
 }
 

@@ -80,9 +80,10 @@ bool Scheduler::try_flush(Trace& trace, std::span<Node* const> roots, const Flus
   const TraceUse use(trace);
   const SnapshotLease snapshot(*this);
   StreamState& stream = options.stream != nullptr ? *options.stream : trace.stream;
-  if (take_snapshot(*snapshot, trace, roots, options)) return executor_.run(commands_, *snapshot, stream);
+  if (take_snapshot(*snapshot, trace, roots, options))
+    return executor_.run(commands_, *snapshot, stream, options.is_waiting);
   const std::shared_ptr<CachedSchedule> schedule = schedules_.find_or_make(*snapshot);
-  const bool is_done = executor_.run(*schedule, *snapshot, trace, stream);
+  const bool is_done = executor_.run(*schedule, *snapshot, trace, stream, options.is_waiting);
   Operation::finish_shared_work();
   return is_done;
 }
@@ -160,7 +161,9 @@ void Scheduler::cut(Trace& trace, Line oldest) {
   for (;;) {
     const Rounds rounds = finished_rounds(trace, oldest);
     if (rounds.cuts.empty()) return;
-    if (!rounds.live.empty() && !try_flush(trace, {}, {.has_guests = false, .rounds = &rounds})) continue;
+    if (!rounds.live.empty() &&
+        !try_flush(trace, {}, {.has_guests = false, .is_waiting = false, .rounds = &rounds}))
+      continue;
     // What was left before the cut is waited for no longer.
     const Line end = rounds.cuts.back();
     for (Node* node : trace.awake_since(oldest))

@@ -29,6 +29,7 @@ namespace cutwater::detail {
 
 struct FlushOptions {
   bool has_guests = true;          ///< See Snapshot::welcome_siblings.
+  bool is_waiting = true;          ///< Something needs the results enqueued by the time that it returns.
   StreamState* stream = nullptr;   ///< To run on, if not that of the lines.
   const Rounds* rounds = nullptr;  ///< If they have been chosen already.
 };

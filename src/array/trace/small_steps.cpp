@@ -24,7 +24,8 @@ bool has_command(const Node& node) {
   const auto is_half = [](DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; };
   const bool is_plain = node.kind == NodeKind::apply || node.kind == NodeKind::copy ||
                         node.kind == NodeKind::update || node.kind == NodeKind::reduce ||
-                        node.kind == NodeKind::position || node.kind == NodeKind::unset;
+                        node.kind == NodeKind::position || node.kind == NodeKind::unset ||
+                        node.kind == NodeKind::locate || node.kind == NodeKind::gather;
   return is_plain && !is_half(node.dtype) && std::ranges::none_of(node.inputs(), [&](const Input& input) {
            return is_half(input.dtype) || is_half(input.read_as);
          });

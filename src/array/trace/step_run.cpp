@@ -45,7 +45,7 @@ backend::Address ArrivalCounters::on(const Operation& operation, const StreamSta
   const backend::Address address = device.allocate(bytes);
   device.set_extent(address, bytes);
   try {
-    operation->fill(address, zero, Plan::most_groups);
+    operation.in_turn([=](backend::Stream& target) { target.fill(address, zero, Plan::most_groups); });
   } catch (...) {
     stream.device().lock.postpone([&device, address] { device.free(address); });
     throw;
@@ -66,11 +66,11 @@ bool Sweeps::turns_back(const KernelLaunch& launch, std::span<const StorageAcces
   return went_back_ = can_turn && follows && !went_back_;
 }
 
-bool StepRun::find_kernels(const GeneratedKernel* kernel) noexcept {
+bool StepRun::find_kernels(const GeneratedKernel* kernel, bool may_wait) noexcept {
   kernel_ = kernel;
-  if (step_.work != Step::Work::task) return kernel == nullptr || kernel->is_loaded();
-  return std::ranges::all_of(task()->actions, [](const Task::Action& action) {
-    return !action.kernel || action.kernel->is_loaded();
+  if (step_.work != Step::Work::task) return kernel == nullptr || kernel->is_usable(may_wait);
+  return std::ranges::all_of(task()->actions, [&](const Task::Action& action) {
+    return !action.kernel || action.kernel->is_usable(may_wait);
   });
 }
 
@@ -134,8 +134,7 @@ void StepRun::enqueue(ArrivalCounters& counters, Sweeps& sweeps) {
 void StepRun::preserve(const Storage& from, Storage& to) const {
   const StorageAccess accesses[] = {{const_cast<Storage*>(&from), false}, {&to, true}};
   const Operation operation(stream_, accesses, Operation::Settled{});
-  operation.time([&] { return Activity{"copy", 2 * from.bytes()}; });
-  operation->copy(to.address, from.address, from.bytes());
+  operation.copy_in_turn(to.address, from.address, from.bytes());
 }
 
 void StepRun::launch_kernel(ArrivalCounters& counters, Sweeps& sweeps) {
@@ -168,22 +167,19 @@ void StepRun::launch_kernel(ArrivalCounters& counters, Sweeps& sweeps) {
   operation.time([&] {
     return Activity{profile_name(launch), launch.bytes_named, launch.blocks, launch.threads};
   });
-  operation.launch({.function = kernel_->function,
-                    .grid = launch.blocks,
-                    .block = launch.threads,
-                    .shared = launch.shared,
-                    .parameters = std::span(parameters).first(launch.parameters.size()),
-                    .reads_whole_words = true,
-                    .calls_element_function = !launch.recipe.functions.empty(),
-                    .starts_early = element_count(launch.shape) >= tuning::early_start_elements});
+  kernel_->launch(operation, {.grid = launch.blocks,
+                              .block = launch.threads,
+                              .shared = launch.shared,
+                              .parameters = std::span(parameters).first(launch.parameters.size()),
+                              .calls_element_function = !launch.recipe.functions.empty(),
+                              .starts_early = element_count(launch.shape) >= tuning::early_start_elements});
 }
 
 void StepRun::transfer() {
   const Operation operation(stream_, accesses_, Operation::Settled{dependences_});
   const Storage& target = *targets_[0];
-  operation.time([&] { return Activity{"copy", 2 * target.bytes()}; });
-  operation->copy(target.address, snapshot_.addresses[step_.reads[0].slot] + step_.transfer_offset,
-                  target.bytes());
+  operation.copy_in_turn(target.address, snapshot_.addresses[step_.reads[0].slot] + step_.transfer_offset,
+                         target.bytes());
 }
 
 void StepRun::run_task() {
@@ -204,7 +200,7 @@ void StepRun::run_task() {
   }
   for (const Task::Action& action : node.task->actions) {
     const Operation operation(stream_, accesses_, Operation::Settled{dependences_});
-    action.enqueue({operation, stream_, addresses, action.kernel ? action.kernel->function : nullptr});
+    action.enqueue({operation, stream_, addresses, action.kernel.get()});
   }
 }
 

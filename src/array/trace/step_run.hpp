@@ -41,8 +41,8 @@ class StepRun {
   StepRun(Nodes& nodes, Snapshot& snapshot, const Step& step, StreamState& stream) noexcept
       : nodes_(nodes), snapshot_(snapshot), step_(step), stream_(stream), allocations_(stream) {}
 
-  /// Says whether they are all still loaded. `kernel` is the step's, if it is generated.
-  bool find_kernels(const GeneratedKernel* kernel) noexcept;
+  /// Says whether they are all still usable. `kernel` is the step's, if it is generated.
+  bool find_kernels(const GeneratedKernel* kernel, bool may_wait) noexcept;
 
   /// Takes all the memory that the step needs, if the pool has it ready.
   bool try_allocate();

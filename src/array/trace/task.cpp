@@ -41,11 +41,17 @@ TaskBuffer TaskBuilder::scratch(std::size_t bytes) {
 
 TaskBuffer TaskBuilder::zeroed_scratch(std::size_t bytes) {
   const TaskBuffer buffer = scratch(bytes);
+  zero(buffer, bytes);
+  return buffer;
+}
+
+void TaskBuilder::zero(TaskBuffer buffer, std::size_t bytes) {
   add_action({.enqueue = [=](const TaskRun& run) {
     run.operation.time([&] { return Activity{"fill", bytes}; });
-    run.operation->fill(run[buffer], std::array<std::byte, 1>{}, bytes);
+    run.operation.in_turn([=, address = run[buffer]](backend::Stream& stream) {
+      stream.fill(address, std::array<std::byte, 1>{}, bytes);
+    });
   }});
-  return buffer;
 }
 
 void TaskBuilder::check(const std::string& instance, const Geometry& geometry) const {
@@ -65,12 +71,10 @@ void TaskBuilder::launch_bytes(const TaskRun& run, const std::string& instance, 
   run.operation.time([&] {
     return Activity{cat("cutwater_", instance), 0, geometry.grid, geometry.threads};
   });
-  run.operation.launch({.function = run.kernel,
-                        .grid = geometry.grid,
-                        .block = geometry.threads,
-                        .shared = geometry.shared,
-                        .parameters = parameters,
-                        .reads_whole_words = true});
+  run.kernel->launch(run.operation, {.grid = geometry.grid,
+                                     .block = geometry.threads,
+                                     .shared = geometry.shared,
+                                     .parameters = parameters});
 }
 
 Array TaskBuilder::finish(DType dtype, const Shape& shape) {

@@ -37,7 +37,7 @@ struct TaskRun {
   const Operation& operation;
   StreamState& stream;
   std::span<const backend::Address> addresses;
-  backend::Function* kernel;  ///< The action's own, if it has one.
+  const GeneratedKernel* kernel;  ///< The action's own, if it has one.
 };
 
 struct Task {
@@ -48,6 +48,8 @@ struct Task {
   };
 
   struct Action {
+    bool calls_library() const noexcept { return file.empty() && !name.empty(); }
+
     std::string_view file;  ///< In kernels/, if the action has a kernel.
     std::string name;       ///< Of the kernel's class, or of a library's call.
     std::function<void(const TaskRun&)> enqueue;
@@ -86,6 +88,9 @@ class TaskBuilder {
   /// Memory for this task alone, aligned to 16 bytes.
   TaskBuffer scratch(std::size_t bytes);
   TaskBuffer zeroed_scratch(std::size_t bytes);
+
+  /// Adds the clearing of a buffer's first bytes.
+  void zero(TaskBuffer buffer, std::size_t bytes);
 
   /// Adds a launch of `instance`, a class in `file` of kernels/ such as "Scan<float>". The class has the
   /// constant `threads`, the type `Parameters`, and `static void run(const Parameters&)`. `make_parameters`

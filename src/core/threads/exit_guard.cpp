@@ -14,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 std::atomic<int> holders{0};
+thread_local int own_guards = 0;
 std::atomic<bool> announced{false};
 std::atomic<std::thread::id> exiting_thread;
 
@@ -48,11 +49,12 @@ bool another_thread_exits() noexcept {
 
 ExitGuard::ExitGuard(bool is_first_use) {
   ++holders;
-  if (another_thread_exits()) {
+  if (own_guards == 0 && another_thread_exits()) {
     --holders;
     yield_to_exit();
     throw Error("The process is exiting. Finish this work before main returns.");
   }
+  ++own_guards;
   if (!is_first_use) return;
   renew_handler();
   best_effort([this] {
@@ -66,6 +68,7 @@ ExitGuard::ExitGuard(bool is_first_use) {
 ExitGuard::~ExitGuard() {
   renewer_ = {};
   renew_handler();
+  --own_guards;
   --holders;
 }
 

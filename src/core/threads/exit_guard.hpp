@@ -9,8 +9,8 @@ namespace cutwater {
 class ExitGuard {
  public:
   /// Once another thread has begun to exit, this waits for the process to end. If that takes seconds, the
-  /// exit must be waiting for this thread, and it throws Error. A library makes most of its globals in its
-  /// first use, which takes more care.
+  /// exit must be waiting for this thread, and it throws Error. One inside another does neither. A library
+  /// makes most of its globals in its first use, which takes more care.
   explicit ExitGuard(bool is_first_use = false);
   ExitGuard(const ExitGuard&) = delete;
   ExitGuard& operator=(const ExitGuard&) = delete;

@@ -42,6 +42,7 @@ StreamState& DeviceState::start_default_stream() {
 Ref<StreamState> DeviceState::create_stream(int priority) {
   about_to_block();
   const auto guard = enter();
+  backlog.send();
   // One that is still busy would make its new user wait for a stranger's work.
   const auto idle = std::ranges::find_if(
       idle_streams_, [priority](StreamState* s) { return s->priority_ == priority && s->is_idle(); });

@@ -78,6 +78,7 @@ class DeviceState {
   std::vector<StreamState*> running_streams();
 
   DeviceLock lock;
+  Backlog backlog{*this};                     ///< Needs the lock.
   Pool pool{*this};                           ///< Needs the lock.
   Staging staging{*this};                     ///< Takes the lock itself.
   std::unique_ptr<Deferral> deferral;         ///< Once an array operation has run. Needs the lock.

@@ -134,6 +134,8 @@ void Pool::visit_oldest_first(const Visit& visit) {
 void Pool::make_room(std::size_t bytes, StreamState& stream) {
   if (bytes > device_.properties().total_memory || capacity_for(bytes) > limit) refuse(bytes);
   const std::size_t capacity = capacity_for(bytes);
+  if (!device_.backlog.is_empty() && (allocator || !device_.backlog.leaves_room(capacity)))
+    device_.backlog.send();
   for (const bool is_last_try : {false, true}) {
     if (is_last_try && device_.deferral) device_.deferral->free_memory();
     if (is_last_try) device_.release_retired();

@@ -12,7 +12,9 @@
 namespace cutwater::detail {
 
 StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream)
-    : device_(device), stream_(std::move(stream)), own_(stream_) {}
+    : device_(device), backlog_(device.backlog), stream_(std::move(stream)), own_(stream_) {}
+
+bool StreamState::is_alone() const noexcept { return device_.streams_in_use_ + (counted_ ? 0 : 1) <= 1; }
 
 [[gnu::hot]] Use StreamState::count_operation() noexcept {
   ++enqueued_;
@@ -42,7 +44,7 @@ void StreamState::wait_for_unmarked() {
 
 bool StreamState::reached(std::uint64_t ticket) {
   if (ticket <= completed_) return true;
-  if (unmarked_count() != 0) return false;
+  if (unmarked_count() != 0 || (backlog_.is_for(*this) && !backlog_.advance())) return false;
   const Mark& mark = mark_after(ticket);
   if (!mark.event->done()) return false;
   complete(mark.ticket);
@@ -52,7 +54,9 @@ bool StreamState::reached(std::uint64_t ticket) {
 // A loop of short kernels never fills the queue. Finding that out, once in a queue's depth, spares its
 // launches the cost of getting ready to block.
 bool StreamState::catch_up() {
-  if ((enqueued_ - completed_) % queue_depth != 0 || adopted_ || !stream_->drains_soon()) return false;
+  if ((enqueued_ - completed_) % queue_depth != 0 || adopted_ || backlog_.is_for(*this) ||
+      !stream_->drains_soon())
+    return false;
   complete(enqueued_);
   return true;
 }
@@ -74,6 +78,8 @@ void StreamState::follow(const Use& use) {
 void StreamState::wait_until(std::uint64_t ticket) {
   if (ticket <= completed_) return;
   refuse_in_callback();
+  backlog_.send();
+  if (ticket <= completed_) return;
   const Mark mark = mark_after(ticket);
   wait_for_unmarked();
   {
@@ -84,6 +90,7 @@ void StreamState::wait_until(std::uint64_t ticket) {
 }
 
 void StreamState::wait_all() {
+  backlog_.send();
   const std::uint64_t ticket = enqueued_;
   const std::shared_ptr<backend::Stream> stream = stream_;
   wait_for_unmarked();
@@ -97,6 +104,7 @@ void StreamState::wait_all() {
 
 void StreamState::flush(Deferral::Scope scope) {
   if (device_.deferral) device_.deferral->flush(*this, scope);
+  backlog_.send();
 }
 
 void StreamState::flush() {
@@ -166,7 +174,7 @@ const StreamState::Mark& StreamState::mark_after(std::uint64_t ticket) {
 void StreamState::add_mark() {
   if (marks_.size() > queue_depth) retire_oldest_mark();
   if (spare_events_.empty()) spare_events_.push_back(device_.backend().create_event(false));
-  stream_->record(*spare_events_.back());
+  backend().record(*spare_events_.back());
   marks_.push_back({enqueued_, std::move(spare_events_.back())});
   spare_events_.pop_back();
 }

@@ -10,6 +10,7 @@
 #include "runtime/deferral.hpp"
 #include "runtime/history.hpp"
 #include "runtime/slow_path.hpp"
+#include "runtime/stream/backlog.hpp"
 #include "runtime/stream/callbacks.hpp"
 
 namespace cutwater::detail {
@@ -27,7 +28,18 @@ class StreamState final : public Counted {
   ~StreamState() override = default;
 
   DeviceState& device() const noexcept { return device_; }
-  backend::Stream& backend() const noexcept { return *stream_; }
+
+  /// The backend's stream, which has all the work so far. A caller that may let go of the device's lock sends
+  /// the backlog first.
+  backend::Stream& backend() const {
+    if (backlog_.is_for(*this)) [[unlikely]] {
+      backlog_.send_keeping_lock();
+    }
+    return *stream_;
+  }
+
+  /// Whether no other stream of the device is in use.
+  bool is_alone() const noexcept;
 
   /// The work enqueued so far.
   Use latest() noexcept { return {this, enqueued_}; }
@@ -76,6 +88,7 @@ class StreamState final : public Counted {
   StreamState* owners_recorder() const noexcept { return owners_recorder_; }
 
  private:
+  friend Backlog;
   friend DeviceState;
 
   /// The driver queues about a thousand launches before a launch blocks.
@@ -102,6 +115,7 @@ class StreamState final : public Counted {
   void retire_oldest_mark();
 
   DeviceState& device_;
+  Backlog& backlog_;                         // The device's.
   std::shared_ptr<backend::Stream> stream_;  // `own_`, or someone else's.
   std::shared_ptr<Recording> recording_;
   bool counted_ = true;  // Among the device's streams in use. A default stream is not, until it has work.

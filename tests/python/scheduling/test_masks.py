@@ -38,6 +38,44 @@ def test_masked_updates_launch_nothing_until_their_result_is_needed():
     same(got, escape(np, z, c))
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "x[x > 2] = 12 // x[x > 2]",
+        "x[(x > 2) & (y < 4)] = x[(x > 2) & (y < 4)] * 2 + y[(x > 2) & (y < 4)]",
+        "x[~(abs(y - 3) > 1)] += y[~(abs(y - 3) > 1)]",
+    ],
+)
+def test_a_mask_that_is_written_out_each_time_does_not_wait(statement):
+    hosts = {"x": counting((40,)) % 7, "y": counting((40,)) % 5}
+    arrays = {name: cw.asarray(host) for name, host in hosts.items()}
+    with counts(launches=0):
+        exec(statement, arrays)
+    exec(statement, hosts)
+    same(arrays["x"], hosts["x"])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "x[x > 3] = x[x < 4] * 10",
+        "x[x % 2 == 0] = x[x % 2 == 1] * 10",
+        "x[x > 3] = x[x[::-1] > 3] * 10",
+        "x[x > 3] = x[(x > 3)[::-1]] * 10",
+        "x[x > 3] = x[y > 3] * 10",
+        "chosen = x[x > 3] * 10; x[:] = y; x[x > 3] = chosen",
+        "x[:4] = x[x > 3] + x[y > 3]",
+        "m, n = x > 3, y > 3; a, b = x[m], x[n]; m[:], n[:] = y > 3, x > 3; x[:4] = a * 10 + b",
+    ],
+)
+def test_masks_that_only_look_alike_are_told_apart(statement):
+    def program(_, x, y):
+        exec(statement, {"x": x, "y": y})
+        return []
+
+    on_both(program, np.arange(8), np.arange(8)[::-1].copy())
+
+
 def test_rows_under_a_mask_broadcast_with_one_row():
     position, velocity = counting((50, 3)), counting((50, 3)) % 7
     alive = np.arange(50) % 3 == 0

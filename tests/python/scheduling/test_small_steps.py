@@ -105,12 +105,58 @@ def test_a_bad_index_spoils_only_the_lines_that_read_it():
         total.item()
 
 
+@pytest.mark.parametrize(
+    ("index_type", "dtype"), [("int32", "float64"), ("uint8", "int16"), ("int64", "complex128")]
+)
+def test_a_sparse_product_by_rows_takes_few_launches(index_type, dtype):
+    def by_rows(xp, starts, columns, values, x):
+        y = xp.empty(len(starts) - 1, x.dtype)
+        for i in range(len(y)):
+            entries = slice(starts[i], starts[i + 1])
+            y[i] = values[entries] @ x[columns[entries]]
+        return y
+
+    rng = np.random.default_rng(0)
+    starts = np.r_[0, rng.integers(0, 9, 400).cumsum()]
+    columns = rng.integers(0 if index_type == "uint8" else -50, 50, starts[-1]).astype(index_type)
+    values, x = (rng.integers(-9, 9, count).astype(dtype) for count in (starts[-1], 50))
+    check(by_rows, starts, columns, values, x, most_launches=120)
+
+
+@pytest.mark.parametrize("count", [12, 70])
+def test_a_bad_index_among_small_gathers_spoils_only_its_own_result(count):
+    host, x = numbered((count, 3))
+    rows = cw.asarray(np.r_[np.arange(count - 1), count])
+    sums = [x[rows[i : i + 1]].sum() for i in range(count)]
+    with refused(IndexError, f"index {count}"):
+        cw.synchronize()
+    assert [total.item() for total in sums[:-1]] == host[:-1].sum(1).tolist()
+    with refused(IndexError, f"index {count}"):
+        sums[-1].item()
+
+
+@pytest.mark.parametrize("side", [2, 3, 8])
+def test_products_of_tiny_matrices_take_few_launches(side):
+    def accumulate(xp, a):
+        out = xp.zeros_like(a)
+        for i in range(len(a)):
+            for j in range(len(a)):
+                out[j] += a[i] @ a[j].T
+        return out
+
+    check(accumulate, np.random.default_rng(0).integers(-9, 9, (12, side, side)) * 1j, most_launches=70)
+
+
 STATEMENTS = [
     "a[i, :j] += a[k, 1 : j + 1] * s",
     "a[:i, j] = a[i - 1 :: -1, k] - v[:i]",
     "a[i, j] -= a[i, :k] @ a[:k, j]",
     "a[i - 1 : i + 1, :j] = a[:j, k - 1 : k + 1].T",
     "v[1 : j + 1] = v[:j]",
+    "v[:j] = a[k, v[:j] % 12]",
+    "a[:2, :j] += a[v[i - 1 : i + 1] % 12, :j]",
+    "a[i - 1 : i + 1, :3] = a[:2, j - 1 : j + 1] @ a[k - 1 : k + 1, 3:6]",
+    "a.reshape(3, 4, 12)[:, :3, :j] -= a.reshape(4, 3, 12)[1:, :, :j]",
     "v[k] = a[:i, :j].sum(0).max()",
     "v = v * 3 + a[k]",
     "v -= a[:, j]",
