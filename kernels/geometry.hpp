@@ -66,6 +66,9 @@ struct OperandClass {
   unsigned char rolled = 0;
   unsigned char shifts = 0;  ///< The scalars from this one on give those steps, one for each rolled axis.
   TapClass tap = {};
+  /// An earlier input with the same strides in the same array, or 0. The two share their arithmetic.
+  unsigned char twin = 0;
+  bool in_phase = false;  ///< It lies a whole number of words from its twin.
 };
 
 /// Rows cut into words.
@@ -81,12 +84,12 @@ struct SplitGeometry {
   Divisor count;
 };
 
-/// A block takes `span` words from each of several rows, so that rows which share inputs share a cache.
+/// A block takes a span of words from each of several rows, so that rows which share inputs share a cache.
 struct BandGeometry {
-  i64 distance;   ///< In words, from one of the rows to the next.
-  Divisor spans;  ///< In that distance.
-  Divisor span;
-  int rows;
+  /// A stencil gains up to 5% from this many. Taller blocks read too little of each row.
+  static constexpr int rows = 4;
+
+  Divisor spans;  ///< In a row.
 };
 
 struct RowsGeometry {

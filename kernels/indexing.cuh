@@ -102,10 +102,11 @@ struct Offsets {
   /// Items past the end are located too, and never used, so this arithmetic wraps.
   CUTWATER_INLINE void step(const Parameters<P>& parameters, int axis, Index count) {
     using Ring = Bits<sizeof(Index)>;
-#pragma unroll
-    for (int i = 0; i < P::operands; ++i) {
-      of[i] += static_cast<Ring>(count) * static_cast<Ring>(parameters.operands[i].strides[axis]);
-    }
+    for_each<0, P::operands>([&](auto number) {
+      constexpr int i = decltype(number)::value;
+      constexpr int owner = P::operand(i).twin != 0 ? P::operand(i).twin : i;
+      of[i] += static_cast<Ring>(count) * static_cast<Ring>(parameters.operands[owner].strides[axis]);
+    });
   }
 
   /// As `step`, from the axis's start, and with rolled operands at their own places.

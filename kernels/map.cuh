@@ -1,8 +1,8 @@
 #pragma once
 
 // Element-wise kernels whose operands all run along the outputs' rows. A thread takes `P::unroll` words and
-// ends: on Hopper that beats a grid-stride loop. Only where it makes its values from nothing, as in a random
-// draw, does it take `P::run_length` turns, which share its setting up.
+// ends: on Hopper that beats a grid-stride loop. Only where its setting up is long, as for a random draw,
+// does it take `P::run_length` turns.
 
 #include "cursor.cuh"
 
@@ -63,12 +63,13 @@ struct Map {
   /// The number of the word that is this block's `item`th.
   CUTWATER_INLINE Index word_of(int item) const {
     if constexpr (P::banded) {
-      const BandGeometry& bands = geometry.more;
-      const auto distance = static_cast<Index>(bands.distance);
-      int span = parameters.block();
-      const Index row = static_cast<Index>(divide(span, bands.spans)) * bands.rows + divide(item, bands.span);
-      const Index column = span * static_cast<Index>(bands.span.value) + item;
-      return column < distance ? row * distance + column : static_cast<Index>(geometry.words.count);
+      constexpr u32 span = P::threads * P::unroll / BandGeometry::rows;
+      const auto per_row = static_cast<Index>(geometry.words.per_row.value);
+      int across = parameters.block();
+      const Index row = static_cast<Index>(divide(across, geometry.more.spans)) * BandGeometry::rows +
+                        static_cast<int>(item / span);
+      const Index column = static_cast<Index>(across) * Index{span} + static_cast<int>(item % span);
+      return column < per_row ? row * per_row + column : static_cast<Index>(geometry.words.count);
     } else {
       return static_cast<Index>(parameters.block()) * (P::threads * P::unroll * P::run_length) + item;
     }

@@ -57,15 +57,20 @@ CUTWATER_INLINE void put(const AnyElement<P>& x, T value) {
 template <class P, class Expression, class... Result>
 CUTWATER_INLINE void compute_quickly(Words<P>& words, Mask live, const Expression& expression,
                                      Result*... results) {
-  Mask doubts = 0;
+  bool sure[P::width];
+  bool all_sure = true;
 #pragma unroll
   for (int j = 0; j < P::width; ++j) {
-    bool sure = true;
-    (results[j] = ... = expression(QuickElement<P>{{words, j}, sure}));
-    if (!sure) doubts |= 1U << j;
+    sure[j] = true;
+    (results[j] = ... = expression(QuickElement<P>{{words, j}, sure[j]}));
+    all_sure &= sure[j];
   }
+  if (__builtin_expect(all_sure, 1)) return;
+  Mask doubts = 0;
+#pragma unroll
+  for (int j = 0; j < P::width; ++j) doubts |= sure[j] ? 0 : 1U << j;
 #pragma unroll 1
-  for (doubts &= live; __builtin_expect(doubts != 0, 0); doubts &= doubts - 1) {
+  for (doubts &= live; doubts != 0; doubts &= doubts - 1) {
     const AnyElement<P> x{{words, __ffs(doubts) - 1}};
     if constexpr (sizeof...(results) == 0) {
       expression(x);

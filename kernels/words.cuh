@@ -110,17 +110,11 @@ class Words {
       for (int j = 0; j < width; ++j) {
         if (live >> j & 1) load_aligned<size>(bits_[i] + 2 * j, address_of<i>(parameters, offset_of(j)));
       }
-    } else {
-      const u64 address = address_of<i>(parameters, offset_of(0) - (reversed<i> ? width - 1 : 0));
-      if constexpr (shifted<i>) {
-        // A rolled row may wrap round between the two words.
-        const bool may_wrap = operand.rolled != 0 && !reversed<i>;
-        const u64 beyond =
-            may_wrap ? address_of<i>(parameters, offset_of(width - 1)) : address + width * size;
-        fetch_both_sides<size>(bits_[i], address, beyond, reversed<i> ? __brev(live) >> (32 - width) : live);
-      } else if (live != 0) {
-        load_aligned<width * size, streams<P>>(bits_[i], address);
-      }
+    } else if constexpr (shifted<i>) {
+      fetch_both_sides<i>(parameters, reversed<i> ? __brev(live) >> (32 - width) : live, offset_of);
+    } else if (live != 0) {
+      load_aligned<width * size, streams<P>>(
+          bits_[i], address_of<i>(parameters, offset_of(0) - (reversed<i> ? width - 1 : 0)));
     }
   }
 
@@ -216,15 +210,27 @@ class Words {
 
   static CUTWATER_INLINE u64 joined(const u32* bits) { return bits[0] | static_cast<u64>(bits[1]) << 32; }
 
-  template <int size>
-  static CUTWATER_INLINE void fetch_both_sides(u32* bits, u64 address, u64 beyond, Mask live) {
-    constexpr int bytes = width * size;
-    const u32 shift = address % bytes & ~(size - 1);
-    const int in_first = width - shift / size;
-    const u64 first = address & ~u64{bytes - 1};
-    if ((live & ((1U << in_first) - 1)) != 0) load_aligned<bytes>(bits, first);
-    if (live >> in_first != 0) load_aligned<bytes>(bits + bytes / 4, beyond & ~u64{bytes - 1});
-    bits[shift_slot] = shift;
+  /// It works from the twin's address where it can, so that the compiler finds the shift once for them both.
+  template <int i, class OffsetOf>
+  CUTWATER_INLINE void fetch_both_sides(const Parameters<P>& parameters, Mask live,
+                                        const OffsetOf& offset_of) {
+    constexpr OperandClass operand = P::operand(i);
+    constexpr int guide = operand.in_phase ? operand.twin : i;
+    constexpr int bytes = width * operand.size;
+    const auto word_at = [&](u64 address) {
+      return (address & ~u64{bytes - 1}) +
+             (parameters.operands[i].address - parameters.operands[guide].address);
+    };
+    const u64 address = address_of<guide>(parameters, offset_of(0) - (reversed<i> ? width - 1 : 0));
+    const u32 shift = address % bytes & ~(operand.size - 1);
+    const int in_first = width - shift / operand.size;
+    // A rolled row may wrap round between the two words.
+    const bool may_wrap = operand.rolled != 0 && !reversed<i>;
+    const u64 second =
+        may_wrap ? word_at(address_of<guide>(parameters, offset_of(width - 1))) : word_at(address) + bytes;
+    if ((live & ((1U << in_first) - 1)) != 0) load_aligned<bytes>(bits_[i], word_at(address));
+    if (live >> in_first != 0) load_aligned<bytes>(bits_[i] + bytes / 4, second);
+    bits_[i][shift_slot] = shift;
   }
 
   template <int guard>

@@ -56,7 +56,8 @@ while (($#)); do
       build all
       # QEMU 10 aborts when a forked child starts a thread.
       QEMU_EXECVE=$qemu ctest --test-dir build/arm --output-on-failure --parallel "$jobs" --exclude-regex Fork
-      python_tests --numprocesses "$jobs" -k "not fork" "${long_sample[@]}"
+      # It also ignores a limit on addresses.
+      python_tests --numprocesses "$jobs" -k "not fork and not addresses" "${long_sample[@]}"
       ;;
     wheel) (($# > 1)) || usage; build_wheel "$2"; shift ;;
     check) (($# > 1)) || usage; check_wheel "$2"; shift ;;

@@ -77,6 +77,7 @@ cutwater_layer(array
   plan/plan.cpp
   plan/program.cpp
   plan/reductions.cpp
+  plan/resident_columns.cpp
   plan/strips.cpp
   plan/tile.cpp
   plan/tile_cost.cpp

@@ -29,7 +29,7 @@ Plan plan_copy(const Shape& shape, const Strides& strides, std::int64_t start = 
 }
 
 TEST(Plan, DenseAxesMergeIntoOneRowOfAlignedWords) {
-  const Plan plan = plan_copy({5, 1, 6, 7}, {42, 99, 7, 1});
+  const Plan plan = plan_copy({5000, 1, 6, 7}, {42, 99, 7, 1});
   EXPECT_EQ(plan.kernel.family, Family::map);
   EXPECT_EQ(plan.kernel.rank, 1);
   EXPECT_EQ(plan.kernel.width, 4);
@@ -37,21 +37,31 @@ TEST(Plan, DenseAxesMergeIntoOneRowOfAlignedWords) {
 }
 
 TEST(Plan, WordsFollowTheRealAddressAndStrides) {
-  EXPECT_EQ(plan_copy({1000}, {1}, 4).operands[1].mode, Mode::aligned);
-  EXPECT_EQ(plan_copy({1000}, {1}, 1).operands[1].mode, Mode::shifted);
-  EXPECT_EQ(plan_copy({1000}, {-1}, 999).operands[1].mode, Mode::reversed);
-  EXPECT_EQ(plan_copy({1000}, {-1}, 1000).operands[1].mode, Mode::reversed_shifted);
-  EXPECT_EQ(plan_copy({10, 1000}, {1001, 1}).operands[1].mode, Mode::shifted);
-  EXPECT_EQ(plan_copy({1000}, {2}).operands[1].mode, Mode::strided);
+  constexpr std::int64_t n = 100'000;
+  EXPECT_EQ(plan_copy({n}, {1}, 4).operands[1].mode, Mode::aligned);
+  EXPECT_EQ(plan_copy({n}, {1}, 1).operands[1].mode, Mode::shifted);
+  EXPECT_EQ(plan_copy({n}, {-1}, n - 1).operands[1].mode, Mode::reversed);
+  EXPECT_EQ(plan_copy({n}, {-1}, n).operands[1].mode, Mode::reversed_shifted);
+  EXPECT_EQ(plan_copy({10, n}, {n + 1, 1}).operands[1].mode, Mode::shifted);
+  EXPECT_EQ(plan_copy({n}, {2}).operands[1].mode, Mode::strided);
+}
+
+TEST(Plan, SmallArraysOfAnyLayoutShareAKernel) {
+  for (const Plan& plan : {plan_copy({100, 99}, {100, 1}), plan_copy({100, 99}, {101, -1}, 99),
+                           plan_copy({100, 99}, {1, 100})}) {
+    EXPECT_EQ(plan.kernel.family, Family::map);
+    EXPECT_EQ(plan.kernel.width * plan.kernel.unroll, 1);
+    EXPECT_EQ(plan.operands[1].mode, Mode::aligned);
+  }
 }
 
 TEST(Plan, ExactOperandIsReadAnElementAtATime) {
-  Program program{.shape = {101, 67},
+  Program program{.shape = {1101, 67},
                   .roles = {AxisRole::kept, AxisRole::kept},
                   .operands = std::vector<KernelOperand>(3)};
   program.operands[0] = {1 << 20, {67, 1}, 4};
   program.operands[1] = {.address = 1 << 21, .strides = {67, 1}, .size = 4, .exact = true};
-  program.operands[2] = {.address = 1 << 22, .strides = {1, 101}, .size = 4, .exact = true};
+  program.operands[2] = {.address = 1 << 22, .strides = {1, 1101}, .size = 4, .exact = true};
   TileChoices choices;
   Plan plan;
   ASSERT_EQ(plan_kernel(program, h100, choices, plan), Verdict::planned);

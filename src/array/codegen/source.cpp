@@ -310,6 +310,14 @@ class BodyWriter {
   std::vector<bool> is_packed_;
 };
 
+/// Its file in kernels/, and its class.
+std::pair<std::string_view, std::string_view> template_of(const KernelClass& kernel) {
+  if (kernel.crosswise) return {"crosswise", "Crosswise"};
+  if (kernel.family == Family::columns && kernel.resident) return {"resident_columns", "ResidentColumns"};
+  const auto family = static_cast<int>(kernel.family);
+  return {family_files[family], family_templates[family]};
+}
+
 std::string spelled(const kernels::OperandClass& operand) {
   std::vector<std::string> guards;
   for (const kernels::Guard& guard : operand.guards) {
@@ -319,7 +327,7 @@ std::string spelled(const kernels::OperandClass& operand) {
   return cat('{', operand.size, ", Mode::", mode_names[static_cast<int>(operand.mode)], ", ", operand.kept,
              ", {", join(guards), "}, Gather::", gather_names[static_cast<int>(operand.gather)], ", ",
              operand.rolled, ", ", operand.shifts, ", {", tap.loader, ", ", int{tap.distance}, ", ",
-             int{tap.phase}, ", ", tap.wraps, "}}");
+             int{tap.phase}, ", ", tap.wraps, "}, ", operand.twin, ", ", operand.in_phase, '}');
 }
 
 }  // namespace
@@ -355,7 +363,7 @@ std::string write_body(const Recipe& recipe) { return BodyWriter(recipe).write()
 std::string write_source(const Recipe& recipe) {
   if (!recipe.source.empty()) return recipe.source;
   const KernelClass& kernel = recipe.kernel;
-  const auto family = static_cast<int>(kernel.family);
+  const auto [file, instance] = template_of(kernel);
   std::string classes;
   bool gathers = false;
   bool rolls = false;
@@ -375,7 +383,7 @@ std::string write_source(const Recipe& recipe) {
   // clang-format off
   return cat(
       includes_for(recipe.instructions),
-      "#include \"", kernel.crosswise ? "crosswise" : family_files[family], ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "",
+      "#include \"", file, ".cuh\"\n", indexes ? "#include \"gather.cuh\"\n" : "",
       kernel.quick ? "#include \"quick.cuh\"\n" : "", has_windows ? "#include \"window.cuh\"\n" : "", functions,
       "namespace cutwater::kernels {\n"
       "struct P {\n"
@@ -384,7 +392,7 @@ std::string write_source(const Recipe& recipe) {
           ", operands = ", recipe.operands.size(), ", scalars = ", std::max<std::size_t>(recipe.scalars, 1), ";\n"
       "  static constexpr int outputs = ", recipe.results.size(), ", spanning = ", recipe.spanning, ";\n"
       "  static constexpr int width = ", kernel.width, ", unroll = ", kernel.unroll, ", threads = ", kernel.threads(),
-          ", run_length = ", kernel.run, ";\n"
+          ", run_length = ", kernel.run, ", cluster = ", kernel.cluster, ";\n"
       "  static constexpr bool flat = ", kernel.flat, ", resident = ", kernel.resident, ", spreads = ", kernel.spreads,
           ", fills_words = ", kernel.fills_words, ", banded = ", kernel.banded, ", gathers = ", gathers, ", rolls = ", rolls,
           ", has_windows = ", has_windows, ", quick = ", kernel.quick, ", crosswise = ", kernel.crosswise,
@@ -396,9 +404,10 @@ std::string write_source(const Recipe& recipe) {
       "  template <class Kernel>\n"
       "  static CUTWATER_INLINE void run(Kernel& kernel) {\n", body.write(), "  }\n"
       "};\n"
-      "using Kernel = ", kernel.crosswise ? "Crosswise" : family_templates[family], "<P>;\n"
+      "using Kernel = ", instance, "<P>;\n"
       "static_assert(sizeof(Arguments<P, Kernel>) == ", recipe.parameter_bytes, ");\n"
-      "extern \"C\" __global__ void __launch_bounds__(P::threads", kernel.blocks != 0 ? cat(", ", kernel.blocks) : "", ") ", recipe.entry(),
+      "extern \"C\" __global__ void __launch_bounds__(P::threads", kernel.blocks != 0 ? cat(", ", kernel.blocks) : "", ") ",
+          kernel.cluster > 1 ? "__cluster_dims__(P::cluster) " : "", recipe.entry(),
           "(const CUTWATER_GRID_CONSTANT Arguments<P, Kernel> arguments) {\n"
       "  run(arguments);\n"
       "}\n"

@@ -16,6 +16,7 @@ namespace {
 
 /// Beyond this many it starts again, so that a compile stays short.
 constexpr std::size_t most_words = 96;
+constexpr std::size_t most_vocabularies = 64;
 
 std::string input(const Word& word, int number) {
   return cat("input_of<", type_name(word.inputs[number]), ">(c, ", number, ", row, column)");
@@ -72,15 +73,31 @@ bool Vocabulary::add(const Word& word) {
   return true;
 }
 
-bool Vocabulary::learn(std::span<const Word> words) {
-  if (std::ranges::all_of(words,
-                          [&](const Word& word) { return std::ranges::binary_search(bits_, word.bits()); }))
-    return false;
+bool Vocabulary::knows(std::span<const Word> words) const {
+  return std::ranges::all_of(
+      words, [&](const Word& word) { return std::ranges::binary_search(bits_, word.bits()); });
+}
+
+void Vocabulary::learn(std::span<const Word> words) {
   if (words_.size() > most_words) *this = {};
   for (const Word& word : words) {
     if (!add(word) || size_of(word.result) < 4) continue;
     for (const Word& usual : usual_words(word.result)) add(usual);
   }
+}
+
+bool Vocabularies::choose(std::span<const Word> words) {
+  if (current_.knows(words)) return false;
+  auto chosen = std::ranges::find_if(by_types_, [&](const auto& entry) { return entry.second.knows(words); });
+  if (chosen == by_types_.end()) {
+    std::uint32_t types = 0;
+    for (const Word& word : words)
+      types |= 1U << static_cast<int>(word.result) | 1U << static_cast<int>(word.inputs[0]);
+    if (by_types_.size() == most_vocabularies) by_types_.clear();
+    chosen = by_types_.try_emplace(types).first;
+    chosen->second.learn(words);
+  }
+  current_ = chosen->second;
   return true;
 }
 

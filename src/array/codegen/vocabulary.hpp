@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,12 +29,12 @@ struct Word {
   std::array<DType, 3> inputs{};
 };
 
-/// The words that a device's kernel for commands has code for. All of them would take seconds to compile, so
-/// it learns those that programs use. Which others it knows changes no result.
+/// The words that a kernel for commands has code for. All of them would take seconds to compile, so it learns
+/// those that programs use. Which others it knows changes no result.
 class Vocabulary {
  public:
-  /// Says whether any were new.
-  bool learn(std::span<const Word> words);
+  bool knows(std::span<const Word> words) const;
+  void learn(std::span<const Word> words);
 
   std::string key() const;
   std::string source() const;
@@ -45,6 +46,19 @@ class Vocabulary {
 
   std::vector<std::uint32_t> bits_;  // Sorted.
   std::vector<Word> words_;          // In the same order.
+};
+
+/// A device's vocabularies, one for each set of types. So work on other types does not lengthen a compile.
+class Vocabularies {
+ public:
+  /// Makes `current` know the words, and says whether it has changed.
+  bool choose(std::span<const Word> words);
+
+  const Vocabulary& current() const noexcept { return current_; }
+
+ private:
+  std::map<std::uint32_t, Vocabulary> by_types_;
+  Vocabulary current_;
 };
 
 }  // namespace cutwater::detail

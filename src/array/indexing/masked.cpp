@@ -45,9 +45,10 @@ bool is_deferrable(const Array& array) {
   return storage.exposures == 0 && !storage.is_visible;
 }
 
-bool have_one_layout(const Array& a, const Array& b) {
-  return ArrayInternals::offset(a) == ArrayInternals::offset(b) && a.dtype() == b.dtype() &&
-         a.shape() == b.shape() && a.strides() == b.strides();
+/// Whether an input of the array's shape looks at its source as the array does at its storage.
+bool has_layout_of(const Input& input, const Array& array) {
+  return input.offset == ArrayInternals::offset(array) && input.dtype == array.dtype() &&
+         (input.dense ? array.is_contiguous() : input.strides == array.strides());
 }
 
 /// Whether they are one value, or the same operators on the same values, as the two masks of `x[x > 0] =
@@ -92,11 +93,11 @@ std::optional<Masked> Masked::select(const Array& array, const Array& mask) {
 }
 
 bool Masked::has_mask(const Array& mask) const {
-  if (&device_of(mask) != &device_of(mask_) || !have_one_layout(mask, given_mask_)) return false;
+  if (&device_of(mask) != &device_of(mask_) || mask.shape() != given_mask_.shape()) return false;
   const std::lock_guard lock(device_of(mask).lock);
   const Node* const copy = version_of(ArrayInternals::storage(mask_));
   int lines = most_lines;
-  return copy != nullptr && copy->kind == NodeKind::copy &&
+  return copy != nullptr && copy->kind == NodeKind::copy && has_layout_of(copy->inputs()[0], mask) &&
          are_equal(copy->inputs()[0].source, version_of(ArrayInternals::storage(mask)), lines);
 }
 

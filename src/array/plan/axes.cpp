@@ -64,6 +64,11 @@ const KernelOperand& largest_input(const Program& program) {
   return *largest;
 }
 
+bool varies(const KernelOperand& operand, std::size_t first, std::size_t end) {
+  return std::any_of(operand.strides.begin() + first, operand.strides.begin() + end,
+                     [](std::int64_t stride) { return stride != 0; });
+}
+
 std::size_t fastest_axis(const KernelOperand& operand) {
   // Less one and unsigned, a step of zero is the greatest.
   const auto step = [&](std::size_t axis) {

@@ -31,4 +31,7 @@ std::int64_t count_items(const Program& program, std::size_t first, std::size_t 
 /// Whether a count or an offset might not fit in 32 bits.
 bool needs_wide_indices(const Program& program);
 
+/// Whether the operand moves along any of the axes from `first` up to `end`.
+bool varies(const KernelOperand& operand, std::size_t first, std::size_t end);
+
 }  // namespace cutwater::detail

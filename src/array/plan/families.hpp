@@ -20,6 +20,9 @@ bool wants_strips(const Program& program, const DeviceLimits& limits);
 void plan_strips(const Program& program, const DeviceLimits& limits, Plan& plan);
 bool plan_rows(const Program& program, const DeviceLimits& limits, Plan& plan);
 bool plan_crosswise(const Program& program, const DeviceLimits& limits, Plan& plan);
+/// For outputs that span columns and use their reductions. Gives false if the columns do not fit in
+/// registers.
+bool plan_resident_columns(const Program& program, const DeviceLimits& limits, Plan& plan);
 void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan);
 bool plan_nested(const Program& program, Plan& plan);
 

@@ -51,22 +51,33 @@ bool inputs_share_rows(const Program& program) {
   });
 }
 
-/// Whether the kernel makes its values from positions alone, and has work for several waves of such threads.
-bool takes_turns(const Program& program, std::int64_t threads, const DeviceLimits& limits) {
-  return generates(program) &&
-         std::ranges::all_of(program.inputs(), [](const KernelOperand& input) { return input.size == 0; }) &&
-         threads >= tuning::drawing_turns * tuning::drawing_waves * limits.multiprocessors * limits.threads;
+/// How many times each of so many `threads` goes round.
+int choose_turns(const Program& program, std::int64_t threads, const DeviceLimits& limits, const Plan& plan) {
+  const auto is_position = [](const KernelOperand& input) { return input.size == 0; };
+  const bool draws = generates(program) && std::ranges::all_of(program.inputs(), is_position);
+  const auto inputs = std::span(plan.operands).subspan(program.output_count, program.inputs().size());
+  const bool are_twins =
+      inputs.size() > 1 && std::ranges::count(inputs, 0, &kernels::OperandClass::twin) == 1;
+  const std::int64_t turns = draws ? tuning::drawing_turns : are_twins ? tuning::twins_turns : 1;
+  return threads >= turns * tuning::least_turning_waves * limits.multiprocessors * limits.threads ? turns : 1;
 }
 
-/// Lays blocks across rows, unless rows are so short that a block holds several anyway.
+/// Lays blocks across rows.
 kernels::BandGeometry plan_bands(const kernels::WordGeometry& words, Plan& plan) {
-  const std::int64_t per_block = std::int64_t{plan.threads} * plan.kernel.unroll;
-  const bool long_rows = words.per_row.value > per_block;
-  const std::int64_t rows = long_rows ? std::int64_t{tuning::band_rows} : 1;
-  const std::int64_t distance = long_rows ? words.per_row.value : words.count;
-  const std::int64_t spans = divide_up(distance, per_block / rows);
-  plan.blocks = spans * divide_up(words.count, distance * rows);
-  return {distance, make_divisor(spans), make_divisor(per_block / rows), static_cast<int>(rows)};
+  constexpr std::int64_t rows = kernels::BandGeometry::rows;
+  const std::int64_t spans = divide_up(words.per_row.value, plan.threads * plan.kernel.unroll / rows);
+  plan.blocks = spans * divide_up(words.count, words.per_row.value * rows);
+  return {make_divisor(spans)};
+}
+
+/// Whether it is a stencil with many loads, each of which is followed by work on what it loaded.
+bool has_many_loads(const Program& program, const Plan& plan) {
+  const auto inputs = std::span(plan.operands).subspan(program.output_count, program.inputs().size());
+  const auto is_moved = [](const kernels::OperandClass& input) {
+    return input.mode == Mode::shifted || input.mode == Mode::tap;
+  };
+  return plan.kernel.width <= 4 && std::ranges::any_of(inputs, is_moved) &&
+         std::ssize(inputs) >= tuning::many_loads;
 }
 
 }  // namespace
@@ -95,13 +106,15 @@ void plan_map(const Program& program, const DeviceLimits& limits, Plan& plan) {
   }
   kernel.unroll =
       is_lean ? 1 : choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
+  if (has_many_loads(program, plan)) kernel.blocks = tuning::roomy_blocks;
   kernel.quick = !is_lean && suits_quick_forms(program);
   kernel.warps = tuning::map_threads / 32;
   plan.threads = kernel.threads();
-  kernel.banded = !kernel.flat && !is_lean && inputs_share_rows(program);
-  if (!kernel.banded && takes_turns(program, words.count / kernel.unroll, limits))
-    kernel.run = tuning::drawing_turns;
-  kernel.fills_words = kernel.run > 1 && words.count * kernel.width == elements;
+  // A block holds several short rows anyway.
+  kernel.banded = !kernel.flat && !is_lean && words.per_row.value > plan.threads * kernel.unroll &&
+                  inputs_share_rows(program);
+  if (!kernel.banded) kernel.run = choose_turns(program, words.count / kernel.unroll, limits, plan);
+  if (kernel.run > 1 && words.count * kernel.width == elements) kernel.fills_words = true;
   plan.blocks = divide_up(words.count, std::int64_t{plan.threads} * kernel.unroll * kernel.run);
   write_parameters(program, plan);
   plan.parameters.add(words);

@@ -59,7 +59,8 @@ bool plan_reductions(const Program& program, const DeviceLimits& limits, Plan& p
   // Only a tile reads and writes whole sectors of a permutation.
   if (program.spanning != 0 && !program.spreads && wants_tile(program)) return false;
   const bool along_rows = program.roles[fastest_axis(leader)] == AxisRole::reduced;
-  if (program.spreads || program.passes > 1) return along_rows && plan_rows(program, limits, plan);
+  if (program.spreads || program.passes > 1)
+    return along_rows ? plan_rows(program, limits, plan) : plan_resident_columns(program, limits, plan);
   const bool one_result = count_items(program, 0, plan.kernel.kept_rank) == 1;
   if (one_result || (along_rows && program.shape.back() * leader.size >= least_row_bytes)) {
     return plan_rows(program, limits, plan);

@@ -24,7 +24,7 @@ struct KernelClass {
   std::uint8_t width = 1;
   std::uint8_t unroll = 1;
   bool flat = false;           ///< See map.cuh.
-  bool resident = false;       ///< See rows.cuh.
+  bool resident = false;       ///< See rows.cuh and resident_columns.cuh.
   bool spreads = false;        ///< See rows.cuh.
   bool whole_batches = false;  ///< See rows.cuh.
   bool fills_words = false;    ///< No word of a reduced row is partly live.
@@ -33,6 +33,7 @@ struct KernelClass {
   bool quick = false;          ///< See quick.cuh.
   std::uint8_t run = 1;        ///< See columns.cuh and map.cuh.
   std::uint8_t blocks = 0;     ///< If not 0, so many must fit a multiprocessor, which limits registers.
+  std::uint8_t cluster = 1;    ///< Blocks that run together.
   std::uint8_t warps = 0;      ///< The most in a block.
 
   int threads() const noexcept { return 32 * warps; }
@@ -88,6 +89,7 @@ struct DeviceLimits {
   int threads = 2048;
   std::size_t shared = std::size_t{227} << 10;
   bool interprets = false;  ///< It is the CPU device, whose multiprocessors are cores.
+  bool has_clusters = true;
 };
 
 enum class Verdict {

@@ -39,5 +39,16 @@ bool Program::has_rolls() const noexcept {
   return std::ranges::any_of(inputs(), [](const KernelOperand& input) { return !input.shifts.empty(); });
 }
 
+std::int64_t state_bytes(const Program& program) {
+  std::int64_t bytes = 0;
+  for (const Instruction& instruction : program.instructions) {
+    if (instruction.code != Instruction::Code::reduce) continue;
+    const auto size = static_cast<std::int64_t>(size_of(program.instructions[instruction.a].dtype));
+    bytes += info_of(static_cast<Reducer>(instruction.op)).state_bytes(size);
+    if (program.reductions > 1) bytes = round_up(bytes, 8);
+  }
+  return bytes;
+}
+
 }  // namespace detail
 }  // namespace cutwater

@@ -123,4 +123,7 @@ struct Program {
   bool crosswise = false;     ///< The one output that spans every axis is summed over the kept ones.
 };
 
+/// At least the bytes of the states of its reductions, for one lane of one thread.
+std::int64_t state_bytes(const Program& program);
+
 }  // namespace cutwater::detail

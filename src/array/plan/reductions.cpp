@@ -19,18 +19,6 @@ constexpr std::int64_t most_resident_lanes = 64;
 /// A block that shares a reduction makes at least this many trips round its loop, to pay for combining.
 constexpr std::int64_t least_trips = 4;
 
-/// At least the bytes of one thread's states, for one lane.
-std::int64_t state_bytes(const Program& program) {
-  std::int64_t bytes = 0;
-  for (const Instruction& instruction : program.instructions) {
-    if (instruction.code != Instruction::Code::reduce) continue;
-    const auto size = static_cast<std::int64_t>(size_of(program.instructions[instruction.a].dtype));
-    bytes += info_of(static_cast<Reducer>(instruction.op)).state_bytes(size);
-    if (program.reductions > 1) bytes = round_up(bytes, 8);
-  }
-  return bytes;
-}
-
 /// How many blocks share each of `groups` reductions, so that the device has `wanted` blocks in all.
 std::int64_t choose_splits(std::int64_t groups, std::int64_t trips, std::int64_t wanted) {
   if (groups > Plan::most_groups) return 1;
@@ -83,11 +71,6 @@ std::int64_t pack_rows(const Program& program, std::int64_t rows, std::int64_t w
   const std::int64_t lanes = std::min<std::int64_t>(choose_lanes(words, kernel.unroll), 32);
   kernel.whole_batches = lanes == 32 && kernel.kept_rank + 1 == kernel.rank && program.spanning == 0;
   return lanes;
-}
-
-bool varies(const KernelOperand& operand, std::size_t first, std::size_t end) {
-  return std::any_of(operand.strides.begin() + first, operand.strides.begin() + end,
-                     [](std::int64_t stride) { return stride != 0; });
 }
 
 /// Whether one load of the operand serves all along the axes.
@@ -233,6 +216,7 @@ void plan_columns(const Program& program, const DeviceLimits& limits, Plan& plan
                                 : waits_for_arithmetic(program) ? 4
                                                                 : 8);
   kernel.quick = suits_quick_forms(program);
+  if (reduces_all_pairs(program) && !is_busy) kernel.blocks = tuning::roomy_blocks;
   if (sums_pairs) kernel.run = tuning::plain_terms;
   const kernels::WordGeometry words = count_words(program, plan, 0, axis);
   const std::int64_t depth = count_items(program, kernel.kept_rank, kernel.rank);

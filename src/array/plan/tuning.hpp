@@ -24,6 +24,12 @@ inline constexpr std::size_t most_unrolled_instructions = 96;
 /// An H100 issues ten instructions in the time that it moves a byte, of which addressing takes a few.
 inline constexpr std::int64_t busy_instructions_per_byte = 7;
 
+/// Left to itself, the assembler saves registers by starting some loads only after others have arrived. Told
+/// that only two blocks need fit a multiprocessor, it starts them together. That gains 6% on a stencil with
+/// this many loads, and a fifth on a light sum over all pairs. Other kernels lose up to 10%.
+inline constexpr std::uint8_t roomy_blocks = 2;
+inline constexpr std::int64_t many_loads = 6;
+
 // Maps.
 
 /// Half or twice either of these is within 1%.
@@ -35,13 +41,11 @@ inline constexpr std::int64_t map_bytes_in_flight = 32;
 /// keeps the words, so that the tests cover them on small arrays.
 inline constexpr std::int64_t lean_threads = 512;
 
-/// A third of a draw's instructions are the same in each of a thread's turns. With fewer waves of blocks, the
-/// last to end leave too much idle.
+/// A thread's turns, where much of its setting up is the same in each. They gain a draw 6 to 19%, and a
+/// stencil whose inputs are all twins 2%. With fewer waves of blocks, the last to end leave too much idle.
 inline constexpr std::int64_t drawing_turns = 8;
-inline constexpr std::int64_t drawing_waves = 2;
-
-/// A stencil gains up to 5% from blocks of four rows. Taller ones read too little of each.
-inline constexpr std::int64_t band_rows = 4;
+inline constexpr std::int64_t twins_turns = 4;
+inline constexpr std::int64_t least_turning_waves = 2;
 
 /// Rows shorter than a cache line leave too many lanes of their end words idle: they are staged, or joined.
 inline constexpr std::int64_t short_row_bytes = 128;
@@ -138,6 +142,14 @@ inline constexpr std::int64_t plain_terms = 16;
 
 /// A warp reads 512 bytes of one row. A quarter or four times as many lose 1 to 3%.
 inline constexpr std::int64_t column_threads_across = 32;
+
+/// Of columns that stay in registers. Two blocks share a multiprocessor, so that one computes while the other
+/// loads. Half the threads with twice the words lose up to 3%, and four blocks 8%. So do strips that are half
+/// as wide.
+inline constexpr std::int64_t resident_column_threads = 512;
+inline constexpr std::int64_t resident_column_blocks = 2;
+inline constexpr std::int64_t resident_column_words = 8;
+inline constexpr std::int64_t least_resident_across = 4;
 
 // The CPU device, from processor time on an AMD EPYC with AVX-512.
 

@@ -16,6 +16,9 @@ constexpr std::int64_t widest_gap = 2;
 constexpr std::int64_t most_reach = 14;
 constexpr std::int64_t most_reach_bytes = 64;
 
+/// Twins gain a stencil on three axes 8%. One on two axes has too little to share, and loses 3%.
+constexpr std::ptrdiff_t least_twins_in_phase = 2;
+
 struct Tap {
   std::size_t operand;
   std::int64_t distance;  // From the first that was found.
@@ -130,6 +133,26 @@ class WindowFinder {
   const KernelOperand* anchor_;
 };
 
+void find_twins(const Program& program, Plan& plan) {
+  const auto inputs = program.inputs();
+  const auto classes = std::span(plan.operands).subspan(program.output_count, inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const KernelOperand& own = inputs[i];
+    const auto twin = std::ranges::find_if(inputs, [&](const KernelOperand& other) {
+      return other.slot == own.slot && other.size == own.size && other.strides == own.strides;
+    });
+    if (own.size == 0 || &*twin == &own) continue;
+    classes[i].twin = &*twin - program.operands.data();
+    classes[i].in_phase = classes[i].mode == Mode::shifted &&
+                          (own.address - twin->address) % (own.size * plan.kernel.width) == 0;
+  }
+  if (std::ranges::count_if(classes, &kernels::OperandClass::in_phase) >= least_twins_in_phase) return;
+  for (kernels::OperandClass& each : classes) {
+    each.twin = 0;
+    each.in_phase = false;
+  }
+}
+
 }  // namespace
 
 bool are_neighbours(const Shape& shape, const KernelOperand& a, const KernelOperand& b) {
@@ -142,8 +165,9 @@ bool are_neighbours(const Shape& shape, const KernelOperand& a, const KernelOper
 }
 
 void find_windows(const Program& program, bool on_output, Plan& plan) {
-  if (plan.kernel.width > 1 && element_count(program.shape) >= least_window_points)
-    WindowFinder(program, on_output, plan).run();
+  if (plan.kernel.width == 1 || element_count(program.shape) < least_window_points) return;
+  WindowFinder(program, on_output, plan).run();
+  find_twins(program, plan);
 }
 
 }  // namespace cutwater::detail

@@ -22,6 +22,7 @@ inline constexpr std::int64_t least_window_points = 1 << 14;
 bool are_neighbours(const Shape& shape, const KernelOperand& a, const KernelOperand& b);
 
 /// Makes windows of the plan's operands, which have been classified for words along the last axis.
+/// It also pairs the twins among them (see OperandClass).
 void find_windows(const Program& program, bool on_output, Plan& plan);
 
 }  // namespace cutwater::detail

@@ -5,6 +5,7 @@
 #include "array/allocation.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/plan/words.hpp"
+#include "array/trace/scheduler.hpp"
 #include "array/trace/task.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -38,6 +39,30 @@ Array count_by_chunk(const Array& mask, std::int64_t chunk) {
   return task.finish(DType::uint32, {chunks});
 }
 
+std::optional<Contents> contents_of(const Array& dense) {
+  return Contents::of(ArrayInternals::storage(dense), ArrayInternals::offset(dense), dense.size());
+}
+
+/// One mask often selects from several arrays in turn, as in `x, v = x[alive], v[alive]`. Only the first
+/// waits.
+std::int64_t total_of(const Array& counts, const Array& mask) {
+  DeviceState& device = device_of(mask);
+  std::unique_lock lock(device.lock);
+  Scheduler::CountedMask& last = Scheduler::of(device).counted_mask();
+  const Node* const count = version_of(ArrayInternals::storage(counts));
+  const bool reads_as_it_is = count != nullptr && count->is_pending() && count->inputs()[0].source->is_held();
+  if (reads_as_it_is && contents_of(mask) == last.mask) return last.count;
+  lock.unlock();
+  std::int64_t total = 0;
+  for (const std::uint32_t each : counts.to_vector<std::uint32_t>()) total += each;
+  lock.lock();
+  // Another thread may have written the mask since it was counted.
+  const std::optional<Contents> now = contents_of(mask);
+  const std::optional<Contents> counted = contents_of(counts);
+  if (now && counted && now->stream == counted->stream && now->ticket < counted->ticket) last = {*now, total};
+  return total;
+}
+
 }  // namespace
 
 void expect_to_wait_for_size(const char* operation, const Array& array) {
@@ -51,9 +76,8 @@ void expect_to_wait_for_size(const char* operation, const Array& array) {
 Compaction::Compaction(const char* operation, const Array& mask)
     : mask_(dense_mask(operation, mask)),
       chunk_(least_chunk * std::max<std::int64_t>(divide_up(mask.size(), most_chunks * least_chunk), 1)),
-      counts_(count_by_chunk(mask_, chunk_)) {
-  for (const std::uint32_t count : counts_.to_vector<std::uint32_t>()) count_ += count;
-}
+      counts_(count_by_chunk(mask_, chunk_)),
+      count_(total_of(counts_, mask_)) {}
 
 Array Compaction::positions() const { return compact(nullptr); }
 

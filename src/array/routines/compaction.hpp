@@ -13,7 +13,7 @@ void expect_to_wait_for_size(const char* operation, const Array& array);
 /// The nonzero elements of a mask, counted once for any number of uses. The mask must not change meanwhile.
 class Compaction {
  public:
-  /// Waits for the count.
+  /// Waits for the count, unless this was the last mask to be counted.
   Compaction(const char* operation, const Array& mask);
 
   std::int64_t count() const noexcept { return count_; }
@@ -30,7 +30,7 @@ class Compaction {
   Array mask_;
   std::int64_t chunk_;
   Array counts_;
-  std::int64_t count_ = 0;
+  std::int64_t count_;
 };
 
 }  // namespace cutwater::detail

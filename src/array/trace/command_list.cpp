@@ -10,8 +10,10 @@ namespace {
 
 constexpr std::size_t most_scratch_bytes = 16 << 20;
 
-/// A line with a third axis is a command for each step along it. A product of small matrices has one.
+/// A line with a third axis is a command for each step along it. A product of small matrices has one. With
+/// more elements, a kernel that fuses it is twice as fast.
 constexpr std::int64_t most_layers = 8;
+constexpr std::int64_t most_layered_points = 2048;
 
 constexpr int taint_bits = 32;
 
@@ -25,8 +27,10 @@ bool is_base(const Node& node) {
   return found;
 }
 
+}  // namespace
+
 /// Neighbouring axes that every array steps through as one.
-struct Run {
+struct CommandList::Run {
   /// Takes in the next slower axis, unless some array steps otherwise.
   bool join(const Run& next) {
     for (std::size_t i = 0; i < steps.size() && length != 1; ++i) {
@@ -40,8 +44,6 @@ struct Run {
   std::int64_t length = 1;
   std::array<std::int64_t, 4> steps{};
 };
-
-}  // namespace
 
 bool CommandList::write(const Snapshot& snapshot) {
   buffers.assign(1, {});
@@ -62,15 +64,19 @@ bool CommandList::write(const Snapshot& snapshot) {
     return node->kind == NodeKind::update ? add_update(*node) : add_line(*node);
   };
   if (std::ranges::all_of(snapshot.pending(), add) && buffers[0].bytes <= most_scratch_bytes &&
-      has_exact_taints())
+      keeps_checks_apart(snapshot))
     return true;
   for (Node* leaf : snapshot.leaves()) leaf->slot = no_slot;  // As sealing the snapshot expects.
   return false;
 }
 
-bool CommandList::has_exact_taints() const {
+/// Each check of indices has a report among the leaves. This counts all the leaves, since which others are
+/// tainted depends on timing.
+bool CommandList::keeps_checks_apart(const Snapshot& snapshot) const {
   const auto is_written = [](const Buffer& buffer) { return buffer.last->is_pending(); };
-  return tainted_ <= taint_bits || std::count_if(buffers.begin() + 1, buffers.end(), is_written) == 1;
+  return std::ssize(snapshot.leaves()) <= taint_bits ||
+         std::ranges::count(words, Word::Kind::locate, &Word::kind) == 0 ||
+         std::count_if(buffers.begin() + 1, buffers.end(), is_written) == 1;
 }
 
 CommandList::Place CommandList::add_buffer(Node& first, std::uint32_t taints) {
@@ -161,18 +167,19 @@ bool CommandList::add_update(Node& node) {
                      std::array{*target, *value});
 }
 
-/// The first view is the output. `reduced` has a bit for each axis that a reduction runs over.
-bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_t reduced,
-                              std::span<const View> views) {
-  std::array<Run, 3> runs;  // The columns, the rows, and the layers.
+/// Merges a line's axes into its columns, its rows and its layers, if they are that few.
+bool CommandList::merge_axes(const Shape& shape, std::uint64_t reduced, std::span<const View> views,
+                             std::array<Run, 3>& runs) {
+  auto& [columns, rows, layers] = runs;
   std::int64_t points = 1;
   std::int64_t results = 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     if (shape[axis] == 1) continue;
     const bool is_reduced = (reduced >> axis & 1) != 0;
+    const std::int64_t output_step = is_reduced ? 0 : results;
     Run next{shape[axis]};
     for (std::size_t i = 0; i < views.size(); ++i) {
-      const std::int64_t dense = i != 0 ? points : is_reduced ? 0 : results;
+      const std::int64_t dense = i != 0 ? points : output_step;
       next.steps[i] = (views[i].strides != nullptr ? (*views[i].strides)[axis] : dense) *
                       static_cast<std::int64_t>(size_of(views[i].dtype));
     }
@@ -180,37 +187,37 @@ bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_
     results *= is_reduced ? 1 : shape[axis];
     // A reduction's columns are its reduced axes. Otherwise they take as many of the fastest axes as they
     // can.
-    const bool may_be_columns = reduced != 0 ? is_reduced : runs[1].length == 1;
-    if (may_be_columns && runs[0].join(next)) continue;
-    if (is_reduced) return false;
-    if (runs[2].length == 1 && runs[1].join(next)) continue;
-    if (!runs[2].join(next) || runs[2].length > most_layers) return false;
+    const bool may_be_columns = reduced != 0 ? is_reduced : rows.length == 1;
+    if (may_be_columns && columns.join(next)) continue;
+    if (is_reduced || !((layers.length == 1 && rows.join(next)) || layers.join(next))) return false;
   }
-  kernels::Command& command =
-      commands.emplace_back(kernels::Command{.word = word.bits(),
-                                             .rows = static_cast<unsigned>(runs[1].length),
-                                             .columns = static_cast<unsigned>(runs[0].length)});
-  std::array<std::uint32_t, 4>& used = uses.emplace_back();
-  for (std::size_t i = 0; i < views.size(); ++i) {
-    kernels::CommandOperand& operand = i == 0 ? command.output : command.inputs[i - 1];
-    operand = {static_cast<std::uint64_t>(views[i].place.offset), static_cast<int>(runs[1].steps[i]),
-               static_cast<int>(runs[0].steps[i])};
-    used[i] = views[i].place.buffer;
-    if (views[i].number == nullptr) continue;
-    std::memcpy(&operand, views[i].number->data(), sizeof operand);
-    command.numbers |= 1U << (i - 1);
-  }
-  words.push_back(word);
-  for (std::int64_t layer = 1; layer < runs[2].length; ++layer) {
-    kernels::Command next = commands.back();
+  return layers.length <= (points <= most_layered_points ? most_layers : 1);
+}
+
+/// The first view is the output. `reduced` has a bit for each axis that a reduction runs over.
+bool CommandList::add_command(const Word& word, const Shape& shape, std::uint64_t reduced,
+                              std::span<const View> views) {
+  std::array<Run, 3> runs;
+  if (!merge_axes(shape, reduced, views, runs)) return false;
+  const auto& [columns, rows, layers] = runs;
+  for (std::int64_t layer = 0; layer < layers.length; ++layer) {
+    kernels::Command& command =
+        commands.emplace_back(kernels::Command{.word = word.bits(),
+                                               .rows = static_cast<unsigned>(rows.length),
+                                               .columns = static_cast<unsigned>(columns.length)});
+    std::array<std::uint32_t, 4>& used = uses.emplace_back();
     for (std::size_t i = 0; i < views.size(); ++i) {
-      if (views[i].number == nullptr) (i == 0 ? next.output : next.inputs[i - 1]).address += runs[2].steps[i];
+      kernels::CommandOperand& operand = i == 0 ? command.output : command.inputs[i - 1];
+      operand = {static_cast<std::uint64_t>(views[i].place.offset + layer * layers.steps[i]),
+                 static_cast<int>(rows.steps[i]), static_cast<int>(columns.steps[i])};
+      used[i] = views[i].place.buffer;
+      if (views[i].number == nullptr) continue;
+      std::memcpy(&operand, views[i].number->data(), sizeof operand);
+      command.numbers |= 1U << (i - 1);
     }
-    commands.push_back(next);
-    uses.push_back(uses.back());
     words.push_back(word);
   }
-  most_elements = std::max(most_elements, points / runs[2].length);
+  most_elements = std::max(most_elements, rows.length * columns.length);
   return true;
 }
 

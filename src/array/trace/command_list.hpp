@@ -52,13 +52,17 @@ class CommandList {
     const ElementBits* number = nullptr;
   };
 
+  struct Run;
+
+  static bool merge_axes(const Shape& shape, std::uint64_t reduced, std::span<const View> views,
+                         std::array<Run, 3>& runs);
   Place add_buffer(Node& first, std::uint32_t taints);
   Place add_scratch(std::size_t bytes);
   bool add_line(Node& node);
   bool add_locate(Node& node);
   bool add_update(Node& node);
   View add_result(Node& node, std::uint32_t taints);
-  bool has_exact_taints() const;
+  bool keeps_checks_apart(const Snapshot& snapshot) const;
   std::optional<View> view_of(const Input& input) const;
   std::optional<View> copied(const View& view, DType dtype, const Shape& shape);
   bool add_command(const Word& word, const Shape& shape, std::uint64_t reduced, std::span<const View> views);

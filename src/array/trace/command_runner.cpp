@@ -46,13 +46,13 @@ bool CommandRunner::run(CommandList& list, const Lineage& lineage, StreamState& 
 
 bool CommandRunner::find_kernel(const CommandList& list, bool may_wait) {
   kernels_.tick();
-  if (vocabulary_.learn(list.words) || !kernel_ || !kernel_->is_usable(true)) {
+  if (vocabularies_.choose(list.words) || !kernel_ || !kernel_->is_usable(true)) {
     kernel_.reset();
-    kernel_ = kernels_.find(vocabulary_.key());
+    kernel_ = kernels_.find(vocabularies_.current().key());
   }
   kernels_.touch(*kernel_);
   if (kernel_->is_usable(may_wait)) return true;
-  const KernelTable::Order order[] = {{kernel_, vocabulary_.source(), Vocabulary::entry}};
+  const KernelTable::Order order[] = {{kernel_, vocabularies_.current().source(), Vocabulary::entry}};
   may_wait ? kernels_.promise(order) : kernels_.build(order);
   return false;
 }

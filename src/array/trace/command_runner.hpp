@@ -28,7 +28,7 @@ class CommandRunner {
 
   Nodes& nodes_;
   KernelTable& kernels_;
-  Vocabulary vocabulary_;
+  Vocabularies vocabularies_;
   std::shared_ptr<GeneratedKernel> kernel_;
   // These are reused. The first two have one for each buffer.
   std::vector<Storage*> storages_;

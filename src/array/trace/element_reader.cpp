@@ -21,17 +21,12 @@ std::optional<ElementReader::Source> ElementReader::source_of(Storage& storage, 
     source = input.source->home;
     offset = input.offset;
   }
-  if (source->bytes() <= size || source->is_anchored || source->taint || source->awaits_replay ||
-      source->history == nullptr || dynamic_cast<PooledStorage*>(source) == nullptr)
-    return std::nullopt;
-  const Use write = source->history->last_write();
   const std::size_t start = offset / run_bytes * run_bytes;
-  if (write.stream == nullptr || offset - start + size > run_bytes) return std::nullopt;
-  return Source{
-      source,
-      start,
-      offset - start,
-      {source->address + start, std::min(run_bytes, source->bytes() - start), write.stream, write.ticket}};
+  if (source->bytes() <= size || offset - start + size > run_bytes) return std::nullopt;
+  const std::optional<Contents> run =
+      Contents::of(*source, start, std::min(run_bytes, source->bytes() - start));
+  if (!run) return std::nullopt;
+  return Source{source, start, offset - start, *run};
 }
 
 bool ElementReader::try_read(StreamState& stream, Storage& storage, std::size_t offset,

@@ -11,7 +11,7 @@
 #include <optional>
 #include <span>
 
-#include "runtime/memory/storage.hpp"
+#include "array/trace/contents.hpp"
 #include "runtime/stream/stream_state.hpp"
 
 namespace cutwater::detail {
@@ -25,18 +25,8 @@ class ElementReader {
  private:
   static constexpr std::size_t run_bytes = 1024;
 
-  /// Which bytes, as of which write.
-  struct Tag {
-    backend::Address address = 0;
-    std::size_t bytes = 0;
-    const StreamState* stream = nullptr;
-    std::uint64_t ticket = 0;
-
-    friend bool operator==(const Tag&, const Tag&) = default;
-  };
-
   struct Run {
-    Tag tag;
+    Contents tag;
     std::array<std::byte, run_bytes> bytes;
   };
 
@@ -44,7 +34,7 @@ class ElementReader {
     Storage* storage;
     std::size_t start;   // Of the run, in the storage.
     std::size_t offset;  // Of the element, in the run.
-    Tag tag;
+    Contents tag;
   };
 
   static std::optional<Source> source_of(Storage& storage, std::size_t offset, std::size_t size);

@@ -28,6 +28,17 @@ class GatheredLaunches {
     if (stream_ != nullptr) std::exchange(stream_, nullptr)->gather_launches(false);
   }
 
+  /// Making room for another attempt lets go of the lock.
+  template <class Attempt>
+  bool ending_on_shortage(const Attempt& attempt) {
+    try {
+      return attempt();
+    } catch (const OutOfMemoryError&) {
+      end();
+      throw;
+    }
+  }
+
  private:
   backend::Stream* stream_;
 };
@@ -70,13 +81,15 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
   for (std::size_t number = 0; is_done && number < schedule.steps.size(); ++number) {
     const std::uint64_t epoch = trace.epoch;
     bool has_waited = false;
+    const auto is_up_to_date = [&] {
+      // Another thread may have begun a backlog while this one waited.
+      if (!may_wait || !backlog.is_for(stream)) backlog.send();
+      // A capture lends the memory of the arrays that only it holds. Their pending writes then end.
+      if (Recording* recording = stream.recording()) recording->forget_dropped();
+      return trace.epoch == epoch && !(std::exchange(has_waited, true) && snapshot.is_mixed());
+    };
     const auto attempt = [&] {
-      for (;;) {
-        if (!may_wait || !backlog.is_for(stream))
-          backlog.send();  // Another thread's, from while this one waited.
-        // A capture lends the memory of the arrays that only it holds. Their pending writes then end.
-        if (Recording* recording = stream.recording()) recording->forget_dropped();
-        if (trace.epoch != epoch || (std::exchange(has_waited, true) && snapshot.is_mixed())) return false;
+      while (is_up_to_date()) {
         StepRun run(nodes_, snapshot, schedule.steps[number], stream);
         if (!run.find_kernels(cached.kernels[number].get(), may_wait)) return false;
         if (run.try_allocate()) {
@@ -86,16 +99,9 @@ bool Executor::run(CachedSchedule& cached, Snapshot& snapshot, Trace& trace, Str
         gathered.end();
         run.make_room();
       }
+      return false;
     };
-    const auto attempt_in_order = [&] {
-      try {
-        return attempt();
-      } catch (const OutOfMemoryError&) {
-        gathered.end();
-        throw;
-      }
-    };
-    is_done = with_room(device_, attempt_in_order);
+    is_done = with_room(device_, [&] { return gathered.ending_on_shortage(attempt); });
   }
   gathered.end();
   return is_done;

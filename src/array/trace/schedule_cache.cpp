@@ -26,9 +26,10 @@ std::size_t bytes_of(const CachedSchedule& cached) {
 Costs costs_of(const DeviceState& device) {
   const backend::Properties& properties = device.properties();
   const auto costs = device.kind() == DeviceKind::cuda ? Costs::of_gpu : Costs::of_cpu;
-  return costs({properties.multiprocessors, properties.max_threads_per_multiprocessor,
-                properties.max_shared_per_block, device.kind() != DeviceKind::cuda},
-               properties.total_memory);
+  return costs(
+      {properties.multiprocessors, properties.max_threads_per_multiprocessor, properties.max_shared_per_block,
+       device.kind() != DeviceKind::cuda, properties.max_cluster > 1},
+      properties.total_memory);
 }
 
 }  // namespace

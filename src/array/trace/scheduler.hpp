@@ -50,6 +50,14 @@ class Scheduler final : public Deferral {
 
   Nodes& nodes() noexcept { return nodes_; }
   ElementReader& element_reader() noexcept { return element_reader_; }
+
+  /// The last mask whose selected elements the host has counted.
+  struct CountedMask {
+    Contents mask;
+    std::int64_t count = 0;
+  };
+  CountedMask& counted_mask() noexcept { return counted_mask_; }
+
   Trace& trace_on(StreamState& stream) { return traces_.on(stream); }
 
   /// Notes whether a new node waits for so many lines that its trace is due to be cut.
@@ -127,6 +135,7 @@ class Scheduler final : public Deferral {
   CommandList commands_;
   Executor executor_;
   ElementReader element_reader_;
+  CountedMask counted_mask_;
   std::vector<std::unique_ptr<Snapshot>> spare_snapshots_;
   std::size_t tolerated_bytes_ = 0;  // As a trace's, for them all.
 };

@@ -52,12 +52,8 @@ void Timeline::end(StreamState& stream) noexcept {
 void Timeline::add_range(const HostRange& range) {
   const double start = std::max(range.start, host_origin_);
   if (range.end < start) return;
-  Span span{.on_host = true,
-            .track = position_in(threads_, range.thread),
-            .start = start - host_origin_,
-            .seconds = range.end - start};
-  span.activity.name = range.name;
-  spans_.push_back(std::move(span));
+  const std::size_t track = position_in(threads_, range.thread);
+  spans_.push_back({{range.name}, true, track, start - host_origin_, range.end - start});
 }
 
 std::vector<Timeline::Span> Timeline::finish() {

@@ -95,6 +95,18 @@ def test_a_draw_keeps_its_value_however_it_is_computed(device, dtype):
     same(second, whole[60:])
 
 
+@pytest.mark.parametrize(("skipped", "extra"), [(0, 0), (3, 1001)])
+def test_a_draw_that_fills_the_device_equals_its_pieces(device, skipped, extra):
+    def draw():
+        rng = default_rng(7)
+        rng.random(skipped)
+        return rng.standard_normal(count, cw.float32)
+
+    count = device.multiprocessors * (1 << 17) + extra
+    pieces = [piece.numpy() for piece in cw.array_split(draw(), 4)]
+    same(draw(), np.concatenate(pieces))
+
+
 def test_a_few_elements_of_a_huge_draw_cost_nothing(device):
     assert default_rng(8).random(2**50)[-2:].tolist() == [
         (philox(2**50 - back, 8) % 2**64 >> 11) / 2**53 for back in (2, 1)

@@ -82,10 +82,28 @@ def test_all_other_work_comes_after_it(on_gpu):
             return y.numpy()
 
         uses = [by_kernel, after_upload, in_thread, after_trimming, on_new_stream]
-        steps = [lambda x: x * 3 + 1, lambda x: x ^ x >> 1, lambda x: 7 - x, lambda x: ~x * 5, lambda x: x + x // 9]
+        steps = [lambda x: x * 3 + 1, lambda x: x ^ x >> 1, lambda x: 7 - x]
+        steps += [lambda x: ~x * 5, lambda x: x + x // 9]
         for use, step in zip(uses, steps, strict=True):
             np.testing.assert_array_equal(use(loop(x, step) >> 2), loop(host, step) >> 2)
     """)
+
+
+def test_threads_share_it_and_each_gets_the_bits_that_it_would_alone(on_gpu):
+    program = """
+        from concurrent.futures import ThreadPoolExecutor
+
+        def work(number):
+            y = (x + 1).astype(["float32", "float64"][number % 2])
+            for function in [cw.sqrt, cw.abs, cw.square][number % 3 :]:
+                y = loop(y, lambda y: function(y) / cw.sum(function(y)) + number, 150)
+            with cw.Stream() if number == 5 else cw.Stream.current():
+                return (y + 1).numpy().tobytes().hex()
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            print(*pool.map(work, range(6)))
+    """
+    assert on_gpu(program.replace("THREADS", "6")) == on_gpu(program.replace("THREADS", "1"))
 
 
 def test_a_compile_that_fails_is_raised_later_and_loses_nothing(on_gpu):

@@ -146,7 +146,39 @@ def test_rows_too_long_for_registers_and_columns_are_right(device):
     check(softmax, rng.random((rows, 17_001)), launches=None, rtol=1e-12)
     check(softmax, rng.random((1, 40_001)), launches=None, rtol=1e-12)
     check(lambda xp, x: softmax(xp, x.T), rng.random((300, 200)), launches=None, rtol=1e-12)
-    check(lambda xp, x: x - xp.mean(x, axis=0), numbers(rng, (256, 200), F32), launches=2)
+    check(lambda xp, x: x - xp.mean(x, axis=0), numbers(rng, (16384, 8), F32), launches=2)
+
+
+@pytest.mark.parametrize("rows", [20, 301, 1000, 1500, 4096, 8192])
+def test_column_reduction_broadcast_back_is_one_launch(device, rows):
+    has_clusters = device.kind == "cuda" and device.architecture >= 90
+    if (rows > 1000 and not has_clusters) or (device.kind == "cpu" and device.multiprocessors > 4):
+        pytest.skip("it needs a GPU's clusters, or has enough work for the CPU device's own plans")
+
+    def softmax_down(xp, x):
+        e = xp.exp(x - x.max(0))
+        return e / e.sum(0)
+
+    def in_two_passes(xp, x, gain):
+        shifted = x - x.max(0)
+        return shifted / xp.sum(xp.abs(shifted), axis=0) * gain
+
+    def in_place(xp, x):
+        x = x.copy() if xp is np else x
+        x[:, 1:-2] -= x[:, 1:-2].min(0)
+        return x
+
+    rng = np.random.default_rng(6)
+    x = rng.random((rows, device.multiprocessors * (32_000 // rows + 32) // 4 * 4), np.float32)
+    check(softmax_down, x, rtol=1e-4)
+    check(in_two_passes, x, x[0].copy(), launches=2, rtol=1e-4)
+    check(in_place, x)
+    check(lambda xp, x: x + x.mean(0), x, rtol=1e-4)
+    check(lambda xp, x: x / x.std(0), x, rtol=1e-4)
+    check(lambda xp, x: x - x.max(1, keepdims=True), np.stack([x, -x])[..., : x.shape[1] // 8 * 4 + 4].copy())
+    both_fit = rows <= (4096 if has_clusters else 512)
+    check(lambda xp, x, y: x * y - (x + y).max(0), x, x[::-1].copy(), launches=1 if both_fit else 2)
+    check(lambda xp, x: x + x.argmin(0).astype("float32"), x, launches=None)
 
 
 @pytest.mark.parametrize("length", [3, 16, 21])

@@ -7,7 +7,7 @@ import pytest
 
 import cutwater as cw
 
-from expect import counts, refused, same, seeds
+from expect import counts, numbered, refused, same, seeds
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -160,6 +160,23 @@ def test_a_selection_that_is_kept_takes_only_its_own_memory():
     cw.synchronize()
     assert cw.stats().bytes_in_use - before <= 1.5 * x.nbytes
     assert [part.shape for part in parts] == [(1 << 12,)] * 64
+
+
+def test_a_mask_is_counted_once_until_it_is_written():
+    host, x = numbered((40,))
+    keep = x % 3 == 1
+    flip = cw.compile("__global__ void flip(bool* m) { m[threadIdx.x] ^= true; }").kernel("flip")
+    assert len(x[keep]) == 14
+    with counts(launches=0):
+        again = (x * 2)[keep]
+        assert len(again) == 14
+    same(again, host[::3] * 2)
+    same(x[:30][keep[:30]], host[:30:3])
+    same(x[10:][keep[10:]], host[12::3])
+    keep[1] = True
+    assert len(x[keep]) == 15
+    flip(keep, threads=40, block=40)
+    assert len(x[keep]) == 25
 
 
 def test_a_selection_is_an_ordinary_array():

@@ -38,6 +38,21 @@ def test_slices_side_by_side(dtype, columns):
 
 
 @pytest.mark.parametrize("dtype", SIZES)
+@pytest.mark.parametrize("shape", [(23, 64, 64), (23, 64, 62), (23, 61, 67), (4, 11, 4400)])
+def test_slices_and_rolls_on_three_axes(shape, dtype):
+    def sliced(xp, u):
+        starts = [(0, 1, 1), (2, 1, 1), (1, 0, 1), (1, 2, 1), (1, 1, 0), (1, 1, 2), (0, 0, 1), (2, 2, 2)]
+        views = [u[tuple(slice(start, start - 2 or None) for start in each)] for each in starts]
+        return sum(weight * view for weight, view in enumerate([*views, views[0][..., ::-1]], 1))
+
+    def rolled(xp, u):
+        return sum((2 + plane) * xp.roll(u[plane : plane - 3 or None], 9, 2) for plane in range(4))
+
+    check(sliced, noise(shape, dtype))
+    check(rolled, noise(shape, dtype))
+
+
+@pytest.mark.parametrize("dtype", SIZES)
 def test_the_interior_of_another_array_from_uneven_taps(dtype):
     def step(xp, a, b):
         b[1:-1, 3:-3] = a[1:-1, :-6] + 2 * a[1:-1, 2:-4] + 3 * a[1:-1, 3:-3] + a[1:-1, 5:-1] + a[2:, 3:-3]

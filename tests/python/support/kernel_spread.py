@@ -50,6 +50,7 @@ def programs(rng):
     yield lambda xp, x: xp.ascontiguousarray(x.transpose(2, 0, 1)), whole((90, 70, 3), "uint8")
     yield lambda xp, x: x.max(1) + x.var(1), whole((30, 3000), "float32")
     yield lambda xp, x: x - x.max(1, keepdims=True), whole((600, 100), "float16")
+    yield lambda xp, x: x - x.max(0), whole((250, 1000), "float32")
     yield lambda xp, x: x.argmax(0) + x.mean(0), whole((3000, 40), "float64")
     yield (
         lambda xp, p, c: ((p[:, None] - c) ** 2).sum(2).min(1),
