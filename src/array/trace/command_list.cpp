@@ -189,7 +189,9 @@ bool CommandList::merge_axes(const Shape& shape, std::uint64_t reduced, std::spa
     // can.
     const bool may_be_columns = reduced != 0 ? is_reduced : rows.length == 1;
     if (may_be_columns && columns.join(next)) continue;
-    if (is_reduced || !((layers.length == 1 && rows.join(next)) || layers.join(next))) return false;
+    if (is_reduced) return false;
+    if (layers.length == 1 && rows.join(next)) continue;
+    if (!layers.join(next)) return false;
   }
   return layers.length <= (points <= most_layered_points ? most_layers : 1);
 }

@@ -110,10 +110,10 @@ def test_a_compile_that_fails_is_raised_later_and_loses_nothing(on_gpu):
     on_gpu("""
         cw.configure(cache_only=True)
         y, steps = x, 0
-        while cw.stats().launches == 0:
-            y, steps = y * 3 + 1, steps + 1
         for _ in range(2):
             try:
+                while cw.stats().launches == 0:
+                    y, steps = y * 3 + 1, steps + 1
                 cw.synchronize()
             except cw.CompileError as error:
                 assert "cache_only" in str(error)
