@@ -46,7 +46,7 @@ TEST(Plan, WordsFollowTheRealAddressAndStrides) {
   EXPECT_EQ(plan_copy({n}, {2}).operands[1].mode, Mode::strided);
 }
 
-TEST(Plan, SmallArraysOfAnyLayoutShareAKernel) {
+TEST(Plan, SmallArraysOfAnyAwkwardLayoutShareAKernel) {
   for (const Plan& plan : {plan_copy({100, 99}, {100, 1}), plan_copy({100, 99}, {101, -1}, 99),
                            plan_copy({100, 99}, {1, 100})}) {
     EXPECT_EQ(plan.kernel.family, Family::map);

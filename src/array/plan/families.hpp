@@ -8,7 +8,7 @@
 namespace cutwater::detail {
 
 /// Whether the work is so small that a map with one element for each thread does it as fast as any kernel.
-bool suits_single_elements(const Program& program, const DeviceLimits& limits);
+bool is_launch_bound(const Program& program, const DeviceLimits& limits);
 void plan_map(const Program& program, const DeviceLimits& limits, Plan& plan);
 /// Whether an input runs across the first output's rows, and nothing stands in the way of staging it.
 bool wants_tile(const Program& program);

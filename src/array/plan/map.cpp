@@ -80,9 +80,24 @@ bool has_many_loads(const Program& program, const Plan& plan) {
          std::ssize(inputs) >= tuning::many_loads;
 }
 
+/// Classifies the operands for words of at most `width` elements, and counts those.
+kernels::WordGeometry cut_into_words(const Program& program, int width, Plan& plan) {
+  KernelClass& kernel = plan.kernel;
+  const std::size_t last = program.shape.size() - 1;
+  kernel.flat = wants_one_row(program, width);
+  if (kernel.flat) {
+    classify_for_one_row(program, plan);
+    const std::int64_t lanes = element_count(program.shape) + most_lanes_before(program, kernel.width, 0);
+    return {divide_up(lanes, kernel.width)};
+  }
+  while (last > 0 && width > program.shape[last]) width /= 2;
+  classify_operands(program, last, width, true, plan);
+  return count_words(program, plan, 0, last);
+}
+
 }  // namespace
 
-bool suits_single_elements(const Program& program, const DeviceLimits& limits) {
+bool is_launch_bound(const Program& program, const DeviceLimits& limits) {
   return !limits.interprets && element_count(program.shape) <= limits.multiprocessors * tuning::lean_threads;
 }
 
@@ -90,20 +105,15 @@ void plan_map(const Program& program, const DeviceLimits& limits, Plan& plan) {
   KernelClass& kernel = plan.kernel;
   const std::size_t last = program.shape.size() - 1;
   const std::int64_t elements = element_count(program.shape);
-  const bool is_lean = suits_single_elements(program, limits);
-  int width = program.output().strides[last] == 1 && !is_lean ? choose_width(program, last) : 1;
-  kernels::WordGeometry words{};
   kernel.family = Family::map;
-  kernel.flat = wants_one_row(program, width);
-  if (kernel.flat) {
-    classify_for_one_row(program, plan);
-    words.count = divide_up(elements + most_lanes_before(program, kernel.width, 0), kernel.width);
-  } else {
-    while (last > 0 && width > program.shape[last]) width /= 2;
-    classify_operands(program, last, width, true, plan);
-    find_windows(program, true, plan);
-    words = count_words(program, plan, 0, last);
-  }
+  kernels::WordGeometry words =
+      cut_into_words(program, program.output().strides[last] == 1 ? choose_width(program, last) : 1, plan);
+  // Aligned arrays keep one kernel for all sizes.
+  const bool is_lean =
+      is_launch_bound(program, limits) &&
+      !std::ranges::all_of(std::span(plan.operands).first(program.operands.size()), is_whole_word);
+  if (is_lean) words = cut_into_words(program, 1, plan);
+  if (!kernel.flat) find_windows(program, true, plan);
   kernel.unroll =
       is_lean ? 1 : choose_unroll(program, plan, tuning::map_bytes_in_flight, kernel.width == 1 ? 8 : 4);
   if (has_many_loads(program, plan)) kernel.blocks = tuning::roomy_blocks;

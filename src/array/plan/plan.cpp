@@ -85,7 +85,7 @@ Verdict plan_kernel(Program& program, const DeviceLimits& limits, TileChoices& c
     if (!plan_reductions(program, limits, plan)) return Verdict::apart;
   } else if (wants_strips(program, limits)) {
     plan_strips(program, limits, plan);
-  } else if (suits_single_elements(program, limits)) {
+  } else if (is_launch_bound(program, limits)) {
     plan_map(program, limits, plan);
   } else if (!wants_tile(program) || !plan_tile(program, limits, choices, plan)) {
     if (program.is_divisible && wants_tile(program)) return Verdict::apart;

@@ -38,7 +38,7 @@ std::int64_t keep_inputs(const Program& program, Plan& plan) {
   for (std::size_t i = program.output_count; i < program.operands.size(); ++i) {
     const KernelOperand& input = program.operands[i];
     kernels::OperandClass& chosen = plan.operands[i];
-    if (chosen.mode != Mode::aligned && chosen.mode != Mode::repeated) return 0;
+    if (!is_whole_word(chosen)) return 0;
     chosen.kept =
         input.size != 0 && chosen.mode == Mode::aligned && varies(input, kernel.kept_rank, kernel.rank);
     kept += chosen.kept ? 1 : 0;

@@ -36,9 +36,9 @@ inline constexpr std::int64_t many_loads = 6;
 inline constexpr std::int64_t map_threads = 256;
 inline constexpr std::int64_t map_bytes_in_flight = 32;
 
-/// Up to this many elements for each multiprocessor, a launch takes longer than its work. A thread then takes
-/// one element. That kernel compiles a fifth to two fifths sooner, and serves every alignment. The CPU device
-/// keeps the words, so that the tests cover them on small arrays.
+/// Up to this many elements for each multiprocessor, a launch takes longer than its work. Unless the arrays
+/// are aligned, a thread then takes one element. That kernel compiles a fifth to two fifths sooner, and
+/// serves every layout. The CPU device keeps the words, so that the tests cover them on small arrays.
 inline constexpr std::int64_t lean_threads = 512;
 
 /// A thread's turns, where much of its setting up is the same in each. They gain a draw 6 to 19%, and a

@@ -46,4 +46,9 @@ std::optional<int> phase_in_word(const KernelOperand& operand, std::size_t axis,
 
 void write_parameters(const Program& program, Plan& plan);
 
+/// Whether one access reaches all of the operand's lanes, with nothing to move afterwards.
+constexpr bool is_whole_word(const kernels::OperandClass& operand) {
+  return operand.mode == kernels::Mode::aligned || operand.mode == kernels::Mode::repeated;
+}
+
 }  // namespace cutwater::detail
