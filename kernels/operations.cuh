@@ -82,14 +82,20 @@ CUTWATER_INLINE T fmod(T x, T y) {
 }
 
 /// Has the sign of `y`. An integer remainder by zero is zero.
+/// 1 in place of 0 and -1, by which some integers cannot be divided. Branching on those doubles the time to
+/// compile with each division in a chain.
+template <class T>
+CUTWATER_INLINE T safe_divisor(T y) {
+  return (y == 0) | (is_signed<T> & (y == static_cast<T>(-1))) ? T{1} : y;
+}
+
 CUTWATER_BINARY(remainder) {
   T rest;
   if constexpr (is_real<T>) {
     rest = op::fmod(x, y);
     if (rest == 0) return ::copysign(rest, y);
   } else {
-    if (y == 0 || (is_signed<T> && y == static_cast<T>(-1))) return 0;
-    rest = x % y;
+    rest = x % safe_divisor(y);
   }
   return rest != 0 && op::signbit(rest) != op::signbit(y) ? add(rest, y) : rest;
 }
@@ -105,10 +111,11 @@ CUTWATER_BINARY(floor_divide) {
     const T whole = ::floor(quotient);
     return quotient - whole > T{0.5} ? whole + 1 : whole;
   } else {
-    if (y == 0) return 0;
-    if (is_signed<T> && y == static_cast<T>(-1)) return negative(x);
-    const T quotient = x / y;
-    return quotient * y != x && op::signbit(x) != op::signbit(y) ? quotient - 1 : quotient;
+    const T divisor = safe_divisor(y);
+    const T quotient = x / divisor;
+    const bool is_inexact = quotient * divisor != x;
+    const T whole = quotient - (is_inexact & (op::signbit(x) != op::signbit(divisor)));
+    return multiply(whole, divisor == y ? T{1} : y);
   }
 }
 

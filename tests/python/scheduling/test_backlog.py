@@ -106,6 +106,15 @@ def test_threads_share_it_and_each_gets_the_bits_that_it_would_alone(on_gpu):
     assert on_gpu(program.replace("THREADS", "6")) == on_gpu(program.replace("THREADS", "1"))
 
 
+@pytest.mark.parametrize("step", ["x + x // 9", "(x * 48271 + 11) % 2147483647"])
+def test_a_chain_of_integer_divisions_compiles_for_a_gpu(on_gpu, step):
+    on_gpu(f"""
+        for steps in (12, 300):
+            got = loop(x, lambda x: {step}, steps) >> 2
+            np.testing.assert_array_equal(got.numpy(), loop(host, lambda x: {step}, steps) >> 2)
+    """)
+
+
 def test_a_compile_that_fails_is_raised_later_and_loses_nothing(on_gpu):
     on_gpu("""
         cw.configure(cache_only=True)
