@@ -98,6 +98,15 @@ TEST(Exec, AChildFailsTheRunEvenIfItsParentHidesThat) {
   expect_outcome("sh -c './static_runtime; true'", 3, {"static_runtime", "-cudart shared"});
 }
 
+TEST(Exec, TheCommandDoesNotOutliveARunThatIsKilled) {
+  const TemporaryFolder folder("cutwater-test-");
+  const std::string output =
+      exec("sh -c 'echo started; kill -KILL $PPID; sleep 1; echo survived'", "TMPDIR=" + folder.path())
+          .output;
+  EXPECT_TRUE(mentions(output, {"started"}));
+  EXPECT_FALSE(mentions(output, {"survived"})) << output;
+}
+
 TEST(Exec, AReportSumsTheRunsOfAllChildren) {
   const TemporaryFolder folder("cutwater-test-");
   expect_outcome("--report=" + folder.path() + " sh -c './mistakes managed && ./mistakes managed'", 0,

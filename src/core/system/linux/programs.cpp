@@ -2,7 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,6 +49,29 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
+/// It forks, since posix_spawn cannot ask for the child to be killed with its parent.
+pid_t start_process(std::vector<std::string>& words, const sigset_t& blocked) {
+  const std::vector<char*> arguments = pointers_to(words);
+  const pid_t parent = getpid();
+  int failure[2] = {-1, -1};  // A pipe for the child's errno, which a successful exec closes.
+  const pid_t child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &blocked, nullptr);
+    if (getppid() == parent) execvp(arguments[0], arguments.data());
+    [[maybe_unused]] const ssize_t written = write(failure[1], &errno, sizeof(int));
+    _exit(EXIT_FAILURE);
+  }
+  int error = errno;
+  close(failure[1]);
+  const bool has_started = child > 0 && read(failure[0], &error, sizeof error) == 0;
+  close(failure[0]);
+  if (has_started) return child;
+  const bool was_searched = error == ENOENT && words[0].find('/') == std::string::npos;
+  throw Error(cat("Cannot run ", words[0], ": ", std::strerror(error),
+                  was_searched ? cat(". For a program in this folder, write ./", words[0]) : "", '.'));
+}
+
 }  // namespace
 
 bool holds_device_code(const std::string& path) {
@@ -81,19 +104,7 @@ int run_process(std::vector<std::string> words) {
   for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &before);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &before);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, words[0].c_str(), nullptr, &attributes, pointers_to(words).data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) {
-    const bool was_searched = error == ENOENT && words[0].find('/') == std::string::npos;
-    throw Error(cat("Cannot run ", words[0], ": ", std::strerror(error),
-                    was_searched ? cat(". For a program in this folder, write ./", words[0]) : "", '.'));
-  }
+  const pid_t child = start_process(words, before);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     // A terminal has sent its signals to the child too.

@@ -20,7 +20,7 @@ std::string identify_standard_error();
 std::string replace_process(std::vector<std::string> words);
 
 /// Runs a program to its end, passing on the signals that ask to stop. Gives its status as a shell would.
-/// Throws Error if it does not start.
+/// It is killed if this process is. Throws Error if it does not start.
 int run_process(std::vector<std::string> words);
 
 /// Adds to a file in one write, so that processes may share it. It makes the file if need be, and ignores
