@@ -23,6 +23,15 @@ bool is_within(const Use& use, const Use& ended) {
   return use.stream == ended.stream && use.ticket <= ended.ticket;
 }
 
+bool goes_into(std::span<const Dependence> dependences, std::size_t access, std::size_t write) {
+  if (dependences.empty()) return true;
+  // A result owes nothing to the value whose memory it takes.
+  if (dependences[access].is_result) return false;
+  const std::span<const std::uint64_t> sources = dependences[write].sources;
+  if (sources.empty()) return (dependences[access].outputs & dependences[write].outputs) != 0;
+  return access == write || (access / 64 < sources.size() && (sources[access / 64] >> access % 64 & 1) != 0);
+}
+
 }  // namespace
 
 std::string IndexedAxis::refusal(std::int64_t index) const {
@@ -138,11 +147,10 @@ void IndexChecks::pass_on(const Use& use, std::span<const StorageAccess> accesse
   // All are found before any is given, since a write may be to memory that another one's value is read from.
   std::vector<std::shared_ptr<Taint>> taints(accesses.size());
   std::shared_ptr<Taint> of_all = dependences.empty() && std::ranges::any_of(accesses, &StorageAccess::writes)
-                                      ? inherited(accesses, {}, ~0U)
+                                      ? inherited(accesses, {}, 0)
                                       : nullptr;
   for (std::size_t i = 0; i < accesses.size(); ++i) {
-    if (accesses[i].writes)
-      taints[i] = dependences.empty() ? of_all : inherited(accesses, dependences, dependences[i].outputs);
+    if (accesses[i].writes) taints[i] = dependences.empty() ? of_all : inherited(accesses, dependences, i);
   }
   for (std::size_t i = 0; i < accesses.size(); ++i) {
     const bool is_result = !dependences.empty() && dependences[i].is_result;
@@ -155,17 +163,13 @@ void IndexChecks::pass_on(const Use& use, std::span<const StorageAccess> accesse
   if (++taints_ % taints_between_polls == 0) best_effort([this] { settle(); });
 }
 
-/// A new open taint from the accesses that go into `outputs`, or null if they are all clean.
+/// A new open taint from the accesses that go into `write`, or null if they are all clean.
 std::shared_ptr<Taint> IndexChecks::inherited(std::span<const StorageAccess> accesses,
-                                              std::span<const Dependence> dependences,
-                                              std::uint32_t outputs) {
+                                              std::span<const Dependence> dependences, std::size_t write) {
   Taint taint;
   for (std::size_t i = 0; i < accesses.size(); ++i) {
     const auto& [storage, writes] = accesses[i];
-    // A result owes nothing to the value whose memory it takes.
-    const bool is_apart =
-        !dependences.empty() && (dependences[i].is_result || (dependences[i].outputs & outputs) == 0);
-    if (!storage->taint || is_apart) continue;
+    if (!storage->taint || !goes_into(dependences, i, write)) continue;
     if (storage->taint == of_reports_) {
       taint.reports.push_back(Ref<Report>::adopt(static_cast<Report*>(storage->share().leak())));
     } else if (storage->taint->is_open || storage->taint->forbids_reading()) {

@@ -59,7 +59,7 @@ class IndexChecks {
   struct Fault;
 
   std::shared_ptr<Taint> inherited(std::span<const StorageAccess> accesses,
-                                   std::span<const Dependence> dependences, std::uint32_t outputs);
+                                   std::span<const Dependence> dependences, std::size_t write);
   void vouch_for(const std::shared_ptr<Taint>& taint);
   void settle(const Use& ended = {});
   void conclude(Taint& taint);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "core/numbers/round_up.hpp"
 
@@ -14,8 +15,6 @@ constexpr std::size_t most_scratch_bytes = 16 << 20;
 /// more elements, a kernel that fuses it is twice as fast.
 constexpr std::int64_t most_layers = 8;
 constexpr std::int64_t most_layered_points = 2048;
-
-constexpr int taint_bits = 32;
 
 bool outlasts_flush(const Node& node) {
   return node.wanted || node.home != nullptr || node.readers_inside != node.reader_count;
@@ -51,37 +50,49 @@ bool CommandList::write(const Snapshot& snapshot) {
   uses.clear();
   words.clear();
   places_.clear();
-  most_elements = tainted_ = 0;
+  tainted.clear();
+  most_elements = 0;
   for (Node* leaf : snapshot.leaves()) {
-    const std::uint32_t taint = leaf->memory->taint ? 1U << tainted_++ % taint_bits : 0;
     leaf->slot = places_.size();
-    places_.push_back(add_buffer(*leaf, taint));
-    buffers.back().own_taint = taint;
+    places_.push_back(add_buffer(*leaf));
+    if (leaf->memory->taint) tainted.push_back(leaf->memory);
   }
   const auto add = [&](Node* node) {
     node->slot = places_.size();
     if (node->kind == NodeKind::locate) return add_locate(*node);
     return node->kind == NodeKind::update ? add_update(*node) : add_line(*node);
   };
-  if (std::ranges::all_of(snapshot.pending(), add) && buffers[0].bytes <= most_scratch_bytes &&
-      keeps_checks_apart(snapshot))
+  if (std::ranges::all_of(snapshot.pending(), add) && buffers[0].bytes <= most_scratch_bytes) {
+    if (!tainted.empty()) follow_taints(snapshot);
     return true;
+  }
   for (Node* leaf : snapshot.leaves()) leaf->slot = no_slot;  // As sealing the snapshot expects.
   return false;
 }
 
-/// Each check of indices has a report among the leaves. This counts all the leaves, since which others are
-/// tainted depends on timing.
-bool CommandList::keeps_checks_apart(const Snapshot& snapshot) const {
-  const auto is_written = [](const Buffer& buffer) { return buffer.last->is_pending(); };
-  return std::ssize(snapshot.leaves()) <= taint_bits ||
-         std::ranges::count(words, Word::Kind::locate, &Word::kind) == 0 ||
-         std::count_if(buffers.begin() + 1, buffers.end(), is_written) == 1;
+/// Finds each buffer's sources, so that a bad index spoils only the results that it has a part in.
+void CommandList::follow_taints(const Snapshot& snapshot) {
+  const std::size_t width = round_up(tainted.size(), 64) / 64;
+  sources_.assign(places_.size() * width, 0);
+  const auto row = [&](const Node* node) { return std::span(sources_).subspan(node->slot * width, width); };
+  std::size_t bit = 0;
+  for (const Node* leaf : snapshot.leaves()) {
+    if (!leaf->memory->taint) continue;
+    row(leaf)[bit / 64] = std::uint64_t{1} << bit % 64;
+    ++bit;
+  }
+  for (const Node* node : snapshot.pending()) {
+    for (const Input& input : node->inputs()) {
+      if (input.source != nullptr)
+        std::ranges::transform(row(node), row(input.source), row(node).begin(), std::bit_or{});
+    }
+  }
+  for (Buffer& buffer : std::span(buffers).subspan(1)) buffer.sources = row(buffer.last);
 }
 
-CommandList::Place CommandList::add_buffer(Node& first, std::uint32_t taints) {
-  buffers.push_back({&first, &first, first.bytes, taints});
-  return {static_cast<std::uint32_t>(buffers.size() - 1), 0, taints};
+CommandList::Place CommandList::add_buffer(Node& first) {
+  buffers.push_back({&first, &first, first.bytes});
+  return {static_cast<std::uint32_t>(buffers.size() - 1)};
 }
 
 CommandList::Place CommandList::add_scratch(std::size_t bytes) {
@@ -99,16 +110,14 @@ std::optional<CommandList::View> CommandList::view_of(const Input& input) const 
 }
 
 std::optional<CommandList::View> CommandList::copied(const View& view, DType dtype, const Shape& shape) {
-  View copy{add_scratch(element_count(shape) * size_of(dtype)), dtype};
-  copy.place.taints = view.place.taints;
+  const View copy{add_scratch(element_count(shape) * size_of(dtype)), dtype};
   const bool is_added =
       add_command({Word::Kind::copy, 0, dtype, {view.dtype}}, shape, 0, std::array{copy, view});
   return is_added ? std::optional(copy) : std::nullopt;
 }
 
-CommandList::View CommandList::add_result(Node& node, std::uint32_t taints) {
-  Place place = outlasts_flush(node) || is_base(node) ? add_buffer(node, taints) : add_scratch(node.bytes);
-  place.taints = taints;
+CommandList::View CommandList::add_result(Node& node) {
+  const Place place = outlasts_flush(node) || is_base(node) ? add_buffer(node) : add_scratch(node.bytes);
   places_.push_back(place);
   return {place, node.dtype};
 }
@@ -117,17 +126,15 @@ bool CommandList::add_line(Node& node) {
   std::array<View, 4> views;
   std::size_t count = 1;
   Word word{.kind = Word::Kind::position, .op = node.op, .result = node.dtype};
-  std::uint32_t taints = 0;
   for (const Input& input : node.inputs()) {
     std::optional<View> view = view_of(input);
     if (view && node.kind == NodeKind::apply && input.dtype != input.read_as)
       view = copied(*view, input.read_as, node.shape);
     if (!view) return false;
-    taints |= view->place.taints;
     word.inputs[count - 1] = view->dtype;
     views[count++] = *view;
   }
-  views[0] = add_result(node, taints);
+  views[0] = add_result(node);
   if (node.kind == NodeKind::unset) return true;
   if (node.kind == NodeKind::apply) word.kind = Word::Kind::apply;
   if (node.kind == NodeKind::gather) word = {Word::Kind::gather, 0, node.dtype, word.inputs};
@@ -146,7 +153,7 @@ bool CommandList::add_locate(Node& node) {
   const std::optional<View> report = view_of(inputs[3]);
   if (!indices || !report) return false;
   const ElementBits axis{inputs[1].number[0], inputs[2].number[0]};
-  const View offsets = add_result(node, indices->place.taints | report->place.taints);
+  const View offsets = add_result(node);
   return add_command({Word::Kind::locate, 0, DType::int64, {indices->dtype}}, node.shape, 0,
                      std::array{offsets, *indices, View{.number = &axis}, *report});
 }
@@ -161,8 +168,7 @@ bool CommandList::add_update(Node& node) {
     value = copied(*value, value->dtype, node.shape);
   if (!value) return false;
   buffers[number].last = &node;
-  buffers[number].taints |= value->place.taints;
-  places_.push_back({number, 0, buffers[number].taints});
+  places_.push_back({number});
   return add_command({Word::Kind::copy, 0, target->dtype, {value->dtype}}, node.shape, 0,
                      std::array{*target, *value});
 }

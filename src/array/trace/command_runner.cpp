@@ -64,11 +64,12 @@ void CommandRunner::enqueue(CommandList& list, StreamState& stream) {
     accesses_.push_back({storage, writes});
     dependences_.push_back(dependence);
   };
+  for (Storage* tainted : list.tainted) name(tainted, false, {0});  // First, since the sources count them so.
   if (storages_[0] != nullptr) name(storages_[0], true, {0, true});
   for (std::size_t number = 1; number < storages_.size(); ++number) {
     const Buffer& buffer = list.buffers[number];
-    if (!is_written(buffer) || buffer.own_taint != 0) name(storages_[number], false, {buffer.own_taint});
-    if (is_written(buffer)) name(storages_[number], true, {buffer.taints, !buffer.last->assigned});
+    const bool writes = is_written(buffer);
+    name(storages_[number], writes, {0, writes && !buffer.last->assigned, buffer.sources});
   }
   for (std::size_t number = 0; number < list.commands.size(); ++number) {
     kernels::Command& command = list.commands[number];

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "backend/backend.hpp"
 #include "cutwater/memory.hpp"
@@ -67,6 +68,10 @@ struct StorageAccess {
 struct Dependence {
   std::uint32_t outputs = ~0U;  ///< A read goes into each write that has a bit in common with it.
   bool is_result = false;       ///< The write makes the array, and does not assign to it.
+
+  /// A write may instead have a bit for each access that goes into it, in the accesses' order. That serves an
+  /// Operation with any number of writes.
+  std::span<const std::uint64_t> sources = {};
 };
 
 /// Storage whose memory comes from the device's pool.

@@ -135,6 +135,34 @@ def test_a_bad_index_among_small_gathers_spoils_only_its_own_result(count):
         sums[-1].item()
 
 
+@pytest.mark.parametrize("bad", [0, 41, 69])
+def test_a_bad_index_among_many_finished_gathers_spoils_only_its_own_result(bad):
+    host, x = numbered((70,))
+    pairs = [x[cw.asarray([i, 70 if i == bad else 0])].eval() for i in range(70)]
+    results = [pair[0] + pair[1] for pair in pairs]
+    before = cw.stats().launches
+    with refused(IndexError, "index 70"):
+        cw.synchronize()
+    assert cw.stats().launches - before < 10
+    with refused(IndexError, "index 70"):
+        results.pop(bad).item()
+    assert [result.item() for result in results] == np.delete(host + host[0], bad).tolist()
+
+
+def test_a_bad_index_in_an_assignment_is_not_raised_by_an_array_that_only_shares_an_input():
+    host, x = numbered((40,))
+    shared, spoiled, clean = x[cw.arange(40)].eval(), x.copy().eval(), x.copy().eval()
+    spoiled[cw.asarray([40])] = 0
+    spoiled.eval()
+    for i in range(1, 20):
+        spoiled[i] += shared[i]
+        clean[i] += shared[i]
+    (spoiled[19] + clean[19]).eval()
+    same(clean[1:20], 2 * host[1:20])
+    with refused(IndexError, "index 40"):
+        spoiled.numpy()
+
+
 @pytest.mark.parametrize("side", [2, 3, 8])
 def test_products_of_tiny_matrices_take_few_launches(side):
     def accumulate(xp, a):
