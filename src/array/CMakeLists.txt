@@ -6,6 +6,7 @@ cutwater_device_files(${embedded} array/codegen/kernel_files.hpp detail::kernel_
 cutwater_layer(array
   allocation.cpp
   array.cpp
+  codegen/body.cpp
   codegen/halo_source.cpp
   codegen/kernel_table.cpp
   codegen/recipe.cpp

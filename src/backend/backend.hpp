@@ -116,9 +116,10 @@ struct Launch {
   std::string_view name;                  ///< For fault reports; empty means the linker name.
   std::span<const Label> labels;
   std::span<const Touched> touched;  ///< For a device that can stop a launch halfway.
-  /// A global read that needs part of an aligned 16-byte word may read the whole word, even where the
-  /// rest is unwritten or outside the allocation. Hardware allows this; array kernels rely on it.
-  bool reads_whole_words = false;
+  /// The kernel is the library's own, so it has no time limit and no report. Where it needs part of an
+  /// aligned 16-byte word it may read all of it, even if the rest is unwritten or outside the allocation,
+  /// as hardware allows.
+  bool is_array_kernel = false;
   bool calls_element_function = false;  ///< So the time limit holds for it, as for a kernel of the user's.
   /// The kernel runs `griddepcontrol.wait` before it touches memory, so a device that can may start it
   /// while the one before it drains.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::ptx {
 

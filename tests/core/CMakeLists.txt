@@ -1,4 +1,4 @@
-cutwater_tests(core LAYERS core SOURCES files_test.cpp json_test.cpp pattern_test.cpp scalar_test.cpp)
+cutwater_tests(core LAYERS core SOURCES files_test.cpp json_test.cpp pattern_test.cpp rounding_test.cpp scalar_test.cpp)
 
 # The Python tests have it loaded, as Nsight has its own.
 find_path(CUTWATER_NVTX_HEADERS nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

@@ -11,6 +11,7 @@
 
 #include "array/codegen/halo_source.hpp"
 
+#include "array/codegen/body.hpp"
 #include "array/codegen/source.hpp"
 #include "array/plan/tuning.hpp"
 #include "core/text.hpp"

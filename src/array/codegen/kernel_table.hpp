@@ -23,7 +23,7 @@ struct GeneratedKernel {
   /// It must be usable.
   void launch(const Operation& operation, backend::Launch own) const {
     own.function = function;
-    own.reads_whole_words = true;
+    own.is_array_kernel = true;
     operation.launch_in_turn(own, promise);
   }
 

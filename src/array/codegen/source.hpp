@@ -7,14 +7,8 @@
 
 namespace cutwater::detail {
 
-/// What kernels/types.cuh calls the type.
-std::string_view type_name(DType dtype);
-
 /// The lines that include the functions which the instructions call.
 std::string includes_for(std::span<const Instruction> instructions);
-
-/// The statements that compute the recipe's outputs, through a `kernel` of its family.
-std::string write_body(const Recipe& recipe);
 
 /// The expression, and the lines that instantiate its family's template.
 std::string write_source(const Recipe& recipe);

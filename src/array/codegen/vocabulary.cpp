@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "core/text.hpp"
 #include "cutwater/elementwise.hpp"
 

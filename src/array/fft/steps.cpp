@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "array/allocation.hpp"
-#include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/elementwise.hpp"
 #include "cutwater/views.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "array/allocation.hpp"
-#include "array/codegen/source.hpp"
-#include "array/plan/words.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/routines/compaction.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/numbers/scalar_bits.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
@@ -51,7 +51,7 @@ std::int64_t choose_blocks(const Array& labels, std::int64_t bins) {
   const std::int64_t batch = std::max(std::int64_t{BinParameters::threads} * BinParameters::unroll, 4 * bins);
   const std::int64_t wanted =
       detail::device_of(labels).properties().multiprocessors * blocks_per_multiprocessor;
-  return std::min(detail::divide_up(labels.size(), batch), wanted + (labels.size() >> 31));
+  return std::min(divide_up(labels.size(), batch), wanted + (labels.size() >> 31));
 }
 
 /// The totals are the task's result.

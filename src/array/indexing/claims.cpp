@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 

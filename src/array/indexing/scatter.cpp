@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/indexing/claims.hpp"
 #include "array/indexing/places.hpp"
 #include "array/operations/conversion.hpp"
@@ -16,6 +16,7 @@
 #include "array/trace/builder.hpp"
 #include "array/trace/fuse_scope.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -150,8 +151,7 @@ class Scatter {
       unbound.axes[unbound.rank++] = axis;
     }
     constexpr int threads = ScatterParameters::threads;
-    const std::int64_t blocks =
-        detail::divide_up(unbound.count, std::int64_t{threads} * ScatterParameters::unroll);
+    const std::int64_t blocks = divide_up(unbound.count, std::int64_t{threads} * ScatterParameters::unroll);
     task_.launch(file, instance, {blocks, threads},
                  [unbound, claims = claims_, values = task_.reads(values_)](const TaskRun& at) {
                    ScatterParameters parameters = unbound;

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "array/allocation.hpp"
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/libraries/library_call.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/conversion.hpp"
-#include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/reductions.hpp"
 #include "routines/product.hpp"

@@ -4,11 +4,11 @@
 #include <array>
 #include <vector>
 
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/linalg/operands.hpp"
 #include "array/operations/questions.hpp"
-#include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/views.hpp"
 #include "routines/tiny_matrix.hpp"

@@ -5,6 +5,7 @@
 
 #include "array/plan/tuning.hpp"
 #include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 namespace {

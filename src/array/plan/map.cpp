@@ -7,6 +7,7 @@
 #include "array/plan/tuning.hpp"
 #include "array/plan/windows.hpp"
 #include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 

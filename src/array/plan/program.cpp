@@ -9,6 +9,7 @@ namespace cutwater {
 std::span<const OpInfo> operations() {
   static constexpr OpInfo all[] = {
 #define CUTWATER_OPERATION(name, arity, rule, domain) {Op::name, #name, arity},
+#include "core/numbers/rounding.hpp"
 #include "cutwater/operations.def"
 #undef CUTWATER_OPERATION
   };

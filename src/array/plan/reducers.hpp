@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 
@@ -49,7 +49,7 @@ struct ReducerInfo {
   /// At least the bytes of a state, for inputs of `size` bytes.
   constexpr std::int64_t state_bytes(std::int64_t size) const {
     const std::int64_t alignment = std::max<std::int64_t>(size, has_integer ? 8 : 4);
-    return static_cast<std::int64_t>(round_up(state_values * size + (has_integer ? 8 : 0), alignment));
+    return round_up(state_values * size + (has_integer ? 8 : 0), alignment);
   }
 };
 

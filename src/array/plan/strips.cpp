@@ -8,6 +8,7 @@
 #include "array/plan/families.hpp"
 #include "array/plan/tuning.hpp"
 #include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 #include "strips.hpp"
 
 namespace cutwater::detail {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "array/layout.hpp"
-#include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 namespace {

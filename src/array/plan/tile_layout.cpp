@@ -9,6 +9,7 @@
 #include "array/layout.hpp"
 #include "array/plan/tuning.hpp"
 #include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "array/layout.hpp"
-#include "array/plan/words.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 namespace {

@@ -9,9 +9,6 @@
 
 namespace cutwater::detail {
 
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t by) { return (count + by - 1) / by; }
-constexpr std::int64_t round_up(std::int64_t count, std::int64_t to) { return divide_up(count, to) * to; }
-
 /// For numbers of 64 bits if `wide`, else of 32.
 kernels::Divisor make_divisor(std::int64_t value, bool wide = false);
 
@@ -38,12 +35,12 @@ kernels::WordGeometry count_words(const Program& program, const Plan& plan, std:
 /// `steps` has the bits of all the distances between those starts.
 std::int64_t most_lanes_before(const Program& program, int width, std::int64_t steps);
 
-/// Writes kernels::Parameters, at the plan's rank, and leaves the block ready for the family's geometry.
 /// How many elements into an aligned word the operand's lanes start, if that is the same for every word along
 /// `axis`. Words start as `anchor`'s aligned ones do, or else where the row does. A roll along it is ignored.
 std::optional<int> phase_in_word(const KernelOperand& operand, std::size_t axis, int width,
                                  const KernelOperand* anchor);
 
+/// Writes kernels::Parameters, at the plan's rank, and leaves the block ready for the family's geometry.
 void write_parameters(const Program& program, Plan& plan);
 
 /// Whether one access reaches all of the operand's lanes, with nothing to move afterwards.

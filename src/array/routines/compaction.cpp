@@ -4,9 +4,9 @@
 
 #include "array/allocation.hpp"
 #include "array/operations/conversion.hpp"
-#include "array/plan/words.hpp"
 #include "array/trace/scheduler.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "routines/compaction.hpp"

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "array/allocation.hpp"
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/operations/parts.hpp"
 #include "array/operations/type_rules.hpp"
 #include "array/plan/reducers.hpp"
 #include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -17,7 +18,6 @@
 
 namespace cutwater {
 
-using detail::divide_up;
 using detail::make_divisor;
 using detail::Reducer;
 using detail::TaskBuffer;

@@ -5,9 +5,10 @@
 #include <ranges>
 
 #include "array/allocation.hpp"
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "routines/stencil.hpp"

@@ -5,10 +5,10 @@
 #include <limits>
 
 #include "array/allocation.hpp"
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/operations/conversion.hpp"
-#include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/creation.hpp"
 #include "cutwater/error.hpp"

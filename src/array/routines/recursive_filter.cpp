@@ -1,11 +1,11 @@
 #include "array/routines/recursive_filter.hpp"
 
 #include "array/allocation.hpp"
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
-#include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/error.hpp"
@@ -55,7 +55,7 @@ Array recursive_filter(const Array& signals, const Array& coefficients, const Ar
   const std::array inputs{task.reads(samples), task.reads(state), task.reads(table)};
   constexpr int threads = RecurrenceParameters::threads;
   task.launch("routines/recurrence.cuh", cat("Recurrence<", type_name(dtype), ", ", order, '>'),
-              {divide_up(sizes.signals, std::int64_t{threads}), threads}, [=](const TaskRun& at) {
+              {divide_up(sizes.signals, threads), threads}, [=](const TaskRun& at) {
                 RecurrenceParameters parameters = sizes;
                 parameters.samples = at[inputs[0]];
                 parameters.delays = at[inputs[1]];

@@ -7,6 +7,7 @@
 #include "array/plan/words.hpp"
 #include "array/routines/row_sort.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/cumulative.hpp"
 #include "cutwater/elementwise.hpp"

@@ -6,6 +6,7 @@
 #include "array/allocation.hpp"
 #include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -44,7 +45,7 @@ void merge_sort(TaskBuilder& task, const Array& source, const SortTargets& targe
   const std::int64_t per_block = rows * length;
   const TaskBuffer keys = task.reads(source);
   task.launch("routines/merge_sort.cuh", cat("MergeSort<", size, '>'),
-              {divide_up(source.size(), per_block), static_cast<int>(32 * divide_up(rows * lanes, 32)),
+              {divide_up(source.size(), per_block), static_cast<int>(round_up(rows * lanes, 32)),
                per_block * (std::max<std::size_t>(size, 4) + 2)},
               [=, count = source.size()](const TaskRun& at) {
                 return kernels::MergeSortParameters{.source = at[keys],

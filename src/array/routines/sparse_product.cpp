@@ -4,11 +4,11 @@
 #include <bit>
 
 #include "array/allocation.hpp"
-#include "array/codegen/source.hpp"
+#include "array/codegen/type_name.hpp"
 #include "array/operations/conversion.hpp"
 #include "array/operations/type_rules.hpp"
-#include "array/plan/words.hpp"
 #include "array/trace/task.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/copies.hpp"
 #include "cutwater/creation.hpp"
@@ -67,8 +67,7 @@ Array sparse_product(const CompressedRows& matrix, const Array& dense) {
   const std::array inputs{task.reads(values), task.reads(columns), task.reads(starts), task.reads(factor)};
   constexpr int threads = SparseProductParameters::threads;
   task.launch("routines/sparse.cuh", cat("SparseProduct<", type_name(dtype), ", ", type_name(index), '>'),
-              {divide_up(rows * width * sizes.lanes, std::int64_t{threads}), threads},
-              [=](const TaskRun& at) {
+              {divide_up(rows * width * sizes.lanes, threads), threads}, [=](const TaskRun& at) {
                 SparseProductParameters parameters = sizes;
                 parameters.values = at[inputs[0]];
                 parameters.columns = at[inputs[1]];

@@ -5,6 +5,7 @@
 
 #include "array/codegen/halo_source.hpp"
 #include "array/schedule/halo_pattern.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -220,7 +221,7 @@ class StencilJoiner {
       // Launches share the periods out evenly, so that none is left alone to need a kernel of another kind.
       const auto best = static_cast<std::size_t>(plan->periods);
       const std::size_t launches = std::max<std::size_t>((all + (best - 1) / 2) / best, 1);
-      for (std::size_t periods = (all + launches - 1) / launches; periods >= 2; --periods) {
+      for (std::size_t periods = divide_up(all, launches); periods >= 2; --periods) {
         if (try_join(*loop, *plan, rest.first(periods * phases), joined)) return periods * phases;
       }
     }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "array/plan/words.hpp"
 #include "array/schedule/lowering.hpp"
+#include "core/numbers/rounding.hpp"
 #include "cutwater/elementwise.hpp"
 
 namespace cutwater::detail {

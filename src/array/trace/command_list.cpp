@@ -4,7 +4,7 @@
 #include <cstring>
 #include <functional>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 namespace {
@@ -72,7 +72,7 @@ bool CommandList::write(const Snapshot& snapshot) {
 
 /// Finds each buffer's sources, so that a bad index spoils only the results that it has a part in.
 void CommandList::follow_taints(const Snapshot& snapshot) {
-  const std::size_t width = round_up(tainted.size(), 64) / 64;
+  const std::size_t width = divide_up(tainted.size(), 64);
   sources_.assign(places_.size() * width, 0);
   const auto row = [&](const Node* node) { return std::span(sources_).subspan(node->slot * width, width); };
   std::size_t bit = 0;

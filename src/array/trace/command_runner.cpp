@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "core/log.hpp"
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::detail {

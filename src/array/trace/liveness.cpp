@@ -6,7 +6,7 @@
 
 #include "array/plan/halo_tiles.hpp"
 #include "array/schedule/costs.hpp"
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater::detail {
 namespace {

@@ -1,6 +1,7 @@
 #include "backend/cuda/cuda.hpp"
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/stream.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/system/address_limit.hpp"
 #include "core/system/installations.hpp"
 #include "core/text.hpp"
@@ -13,8 +14,8 @@ namespace {
 
 constexpr int oldest_driver = 12000;
 
-/// See Launch::reads_whole_words. The hardware would not mind less, but compute-sanitizer would.
-std::size_t whole_words(std::size_t bytes) { return (bytes + 15) / 16 * 16; }
+/// Array kernels read whole words. The hardware would not mind less, but compute-sanitizer would.
+std::size_t whole_words(std::size_t bytes) { return round_up(bytes, 16); }
 
 struct PointerFacts {
   unsigned type = 0;  // It stays 0 for memory that the driver does not know.

@@ -139,7 +139,7 @@ bool GpuStream::may_relaunch() {
 }
 
 [[gnu::hot]] void GpuStream::launch(const Launch& launch) {
-  const bool is_users = !launch.reads_whole_words || launch.calls_element_function;
+  const bool is_users = !launch.is_array_kernel || launch.calls_element_function;
   if (is_users) ++users_launches_;
   if (time_limit() == 0 || !is_users || open_capture().id != 0) [[likely]] {
     return enqueue(launch);
@@ -168,8 +168,8 @@ bool GpuStream::may_relaunch() {
     has_attributes ? launch_with_attributes(context_, stream, launch, plain)
                    : launch_plainly(function, plain);
   }
-  context_.note_launch(function.name(), !launch.reads_whole_words);
-  if (!launch.reads_whole_words) last_kernel_ = &function.name();
+  context_.note_launch(function.name(), !launch.is_array_kernel);
+  if (!launch.is_array_kernel) last_kernel_ = &function.name();
 }
 
 [[gnu::hot]] void GpuStream::launch_plainly(GpuFunction& function, const PlainLaunch& launch) {

@@ -12,6 +12,7 @@
 #endif
 
 #include "core/best_effort.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/system/threads.hpp"
 #include "core/threads/blocking.hpp"
 #include "core/threads/fork.hpp"
@@ -90,7 +91,7 @@ class Team {
     target_ = target;
     source_ = source;
     bytes_ = bytes;
-    shares_ = static_cast<int>((bytes + share_bytes - 1) / share_bytes);
+    shares_ = static_cast<int>(divide_up(bytes, share_bytes));
     unfinished_ = shares_;
     unclaimed_ = shares_;
     unclaimed_.notify_all();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "runtime/launch/module_state.hpp"
 #include "runtime/launch/refusal.hpp"
@@ -15,8 +16,6 @@ bool within(const Dim3& size, std::int64_t least, const Dim3& most) {
   return size.x >= least && size.y >= least && size.z >= least && size.x <= most.x && size.y <= most.y &&
          size.z <= most.z;
 }
-
-std::int64_t divide_up(std::int64_t count, std::int64_t by) { return count == 0 ? 0 : (count - 1) / by + 1; }
 
 [[noreturn, gnu::noinline]] void refuse_block(const KernelState& kernel, const Dim3& block) {
   const Dim3& most = kernel.device.properties().max_block;
@@ -104,8 +103,7 @@ backend::Residency residency(const KernelState& kernel, const Dim3& block, std::
     refuse(kernel, cat("`cluster` wants from 1 to ", most, " blocks, got ", cluster, '.'));
   }
   Dim3& grid = launch.grid;
-  if (!options.grid && grid.x <= kernel.device.properties().max_grid.x)
-    grid.x = divide_up(grid.x, cluster.x) * cluster.x;
+  if (!options.grid && grid.x <= kernel.device.properties().max_grid.x) grid.x = round_up(grid.x, cluster.x);
   if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
     refuse(kernel,
            cat("`grid` wants a whole number of clusters of ", cluster, ", got ", grid, ". Round it up."));

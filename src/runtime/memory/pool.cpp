@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/best_effort.hpp"
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 #include "cutwater/error.hpp"
 #include "runtime/capture/recording.hpp"

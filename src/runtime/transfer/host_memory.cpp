@@ -5,7 +5,7 @@
 #include <new>
 #include <vector>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/system/address_limit.hpp"
 #include "core/system/host_pages.hpp"
 #include "core/text.hpp"

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/system/threads.hpp"
 #include "runtime/device/device_state.hpp"
 

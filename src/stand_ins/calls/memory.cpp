@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "stand_ins/calls/descriptions.hpp"
 #include "stand_ins/calls/entry.hpp"
 

@@ -39,7 +39,7 @@ class CpuStream : public ::testing::Test {
   void launch(Stream& on, const char* name, Address address, bool whole_words = false) const {
     on.launch({.function = module->function(name),
                .parameters = std::as_bytes(std::span(&address, 1)),
-               .reads_whole_words = whole_words});
+               .is_array_kernel = whole_words});
   }
 
   /// Holds `stream` back until `gate` is set.

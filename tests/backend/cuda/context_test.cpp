@@ -113,7 +113,7 @@ TEST_F(FakeGpu, FaultBlamesTheUsersLatestKernelEvenInAGraph) {
   const auto graph = stream->end_capture(true);
   for (int round = 0; round < 10; ++round) stream->launch({.function = module->function("first")});
   stream->replay(*graph);
-  stream->launch({.function = module->function("generated"), .reads_whole_words = true});
+  stream->launch({.function = module->function("generated"), .is_array_kernel = true});
   driver.failures["cuStreamQuery"] = 700;
   EXPECT_ERROR(stream->synchronize(), KernelFault, "likely kernel is replayed.", "lately: first, generated.");
 }

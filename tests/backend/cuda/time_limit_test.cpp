@@ -37,13 +37,13 @@ TEST_F(TimeLimit, AnEndlessKernelIsAFaultAndTheDriverIsThenLeftAlone) {
 
 TEST_F(TimeLimit, ItHoldsForAnElementFunction) {
   stream->launch(
-      {.function = module->function("endless"), .reads_whole_words = true, .calls_element_function = true});
+      {.function = module->function("endless"), .is_array_kernel = true, .calls_element_function = true});
   EXPECT_ERROR(stream->synchronize(), KernelFault, "still running");
   fake::reclaim_all();
 }
 
 TEST_F(TimeLimit, AKernelThatWaitsBehindTheLibrarysOwnIsNotBlamed) {
-  stream->launch({.function = module->function("endless"), .reads_whole_words = true});
+  stream->launch({.function = module->function("endless"), .is_array_kernel = true});
   stream->launch({.function = module->function("quick")});
   const auto event = gpu().create_event(false);
   stream->record(*event);

@@ -77,7 +77,7 @@ bool BlockChecker::conflicts(const Attempt& attempt, const Accessor& earlier, in
                                                            earlier.thread / warp_size == thread / warp_size};
   if (may_overlap(attempt.op, attempt.intent, *visit.op, visit.intent, kinship)) return false;
   if (is_ordered(attempt, earlier, thread)) return false;
-  if (attempt.span.space != Space::global || !block_.grid().reads_whole_words()) return true;
+  if (attempt.span.space != Space::global || !block_.grid().is_array_kernel()) return true;
   // A read that is wider than the write may have wanted only the rest of its word.
   if (attempt.intent == Intent::read) return attempt.touch.bytes <= visit.bytes;
   return visit.intent != Intent::read || visit.bytes <= attempt.touch.bytes;

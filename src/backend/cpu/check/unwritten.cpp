@@ -44,7 +44,7 @@ void UnwrittenTracker::start() {
 }
 
 void UnwrittenTracker::enter(Frame& frame) const {
-  if (block_.grid().reads_whole_words()) return;
+  if (block_.grid().is_array_kernel()) return;
   for (const Area& area : frame.routine().locals) {
     if (!area.name.starts_with("__local_depot")) continue;
     std::fill_n(reinterpret_cast<u32*>(frame.local(area)),
@@ -87,7 +87,7 @@ void UnwrittenTracker::taint(const Read& origin, int thread) {
 // An access passes if any of its bytes is written, because copying a struct also reads its padding.
 void UnwrittenTracker::read(const Op& op, const Span& span, const Touch& touch, Intent intent) {
   const bool shared = span.space == Space::shared;
-  const bool by_words = intent == Intent::read && block_.grid().reads_whole_words();
+  const bool by_words = intent == Intent::read && block_.grid().is_array_kernel();
   const Written* written = shared ? &shared_ : span.written;
   if (written == nullptr || (shared && by_words)) return;
   const u64 start = touch.offset + (shared ? span.data - shared_start_ : span.skipped);
@@ -114,7 +114,7 @@ void UnwrittenTracker::read(const Op& op, const Span& span, const Touch& touch, 
 u32 UnwrittenTracker::maybe_unwritten(const Span& span, u32 lanes, u64 base, const u32* offsets) const {
   if (span.space != Space::shared)
     return span.written != nullptr ? span.written->missing(lanes, span.skipped + base, offsets) : 0;
-  if (block_.grid().reads_whole_words()) return 0;
+  if (block_.grid().is_array_kernel()) return 0;
   return shared_.missing(lanes, span.data - shared_start_ + base, offsets);
 }
 
@@ -125,7 +125,7 @@ void UnwrittenTracker::write(const Op& op, const Span& span, const Touch& touch)
     return;
   }
   const u64 start = span.data - shared_start_ + touch.offset;
-  if (!op.is_async || block_.grid().reads_whole_words()) return shared_.mark(start, bytes);
+  if (!op.is_async || block_.grid().is_array_kernel()) return shared_.mark(start, bytes);
   shared_.unmark(start, bytes);
   in_flight_.mark(start, bytes);
   copies_.resize(block_.grid().threads());
@@ -245,7 +245,7 @@ void UnwrittenTracker::find_unset_locals(const Op& op) {
   const Value& base = registers[op.source(0)];
   const Address first = address_of(registers, op, registers.threads().first);
   if ((op.space == Space::generic ? space_of(first) : op.space) != Space::local ||
-      block_.grid().reads_whole_words() ||
+      block_.grid().is_array_kernel() ||
       (base.form == Value::uniform && (base.constant || block_.frame().caller != nullptr)))
     return;
   const u64 bytes = u64{op.bytes} * op.elements;

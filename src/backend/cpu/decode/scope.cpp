@@ -5,7 +5,7 @@
 
 #include "backend/cpu/decode/families.hpp"
 #include "backend/cpu/execute/compute.hpp"
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::backend::cpu {

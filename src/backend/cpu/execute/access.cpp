@@ -256,7 +256,7 @@ void load(Block& block, const Op& op) {
   if (const Outputs& written = block.grid().outputs(); written.are_watched())
     written.note(block, op, Intent::read);
   BlockChecker* checker = block.checker();
-  if (checker != nullptr && op.unused != 0 && !block.grid().reads_whole_words())
+  if (checker != nullptr && op.unused != 0 && !block.grid().is_array_kernel())
     std::exchange(checker, nullptr)->read_used_elements(op, first_span);
   if (registers[op.source(0)].form == Value::uniform) {
     return load_uniform(block, op, first_span, address_of(registers, op, first) - first_span.address,

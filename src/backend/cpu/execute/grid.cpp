@@ -118,11 +118,11 @@ Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace>
       all_threads_(Mask::of_first(threads_)),
       dynamic_shared_(launch.shared),
       parameters_(launch.parameters.begin(), launch.parameters.end()),
-      reads_whole_words_(launch.reads_whole_words),
+      is_array_kernel_(launch.is_array_kernel),
       cooperative_(launch.cooperative),
       outputs_(*memory_, launch.touched),
       reports_(chosen),
-      report_(reads_whole_words_ ? nullptr : std::move(chosen.report)),
+      report_(is_array_kernel_ ? nullptr : std::move(chosen.report)),
       observe_(std::move(observe)),
       blocks_(static_cast<u64>(size_.x) * size_.y * size_.z),
       end_(blocks_) {
@@ -131,7 +131,7 @@ Grid::Grid(std::shared_ptr<const Program> program, std::shared_ptr<AddressSpace>
   instructions_ = choose_instruction_set(chosen.cpu_vectors);
   checked_ = chosen.check;
   // The library's own code always ends.
-  time_limit_ = reads_whole_words_ && !program_->has_users_code ? 0 : chosen.time_limit;
+  time_limit_ = is_array_kernel_ && !program_->has_users_code ? 0 : chosen.time_limit;
   printer_ = std::move(chosen.print);
   epoch_ = memory_->pin();
 }
@@ -142,7 +142,7 @@ Grid::~Grid() {
 }
 
 void Grid::interrupt(bool is_running) {
-  if (reads_whole_words_) {
+  if (is_array_kernel_) {
     ++interrupts_;
   } else if (is_running) {
     end_ = 0;
@@ -159,25 +159,25 @@ void Grid::run() {
                         {"interrupted", name_});
     }
   } catch (const ReadPoison& read) {
-    if (!abandon(read.cause) || !reads_whole_words_) std::rethrow_exception(read.cause);
+    if (!abandon(read.cause) || !is_array_kernel_) std::rethrow_exception(read.cause);
   } catch (const KernelFault& fault) {
     if (reports_.is_suppressed(fault)) return reports_.raise();
     const bool is_poisoned = abandon(std::current_exception());
     reports_.raise(&fault);
-    if (fault.site().kind != "interrupted" || (!is_poisoned && reads_whole_words_)) throw;
+    if (fault.site().kind != "interrupted" || (!is_poisoned && is_array_kernel_)) throw;
   }
   reports_.raise();
 }
 
 bool Grid::abandon(const std::exception_ptr& cause) {
-  if (!reads_whole_words_) outputs_.spare_inputs(epoch_, parameters_, program_->pointer_use().unwritten);
-  return outputs_.abandon(epoch_, cause, !reads_whole_words_);
+  if (!is_array_kernel_) outputs_.spare_inputs(epoch_, parameters_, program_->pointer_use().unwritten);
+  return outputs_.abandon(epoch_, cause, !is_array_kernel_);
 }
 
 std::vector<Region> Grid::find_inputs() const {
   // An observer wants every read, and a user's code in one of the library's kernels may write anything.
-  if (observe_ || (reads_whole_words_ && program_->has_users_code)) return {};
-  if (reads_whole_words_) return outputs_.declared_inputs(epoch_);
+  if (observe_ || (is_array_kernel_ && program_->has_users_code)) return {};
+  if (is_array_kernel_) return outputs_.declared_inputs(epoch_);
   const ptx::PointerUse use = program_->pointer_use();
   if (use.writes_indirectly) return {};
   return outputs_.proven_inputs(epoch_, parameters_, use.unwritten);

@@ -57,7 +57,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   u64 dynamic_shared() const { return dynamic_shared_; }
   u64 shared_storage() const { return program_->shared[0].storage + dynamic_shared_; }
   InstructionSet instructions() const { return instructions_; }
-  bool reads_whole_words() const { return reads_whole_words_; }
+  bool is_array_kernel() const { return is_array_kernel_; }
   AddressSpace& memory() const { return *memory_; }
   Epoch epoch() const { return epoch_; }
   Outputs& outputs() { return outputs_; }
@@ -105,7 +105,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   u64 dynamic_shared_;
   std::vector<std::byte> parameters_;
   std::vector<Argument> arguments_;
-  bool reads_whole_words_;
+  bool is_array_kernel_;
   bool cooperative_;
   InstructionSet instructions_;
   bool checked_;

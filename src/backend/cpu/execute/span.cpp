@@ -6,7 +6,7 @@
 #include "backend/cpu/check/checker.hpp"
 #include "backend/cpu/execute/block.hpp"
 #include "backend/cpu/execute/fault.hpp"
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/text.hpp"
 
 namespace cutwater::backend::cpu {
@@ -191,12 +191,12 @@ Span resolve_global(Block& block, const Op& op, int thread, const Access& access
   if (const Extent* extent = find_global(block, {access.address, access.bytes})) {
     if (access.intent != Intent::read && extent->written && block.checker() == nullptr)
       extent->written->give_up();
-    if (access.intent == Intent::update && block.grid().reads_whole_words())
+    if (access.intent == Intent::update && block.grid().is_array_kernel())
       block.grid().outputs().note_update(*extent);
     return block.checker() != nullptr ? within_argument(block, op, thread, access, span_of(*extent))
                                       : span_of(*extent);
   }
-  if (access.intent == Intent::read && block.grid().reads_whole_words()) {
+  if (access.intent == Intent::read && block.grid().is_array_kernel()) {
     const std::optional<Span> span = find_by_word(block, access.address);
     if (span && span->holds(access.address, access.bytes)) return *span;
   }
@@ -256,7 +256,7 @@ Span resolve(Block& block, const Op& op, int thread, const Access& access) {
           cat("The address must be a multiple of ", access.bytes, '.')});
   }
   // An array kernel assigns to another module's constant by its global address, which a GPU allows.
-  const bool is_constant = span.space == Space::constant && !block.grid().reads_whole_words();
+  const bool is_constant = span.space == Space::constant && !block.grid().is_array_kernel();
   if (access.intent != Intent::read && (is_constant || span.space == Space::param)) {
     return refuse(
         block, op, thread, access,

@@ -20,7 +20,7 @@ struct Span {
   bool holds(Address start, u64 count) const { return count <= bytes && start - address <= bytes - count; }
 };
 
-/// Of the aligned words that `Launch::reads_whole_words` speaks of.
+/// Of the aligned words that an array kernel may read whole (`Launch::is_array_kernel`).
 constexpr u64 word_bytes = 16;
 
 /// The global memory that a worker has lately found.

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <functional>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 #include "core/system/address_limit.hpp"
 #include "core/system/host_pages.hpp"
 

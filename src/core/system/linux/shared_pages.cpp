@@ -7,7 +7,7 @@
 #include <new>
 #include <utility>
 
-#include "core/numbers/round_up.hpp"
+#include "core/numbers/rounding.hpp"
 
 namespace cutwater {
 namespace {
