@@ -18,7 +18,7 @@ ninja, the CUDA toolkit, and Python with numpy, nanobind, pytest and pytest-xdis
   racecheck  The same, less those of billions of elements, under its race checker
   bench      Run the C++ programs in bench/, and its memory.py and soak.py
   arrays     Run bench/arrays.py, permutations.py and latency.py, beside the peers
-  images     Run bench/images.py, beside CuPy
+  routines   Time images, indexing, sorting, factorizations, FFTs, draws and products, beside CuPy or PyTorch
   steps      Run bench/steps.py on both sets of programs, beside the peers
   scaling    Run bench/scaling.py
   all        From build to bench, and java if it was gathered
@@ -29,7 +29,7 @@ A stage that fails does not stop the later ones, unless it is a build. Variables
   SANITIZER_SECONDS         The time limit of each test program or file under a sanitizer (300)
   SANITIZER_FILES           The files of Python tests to run under it (all)
   PACKAGE                   A folder that holds a built `cutwater` package (build/gpu/python). With it,
-                            programs, arrays, images, steps and scaling need no build
+                            programs, arrays, routines, steps and scaling need no build
   PROGRAMS_ARGS             Which random programs to check, and for how long (0:5000 --seconds 240)
   PEERS                     The libraries to compare with (arrays: cupy torch; steps: torch_compile jax_jit)
   STEPS_ARGS                More arguments for steps.py (--resources)
@@ -74,7 +74,11 @@ configure() {
     -DPython_EXECUTABLE="$(command -v python3)" -DFETCHCONTENT_FULLY_DISCONNECTED=ON "$@"
 }
 
-compile() { cmake --build "$build_dir" --parallel "$jobs" "$@" | sed '/^\[[0-9]*\/[0-9]*\]/d'; }
+# pip writes bytecode too. Without it, the time that a process takes to start is not the one that users see.
+compile() {
+  cmake --build "$build_dir" --parallel "$jobs" "$@" | sed '/^\[[0-9]*\/[0-9]*\]/d' &&
+    python3 -m compileall -q "$build_dir/python"
+}
 
 stage_build() {
   local googletest=()
@@ -160,7 +164,13 @@ stage_steps() {
   return $status
 }
 
-stage_images() { CUTWATER_DEVICE=cuda python3 bench/images.py; }
+stage_routines() {
+  local program status=0
+  for program in images indexing sorting factorizations fft_and_random matmul; do
+    CUTWATER_DEVICE=cuda python3 "bench/$program.py" || status=1
+  done
+  return $status
+}
 
 stage_scaling() { CUTWATER_DEVICE=cuda python3 bench/scaling.py; }
 
