@@ -11,6 +11,10 @@ namespace {
 Dim3 to_dim3(const Extents& size) { return {size.x, size.y, size.z}; }
 double count_of(const Extents& size) { return 1.0 * size.x * size.y * size.z; }
 
+/// The program may itself use cutwater's arrays. Their launches then come through the driver's interface,
+/// where only the name tells them from the program's own.
+bool is_array_kernel(std::string_view name) { return name.starts_with("cutwater_"); }
+
 std::vector<std::byte> from_buffer(void** extra) {
   enum Key : std::uintptr_t { end, buffer_pointer, buffer_size };
   const std::byte* buffer = nullptr;
@@ -73,6 +77,7 @@ Work work_of(const KernelCall& call) {
                  .shared = call.shared,
                  .parameters = parameters,
                  .name = name,
+                 .is_array_kernel = is_array_kernel(name),
                  .cooperative = call.is_cooperative},
                 {stream.watch(name),
                  [context = stream.context](const KernelFault& fault) { context->note(fault); }});

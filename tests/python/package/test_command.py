@@ -228,6 +228,30 @@ def test_exec_leaves_a_programs_words_and_status_to_it():
     assert (result.returncode, result.stdout) == (7, "--json 1 libcudart.so.13\n")
 
 
+UPDATES_OF_ODD_ROWS = """
+import numpy as np
+import cutwater as cw
+
+for dtype in "uint8", "float16", "float32":
+    host = np.arange(301 * 33).reshape(301, 33).astype(dtype)
+    x = cw.asarray(host)
+    x[:, 1:] *= 2
+    host[:, 1:] *= 2
+    assert np.array_equal(x.numpy(), host)
+print("updated", flush=True)
+cw.compile("__global__ void racing(float* x) { x[0] = threadIdx.x; }").kernel("racing")(x, threads=64)
+cw.synchronize()
+"""
+
+
+@needs_linux("`cutwater exec`")
+def test_exec_reports_a_programs_race_but_not_the_lanes_that_an_array_kernel_discards():
+    command = "exec", "--check", sys.executable, "-c", UPDATES_OF_ODD_ROWS
+    result = run("-m", "cutwater", *command, device="cuda")
+    assert (result.returncode, result.stdout) == (5, "updated\n")
+    assert "cutwater: racing" in result.stderr and "races with" in result.stderr
+
+
 def footprints(description):
     return {
         kernel["name"]: (kernel["registers"], kernel["shared_bytes"]) for kernel in description["kernels"]
