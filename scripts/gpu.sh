@@ -111,7 +111,8 @@ stage_java() {
 }
 
 # Each program and each file of tests has a sanitizer of its own, which leaves their child processes alone. The
-# variable skips the tests that fault on purpose, or need launches not to wait.
+# variable skips the tests that fault on purpose, or need launches not to wait. Its backtraces of the host are
+# off, because with them an array outlives the Python call that last used it.
 sanitize() {
   local logs=$build_dir/$1 status=0 files
   rm -rf "$logs" && mkdir -p "$logs"
@@ -119,7 +120,7 @@ sanitize() {
   local sanitized=(xargs -P "$jobs" -I {} env CUTWATER_TEST_SANITIZED=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
     bash -c 'timeout "${SANITIZER_SECONDS:-300}" "${@:2}" >"$0/${1##*/}.txt" 2>&1 || ! echo "$1 gave $?"' "$logs" {}
     compute-sanitizer --tool "$1" --target-processes application-only --error-exitcode 99 --report-api-errors no
-    --require-cuda-init no)
+    --require-cuda-init no --show-backtrace device)
   printf '%s\n' "$build_dir"/tests/{runtime,runtime/*,array,capi}/*_tests | "${sanitized[@]}" {} --gtest_filter='*cuda*' &
   local cpp=$!
   printf '%s\n' "${files[@]}" |
