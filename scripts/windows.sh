@@ -63,6 +63,8 @@ tools() {
   fi
   conda_environment "$WINDOWS_TOOLCHAIN" gxx_impl_win-64=15
   conda_environment "$windows_python" --platform win-64 "python=$version"
+  # micromamba puts pip in lib/, as on Linux. Wine would give that to Python 3.10, which asks for Lib/ in lower case.
+  rm -rf "${windows_python:?}/lib"
   conda_environment "$build_python" "python=$version" pip tomli ccache cmake ninja
   python -m pip install --quiet wheel --requirement <(listed build-system requires | grep -v nvrtc)
   install_packages "$tools/build-nvrtc" "$(listed build-system requires | grep nvrtc)"
