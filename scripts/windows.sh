@@ -65,6 +65,9 @@ tools() {
   conda_environment "$windows_python" --platform win-64 "python=$version"
   # micromamba puts pip in lib/, as on Linux. Wine would give that to Python 3.10, which asks for Lib/ in lower case.
   rm -rf "${windows_python:?}/lib"
+  # Debian's Wine aborts in these two. Python 3.12 and later use them only if they are there.
+  echo 'import sys, _winapi; sys.modules["_wmi"] = None; vars(_winapi).pop("CopyFile2", None)' \
+    >"$windows_python/Lib/sitecustomize.py"
   conda_environment "$build_python" "python=$version" pip tomli ccache cmake ninja
   python -m pip install --quiet wheel --requirement <(listed build-system requires | grep -v nvrtc)
   install_packages "$tools/build-nvrtc" "$(listed build-system requires | grep nvrtc)"
