@@ -7,6 +7,11 @@
 namespace cutwater::python {
 namespace {
 
+/// Before version 2.3, NumPy's has `__index__` as Python's does.
+bool is_bool(nb::handle object) {
+  return PyBool_Check(object.ptr()) || std::string_view(Py_TYPE(object.ptr())->tp_name) == "numpy.bool";
+}
+
 std::optional<Scalar> find_whole_number(PyObject* object) {
   int overflow = 0;
   const long long value = PyLong_AsLongLongAndOverflow(object, &overflow);
@@ -57,7 +62,7 @@ std::optional<Scalar> find_number_for(nb::handle object, DType dtype) {
 }
 
 std::optional<std::int64_t> find_integer(nb::handle object) {
-  if (PyBool_Check(object.ptr()) || PyIndex_Check(object.ptr()) == 0) return {};
+  if (!PyLong_CheckExact(object.ptr()) && (is_bool(object) || PyIndex_Check(object.ptr()) == 0)) return {};
   const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), nullptr);
   if (value != -1 || PyErr_Occurred() == nullptr) return value;
   if (PyErr_ExceptionMatches(PyExc_TypeError) == 0) throw nb::python_error();

@@ -61,6 +61,7 @@ def test_lists_and_bools_are_indices_and_lists_are_values(device):
     host, x = numbered((3, 4))
     for key in ([2, 0], [], ([0, 1], (2, 3)), [True, False, True], True, (False, 1), np.True_):
         same(x[key], host[key])
+    same(x[1, np.False_], host[1, np.False_])
     for array in (host, x):
         array[[0, 2]] = [[1.5], [2]]
         array[1] = (9, 8, 7, 6)

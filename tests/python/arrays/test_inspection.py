@@ -43,8 +43,9 @@ def test_can_cast_has_numpys_rules(casting):
 
 def test_isdtype_has_the_standards_kinds():
     kinds = ["bool", "signed integer", "unsigned integer", "integral", "real floating", "complex floating"]
-    for name, kind in itertools.product(IN_NUMPY, [*kinds, "numeric", ("bool", np.dtype("int8"))]):
+    for name, kind in itertools.product(IN_NUMPY, [*kinds, "numeric", ("bool", np.int8)]):
         assert cw.isdtype(getattr(cw, name), kind) == np.isdtype(np.dtype(name), kind), (name, kind)
+    assert [name for name in IN_NUMPY if cw.isdtype(np.dtype(name), np.dtype("int8"))] == ["int8"]
     with refused(ValueError, "'real floating'"):
         cw.isdtype(cw.float32, "floating")
 

@@ -59,6 +59,8 @@ def numpys(name):
 def reference(name, operands):
     """NumPy's result, or None where it refuses the types."""
     function, dtype = numpys(name), operands[0].dtype
+    if (name, dtype) == ("positive", bool):  # NumPy takes it from 2.6 on. The standard does not.
+        return None
     try:
         if dtype.name != "bfloat16" or name == "nextafter":
             return function(*operands)

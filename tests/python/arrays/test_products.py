@@ -202,6 +202,7 @@ def test_tensordot_follows_numpy(device, axes):
     equal(cw.tensordot(a, b, axes=axes), np.tensordot(x, y, axes))
 
 
+@pytest.mark.filterwarnings("ignore:numpy.dot received arrays:DeprecationWarning")
 @pytest.mark.parametrize(
     ("left", "right"), [((), (3,)), ((4,), (4,)), ((2, 3, 4), (4,)), ((3, 4), (2, 4, 5))]
 )

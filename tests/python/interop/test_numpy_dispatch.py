@@ -56,7 +56,7 @@ NUMPYS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:np.append converted Python:FutureWarning")
 @pytest.mark.parametrize("call", OURS.values(), ids=OURS)
 def test_a_call_goes_to_our_function_of_that_name(device, call):
     host, array = numbered((2, 3), "float32")

@@ -62,7 +62,7 @@ SCIPY = {
 
 @pytest.mark.parametrize("call", SCIPY.values(), ids=SCIPY)
 def test_scipy_computes_on_the_device(device, call):
-    scipy = pytest.importorskip("scipy")
+    scipy = pytest.importorskip("scipy", "1.16" if call is SCIPY["softmax"] else None)
     agrees_with_numpy(lambda x: call(scipy, x), SAMPLES)
 
 

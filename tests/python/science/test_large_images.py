@@ -38,7 +38,8 @@ CALLS = [
     Call("median_filter", ODD, (7, 1)),
     *(Call("rank_filter", ODD, rank, (2, 3)) for rank in range(6)),
     Call("rank_filter", ODD, 1, footprint=np.eye(3)),
-    *(Call("rotate", image, 30, order=order, cval=2) for image in (WIDE, ODD) for order in (1, 3)),
+    # At 30 degrees a point falls exactly on the edge, where the host's rounding decides what SciPy gives.
+    *(Call("rotate", image, 31, order=order, cval=2) for image in (WIDE, ODD) for order in (1, 3)),
     Call("rotate", BYTES, 90, order=1),
     Call("affine_transform", ODD[:2, :1], np.diag([0.1, 0]), output_shape=(12, 3), prefilter=False),
 ]

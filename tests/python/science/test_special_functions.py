@@ -74,6 +74,10 @@ CALLS = [
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_each_value_is_scipys_to_ten_digits(device, name):
+    if name in ("chdtrc", "fdtr", "fdtrc"):
+        pytest.importorskip(
+            "scipy", "1.17"
+        )  # In 1.15 they lose digits, or take arguments outside the domain.
     points = np.array(list(itertools.product(*FUNCTIONS[name])), "float64").T.copy()
     call = Call(name, *points)
     got, expected = call.on_ours("special").get(), call.on_scipy("special")

@@ -61,7 +61,10 @@ def real_function(name, function, operands):
 def complex_function(name, z):
     """The function with the C standard's branch cuts and special values."""
     if HAS_LONG_DOUBLE:
-        return getattr(np, name)(z.astype(np.clongdouble))
+        values = getattr(np, name)(z.astype(np.clongdouble))
+        if name == "acosh":  # C17 changed this, and older wheels of NumPy follow C99.
+            values[(z.real == 0) & np.isnan(z.imag)] = complex(math.nan, math.pi / 2)
+        return values
     if name == "log2":
         return (complex_function("log", z).view(float) / math.log(2)).view(complex)
     return np.array([by_cmath(name, each) for each in z.tolist()])
