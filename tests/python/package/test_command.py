@@ -249,7 +249,8 @@ def test_exec_reports_a_programs_race_but_not_the_lanes_that_an_array_kernel_dis
     command = "exec", "--check", sys.executable, "-c", UPDATES_OF_ODD_ROWS
     result = run("-m", "cutwater", *command, device="cuda")
     assert (result.returncode, result.stdout) == (5, "updated\n")
-    assert "cutwater: racing" in result.stderr and "races with" in result.stderr
+    assert "cutwater: racing" in result.stderr
+    assert "races with" in result.stderr
 
 
 def footprints(description):
